@@ -1,0 +1,193 @@
+package graph
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Entity returns the merged record of an entity, or nil if this version of
+// the graph has none with that ID.
+func (g *Graph) Entity(id ID) *Entity { return g.slot(id).merged }
+
+// Type returns an entity's type, faster than [Graph.Entity] does.
+func (g *Graph) Type(id ID) string {
+	if r := g.refs.Get(int(id)); r.entity != None {
+		return r.typ.Value()
+	}
+	return ""
+}
+
+// Placeholder reports whether an entity is known only because an edge or a
+// document names it.
+func (g *Graph) Placeholder(id ID) bool { return len(g.slot(id).facts) == 0 }
+
+// Assertions lists what each origin says of an entity, the one that wins a
+// conflict first.
+func (g *Graph) Assertions(id ID) []Assertion {
+	var all []Assertion
+	for s := range g.members(id) {
+		all = append(all, s.facts...)
+	}
+	slices.SortFunc(all, compareAssertions)
+	return all
+}
+
+// Documents lists the distinct documents of an entity, by title.
+func (g *Graph) Documents(id ID) []Attachment {
+	var all []Attachment
+	for s := range g.members(id) {
+		all = append(all, s.documents...)
+	}
+	content := func(a, b Attachment) int {
+		return cmp.Or(cmp.Compare(a.Title, b.Title), cmp.Compare(a.Source, b.Source), cmp.Compare(a.SourceID, b.SourceID),
+			cmp.Compare(a.Body, b.Body), cmp.Compare(a.Properties, b.Properties))
+	}
+	slices.SortFunc(all, func(a, b Attachment) int {
+		return cmp.Or(content(a, b), cmp.Compare(a.Stamp.Origin, b.Stamp.Origin), cmp.Compare(a.Entity, b.Entity))
+	})
+	return slices.CompactFunc(all, func(a, b Attachment) bool { return content(a, b) == 0 })
+}
+
+// State returns a plain state of an entity. If several of its names have one,
+// the greatest wins, which for a time is the latest.
+func (g *Graph) State(id ID, key string) string {
+	var value string
+	for s := range g.members(id) {
+		value = max(value, s.state[key])
+	}
+	return value
+}
+
+// Columns lists the columns of an entity by their "position" property, then by URN.
+func (g *Graph) Columns(id ID) []ID {
+	type column struct {
+		id       ID
+		position int
+		urn      string
+	}
+	var found []column
+	add := func(c ID) {
+		if g.Type(c) == "column" {
+			e := g.Entity(c)
+			position, err := strconv.Atoi(e.Properties.Get("position"))
+			if err != nil {
+				position = 1 << 30
+			}
+			found = append(found, column{c, position, e.URN})
+		}
+	}
+	for s := range g.members(id) {
+		for _, name := range s.columns {
+			add(g.entityOf(name))
+		}
+	}
+	for l, other := range g.ends(id) {
+		if l.direction == Downstream && g.Type(other) == "column" && g.holds(l) && g.namedTable(other) != id {
+			add(other)
+		}
+	}
+	slices.SortFunc(found, func(a, b column) int { return cmp.Or(a.position-b.position, cmp.Compare(a.urn, b.urn)) })
+	ids := make([]ID, len(found))
+	for i, c := range found {
+		ids[i] = c.id
+	}
+	return slices.Compact(ids)
+}
+
+// Parent returns the entity that a column belongs to or that a test tests,
+// and None for anything else.
+func (g *Graph) Parent(id ID) ID {
+	typ := g.Type(id)
+	if typ != "column" && typ != "test" {
+		return None
+	}
+	if table := g.namedTable(id); typ == "column" && table != None {
+		return table
+	}
+	parent := None
+	for l, other := range g.ends(id) {
+		if l.direction != Upstream || typ == "column" && !g.holds(l) || typ == "test" && l.typ != "tests" {
+			continue
+		}
+		if typ == "test" && g.Type(other) == "column" {
+			other = g.Parent(other)
+		}
+		if other != None && (parent == None || g.Entity(other).URN < g.Entity(parent).URN) {
+			parent = other
+		}
+	}
+	return parent
+}
+
+// holds reports whether a link joins a whole and its part.
+func (g *Graph) holds(l link) bool {
+	flow := g.names.rules.flow(l.typ)
+	return flow == WholeToPart || flow == PartToWhole
+}
+
+func (g *Graph) namedTable(column ID) ID {
+	if table, _, ok := splitColumn(g.slot(column).name); ok {
+		return g.entityOf(g.names.id(table))
+	}
+	return None
+}
+
+// Lookup returns the entity that has name as its URN, as an alias that no
+// other shares, or as "table#column" in any letter case; otherwise None.
+func (g *Graph) Lookup(name string) ID {
+	if id := g.entityOf(g.names.id(name)); id != None {
+		return id
+	}
+	if table, column, ok := splitColumn(name); ok {
+		return g.Column(g.entityOf(g.names.id(table)), column)
+	}
+	return None
+}
+
+// Column returns the column of a table that has this name in any letter case, or None.
+func (g *Graph) Column(table ID, name string) ID {
+	for s := range g.members(table) {
+		if id := g.entityOf(g.names.id(ColumnURN(s.name, name))); id != None {
+			return id
+		}
+		for _, c := range s.columns {
+			if id := g.entityOf(c); id != None && strings.EqualFold(g.slot(c).name[len(s.name)+1:], name) {
+				return id
+			}
+		}
+	}
+	for _, c := range g.Columns(table) {
+		if strings.EqualFold(g.Entity(c).Name, name) {
+			return c
+		}
+	}
+	return None
+}
+
+// Named lists, by URN, the entities whose Name is name in any letter case.
+func (g *Graph) Named(name string) []ID {
+	return g.byURN(slices.DeleteFunc(g.names.named(name), func(id ID) bool {
+		e := g.Entity(id)
+		return e == nil || !strings.EqualFold(e.Name, name)
+	}))
+}
+
+// Claimants lists, by URN, the entities that have name as an alias or as a
+// shorter form of their URN. More than one makes the name ambiguous.
+func (g *Graph) Claimants(name string) []ID {
+	var ids []ID
+	for _, c := range g.slot(g.names.id(name)).claimants {
+		ids = append(ids, g.entityOf(c))
+	}
+	return slices.Compact(g.byURN(ids))
+}
+
+func (g *Graph) byURN(ids []ID) []ID {
+	slices.SortFunc(ids, g.Compare)
+	return ids
+}
+
+// Compare orders entities by URN, which is how every tie is broken.
+func (g *Graph) Compare(a, b ID) int { return strings.Compare(g.Entity(a).URN, g.Entity(b).URN) }

@@ -1,0 +1,194 @@
+// Package graph holds Sextant's records and the live graph made from them.
+//
+// Facts are filed under the names that their origins used. Which names are one
+// entity is derived from them, so it does not depend on the order of imports
+// and is undone when a fact goes.
+//
+// A [Graph] never changes. An [Editor] makes the next version, which shares
+// all that it did not touch, so readers need no lock and always see one whole
+// revision, and a past or proposed state costs only its difference.
+package graph
+
+import (
+	"iter"
+	"maps"
+	"slices"
+	"sync"
+	"unique"
+
+	"github.com/sextant/sextant/graph/internal/paged"
+)
+
+// ID stands for an entity in the versions of one graph, within one process.
+// Its value depends on the order of writes, so it must not break ties.
+type ID int32
+
+// None is the ID of no entity.
+const None ID = 0
+
+// Graph is one version of the merged graph. It is safe for concurrent use,
+// and what its methods return must not be modified.
+type Graph struct {
+	names    *names
+	revision int64
+	slots    paged.Array[*slot]
+	refs     paged.Array[ref]
+	origins  map[string]int // number of facts
+
+	countOnce sync.Once
+	counts    Counts
+}
+
+// ref is the little that a walk needs to know of a name, kept apart from its
+// slot so that it stays in the processor's cache.
+type ref struct {
+	entity ID // the name that stands for this one's entity; None if there is none
+	typ    unique.Handle[string]
+}
+
+// slot holds all that is filed under one name.
+type slot struct {
+	name    string
+	editor  uint64 // the Editor that may change it in place
+	facts   []Assertion
+	out, in []link
+	merged  *Entity // set on the name that stands for the entity
+	*rare
+}
+
+// rare is the part of a slot that most names do not need.
+type rare struct {
+	documents []Attachment
+	state     map[string]string
+	claimants []ID // names that give this one as an alias or a shorter name, once for each claim
+	columns   []ID // names of the form "this#column"
+	members   []ID // all names of the entity, if this one stands for several
+}
+
+// link is one end of an edge.
+type link struct {
+	other     ID
+	direction Direction
+	*edgeFact
+}
+
+// edgeFact is shared by the edges that differ only in their ends.
+type edgeFact struct {
+	typ        string
+	properties Properties
+	stamp      *Stamp
+}
+
+// Assertion is what one origin says of an entity, under the name that it used.
+type Assertion struct {
+	*Entity
+	Stamp *Stamp
+}
+
+// Attachment is a document with its provenance.
+type Attachment struct {
+	*Document
+	Stamp *Stamp
+}
+
+var (
+	noRare = &rare{}
+	noSlot = &slot{rare: noRare}
+)
+
+// New returns an empty graph.
+func New(rules Rules) *Graph { return &Graph{names: newNames(rules), origins: map[string]int{}} }
+
+// Revision returns the revision that the graph reflects.
+func (g *Graph) Revision() int64 { return g.revision }
+
+// Origins lists, in order, the origins that assert anything.
+func (g *Graph) Origins() []string { return slices.Sorted(maps.Keys(g.origins)) }
+
+// All yields every entity, placeholders included, in no fixed order.
+func (g *Graph) All() iter.Seq[ID] {
+	return func(yield func(ID) bool) {
+		for id := ID(1); int(id) < g.refs.Len(); id++ {
+			if g.entityOf(id) == id && !yield(id) {
+				return
+			}
+		}
+	}
+}
+
+// Changed yields, once each, the entities of either graph whose record,
+// documents, edges or state may differ from those in before, which must be
+// another version of g. Its cost follows the size of the difference.
+func (g *Graph) Changed(before *Graph) iter.Seq[ID] {
+	return func(yield func(ID) bool) {
+		var seen paged.Array[bool]
+		for _, differences := range []iter.Seq[int]{g.slots.Differences(&before.slots), g.refs.Differences(&before.refs)} {
+			for i := range differences {
+				for _, id := range [...]ID{g.entityOf(ID(i)), before.entityOf(ID(i))} {
+					if id == None || seen.Get(int(id)) {
+						continue
+					}
+					seen.Set(int(id), true)
+					if !yield(id) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// Counts are the sizes of the merged graph.
+type Counts struct {
+	Entities, Edges, Documents int // Entities leaves out placeholders
+	Placeholders               int
+	Types                      map[string]int
+}
+
+// Counts counts the graph, which takes a pass over it the first time.
+func (g *Graph) Counts() Counts {
+	g.countOnce.Do(func() {
+		c := Counts{Types: map[string]int{}}
+		var links []Link
+		for id := range g.All() {
+			if g.Placeholder(id) {
+				c.Placeholders++
+			} else {
+				c.Entities++
+				c.Types[g.Type(id)]++
+			}
+			links = g.appendLinks(links[:0], id, true)
+			c.Edges += len(links)
+			c.Documents += len(g.Documents(id))
+		}
+		g.counts = c
+	})
+	return g.counts
+}
+
+func (g *Graph) slot(id ID) *slot {
+	if s := g.slots.Get(int(id)); s != nil {
+		return s
+	}
+	return noSlot
+}
+
+func (g *Graph) entityOf(name ID) ID { return g.refs.Get(int(name)).entity }
+
+// members yields the slots of all the names of an entity.
+func (g *Graph) members(id ID) iter.Seq[*slot] {
+	return func(yield func(*slot) bool) {
+		s := g.slot(id)
+		if len(s.members) == 0 {
+			if s.merged != nil {
+				yield(s)
+			}
+			return
+		}
+		for _, member := range s.members {
+			if !yield(g.slot(member)) {
+				return
+			}
+		}
+	}
+}

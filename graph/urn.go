@@ -1,0 +1,88 @@
+package graph
+
+import (
+	"slices"
+	"strings"
+)
+
+const tablePrefix = "table:"
+
+// Platforms on which two tables' names can differ by letter case alone.
+var caseSensitive = []string{"postgres", "bigquery", "clickhouse", "mysql"}
+
+var escapePart = strings.NewReplacer("%", "%25", ",", "%2C", "#", "%23", ".", "%2E", "/", "%2F", " ", "%20")
+
+// TableURN returns the URN under which every importer names a table, such as
+// "table:postgres/shop.public.orders". The parts are the database, schema and
+// name; empty ones are left out. A table named with fewer parts, or without a
+// platform, joins the fuller one if only one matches.
+func TableURN(platform string, parts ...string) string {
+	var known []string
+	for _, part := range parts {
+		if part != "" {
+			known = append(known, escapePart.Replace(part))
+		}
+	}
+	name := strings.Join(known, ".")
+	if platform = strings.ToLower(platform); platform == "" {
+		return tablePrefix + name
+	}
+	if !slices.Contains(caseSensitive, platform) {
+		name = strings.ToLower(name)
+	}
+	return tablePrefix + platform + "/" + name
+}
+
+// ColumnURN returns the URN of a table's column.
+func ColumnURN(table, column string) string {
+	return table + "#" + strings.ReplaceAll(strings.ToLower(column), ",", "%2c")
+}
+
+// splitTable takes apart a URN that TableURN made for some platform.
+func splitTable(urn string) (platform string, parts []string) {
+	rest, isTable := strings.CutPrefix(urn, tablePrefix)
+	if !isTable {
+		return "", nil
+	}
+	platform, name, qualified := strings.Cut(rest, "/")
+	if !qualified || strings.Contains(name, "#") {
+		return "", nil
+	}
+	return platform, strings.Split(name, ".")
+}
+
+// shorterNames lists the less complete names by which a table may be known.
+func shorterNames(urn string) []string {
+	platform, parts := splitTable(urn)
+	var names []string
+	for i := max(0, len(parts)-3); i < len(parts); i++ {
+		tail := strings.Join(parts[i:], ".")
+		names = append(names, tablePrefix+tail)
+		if i > 0 {
+			names = append(names, tablePrefix+platform+"/"+tail)
+		}
+	}
+	return names
+}
+
+// splitColumn takes apart a name of the form "table#column".
+func splitColumn(name string) (table, column string, ok bool) {
+	table, column, ok = strings.Cut(name, "#")
+	return table, column, ok && table != "" && column != ""
+}
+
+// guess returns the type and name that a URN suggests, for an entity that
+// nobody has described.
+func guess(urn string) (typ, name string) {
+	if _, column, ok := splitColumn(urn); ok {
+		return "column", column
+	}
+	if _, parts := splitTable(urn); parts != nil {
+		return "table", parts[len(parts)-1]
+	}
+	typ, name, ok := strings.Cut(strings.TrimPrefix(urn, "urn:"), ":")
+	if !ok || typ == "" || name == "" || strings.HasPrefix(name, "//") {
+		return "unknown", urn
+	}
+	return typ, name
+}

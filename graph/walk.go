@@ -1,0 +1,113 @@
+package graph
+
+import (
+	"slices"
+
+	"github.com/sextant/sextant/graph/internal/paged"
+)
+
+// Walk describes a breadth-first walk.
+type Walk struct {
+	From      []ID
+	Direction Direction
+	Depth     int
+	// Step, if set, says whether the walk may go from one entity to the next.
+	Step func(from, to ID) bool
+}
+
+// Reach is what a walk found.
+type Reach struct {
+	// Levels[d] holds the entities at distance d, in no fixed order. Levels[0]
+	// holds those that the walk started from.
+	Levels [][]ID
+	// Deeper reports whether more lies beyond the walk's depth.
+	Deeper bool
+
+	graph    *Graph
+	walk     Walk
+	distance paged.Array[int32] // plus one
+}
+
+// Walk finds what lies within w.Depth steps. It reaches a team, person or
+// policy but goes on through one only if it started there.
+func (g *Graph) Walk(w Walk) *Reach {
+	r := &Reach{graph: g, walk: w}
+	var level []ID
+	for _, id := range w.From {
+		if r.distance.Get(int(id)) == 0 {
+			r.distance.Set(int(id), 1)
+			level = append(level, id)
+		}
+	}
+	for len(level) > 0 {
+		r.Levels = append(r.Levels, level)
+		distance := len(r.Levels)
+		var next []ID
+		for _, from := range level {
+			if !r.passable(from) {
+				continue
+			}
+			for to := range g.Neighbors(from, w.Direction) {
+				if r.distance.Get(int(to)) != 0 || w.Step != nil && !w.Step(from, to) {
+					continue
+				}
+				if distance > w.Depth {
+					r.Deeper = true
+					return r
+				}
+				r.distance.Set(int(to), int32(distance+1))
+				next = append(next, to)
+			}
+		}
+		level = next
+	}
+	return r
+}
+
+func (r *Reach) passable(id ID) bool {
+	switch r.graph.Type(id) {
+	case "team", "person", "policy":
+		return r.Distance(id) == 0
+	default:
+		return true
+	}
+}
+
+// Len returns the number of entities reached, without those it started from.
+func (r *Reach) Len() int {
+	n := 0
+	for _, level := range r.Levels[min(1, len(r.Levels)):] {
+		n += len(level)
+	}
+	return n
+}
+
+// Distance returns the number of steps to an entity, or -1 if it was not reached.
+func (r *Reach) Distance(id ID) int { return int(r.distance.Get(int(id))) - 1 }
+
+// Via returns the entity before id on a shortest path, the first by URN if
+// there are several, or None if id was a start or was not reached.
+func (r *Reach) Via(id ID) ID {
+	before := r.Distance(id) - 1
+	if before < 0 {
+		return None
+	}
+	via := None
+	for from := range r.graph.Neighbors(id, r.walk.Direction.reversed()) {
+		if r.Distance(from) == before && r.passable(from) && (r.walk.Step == nil || r.walk.Step(from, id)) &&
+			(via == None || r.graph.Compare(from, via) < 0) {
+			via = from
+		}
+	}
+	return via
+}
+
+// Path returns a shortest path from a start to id, both included.
+func (r *Reach) Path(id ID) []ID {
+	var path []ID
+	for ; id != None; id = r.Via(id) {
+		path = append(path, id)
+	}
+	slices.Reverse(path)
+	return path
+}
