@@ -89,8 +89,10 @@ func (d *decoder) index(o Options) (*Index, error) {
 		x.reach(x.last)
 	}
 	slices.Reverse(x.free)
-	d.require(x.sound(), "a link leads nowhere")
-	return x, d.err
+	if !d.require(x.sound(), "a link leads nowhere") {
+		return nil, d.err
+	}
+	return x, nil
 }
 
 func (d *decoder) record(x *Index, slot uint32) {

@@ -64,8 +64,10 @@ func (x *Index) repair(w *walker, slot uint32, layer int) {
 	kept := x.rank(make([]scored, 0, maxLinks), slot, links)
 	survivors := len(kept)
 
-	var candidates []scored
-	if 2*survivors > len(links) {
+	switch {
+	case layer > level(x.entry): // no live node is this high
+		w.found = w.found[:0]
+	case 2*survivors > len(links):
 		beyond := w.next[:0]
 		for _, to := range links {
 			if x.isDead(to) {
@@ -75,16 +77,13 @@ func (x *Index) repair(w *walker, slot uint32, layer int) {
 		slices.Sort(beyond)
 		w.next = slices.Compact(beyond)
 		w.found = x.rank(w.found[:0], slot, w.next)
-	} else {
-		// The whole neighbourhood may be gone, so look for a new one.
+	default: // the whole neighbourhood may be gone, so look for a new one
 		w.aimAt(x.codes.Row(slot), x.nodes.At(slot).scale)
 		w.descend(layer)
-		w.found = append(w.found[:1], kept...)
-		slices.SortFunc(w.found, bestFirst)
-		w.found = slices.Compact(w.found)
+		w.found = append(w.found, kept...)
 		w.walk(layer, x.opts.EfConstruction/2, nil, math.MaxInt)
 	}
-	candidates = slices.DeleteFunc(w.found, func(c scored) bool { return c.slot == slot || slices.Contains(links, c.slot) })
+	candidates := slices.DeleteFunc(w.found, func(c scored) bool { return c.slot == slot || slices.Contains(links, c.slot) })
 
 	kept = x.diverse(kept, candidates, len(links))
 	x.setNeighbours(slot, layer, kept)

@@ -62,8 +62,9 @@ func (w *walker) walk(layer, ef int, keep func(uint64) bool, budget int) bool {
 	starts := w.found
 	w.found = w.found[:0] // grows no faster than starts is read
 	for _, c := range starts {
-		w.visit(c.slot)
-		w.offer(c, ef, keep)
+		if w.visit(c.slot) {
+			w.offer(c, ef, keep)
+		}
 	}
 
 	for len(w.frontier) > 0 {
