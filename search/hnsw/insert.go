@@ -1,9 +1,6 @@
 package hnsw
 
-import (
-	"math"
-	"slices"
-)
+import "slices"
 
 // maxLinks is the length of the longest list of links, and one more.
 const maxLinks = 2*64 + 1
@@ -18,11 +15,11 @@ func (x *Index) place(w *walker, scale float32) uint32 {
 		w.aimAt(w.code, scale)
 		w.descend(top)
 		for layer := top; layer >= 0; layer-- {
-			w.walk(layer, x.opts.EfConstruction, nil, math.MaxInt)
+			w.walk(layer, goal{ef: x.opts.EfConstruction})
 			if nearest := w.found[0].slot; slices.Equal(x.codes.Row(nearest), w.code) {
 				return nearest
 			}
-			chosen[layer] = x.diverse(make([]scored, 0, x.opts.M), w.found, x.opts.M)
+			chosen[layer] = x.diverse(make([]scored, 0, x.opts.M), slices.Clone(w.found), x.opts.M)
 		}
 	}
 
@@ -67,15 +64,22 @@ func (x *Index) claim(slot uint32) {
 // diverse adds candidates, which come best first, to kept until it has limit.
 // It passes over one that is nearer to a kept node than to the node being
 // linked, as a walk can get there by way of that. So the links point in
-// different directions, and some lead out of a cluster.
+// different directions, and some lead out of a cluster. Any room left goes to
+// those that were passed over only narrowly. It overwrites candidates.
 func (g *graph) diverse(kept, candidates []scored, limit int) []scored {
-	for _, c := range candidates {
-		if len(kept) >= limit {
-			break
+	for _, margin := range [...]float32{1, 1.2} {
+		passed := candidates[:0]
+		for _, c := range candidates {
+			if len(kept) >= limit {
+				return kept
+			}
+			if slices.ContainsFunc(kept, func(k scored) bool { return margin*(1-g.between(c.slot, k.slot)) < 1-c.sim }) {
+				passed = append(passed, c)
+			} else {
+				kept = append(kept, c)
+			}
 		}
-		if !slices.ContainsFunc(kept, func(k scored) bool { return g.between(c.slot, k.slot) > c.sim }) {
-			kept = append(kept, c)
-		}
+		candidates = passed
 	}
 	return kept
 }
@@ -95,7 +99,7 @@ func (g *graph) link(from, to uint32, layer int) {
 		return
 	}
 	candidates := g.rank(make([]scored, 0, maxLinks), from, append(slots, to))
-	g.setNeighbours(from, layer, g.diverse(candidates[:0], candidates, len(row)))
+	g.setNeighbours(from, layer, g.diverse(make([]scored, 0, maxLinks), candidates, len(row)))
 }
 
 // rank returns, in buf, the slots that are not dead, the most similar to from

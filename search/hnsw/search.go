@@ -19,8 +19,8 @@ type Match struct {
 
 // What a search costs, in units of asking a filter about one key.
 const (
-	scanCost = 8  // scoring a node in a scan
-	walkCost = 24 // scoring a node in a walk, which jumps about in memory
+	scanCost = 16 // scoring a node in a scan
+	walkCost = 32 // scoring a node in a walk, which jumps about in memory
 )
 
 // filterSamples is the number of slots tried to learn how narrow a filter is.
@@ -42,19 +42,29 @@ func (x *Index) Search(q []float32, k int, keep func(key uint64) bool) []Match {
 		return nil
 	}
 
-	// Walk if that looks cheaper than a scan, and for only as long as it is:
-	// a filter may accept many keys, yet none near q.
-	ef := max(x.opts.EfSearch, k)
-	share := x.share(keep)
-	budget := float64(x.alive) * (1 + share*scanCost) / walkCost
-	if float64(ef*x.opts.M*2) < budget*share {
-		w.descend(0)
-		if w.walk(0, ef, keep, int(budget)) && len(w.found) == ef {
+	if g, ok := x.plan(k, keep); ok {
+		if w.descend(0); w.walk(0, g) && len(w.found) == g.ef {
 			return x.matches(w.found, k, keep)
 		}
 	}
 	w.scan(k, keep)
 	return x.matches(w.found, k, keep)
+}
+
+// plan reports whether a walk looks cheaper than a scan. If so, the walk may go
+// on for only as long as a scan would take, since a filter can accept many
+// keys and yet none near the query.
+func (x *Index) plan(k int, keep func(uint64) bool) (g goal, ok bool) {
+	share := x.share(keep)
+	g = goal{
+		ef:       max(x.opts.EfSearch, k),
+		keep:     keep,
+		patience: 4 * x.opts.EfSearch * x.opts.M,
+		budget:   int(float64(x.alive) * (1 + share*scanCost) / walkCost),
+	}
+	// A walk follows about ef/share nodes, and half their links are new to it.
+	expected := float64(g.patience)/2 + float64(g.ef)/share*float64(x.opts.M)/2
+	return g, expected < float64(g.budget)
 }
 
 // Similarities returns the similarity of q to each key's vector, as Search

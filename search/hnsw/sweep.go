@@ -1,9 +1,6 @@
 package hnsw
 
-import (
-	"math"
-	"slices"
-)
+import "slices"
 
 // sweepStride is the number of slots swept for each node that dies. A node
 // waits for at most two sweeps, so at most 2/sweepStride of the slots are dead.
@@ -81,7 +78,7 @@ func (x *Index) repair(w *walker, slot uint32, layer int) {
 		w.aimAt(x.codes.Row(slot), x.nodes.At(slot).scale)
 		w.descend(layer)
 		w.found = append(w.found, kept...)
-		w.walk(layer, x.opts.EfConstruction/2, nil, math.MaxInt)
+		w.walk(layer, goal{ef: x.opts.EfConstruction / 2})
 	}
 	candidates := slices.DeleteFunc(w.found, func(c scored) bool { return c.slot == slot || slices.Contains(links, c.slot) })
 

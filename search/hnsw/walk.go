@@ -9,7 +9,24 @@ import (
 
 // descentWidth is the number of candidates kept on the way down the layers.
 // With only one, a walk often lands in the wrong cluster.
-const descentWidth = 8
+const descentWidth = 16
+
+// goal says what a walk collects, and how hard it tries.
+type goal struct {
+	ef   int               // how many live nodes to collect
+	keep func(uint64) bool // if set, a node needs a key that this accepts
+
+	// A question worded unlike any stored text is about equally far from many
+	// of them, and the way to the nearest leads through some that are a little
+	// farther. So, until it has scored patience nodes, a walk also follows
+	// those up to slack farther away than the last that it has collected. That
+	// costs little when the query has close neighbours.
+	patience int
+
+	budget int // if set, the walk gives up once it has scored this many nodes
+}
+
+const slack = 0.05
 
 // walker is the working memory of one search or write.
 type walker struct {
@@ -47,14 +64,13 @@ func (g *graph) prefetch(slot uint32) { quant.Prefetch(g.codes.Row(slot), &g.nod
 func (w *walker) descend(to int) {
 	w.found = append(w.found[:0], w.score(w.entry))
 	for layer := level(w.entry); layer > to; layer-- {
-		w.walk(layer, descentWidth, nil, math.MaxInt)
+		w.walk(layer, goal{ef: descentWidth})
 	}
 }
 
-// walk searches a layer, best first, from the nodes in w.found. It leaves there
-// the ef most similar live nodes that have a key which keep accepts. It gives
-// up, reporting false, once it has scored more than budget nodes.
-func (w *walker) walk(layer, ef int, keep func(uint64) bool, budget int) bool {
+// walk searches a layer, best first, from the nodes in w.found, and leaves
+// there what it has collected. It reports false if it gave up.
+func (w *walker) walk(layer int, g goal) bool {
 	words := w.nodes.Cap() / 64
 	w.seen = slices.Grow(w.seen[:0], words)[:words]
 	clear(w.seen)
@@ -63,13 +79,13 @@ func (w *walker) walk(layer, ef int, keep func(uint64) bool, budget int) bool {
 	w.found = w.found[:0] // grows no faster than starts is read
 	for _, c := range starts {
 		if w.visit(c.slot) {
-			w.offer(c, ef, keep)
+			w.offer(c, &g)
 		}
 	}
 
-	for len(w.frontier) > 0 {
-		c := w.frontier.pop()
-		if len(w.found) == ef && -c.sim < w.found[0].sim {
+	for spent := 0; len(w.frontier) > 0; {
+		c, bar := w.frontier.pop(), w.bar(g.ef, spent < g.patience)
+		if -c.sim < bar {
 			break
 		}
 		// Waiting for memory is most of the cost, so ask for all of a node's
@@ -82,17 +98,29 @@ func (w *walker) walk(layer, ef int, keep func(uint64) bool, budget int) bool {
 				fresh = append(fresh, slot)
 			}
 		}
-		if budget -= len(fresh); budget < 0 {
+		if spent += len(fresh); g.budget > 0 && spent > g.budget {
 			return false
 		}
 		for _, slot := range fresh {
-			if c := w.score(slot); len(w.found) < ef || c.sim > w.found[0].sim {
-				w.offer(c, ef, keep)
+			if c := w.score(slot); c.sim > bar {
+				w.offer(c, &g)
 			}
 		}
 	}
 	slices.SortFunc(w.found, bestFirst)
 	return true
+}
+
+// bar returns the similarity below which a node is not worth following.
+func (w *walker) bar(ef int, patient bool) float32 {
+	if len(w.found) < ef {
+		return -math.MaxFloat32
+	}
+	last := w.found[0].sim
+	if patient {
+		return last - slack*max(1-last, 0)
+	}
+	return last
 }
 
 // visit marks a slot as seen, and reports whether it was new.
@@ -103,10 +131,10 @@ func (w *walker) visit(slot uint32) bool {
 	return isNew
 }
 
-func (w *walker) offer(c scored, ef int, keep func(uint64) bool) {
+func (w *walker) offer(c scored, g *goal) {
 	w.frontier.push(scored{-c.sim, c.slot})
-	if w.accepts(c.slot, keep) {
-		if w.found.push(c); len(w.found) > ef {
+	if (len(w.found) < g.ef || c.sim > w.found[0].sim) && w.accepts(c.slot, g.keep) {
+		if w.found.push(c); len(w.found) > g.ef {
 			w.found.pop()
 		}
 	}
