@@ -1,0 +1,176 @@
+package ingest
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
+
+	"github.com/sextant/sextant/ingest/internal/format"
+)
+
+// neverWalked are folders that hold other people's files, ignored or not.
+var neverWalked = []string{".git", ".hg", ".svn", "node_modules", ".venv", "site-packages"}
+
+// walker finds the files to read in a folder.
+type walker struct {
+	*run
+	entries []entry
+	skipped map[string]string // reasons by name; one without a reason is not reported
+	advice  []string          // the reasons that formats gave for the top folder's files
+}
+
+// folder reads all that is recognised in the run's file system.
+func (r *run) folder() (Result, error) {
+	w := &walker{run: r, skipped: map[string]string{}}
+	if err := w.walk(".", nil); err != nil {
+		return Result{}, err
+	}
+	for _, e := range w.entries {
+		r.expect(e.name)
+	}
+	known := r.stored
+	origins := map[string]string{}
+	for _, late := range []bool{false, true} {
+		for _, e := range w.entries {
+			if e.format.Late == late {
+				w.keep(e, r.readFile(e, known), origins)
+			}
+			if err := r.ctx.Err(); err != nil {
+				return Result{}, err
+			}
+		}
+		known = r.proposed()
+	}
+	for _, name := range slices.Sorted(maps.Keys(w.skipped)) {
+		if shown, _ := r.locate(name); w.skipped[name] != "" {
+			r.result.Skipped = append(r.result.Skipped, Skip{shown, w.skipped[name]})
+		}
+	}
+	if len(r.result.Imports) == 0 {
+		return r.result, r.placed(".", fmt.Errorf("nothing to import. %s", strings.Join(append(w.advice, supported()), ". ")))
+	}
+	return r.result, nil
+}
+
+// keep adds an import to the result, unless it has nothing to say or would
+// replace an earlier one.
+func (w *walker) keep(e entry, imp Import, origins map[string]string) {
+	unusable, isUnusable := errors.AsType[format.Unusable](imp.Err)
+	first, taken := origins[imp.Batch.Origin]
+	switch {
+	case isUnusable && w.previous(w.origin(e, "")).Len() == 0:
+		w.skipped[e.name] = string(unusable)
+	case imp.Err == nil && taken && !imp.Batch.Partial:
+		w.skipped[e.name] = fmt.Sprintf("it would replace %s, which is also %s; import it by itself with --origin", first, imp.Batch.Origin)
+	default:
+		origins[imp.Batch.Origin] = imp.Path
+		w.result.Imports = append(w.result.Imports, imp)
+	}
+}
+
+func (w *walker) walk(dir string, ignore []gitignore.Pattern) error {
+	if err := w.ctx.Err(); err != nil {
+		return err
+	}
+	children, err := fs.ReadDir(w.fsys, dir)
+	if err != nil {
+		if dir == "." {
+			return w.placed(dir, err)
+		}
+		w.skipped[dir] = cause(err).Error()
+		return nil
+	}
+	w.survey(dir)
+	ignore = slices.Concat(ignore, w.ignoreFile(dir))
+	ignored := gitignore.NewMatcher(ignore)
+	for _, child := range children {
+		name := path.Join(dir, child.Name())
+		switch _, settled := w.skipped[name]; {
+		case settled || child.Name() == ".git" || child.Name() == ".gitignore":
+		case ignored.Match(strings.Split(name, "/"), child.IsDir()):
+			w.skipped[name] = "ignored by .gitignore"
+		case !child.IsDir():
+			w.consider(name)
+		case slices.Contains(neverWalked, child.Name()):
+			w.skipped[name] = "holds installed or generated files"
+		default:
+			if err := w.walk(name, ignore); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// survey lets the formats that know a folder by its layout speak first.
+func (w *walker) survey(dir string) {
+	for _, f := range formats {
+		if f.Survey == nil {
+			continue
+		}
+		s := f.Survey(w.fsys, dir)
+		maps.Copy(w.skipped, s.Skip)
+		if _, settled := w.skipped[s.Main]; s.Main != "" && !settled {
+			w.skipped[s.Main] = ""
+			w.entries = append(w.entries, entry{s.Main, f, dir == "."})
+		}
+	}
+}
+
+// consider notes a file as one to read or to skip.
+func (w *walker) consider(name string) {
+	info, err := fs.Stat(w.fsys, name)
+	switch {
+	case err != nil:
+		w.skipped[name] = "a link that is broken or leads out of the folder"
+		return
+	case !info.Mode().IsRegular():
+		w.skipped[name] = "not a regular file"
+		return
+	}
+	head, err := w.head(name)
+	f := recognize(name, head)
+	if f == nil && w.previousOf(name) {
+		f = byExtension(name) // it was readable once, so it is damaged rather than foreign
+	}
+	switch {
+	case f != nil:
+		w.entries = append(w.entries, entry{name: name, format: f})
+	case err != nil:
+		w.skipped[name] = cause(err).Error()
+	default:
+		w.skipped[name] = "format not recognised"
+	}
+}
+
+func (w *walker) previousOf(name string) bool {
+	return byExtension(name) != nil && w.previous(w.origin(entry{name: name}, "")).Len() > 0
+}
+
+// ignoreFile returns the patterns of a folder's .gitignore, if it has one.
+func (w *walker) ignoreFile(dir string) []gitignore.Pattern {
+	f, err := w.fsys.Open(path.Join(dir, ".gitignore"))
+	if err != nil {
+		return nil
+	}
+	defer f.Close()
+	text, _ := io.ReadAll(decoded(f))
+	var domain []string
+	if dir != "." {
+		domain = strings.Split(dir, "/")
+	}
+	var patterns []gitignore.Pattern
+	for line := range strings.Lines(string(text)) {
+		if line = strings.TrimRight(line, "\r\n"); strings.TrimSpace(line) != "" && line[0] != '#' {
+			patterns = append(patterns, gitignore.ParsePattern(line, domain))
+		}
+	}
+	return patterns
+}

@@ -1,0 +1,42 @@
+package ingest
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/sextant/sextant/ingest/internal/format"
+	"github.com/sextant/sextant/ingest/internal/jsonl"
+)
+
+// formats are asked in this order whether a file is theirs.
+var formats = []*format.Format{
+	&jsonl.Format,
+}
+
+// recognize returns the format of a file, or nil.
+func recognize(name string, head []byte) *format.Format {
+	return firstFormat(func(f *format.Format) bool { return f.Recognize(name, head) })
+}
+
+// byExtension returns the format that a file's name suggests, or nil.
+func byExtension(name string) *format.Format {
+	ext := strings.ToLower(path.Ext(name))
+	return firstFormat(func(f *format.Format) bool { return slices.Contains(f.Extensions, ext) })
+}
+
+func firstFormat(match func(*format.Format) bool) *format.Format {
+	if i := slices.IndexFunc(formats, match); i >= 0 {
+		return formats[i]
+	}
+	return nil
+}
+
+// supported says what can be imported.
+func supported() string {
+	titles := make([]string, len(formats))
+	for i, f := range formats {
+		titles[i] = f.Title
+	}
+	return "Sextant reads " + strings.Join(titles, "; ")
+}

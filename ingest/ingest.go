@@ -1,0 +1,153 @@
+// Package ingest turns the files that a team already has into batches of
+// records. It recognises each file by its content, writes nothing, fetches no
+// URL and reads nothing outside the folder that it was given.
+//
+// Each format is a package under internal/ and a line in the table of formats.
+package ingest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+
+	"github.com/sextant/sextant/graph"
+)
+
+// Options adjust an import. The zero value is ready to use.
+type Options struct {
+	// Origin replaces the origin of what was named: a file, a stream, or the
+	// dbt project that a folder is. Anything else found in a folder gets
+	// "Origin:path/in/folder", so that no import replaces another.
+	Origin string
+	// Previous returns what an origin asserts now. It may be nil, and is then
+	// answered from Graph.
+	Previous func(origin string) graph.Records
+	// Graph is the stored graph. It may be nil, but only its run times can tell
+	// that a file of results is older than what was imported before.
+	Graph *graph.Graph
+	// Schemas maps a development "schema" or "database.schema" to production's.
+	Schemas map[string]string
+	// Progress, if set, is told of the bytes read. The total may grow, and is
+	// -1 for a stream.
+	Progress func(done, total int64)
+}
+
+// Import is what one file, or one dbt project, has to say.
+type Import struct {
+	Batch  graph.Batch
+	Format string
+	// Path names the file as the user would.
+	Path string
+	// Files are the absolute paths that were read, for noticing later changes.
+	Files    []string
+	Warnings []string
+	// Err names the file, line and cause of a fault. Batch is then empty.
+	Err error
+}
+
+// Skip is a file or folder that was not imported.
+type Skip struct {
+	Path, Reason string
+}
+
+// Result is the outcome for a file or folder. A bad file is an [Import] with
+// an Err, and does not stop the others.
+type Result struct {
+	Imports []Import
+	Skipped []Skip
+}
+
+// Path reads a file, or all that it recognises in a folder. It fails if there
+// is nothing that it recognises. A file's origin is its absolute path, and a
+// dbt project's is "dbt:" and its name.
+func Path(ctx context.Context, name string, o Options) (Result, error) {
+	abs, err := filepath.Abs(name)
+	if err != nil {
+		return Result{}, err
+	}
+	info, err := os.Stat(name)
+	if err != nil {
+		return Result{}, fmt.Errorf("%s: %w", name, cause(err))
+	}
+	if !info.IsDir() && !info.Mode().IsRegular() {
+		return pipe(ctx, name, o)
+	}
+	dir, file := abs, "."
+	if !info.IsDir() {
+		// A link that the user names is followed, wherever it leads.
+		target, err := filepath.EvalSymlinks(abs)
+		if err != nil {
+			return Result{}, err
+		}
+		dir, file = filepath.Split(target)
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return Result{}, fmt.Errorf("%s: %w", name, cause(err))
+	}
+	defer root.Close()
+
+	r := &run{ctx: ctx, options: o, fsys: root.FS(), onDisk: true}
+	r.locate = func(rel string) (shown, full string) {
+		switch {
+		case rel == file:
+			return name, abs
+		case info.IsDir():
+			return filepath.Join(name, rel), filepath.Join(dir, rel)
+		default:
+			return filepath.Join(filepath.Dir(name), rel), filepath.Join(dir, rel)
+		}
+	}
+	if info.IsDir() {
+		return r.folder()
+	}
+	return r.file(file)
+}
+
+// FS reads all that it recognises in fsys, as [Path] reads a folder. The name
+// stands for the folder in paths and origins.
+func FS(ctx context.Context, fsys fs.FS, name string, o Options) (Result, error) {
+	r := &run{ctx: ctx, options: o, fsys: fsys}
+	r.locate = func(rel string) (shown, full string) { return path.Join(name, rel), path.Join(name, rel) }
+	return r.folder()
+}
+
+// Stream reads standard input or a request's body, which errors call name. It
+// is a partial write unless o.Origin is set. The error is also the import's Err.
+func Stream(ctx context.Context, src io.Reader, name string, o Options) (Import, error) {
+	r := &run{ctx: ctx, options: o, fsys: noFiles{}, total: -1}
+	r.locate = func(string) (shown, full string) { return name, "" }
+	imp := r.stream(src)
+	return imp, imp.Err
+}
+
+// pipe reads a path such as /dev/stdin, which can be read only once and says
+// nothing of where its facts came from.
+func pipe(ctx context.Context, name string, o Options) (Result, error) {
+	f, err := os.Open(name)
+	if err != nil {
+		return Result{}, err
+	}
+	defer f.Close()
+	imp, _ := Stream(ctx, f, name, o)
+	return Result{Imports: []Import{imp}}, ctx.Err()
+}
+
+type noFiles struct{}
+
+func (noFiles) Open(name string) (fs.File, error) {
+	return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
+}
+
+// cause strips the system call and path from an error, for a message that names the path itself.
+func cause(err error) error {
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		return e.Err
+	}
+	return err
+}

@@ -1,0 +1,102 @@
+// Package format is the contract between package ingest, which finds files,
+// and the packages that each turn one kind of file into records.
+//
+// A format never touches the operating system. It reads its [Input], and other
+// files through [Input.Open], which reaches nothing outside the imported folder.
+package format
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"io/fs"
+
+	"github.com/sextant/sextant/graph"
+)
+
+// HeadSize is the most of a file that [Format.Recognize] is shown.
+const HeadSize = 8 << 10
+
+// Format describes one kind of file.
+type Format struct {
+	// Name is the short name under which imports are reported.
+	Name string
+	// Title completes the sentence "Sextant reads ...".
+	Title string
+	// Recognize reports whether a file, of which it sees the slash-separated
+	// name and the first text, is of this format.
+	Recognize func(name string, head []byte) bool
+	// Extensions claim a file that the user named and no format recognised, so
+	// that a damaged one gets this format's error.
+	Extensions []string
+	// Survey, if set, is shown each folder before it is walked.
+	Survey func(fsys fs.FS, dir string) Survey
+	// Late formats are read after the others, whose records [Input.Known] then holds.
+	Late bool
+	// Read returns a file's records. A batch without an Origin gets the file's.
+	Read func(in *Input) (graph.Batch, error)
+}
+
+// Survey is what a format knows of a folder from its layout. Names are
+// relative to the root of the file system that it was shown.
+type Survey struct {
+	// Main is a file of this format, read even if it is git-ignored, that
+	// stands for the whole folder.
+	Main string
+	// Skip gives the reason for each file or folder that must not be walked.
+	// One with no reason is not reported.
+	Skip map[string]string
+}
+
+// Input is a file to read, and what a format may know of its surroundings.
+type Input struct {
+	// Reader yields the file as UTF-8. It fails once the import is cancelled.
+	io.Reader
+	// Name is the file's slash-separated path in FS.
+	Name string
+	// FS is the imported folder, for listing. It is empty for a stream.
+	FS fs.FS
+	// Open opens another file of FS as UTF-8, and counts it as part of this import.
+	Open func(name string) (io.ReadCloser, error)
+	// Origin returns the origin to use, given the one that the content suggests
+	// or "" for the file's own. The user's choice overrides both.
+	Origin func(suggested string) string
+	// Previous returns what an origin asserts now.
+	Previous func(origin string) graph.Records
+	// Known returns the stored graph. For a Late format it includes this run's other imports.
+	Known func() *graph.Graph
+	// Schemas maps a development "schema" or "database.schema" to production's.
+	Schemas map[string]string
+	// Warnf tells the user of something that does not stop the import.
+	Warnf func(format string, args ...any)
+}
+
+// Error places a fault in a file.
+type Error struct {
+	File string // a name in Input.FS; "" is the input itself
+	Line int    // 0 if the fault has no line
+	Err  error
+}
+
+func (e *Error) Error() string {
+	if e.Line == 0 {
+		return fmt.Sprintf("%s: %v", e.File, e.Err)
+	}
+	return fmt.Sprintf("%s:%d: %v", e.File, e.Line, e.Err)
+}
+
+func (e *Error) Unwrap() error { return e.Err }
+
+// Errorf returns an [Error] at a line of the input.
+func Errorf(line int, format string, args ...any) error {
+	return &Error{Line: line, Err: fmt.Errorf(format, args...)}
+}
+
+// Unusable is the error for a file that holds nothing to import. In a folder
+// such a file is skipped, unless it gave facts before.
+type Unusable string
+
+func (u Unusable) Error() string { return string(u) }
+
+// OpensObject reports whether text begins with a JSON object.
+func OpensObject(text []byte) bool { return bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) }

@@ -1,0 +1,87 @@
+// Package jsonl reads Sextant's interchange format: one entity, edge or
+// document on each line, as a JSON object. One bad line refuses the whole file.
+package jsonl
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"unicode/utf8"
+
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/ingest/internal/format"
+)
+
+// maxLine is the size of the largest record.
+const maxLine = 16 << 20
+
+// Format is JSON Lines of records.
+var Format = format.Format{
+	Name:       "jsonl",
+	Title:      `JSON Lines of entities, edges and documents, such as {"kind":"entity","urn":"table:orders"}`,
+	Extensions: []string{".jsonl", ".ndjson"},
+	Recognize:  recognize,
+	Read:       read,
+}
+
+var (
+	recordStart = regexp.MustCompile(`(?im)^\s*\{.*"kind"\s*:\s*"(entity|edge|document)"`)
+	urnField    = regexp.MustCompile(`(?i)"(source_|entity_)?urn"\s*:`)
+)
+
+func recognize(_ string, head []byte) bool {
+	return format.OpensObject(head) && urnField.Match(head) && recordStart.Match(head)
+}
+
+func read(in *format.Input) (graph.Batch, error) {
+	d := decoder{texts: map[string]string{}, properties: map[string]graph.Properties{}}
+	lines := bufio.NewScanner(in)
+	lines.Buffer(make([]byte, 64<<10), maxLine)
+	n := 0
+	for lines.Scan() {
+		n++
+		line := bytes.TrimSpace(lines.Bytes())
+		if len(line) == 0 {
+			continue
+		}
+		err := checkSyntax(line)
+		if err == nil {
+			err = d.add(string(line))
+		}
+		if err != nil && lines.Err() == nil { // a failed read cuts a line short, and is the real cause
+			return graph.Batch{}, &format.Error{Line: n, Err: err}
+		}
+	}
+	switch err := lines.Err(); {
+	case errors.Is(err, bufio.ErrTooLong):
+		return graph.Batch{}, format.Errorf(n+1, "the line is longer than %d MB; write one record on each line", maxLine>>20)
+	case err != nil:
+		return graph.Batch{}, err
+	case d.batch.Len()+d.batch.Remove.Len() == 0:
+		return graph.Batch{}, format.Unusable("it holds no records, so nothing was changed")
+	}
+	// Replacing an origin with a list of removals would remove the rest too.
+	d.batch.Partial = d.batch.Len() == 0
+	return d.batch, nil
+}
+
+func checkSyntax(line []byte) error {
+	switch {
+	case line[0] == '[':
+		return errors.New("found a JSON array, want one object on each line; jq -c '.[]' converts it")
+	case line[0] != '{':
+		return fmt.Errorf(`found %.40q, want a JSON object such as {"kind":"entity","urn":"table:orders"}`, line)
+	case !json.Valid(line):
+		err := json.Unmarshal(line, new(json.RawMessage))
+		if e, ok := errors.AsType[*json.SyntaxError](err); ok && (int(e.Offset) < len(line) || line[len(line)-1] == ',') {
+			return fmt.Errorf("invalid JSON at column %d: %w", e.Offset, err)
+		}
+		return fmt.Errorf("the record is incomplete (%w): the file is truncated, or the record spans several lines, which jq -c mends", err)
+	case !utf8.Valid(line):
+		return errors.New("the text is not UTF-8; save the file as UTF-8")
+	}
+	return nil
+}

@@ -1,0 +1,170 @@
+package ingest
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/ingest/internal/format"
+	"github.com/sextant/sextant/ingest/internal/jsonl"
+)
+
+// run is one call of Path, FS or Stream.
+type run struct {
+	ctx     context.Context
+	options Options
+	fsys    fs.FS
+	onDisk  bool
+	// locate returns a name of fsys as the user knows it, and in full.
+	locate func(name string) (shown, full string)
+
+	done, total int64
+	opened      map[string]bool
+	result      Result
+}
+
+// entry is a file that is to be read.
+type entry struct {
+	name   string
+	format *format.Format
+	named  bool // it is what the user named, not just something found there
+}
+
+// file reads the one file that the user named.
+func (r *run) file(name string) (Result, error) {
+	head, err := r.head(name)
+	if err != nil {
+		return Result{}, r.placed(name, err)
+	}
+	f := cmp.Or(recognize(name, head), byExtension(name))
+	if f == nil {
+		found := "its format is not recognised"
+		if len(head) == 0 {
+			found = "it is empty"
+		}
+		return Result{}, r.placed(name, fmt.Errorf("%s. %s", found, supported()))
+	}
+	r.expect(name)
+	imp := r.readFile(entry{name, f, true}, r.stored)
+	return Result{Imports: []Import{imp}}, r.ctx.Err()
+}
+
+func (r *run) stream(src io.Reader) Import {
+	text := bufio.NewReaderSize(decoded(&meter{src, r}), format.HeadSize)
+	head, err := text.Peek(format.HeadSize)
+	if err != nil && !errors.Is(err, io.EOF) {
+		shown, _ := r.locate("")
+		return Import{Path: shown, Err: r.placed("", err)}
+	}
+	imp := r.read(entry{"", cmp.Or(recognize("", head), &jsonl.Format), true}, text, r.stored)
+	imp.Batch.Partial = imp.Err == nil && (imp.Batch.Partial || r.options.Origin == "")
+	return imp
+}
+
+func (r *run) readFile(e entry, known func() *graph.Graph) Import {
+	shown, full := r.locate(e.name)
+	imp := Import{Format: e.format.Name, Path: shown}
+	if text, err := r.open(e.name); err != nil {
+		imp.Err = r.placed(e.name, err)
+	} else {
+		defer text.Close()
+		imp = r.read(e, text, known)
+	}
+	if r.onDisk {
+		imp.Files = slices.Insert(imp.Files, 0, full)
+	}
+	return imp
+}
+
+func (r *run) read(e entry, text io.Reader, known func() *graph.Graph) Import {
+	shown, _ := r.locate(e.name)
+	imp := Import{Format: e.format.Name, Path: shown}
+	batch, err := e.format.Read(&format.Input{
+		Reader: text, Name: e.name, FS: r.fsys, Schemas: r.options.Schemas, Previous: r.previous, Known: known,
+		Origin: func(suggested string) string { return r.origin(e, suggested) },
+		Warnf:  func(format string, args ...any) { imp.Warnings = append(imp.Warnings, fmt.Sprintf(format, args...)) },
+		Open: func(name string) (io.ReadCloser, error) {
+			other, err := r.open(name)
+			if err != nil {
+				return nil, &format.Error{File: name, Err: cause(err)}
+			}
+			r.expect(name)
+			if _, full := r.locate(name); r.onDisk && !slices.Contains(imp.Files, full) {
+				imp.Files = append(imp.Files, full)
+			}
+			return other, nil
+		},
+	})
+	if err != nil {
+		imp.Err = r.placed(e.name, err)
+		return imp
+	}
+	batch.Origin = cmp.Or(batch.Origin, r.origin(e, ""))
+	imp.Batch = batch
+	return imp
+}
+
+func (r *run) origin(e entry, suggested string) string {
+	switch {
+	case r.options.Origin == "":
+		_, full := r.locate(e.name)
+		return cmp.Or(suggested, full)
+	case e.named:
+		return r.options.Origin
+	default:
+		return r.options.Origin + ":" + e.name
+	}
+}
+
+func (r *run) previous(origin string) graph.Records {
+	if r.options.Previous != nil {
+		return r.options.Previous(origin)
+	}
+	var all graph.Records
+	for _, facts := range r.stored().Asserted(origin) {
+		all.Entities = append(all.Entities, facts.Entities...)
+		all.Edges = append(all.Edges, facts.Edges...)
+		all.Documents = append(all.Documents, facts.Documents...)
+	}
+	return all
+}
+
+func (r *run) stored() *graph.Graph {
+	if r.options.Graph == nil {
+		r.options.Graph = graph.New(graph.Rules{})
+	}
+	return r.options.Graph
+}
+
+// proposed returns a function that builds, if it is ever called, the stored
+// graph with the imports so far.
+func (r *run) proposed() func() *graph.Graph {
+	imports := r.result.Imports
+	return sync.OnceValue(func() *graph.Graph {
+		g := r.stored()
+		for _, imp := range imports {
+			if imp.Err == nil {
+				g = g.With(time.Time{}, imp.Batch)
+			}
+		}
+		return g
+	})
+}
+
+// placed makes an error name its file as the user knows it.
+func (r *run) placed(name string, err error) error {
+	at := format.Error{Err: cause(err)}
+	if e, ok := errors.AsType[*format.Error](err); ok {
+		at = *e
+	}
+	at.File, _ = r.locate(cmp.Or(at.File, name))
+	return &at
+}
