@@ -43,9 +43,11 @@ func (p Properties) Get(key string) string {
 }
 
 // List returns the items of a list as text. Any other value is a list of one.
-func (p Properties) List(key string) []string {
+func (p Properties) List(key string) []string { return list(gjson.Get(string(p), gjson.Escape(key))) }
+
+func list(value gjson.Result) []string {
 	var items []string
-	for _, item := range gjson.Get(string(p), gjson.Escape(key)).Array() {
+	for _, item := range value.Array() {
 		items = append(items, text(item))
 	}
 	return items
