@@ -1,0 +1,142 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/graph/store/internal/block"
+)
+
+// Tx is a transaction on one namespace. It ends with the function that received it.
+type Tx struct {
+	ctx       context.Context
+	sql       *sql.Tx
+	namespace string
+	head      head
+}
+
+type head struct {
+	Position
+	checkpoint, live, replay int64
+}
+
+// The parts of a revision, in the order in which they are replayed.
+const (
+	removedPart = iota
+	addedPart
+	checkpointPart
+)
+
+// Follower is told what it has missed. A [graph.Editor] is one.
+type Follower interface {
+	// Apply receives each revision in order, a large one in several pieces.
+	Apply(graph.Change)
+	SetState(graph.State)
+}
+
+// Head returns the latest position, this transaction's writes included.
+func (tx *Tx) Head() Position { return tx.head.Position }
+
+// Replay brings a follower from a position to the head.
+func (tx *Tx) Replay(from Position, to Follower) error {
+	if from.Revision > tx.head.Revision || from.State > tx.head.State {
+		return fmt.Errorf("it is at revision %d, behind the %d already read; if it was replaced, restart sextant", tx.head.Revision, from.Revision)
+	}
+	apply := func(_ int64, c graph.Change) { to.Apply(c) }
+	if from.Revision == 0 && tx.head.checkpoint > 0 {
+		from.Revision = tx.head.checkpoint
+		if err := tx.blocks(from.Revision, from.Revision, checkpointPart, checkpointPart, apply); err != nil {
+			return err
+		}
+	}
+	if err := tx.blocks(from.Revision+1, tx.head.Revision, removedPart, addedPart, apply); err != nil {
+		return err
+	}
+	var s graph.State
+	return tx.each(`SELECT subject, key, value FROM states WHERE namespace = $1 AND written > $2`,
+		[]any{from.State}, []any{&s.URN, &s.Key, &s.Value}, func() error {
+			to.SetState(s)
+			return nil
+		})
+}
+
+// blocks reads some parts of a range of revisions, and fails if any revision is missing.
+func (tx *Tx) blocks(first, last int64, firstPart, lastPart int, f func(revision int64, c graph.Change)) error {
+	var (
+		revision int64
+		part     int
+		data     sql.RawBytes
+	)
+	reached := first - 1
+	err := tx.each(`SELECT revision, part, data FROM blocks
+		WHERE namespace = $1 AND revision BETWEEN $2 AND $3 AND part BETWEEN $4 AND $5 ORDER BY revision, part, number`,
+		[]any{first, last, firstPart, lastPart}, []any{&revision, &part, &data}, func() error {
+			if revision > reached+1 {
+				return damaged(reached+1, errMissing)
+			}
+			reached = revision
+			facts, err := block.Decode(data)
+			switch {
+			case err != nil:
+				return damaged(revision, err)
+			case part == removedPart:
+				f(revision, graph.Change{Removed: []graph.Facts{facts}})
+			default:
+				f(revision, graph.Change{Added: []graph.Facts{facts}})
+			}
+			return nil
+		})
+	if err == nil && reached < last {
+		return damaged(reached+1, errMissing)
+	}
+	return err
+}
+
+var errMissing = errors.New("its facts are missing")
+
+func damaged(revision int64, err error) error {
+	return fmt.Errorf("revision %d: %w; restore a copy of the file, or move it away and import again", revision, err)
+}
+
+// each runs a query whose first parameter is the namespace, and calls f with each row in dest.
+func (tx *Tx) each(query string, args, dest []any, f func() error) error {
+	rows, err := tx.sql.QueryContext(tx.ctx, query, append([]any{tx.namespace}, args...)...)
+	if err != nil {
+		return err
+	}
+	return scan(rows, dest, f)
+}
+
+func scan(rows *sql.Rows, dest []any, f func() error) error {
+	defer rows.Close()
+	for rows.Next() {
+		if err := rows.Scan(dest...); err != nil {
+			return err
+		}
+		if err := f(); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+// exec runs a statement whose first parameter is the namespace.
+func (tx *Tx) exec(statement string, args ...any) error {
+	_, err := tx.sql.ExecContext(tx.ctx, statement, append([]any{tx.namespace}, args...)...)
+	return err
+}
+
+func (tx *Tx) loadHead() error {
+	h := &tx.head
+	return tx.each(`SELECT revision, state, checkpoint, live, replay FROM heads WHERE namespace = $1`,
+		nil, []any{&h.Revision, &h.State, &h.checkpoint, &h.live, &h.replay}, func() error { return nil })
+}
+
+func (tx *Tx) saveHead() error {
+	h := tx.head
+	return tx.exec(`INSERT INTO heads VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (namespace) DO UPDATE
+		SET revision = $2, state = $3, checkpoint = $4, live = $5, replay = $6`, h.Revision, h.State, h.checkpoint, h.live, h.replay)
+}
