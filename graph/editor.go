@@ -11,7 +11,7 @@ var editors atomic.Uint64
 // Editor makes the next version of a graph. It is not safe for concurrent
 // use, but any number of editors may start from one graph.
 type Editor struct {
-	g       *Graph
+	base, g *Graph
 	id      uint64
 	touched []ID // slots that this editor has copied
 }
@@ -19,7 +19,7 @@ type Editor struct {
 // Edit starts a new version of g, which itself stays as it is.
 func (g *Graph) Edit() *Editor {
 	next := &Graph{names: g.names, slots: g.slots.Fork(), refs: g.refs.Fork(), origins: maps.Clone(g.origins)}
-	return &Editor{g: next, id: editors.Add(1)}
+	return &Editor{base: g, g: next, id: editors.Add(1)}
 }
 
 // Apply makes a change, which must have been planned for the graph as it then is.
@@ -90,29 +90,51 @@ func (e *Editor) add(f Facts) {
 	e.count(f.Origin, f.Len())
 }
 
+// remove passes once over each list, however many of its items go.
 func (e *Editor) remove(f Facts) {
+	e.removeEntities(f)
+	e.removeEdges(f)
+	e.removeDocuments(f)
+	e.count(f.Origin, -f.Len())
+}
+
+func (e *Editor) removeEntities(f Facts) {
+	withdrawn := map[ID]map[ID]int{} // by name, then by claimant
 	for _, entity := range f.Entities {
 		id := e.named(entity.URN)
 		s := e.own(id)
 		s.facts = slices.DeleteFunc(s.facts, func(a Assertion) bool { return a.Stamp.Origin == f.Origin })
 		for _, name := range claims(&entity) {
-			r := e.rare(e.named(name))
-			if i := slices.Index(r.claimants, id); i >= 0 {
-				r.claimants = slices.Delete(r.claimants, i, i+1)
+			claimed := e.named(name)
+			if withdrawn[claimed] == nil {
+				withdrawn[claimed] = map[ID]int{}
 			}
+			withdrawn[claimed][id]++
 		}
 	}
-	e.removeEdges(f)
-	for _, document := range f.Documents {
-		r := e.rare(e.named(document.Entity))
-		r.documents = slices.DeleteFunc(r.documents, func(a Attachment) bool {
-			return a.Stamp.Origin == f.Origin && *a.Document == document
+	for claimed, times := range withdrawn {
+		r := e.rare(claimed)
+		r.claimants = slices.DeleteFunc(r.claimants, func(id ID) bool {
+			if times[id] == 0 {
+				return false
+			}
+			times[id]--
+			return true
 		})
 	}
-	e.count(f.Origin, -f.Len())
 }
 
-// removeEdges passes once over each entity's links, however many of them go.
+func (e *Editor) removeDocuments(f Facts) {
+	gone, holders := make(map[Document]bool, len(f.Documents)), map[ID]bool{}
+	for _, document := range f.Documents {
+		gone[document], holders[e.named(document.Entity)] = true, true
+	}
+	for id := range holders {
+		r := e.rare(id)
+		r.documents = slices.DeleteFunc(r.documents, func(a Attachment) bool { return a.Stamp.Origin == f.Origin && gone[*a.Document] })
+	}
+}
+
 func (e *Editor) removeEdges(f Facts) {
 	type key struct {
 		source, target ID
@@ -179,5 +201,12 @@ func (e *Editor) rare(id ID) *rare {
 	return s.rare
 }
 
-// claims lists the other names that an entity's record says it goes by.
-func claims(e *Entity) []string { return append(shorterNames(e.URN), e.Aliases...) }
+// claims lists the other names that an entity's record says it goes by. An
+// alias has its shorter forms too, as it would have as the URN of a merged record.
+func claims(e *Entity) []string {
+	names := shorterNames(e.URN)
+	for _, alias := range e.Aliases {
+		names = append(append(names, alias), shorterNames(alias)...)
+	}
+	return names
+}

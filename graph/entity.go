@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
-	"strings"
 )
 
 // Entity returns the merged record of an entity, or nil if this version of
@@ -127,67 +126,22 @@ func (g *Graph) holds(l link) bool {
 	return flow == WholeToPart || flow == PartToWhole
 }
 
+// namedTable returns the table in a column's "table#column" name, the first by
+// URN if its own URN names none and its other names do.
 func (g *Graph) namedTable(column ID) ID {
-	if table, _, ok := splitColumn(g.slot(column).name); ok {
-		return g.entityOf(g.names.id(table))
-	}
-	return None
-}
-
-// Lookup returns the entity that has name as its URN, as an alias that no
-// other shares, or as "table#column" in any letter case; otherwise None.
-func (g *Graph) Lookup(name string) ID {
-	if id := g.entityOf(g.names.id(name)); id != None {
-		return id
-	}
-	if table, column, ok := splitColumn(name); ok {
-		return g.Column(g.entityOf(g.names.id(table)), column)
-	}
-	return None
-}
-
-// Column returns the column of a table that has this name in any letter case, or None.
-func (g *Graph) Column(table ID, name string) ID {
-	for s := range g.members(table) {
-		if id := g.entityOf(g.names.id(ColumnURN(s.name, name))); id != None {
-			return id
+	found := None
+	for s := range g.members(column) {
+		name, _, ok := splitColumn(s.name)
+		if !ok {
+			continue
 		}
-		for _, c := range s.columns {
-			if id := g.entityOf(c); id != None && strings.EqualFold(g.slot(c).name[len(s.name)+1:], name) {
-				return id
+		if table := g.entityOf(g.names.id(name)); table != None && table != column {
+			if s.merged != nil {
+				return table
+			} else if found == None || g.Compare(table, found) < 0 {
+				found = table
 			}
 		}
 	}
-	for _, c := range g.Columns(table) {
-		if strings.EqualFold(g.Entity(c).Name, name) {
-			return c
-		}
-	}
-	return None
+	return found
 }
-
-// Named lists, by URN, the entities whose Name is name in any letter case.
-func (g *Graph) Named(name string) []ID {
-	return g.byURN(slices.DeleteFunc(g.names.named(name), func(id ID) bool {
-		e := g.Entity(id)
-		return e == nil || !strings.EqualFold(e.Name, name)
-	}))
-}
-
-// Claimants lists, by URN, the entities that have name as an alias or as a
-// shorter form of their URN. More than one makes the name ambiguous.
-func (g *Graph) Claimants(name string) []ID {
-	var ids []ID
-	for _, c := range g.slot(g.names.id(name)).claimants {
-		ids = append(ids, g.entityOf(c))
-	}
-	return slices.Compact(g.byURN(ids))
-}
-
-func (g *Graph) byURN(ids []ID) []ID {
-	slices.SortFunc(ids, g.Compare)
-	return ids
-}
-
-// Compare orders entities by URN, which is how every tie is broken.
-func (g *Graph) Compare(a, b ID) int { return strings.Compare(g.Entity(a).URN, g.Entity(b).URN) }

@@ -97,7 +97,15 @@ var (
 )
 
 // New returns an empty graph.
-func New(rules Rules) *Graph { return &Graph{names: newNames(rules), origins: map[string]int{}} }
+func New(rules Rules) *Graph {
+	e := (&Graph{names: newNames(rules), origins: map[string]int{}}).Edit()
+	for _, pair := range slices.Concat(rules.Same, rules.Apart) {
+		// A rule may spell a column as no fact does.
+		e.named(pair[0])
+		e.named(pair[1])
+	}
+	return e.Done(0)
+}
 
 // Revision returns the revision that the graph reflects.
 func (g *Graph) Revision() int64 { return g.revision }
@@ -111,28 +119,6 @@ func (g *Graph) All() iter.Seq[ID] {
 		for id := ID(1); int(id) < g.refs.Len(); id++ {
 			if g.entityOf(id) == id && !yield(id) {
 				return
-			}
-		}
-	}
-}
-
-// Changed yields, once each, the entities of either graph whose record,
-// documents, edges or state may differ from those in before, which must be
-// another version of g. Its cost follows the size of the difference.
-func (g *Graph) Changed(before *Graph) iter.Seq[ID] {
-	return func(yield func(ID) bool) {
-		var seen paged.Array[bool]
-		for _, differences := range []iter.Seq[int]{g.slots.Differences(&before.slots), g.refs.Differences(&before.refs)} {
-			for i := range differences {
-				for _, id := range [...]ID{g.entityOf(ID(i)), before.entityOf(ID(i))} {
-					if id == None || seen.Get(int(id)) {
-						continue
-					}
-					seen.Set(int(id), true)
-					if !yield(id) {
-						return
-					}
-				}
 			}
 		}
 	}
@@ -191,4 +177,12 @@ func (g *Graph) members(id ID) iter.Seq[*slot] {
 			}
 		}
 	}
+}
+
+// namesOf lists all the names of an entity.
+func (g *Graph) namesOf(id ID) []ID {
+	if members := g.slot(id).members; len(members) > 0 {
+		return members
+	}
+	return []ID{id}
 }

@@ -8,32 +8,54 @@ import (
 )
 
 // resolve works out again which names are one entity, wherever the editor
-// touched anything. Names affect each other only within a family: those
-// joined by a claim, a rule or a "table#column" name.
+// may have changed that, and merges the records of all that it touched.
 func (e *Editor) resolve() {
+	touched := slices.Clip(e.touched)
+	for _, id := range touched {
+		slices.Sort(e.g.slot(id).claimants)
+	}
 	var done paged.Array[bool]
-	for _, id := range slices.Clip(e.touched) {
-		if done.Get(int(id)) {
+	for _, id := range touched {
+		if done.Get(int(id)) || sameRole(e.base.slot(id), e.g.slot(id)) {
 			continue
 		}
-		done.Set(int(id), true)
-		family := []ID{id}
-		for i := 0; i < len(family); i++ {
-			for _, relative := range e.relatives(family[i]) {
-				if !done.Get(int(relative)) {
-					done.Set(int(relative), true)
-					family = append(family, relative)
-				}
-			}
-		}
-		if len(family) == 1 {
+		if family := e.family(id, &done); len(family) == 1 {
 			e.merge(family)
-			continue
-		}
-		for _, names := range e.partition(family) {
-			e.merge(names)
+		} else {
+			e.merge(e.partition(family)...)
 		}
 	}
+	for _, id := range touched {
+		if head := e.g.entityOf(id); head != None && !done.Get(int(head)) {
+			done.Set(int(head), true)
+			e.mergeRecord(head, e.g.namesOf(head))
+		}
+	}
+}
+
+// sameRole reports whether two versions of a slot agree on all that decides
+// which names are one entity, and which of them is its URN.
+func sameRole(a, b *slot) bool {
+	return a != noSlot && a.mentioned() == b.mentioned() && (len(a.facts) == 0) == (len(b.facts) == 0) &&
+		a.mayBe("table") == b.mayBe("table") && a.mayBe("column") == b.mayBe("column") &&
+		slices.Equal(a.claimants, b.claimants) &&
+		slices.EqualFunc(a.facts, b.facts, func(x, y Assertion) bool { return slices.Equal(x.Aliases, y.Aliases) })
+}
+
+// family lists the names that can affect one: those joined to it by claims,
+// rules and "table#column" names. It marks them done.
+func (e *Editor) family(id ID, done *paged.Array[bool]) []ID {
+	done.Set(int(id), true)
+	family := []ID{id}
+	for i := 0; i < len(family); i++ {
+		for _, relative := range e.relatives(family[i]) {
+			if !done.Get(int(relative)) {
+				done.Set(int(relative), true)
+				family = append(family, relative)
+			}
+		}
+	}
+	return family
 }
 
 func (e *Editor) relatives(id ID) []ID {
@@ -57,7 +79,6 @@ func (e *Editor) relatives(id ID) []ID {
 // they are all one entity, and columns of one table that differ only in letter
 // case are one column. A join can only allow more joins, so repeating until
 // nothing moves has one outcome; sorting extends that to the rules that forbid.
-// Each entity comes after the table whose name it extends.
 func (e *Editor) partition(family []ID) [][]ID {
 	g := e.g
 	slices.SortFunc(family, func(a, b ID) int { return strings.Compare(g.slot(a).name, g.slot(b).name) })
@@ -90,28 +111,26 @@ func (e *Editor) partition(family []ID) [][]ID {
 			}
 		}
 	}
-	var entities, columns [][]ID
-	members := map[ID][]ID{}
+	var entities [][]ID
+	at := make(map[ID]int, len(family))
 	for _, id := range family {
-		members[sets.find(id)] = append(members[sets.find(id)], id)
-	}
-	for _, id := range family {
-		if names := members[id]; slices.ContainsFunc(names, func(n ID) bool { return strings.Contains(g.slot(n).name, "#") }) {
-			columns = append(columns, names)
-		} else if names != nil {
-			entities = append(entities, names)
+		root := sets.find(id)
+		i, ok := at[root]
+		if !ok {
+			i, at[root], entities = len(entities), len(entities), append(entities, nil)
 		}
+		entities[i] = append(entities[i], id)
 	}
-	return append(entities, columns...)
+	return entities
 }
 
 // soleClaimant returns the one entity that claims a name, or None.
 func (e *Editor) soleClaimant(id ID, sets *unions) ID {
 	s := e.g.slot(id)
-	sole := None
+	sole, mayBeTable := None, s.mayBe("table")
+	declares := func(a Assertion) bool { return slices.Contains(a.Aliases, s.name) }
 	for _, claimant := range s.claimants {
-		declared := slices.ContainsFunc(e.g.slot(claimant).facts, func(a Assertion) bool { return slices.Contains(a.Aliases, s.name) })
-		if !declared && !s.mayBe("table") || sets.forbidden(id, claimant) {
+		if !mayBeTable && !slices.ContainsFunc(e.g.slot(claimant).facts, declares) || sets.forbidden(id, claimant) {
 			continue
 		}
 		if sole != None && sets.find(claimant) != sole {

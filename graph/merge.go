@@ -20,22 +20,39 @@ func compareAssertions(a, b Assertion) int {
 		cmp.Compare(a.URN, b.URN))
 }
 
-// merge makes one entity of names, or none if nothing is said of them.
-func (e *Editor) merge(names []ID) {
+// merge makes an entity of each list of names, unless nothing is said of them.
+func (e *Editor) merge(entities ...[]ID) {
 	g := e.g
-	head := slices.MinFunc(names, e.fullerName)
+	for _, names := range entities { // first for all, since a column's URN follows its table's
+		head := slices.MinFunc(names, e.fullerName)
+		if !g.slot(head).mentioned() {
+			head = None
+		}
+		for _, id := range names {
+			if g.entityOf(id) != head {
+				g.refs.Set(int(id), ref{entity: head})
+			}
+		}
+	}
+	for _, names := range entities {
+		e.mergeRecord(g.entityOf(names[0]), names)
+	}
+}
+
+// mergeRecord files the record of an entity under its head, the name that stands for it.
+func (e *Editor) mergeRecord(head ID, names []ID) {
 	var merged *Entity
 	var r ref
-	if slices.ContainsFunc(names, func(id ID) bool { return g.slot(id).mentioned() }) {
+	if head != None {
 		merged = e.mergedRecord(head, names)
 		r = ref{head, unique.Make(merged.Type)}
 	}
 	for _, id := range names {
-		if g.refs.Get(int(id)) != r {
-			g.refs.Set(int(id), r)
+		if e.g.refs.Get(int(id)) != r {
+			e.g.refs.Set(int(id), r)
 		}
 		switch {
-		case id != head || merged == nil:
+		case id != head:
 			e.setMerged(id, nil, nil)
 		case len(names) == 1:
 			e.setMerged(id, merged, nil)
@@ -76,15 +93,26 @@ func (e *Editor) fullerName(x, y ID) int {
 		strings.Compare(b.name, a.name)) // lower case first
 }
 
+// finalName returns a name as it is or, for a column, under its table's URN.
+func (g *Graph) finalName(s *slot) string {
+	table, column, ok := splitColumn(s.name)
+	if !ok || !s.mayBe("column") {
+		return s.name
+	}
+	urn := g.slot(g.entityOf(g.names.id(table))).name
+	if urn == "" || urn == table || strings.Contains(urn, "#") {
+		return s.name
+	}
+	final := urn + "#" + column
+	if holder := g.entityOf(g.names.id(final)); holder != None && holder != g.entityOf(g.names.id(s.name)) {
+		return s.name // something that is no column, or is kept apart, has that name
+	}
+	return final
+}
+
 func (e *Editor) mergedRecord(head ID, names []ID) *Entity {
 	g := e.g
-	urn := g.slot(head).name
-	table, column, isColumn := splitColumn(urn)
-	if isColumn = isColumn && g.slot(head).mayBe("column"); isColumn {
-		if t := g.Entity(g.entityOf(g.names.id(table))); t != nil && t.URN != table {
-			urn = t.URN + "#" + column
-		}
-	}
+	urn := g.finalName(g.slot(head))
 	facts := g.slot(head).facts
 	if len(names) > 1 || len(facts) > 1 {
 		facts = nil
@@ -97,12 +125,26 @@ func (e *Editor) mergedRecord(head ID, names []ID) *Entity {
 		return facts[0].Entity
 	}
 	merged := Entity{URN: urn}
+	var aliases []string
 	for _, fact := range facts {
 		merged = merged.over(fact.Entity)
-		if !isColumn || !strings.Contains(fact.URN, "#") { // a column's other names follow from its table's
-			merged.Aliases = append(merged.Aliases, fact.URN)
+		aliases, merged.Aliases = append(aliases, merged.Aliases...), nil
+		if !g.sameColumn(fact.URN, urn) { // a column's other names follow from its table's
+			aliases = append(aliases, fact.URN)
 		}
 	}
 	typ, name := guess(urn)
-	return new(merged.over(&Entity{Type: typ, Name: name}).tidied())
+	return new(merged.over(&Entity{Type: typ, Name: name, Aliases: aliases}).tidied())
+}
+
+// sameColumn reports whether two names differ only in letter case and in which
+// of a table's names they use.
+func (g *Graph) sameColumn(a, b string) bool {
+	aTable, aColumn, aOK := splitColumn(a)
+	bTable, bColumn, bOK := splitColumn(b)
+	if !aOK || !bOK || !strings.EqualFold(aColumn, bColumn) {
+		return false
+	}
+	table := g.entityOf(g.names.id(aTable))
+	return aTable == bTable || table != None && table == g.entityOf(g.names.id(bTable))
 }

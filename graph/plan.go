@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"github.com/sextant/sextant/graph/internal/paged"
 )
 
 // Asserted returns all that an origin asserts, under its own names and
@@ -11,13 +13,14 @@ import (
 func (g *Graph) Asserted(origin string) []Facts {
 	var all factSet
 	for _, id := range g.names.subjects(origin) {
-		g.collect(&all, ID(id), origin)
+		g.collect(&all, ID(id), origin, nil)
 	}
 	return all.groups
 }
 
-// collect adds the facts that an origin has filed under a name.
-func (g *Graph) collect(set *factSet, id ID, origin string) {
+// collect adds the facts that an origin has filed under a name. Unless
+// targets is nil, it passes over the edges that lead to no name in it.
+func (g *Graph) collect(set *factSet, id ID, origin string, targets *paged.Array[bool]) {
 	s := g.slot(id)
 	for _, a := range s.facts {
 		if a.Stamp.Origin == origin {
@@ -25,7 +28,7 @@ func (g *Graph) collect(set *factSet, id ID, origin string) {
 		}
 	}
 	for _, l := range s.out {
-		if l.stamp.Origin == origin {
+		if (targets == nil || targets.Get(int(l.other))) && l.stamp.Origin == origin {
 			set.addEdge(l.stamp, Edge{s.name, g.slot(l.other).name, l.typ, l.properties})
 		}
 	}
@@ -54,7 +57,8 @@ func (g *Graph) Plan(b Batch, now time.Time) (Change, []State) {
 	p.documents(old, b)
 
 	var states []State
-	for _, s := range b.States {
+	last, _ := latest(b.States, func(s State) [2]string { return [2]string{s.URN, s.Key} }, later)
+	for _, s := range last {
 		if g.slot(g.names.id(s.URN)).state[s.Key] != s.Value {
 			states = append(states, s)
 		}
@@ -62,15 +66,17 @@ func (g *Graph) Plan(b Batch, now time.Time) (Change, []State) {
 	return Change{Removed: p.removed.groups, Added: p.added.groups}, states
 }
 
-// near returns an origin's facts under the names that records are filed under.
+// near returns those of an origin's facts that records could replace, and a few more.
 func (g *Graph) near(origin string, records ...Records) []Facts {
 	var ids []ID
+	var targets paged.Array[bool]
 	for _, r := range records {
 		for _, e := range r.Entities {
 			ids = append(ids, g.names.id(e.URN))
 		}
 		for _, e := range r.Edges {
 			ids = append(ids, g.names.id(e.Source))
+			targets.Set(int(g.names.id(e.Target)), true)
 		}
 		for _, d := range r.Documents {
 			ids = append(ids, g.names.id(d.Entity))
@@ -79,7 +85,7 @@ func (g *Graph) near(origin string, records ...Records) []Facts {
 	slices.Sort(ids)
 	var found factSet
 	for _, id := range slices.Compact(ids) {
-		g.collect(&found, id, origin)
+		g.collect(&found, id, origin, &targets)
 	}
 	return found.groups
 }

@@ -34,7 +34,7 @@ func (g *Graph) Walk(w Walk) *Reach {
 	r := &Reach{graph: g, walk: w}
 	var level []ID
 	for _, id := range w.From {
-		if r.distance.Get(int(id)) == 0 {
+		if g.Entity(id) != nil && r.distance.Get(int(id)) == 0 {
 			r.distance.Set(int(id), 1)
 			level = append(level, id)
 		}
@@ -102,10 +102,11 @@ func (r *Reach) Via(id ID) ID {
 	return via
 }
 
-// Path returns a shortest path from a start to id, both included.
+// Path returns a shortest path from a start to id, both included, or nil if
+// id was not reached.
 func (r *Reach) Path(id ID) []ID {
 	var path []ID
-	for ; id != None; id = r.Via(id) {
+	for ; id != None && r.Distance(id) >= 0; id = r.Via(id) {
 		path = append(path, id)
 	}
 	slices.Reverse(path)
