@@ -1,0 +1,76 @@
+package config
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+
+	"github.com/sextant/sextant/internal/jsonc"
+)
+
+var (
+	// ${NAME}, ${env:NAME} and ${NAME:-fallback}, as editors write them.
+	reference  = regexp.MustCompile(`\$\{(?:env:)?(\w+)(:-[^}]*)?\}`)
+	jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+)
+
+// readVariables reads the "defaults" block, whose values may use the
+// environment and the values above them.
+func (c *Config) readVariables(file *jsonc.File) error {
+	members, err := file.Members("defaults")
+	c.variables = map[string]string{}
+	for _, m := range members {
+		text := string(m.Value)
+		if text[0] == '{' || text[0] == '[' {
+			return fmt.Errorf("%s:%d: the default of %s must be a string or a number", c.File, m.Line, m.Name)
+		}
+		_ = json.Unmarshal(m.Value, &text) // a number stays as it was written
+		// One that cannot be resolved is an error only where it is used.
+		if expanded, err := c.expand(text); err == nil {
+			c.variables[m.Name] = expanded
+		}
+	}
+	return err
+}
+
+// expand replaces references by the environment's values, or else the file's.
+func (c *Config) expand(text string) (string, error) {
+	var err error
+	text = reference.ReplaceAllStringFunc(text, func(match string) string {
+		parts := reference.FindStringSubmatch(match)
+		name, fallback := parts[1], parts[2]
+		value, ok := os.LookupEnv(name)
+		if !ok {
+			value, ok = c.variables[name]
+		}
+		if value == "" && fallback != "" {
+			return strings.TrimPrefix(fallback, ":-")
+		}
+		if !ok {
+			err = fmt.Errorf(`uses ${%s}, which is not set; export it, or give it a value under "defaults"`, name)
+		}
+		return value
+	})
+	return text, err
+}
+
+// expandJSON expands every string in a value. What a variable holds stays
+// inside its string, whatever quotes it has.
+func (c *Config) expandJSON(value json.RawMessage) (json.RawMessage, error) {
+	var failure error
+	value = jsonString.ReplaceAllFunc(value, func(quoted []byte) []byte {
+		var text string
+		err := json.Unmarshal(quoted, &text)
+		if err == nil {
+			text, err = c.expand(text)
+		}
+		if err != nil {
+			failure = err
+		}
+		quoted, _ = json.Marshal(text)
+		return quoted
+	})
+	return value, failure
+}

@@ -1,0 +1,59 @@
+package config
+
+import (
+	"cmp"
+	"net/url"
+	"strings"
+)
+
+const redacted = "REDACTED"
+
+// Setting is a key's value in force, fit to be shown.
+type Setting struct {
+	Key   string `json:"key"`
+	Value any    `json:"value"`
+	// Source is "default", a file and line, a variable or a flag.
+	Source string `json:"source"`
+}
+
+// Settings lists every key, with secrets redacted.
+func (c *Config) Settings() []Setting {
+	var settings []Setting
+	for _, k := range c.keys() {
+		value := k.field.Interface()
+		switch {
+		case k.field.IsZero():
+		case k.is == "secret":
+			value = redacted
+		case k.is == "url":
+			value = RedactURL(k.field.String())
+		}
+		settings = append(settings, Setting{k.name, value, cmp.Or(c.sources[k.name], "default")})
+	}
+	return settings
+}
+
+// Override sets a key from a command's flag, which outranks everything else.
+func (c *Config) Override(name, value, flag string) error {
+	for _, k := range c.keys() {
+		if k.name == name {
+			return c.settle(k, k.setText(value), flag, ".")
+		}
+	}
+	panic("config: no key " + name)
+}
+
+// RedactURL hides the parts of a URL that may hold a secret.
+func RedactURL(text string) string {
+	u, err := url.Parse(text)
+	if err != nil || strings.Contains(u.Opaque, "@") {
+		return redacted
+	}
+	if u.User != nil {
+		u.User = url.User(redacted)
+	}
+	if u.RawQuery != "" {
+		u.RawQuery = redacted
+	}
+	return u.String()
+}
