@@ -1,0 +1,167 @@
+package search
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/search/internal/passage"
+	"github.com/sextant/sextant/search/internal/words"
+)
+
+// A zone is a kind of text about an entity. Each has its own weight.
+const (
+	zoneName = iota
+	zoneDescription
+	zoneAddress // URN, aliases and type
+	zoneParts   // names of columns and parameters
+	zoneDetail  // their descriptions, properties, and names of tests
+	zoneDocuments
+	zones
+)
+
+// Limits on what is read of one entity, in bytes unless they count things.
+const (
+	maxProperty   = 400
+	maxProperties = 4000
+	maxEmbedded   = 1000
+	maxPassages   = 200 // that get a vector; keywords cover them all
+	maxNesting    = 4   // of a tool's parameters
+)
+
+// unsearched are the properties that hold code or bookkeeping.
+var unsearched = []string{"sql", "compiled_sql", "expression", "input_schema", "output_schema", "position", "checksum"}
+
+// entry is all the text by which an entity is found.
+type entry struct {
+	*graph.Entity
+	class     class
+	text      [zones][]string
+	documents []graph.Attachment
+}
+
+func newEntry(g *graph.Graph, id graph.ID) *entry {
+	e := &entry{Entity: g.Entity(id), documents: g.Documents(id)}
+	e.class = class{typ: e.Type, placeholder: g.Placeholder(id), part: g.Parent(id) != graph.None, sources: sources(g, id)}
+	e.add(zoneName, e.Name)
+	e.add(zoneDescription, e.Description)
+	e.add(zoneAddress, e.URN, e.Type)
+	e.add(zoneAddress, e.Aliases...)
+	e.addProperties()
+	e.addParts(g, id)
+	for _, d := range e.documents {
+		e.add(zoneDocuments, d.Title, d.Body)
+	}
+	return e
+}
+
+func (e *entry) add(zone int, texts ...string) { e.text[zone] = append(e.text[zone], texts...) }
+
+func (e *entry) addProperties() {
+	room := maxProperties
+	for key, value := range e.Properties.All() {
+		switch {
+		case key == "input_schema":
+			e.addParameters(gjson.Parse(value), maxNesting)
+		case value == "true":
+			e.add(zoneDetail, key)
+		case value != "false" && !slices.Contains(unsearched, key):
+			value = words.Clip(value, min(room, maxProperty))
+			room -= len(value)
+			e.add(zoneDetail, value)
+		}
+	}
+}
+
+func (e *entry) addParameters(schema gjson.Result, depth int) {
+	if depth == 0 || !schema.IsObject() {
+		return
+	}
+	schema.Get("properties").ForEach(func(name, parameter gjson.Result) bool {
+		e.add(zoneParts, name.Str)
+		e.add(zoneDetail, words.Clip(parameter.Get("description").Str, maxProperty), words.Clip(parameter.Get("enum").Raw, maxProperty))
+		e.addParameters(parameter, depth-1)
+		return true
+	})
+	e.addParameters(schema.Get("items"), depth-1)
+}
+
+// addParts adds the columns and tests that roll up under the entity.
+func (e *entry) addParts(g *graph.Graph, id graph.ID) {
+	if e.class.part {
+		return
+	}
+	columns := g.Columns(id)
+	for _, c := range columns {
+		column := g.Entity(c)
+		e.add(zoneParts, column.Name)
+		e.add(zoneDetail, words.Clip(column.Description, maxProperty))
+		for _, d := range g.Documents(c) {
+			e.add(zoneDocuments, d.Title, d.Body)
+		}
+	}
+	var tests []graph.ID
+	for _, tested := range append(columns, id) {
+		for other, edge := range g.Neighbors(tested, graph.Downstream) {
+			if edge == "tests" && g.Type(other) == "test" {
+				tests = append(tests, other)
+			}
+		}
+	}
+	slices.SortFunc(tests, g.Compare)
+	for _, t := range slices.Compact(tests) {
+		e.add(zoneDetail, g.Entity(t).Name, words.Clip(g.Entity(t).Description, maxProperty))
+	}
+}
+
+func sources(g *graph.Graph, id graph.ID) string {
+	var all []string
+	for _, a := range g.Assertions(id) {
+		all = append(all, strings.ToLower(a.Source))
+	}
+	slices.Sort(all)
+	return strings.Join(slices.Compact(all), "\n")
+}
+
+// named reports whether entities of a class have a vector for the name alone.
+// A tool's name says what it does, while its description often sells it.
+func (c class) named() bool { return c.typ == "tool" }
+
+// embedded lists the texts that get a vector: the entity as a whole, its name
+// if its class is named, and then the passages of its documents.
+func (e *entry) embedded() []string {
+	name := cmp.Or(words.Spaced(e.Name), e.URN)
+	summary := name
+	if e.Description != "" && !strings.EqualFold(e.Description, name) {
+		summary += ": " + words.Clip(e.Description, maxEmbedded*2/3)
+	}
+	if e.Type != "tool" {
+		separator := ": "
+		for _, part := range e.text[zoneParts] {
+			if len(summary) < maxEmbedded {
+				summary += separator + words.Spaced(part)
+			}
+			separator = ", "
+		}
+	}
+	texts := []string{words.Clip(summary, maxEmbedded)}
+	if e.class.named() {
+		texts = append(texts, words.Clip(name, maxEmbedded))
+	}
+	for _, d := range e.documents {
+		for _, p := range passage.Split(d.Body) {
+			if len(texts) > maxPassages {
+				return texts
+			}
+			texts = append(texts, passageText(d.Title, p))
+		}
+	}
+	return texts
+}
+
+func passageText(title string, p passage.Passage) string {
+	return words.Clip(cmp.Or(p.Heading, title)+": "+words.Clip(p.Text, maxEmbedded), maxEmbedded)
+}

@@ -1,0 +1,102 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"path/filepath"
+	"sync"
+
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/search/internal/postings"
+)
+
+// version changes whenever an entity would be indexed differently.
+const version = "1"
+
+var errClosed = errors.New("the search index is closed")
+
+// Index searches one graph. It is safe for concurrent use, but only one Index
+// may have a folder open at a time.
+type Index struct {
+	opts     Options
+	weights  weights
+	dir      string
+	vectors  *vectors // nil if they are off
+	outlines outlines
+	tallies  sync.Pool
+
+	closing context.Context // ends when Close is called
+	stop    context.CancelFunc
+
+	writing sync.Mutex // held by Sync, and guards the next three
+	store   *postings.Store
+	stamp   string
+	inStep  bool // the store holds just what the view shows
+
+	mu   sync.RWMutex
+	view *view
+}
+
+// Open opens the index in dir, or makes one in memory if dir is "". Files that
+// are missing, damaged or of another version are rebuilt by the first Sync,
+// and nothing is found before it.
+func Open(dir string, o Options) (*Index, error) {
+	if o.Fusion = cmp.Or(o.Fusion, "score"); o.Fusion != "score" && o.Fusion != "rrf" {
+		return nil, fmt.Errorf(`fusion is %q, but must be "score" or "rrf"`, o.Fusion)
+	}
+	o.MinConfidence = cmp.Or(o.MinConfidence, new(DefaultMinConfidence))
+	o.ExactMatchConfidence = clamp(cmp.Or(o.ExactMatchConfidence, 1))
+	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
+
+	x := &Index{opts: o, weights: tuned, dir: dir, view: newView(graph.New(graph.Rules{}))}
+	var err error
+	x.store, err = postings.Open(x.path("keywords"), version, func(why error) {
+		o.Log.Warn("rebuilding the keyword index", "reason", why)
+	})
+	if err != nil {
+		return nil, fmt.Errorf("opening the search index in %s: %w", dir, err)
+	}
+	x.closing, x.stop = context.WithCancel(context.Background())
+	if o.Embedder != nil {
+		x.vectors = openVectors(x.path("vectors"), o)
+	}
+	return x, nil
+}
+
+// Close stops Run and Embed, and saves what they have done.
+func (x *Index) Close() error {
+	x.stop()
+	x.writing.Lock()
+	defer x.writing.Unlock()
+	if x.store == nil {
+		return nil
+	}
+	var err error
+	if x.vectors != nil {
+		err = x.vectors.close()
+	}
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	err = errors.Join(err, x.view.close(), x.store.Close())
+	x.view, x.store = newView(x.view.graph), nil
+	return err
+}
+
+func (x *Index) path(name string) string {
+	if x.dir == "" {
+		return ""
+	}
+	return filepath.Join(x.dir, name)
+}
+
+// untilClosed returns a context that also ends when the index is closed.
+func (x *Index) untilClosed(ctx context.Context) (context.Context, func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	release := context.AfterFunc(x.closing, cancel)
+	return ctx, func() { release(); cancel() }
+}
+
+func clamp(share float64) float64 { return max(0, min(1, share)) }

@@ -1,0 +1,149 @@
+package search
+
+import (
+	"errors"
+	"maps"
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/search/internal/words"
+)
+
+// tally holds the keyword scores of a query, in an array that is used again.
+type tally struct {
+	marks   []mark // by graph.ID
+	matched []graph.ID
+	holders []graph.ID // of the word being read
+}
+
+// mark is how the words of a query match one entity.
+type mark struct {
+	words    uint64 // a bit for each that it has
+	bm25     float32
+	score    float32 // for the shortlist
+	evidence float32 // their weights, less for those that were guessed
+	// For the word being read: its frequency, and what its best term counts for.
+	frequency, worth float32
+	zones            uint16 // where any word is, as in a posting
+	inName           uint8  // number of words
+	nameHas          bool   // the word being read
+}
+
+func (t *tally) reset(size int) {
+	for _, id := range t.matched {
+		t.marks[id] = mark{}
+	}
+	t.matched = t.matched[:0]
+	t.marks = append(t.marks, make([]mark, max(0, size-len(t.marks)))...)
+}
+
+func (m *mark) in(zone int) bool { return m.zones>>(zone*countBits)&maxCount != 0 }
+
+// scoreWords gives each entity that has a word of the query its BM25F score.
+func (r *ranking) scoreWords() error {
+	fields, counted := vocabulary{r.snapshot.Field(fieldWholes)}, r.wholes
+	if r.wantsParts {
+		fields = append(fields, r.snapshot.Field(fieldParts))
+		counted.entities += r.parts.entities
+		for zone := range zones {
+			counted.having[zone] += r.parts.having[zone]
+			counted.words[zone] += r.parts.words[zone]
+		}
+	}
+	var slope [zones]float64
+	for zone := range zones {
+		slope[zone] = r.w.length * float64(counted.having[zone]) / float64(max(counted.words[zone], 1))
+	}
+	fields.expand(r.query, r.w)
+	for i, q := range r.query {
+		for _, term := range slices.Sorted(maps.Keys(q.terms)) { // in order, so that sums round alike
+			for _, f := range fields {
+				f.Postings(term, r.reader(q.terms[term], &slope))
+			}
+		}
+		r.addWord(i, counted.entities)
+	}
+	var weight float64
+	for _, q := range r.query {
+		weight += q.weight
+	}
+	r.queryWeight, r.enough = weight, min(weight, r.w.enough*rarity(1, counted.entities))
+	var err error
+	for _, f := range fields {
+		err = errors.Join(err, f.Err)
+	}
+	return err
+}
+
+// reader returns a function that adds a term's postings to the word being read.
+func (r *ranking) reader(worth float64, slope *[zones]float64) func(segment, number, counts int) {
+	return func(segment, number, counts int) {
+		id := r.entities[segment][number]
+		m, lengths := &r.marks[id], &r.rows[id].lengths
+		if m.worth == 0 {
+			r.holders = append(r.holders, id)
+		}
+		var frequency float64
+		for rest := uint(counts); rest != 0; {
+			zone := bits.TrailingZeros(rest) / countBits
+			count := rest >> (zone * countBits) & maxCount
+			rest &^= maxCount << (zone * countBits)
+			frequency += r.w.zone[zone] * float64(count) / (1 - r.w.length + slope[zone]*float64(lengths[zone]))
+		}
+		m.frequency += float32(frequency * worth)
+		m.worth = max(m.worth, float32(worth))
+		m.zones |= uint16(counts)
+		m.nameHas = m.nameHas || counts&maxCount != 0
+	}
+}
+
+// addWord adds the word that has been read to the scores of its holders.
+func (r *ranking) addWord(i, entities int) {
+	q := r.query[i]
+	q.weight = rarity(max(len(r.holders), 1), entities)
+	if words.Asking(q.text) && len(r.query) > 1 {
+		q.weight *= r.w.asking * float64(min(len(r.holders), 1))
+	}
+	weight, k := float32(q.weight), float32(r.w.saturation)
+	for _, id := range r.holders {
+		m := &r.marks[id]
+		if m.words == 0 {
+			r.matched = append(r.matched, id)
+		}
+		m.words |= 1 << i
+		m.bm25 += weight * m.worth * m.frequency / (k + m.frequency)
+		m.evidence += weight * m.worth
+		if m.nameHas {
+			m.inName++
+		}
+		m.frequency, m.worth, m.nameHas = 0, 0, false
+	}
+	r.holders = r.holders[:0]
+}
+
+// rarity is BM25's inverse document frequency. A few entities are imagined
+// beside the real ones, so that a word is not worthless for being in all three
+// of a tiny graph's.
+func rarity(holders, entities int) float64 {
+	return math.Log(1 + (float64(entities-holders)+10.5)/(float64(holders)+0.5))
+}
+
+// keywordScore is the part of an entity's score that comes from words.
+func (r *ranking) keywordScore(id graph.ID) float64 {
+	m := &r.marks[id]
+	if m.words == 0 || r.bestBM25 == 0 {
+		return 0
+	}
+	name := min(1, float64(m.inName)/float64(max(r.rows[id].lengths[zoneName], 1)))
+	return r.w.keywords*float64(m.bm25)/r.bestBM25 + r.w.coverage*float64(m.evidence)/r.queryWeight + r.w.nameShare*name*name
+}
+
+// keywordEvidence says, from 0 to 1, how much of the query an entity has.
+func (r *ranking) keywordEvidence(id graph.ID) float64 {
+	if r.enough == 0 {
+		return 0
+	}
+	return clamp(float64(r.marks[id].evidence) / r.enough)
+}

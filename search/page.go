@@ -1,0 +1,200 @@
+package search
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/search/internal/words"
+)
+
+// maxColumns is the most columns that a hit names.
+const maxColumns = 5
+
+// page counts the matches and returns those that were asked for. They are the
+// candidates, then the other keyword matches, then a crowd of named columns.
+func (r *ranking) page() (Results, []*candidate) {
+	r.shareConfidence()
+	r.candidates = slices.DeleteFunc(r.candidates, func(c *candidate) bool {
+		return !c.tier.exact() && (c.confidence < *r.MinConfidence || c.score <= 0 && c.tier == tierNone)
+	})
+	counts := make([]int, len(r.classes))
+	for _, c := range r.candidates {
+		counts[r.rows[c.id].class]++
+	}
+	rest := r.rest()
+	for _, id := range rest {
+		counts[r.rows[id].class]++
+	}
+	results := Results{Total: len(r.candidates) + len(rest), Types: map[string]int{}, Hits: []Hit{}}
+	for class, n := range counts {
+		if n > 0 {
+			results.Types[r.classes[class].typ] += n
+		}
+	}
+
+	start := min(r.Offset, results.Total)
+	end := start + min(r.Size, results.Total-start)
+	crowd := slices.IndexFunc(r.candidates, func(c *candidate) bool { return c.tier == tierCrowd })
+	if crowd < 0 {
+		crowd = len(r.candidates)
+	}
+	all := slices.Clone(r.candidates[:crowd])
+	if end > crowd {
+		for _, id := range best(rest, end-crowd, r.byKeywords) {
+			all = append(all, &candidate{id: id, score: float64(r.marks[id].score), confidence: r.restConfidence(id)})
+		}
+		all = append(all, r.candidates[crowd:]...)
+	}
+	// Scores are made to agree with the order, which tiers decide first.
+	ceiling := math.Inf(1)
+	for _, c := range all[:end] {
+		if c.tier > tierNone {
+			c.score = 1 + (float64(c.tier)+min(c.score/2, 1))/float64(tierExact+1)
+		} else {
+			c.score /= max(1, r.topScore)
+		}
+		ceiling = min(ceiling, c.score)
+		c.score = ceiling
+	}
+	return results, all[start:end]
+}
+
+// shareConfidence lets candidates that score nearly as well as the most
+// certain one share in its confidence: a question in plain words often needs
+// several entities, none of which answers all of it.
+func (r *ranking) shareConfidence() {
+	var confidence, score float64
+	for _, c := range r.candidates {
+		if c.tier == tierNone {
+			r.topScore = max(r.topScore, c.score)
+		}
+		confidence, score = max(confidence, c.confidence), max(score, c.score)
+	}
+	if score == 0 || r.Mode == "hybrid" && r.opts.Fusion == "rrf" {
+		return
+	}
+	for _, c := range r.candidates {
+		if !c.tier.exact() {
+			c.confidence = max(c.confidence, confidence*r.w.shared(c.score/score))
+		}
+	}
+}
+
+// shared returns the part of the best confidence that goes with a part of the best score.
+func (w *weights) shared(part float64) float64 { return part }
+
+// rest lists the keyword matches that are good enough but were not shortlisted.
+func (r *ranking) rest() []graph.ID {
+	if r.Mode == "semantic" {
+		return nil
+	}
+	for id := range r.byID {
+		r.marks[id].score = 0
+	}
+	ids := r.holders[:0]
+	for _, id := range r.matched {
+		if r.marks[id].score > 0 && r.restConfidence(id) >= *r.MinConfidence {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+func (r *ranking) restConfidence(id graph.ID) float64 {
+	if r.meaning == nil {
+		return r.keywordEvidence(id)
+	}
+	return r.w.confidence(0, r.keywordEvidence(id))
+}
+
+// explain makes a hit, saying which of its columns and documents matched.
+func (r *ranking) explain(c *candidate, o *outlines) Hit {
+	round := func(x float64) float64 { return math.Round(x*1e4) / 1e4 }
+	hit := Hit{URN: r.graph.Entity(c.id).URN, Score: round(c.score), Confidence: round(c.confidence), Exact: c.tier.exact()}
+	if c.via != graph.None {
+		hit.Via = r.graph.Entity(c.via).URN
+	}
+	// Only words that the name lacks need explaining.
+	wanted := r.marks[c.id].words &^ r.wordsIn(r.graph.Entity(c.id).Name)
+	if m := &r.marks[c.id]; c.tier == tierHolder || wanted != 0 && (m.in(zoneParts) || m.in(zoneDetail)) {
+		hit.Columns = r.matchingColumns(c, wanted)
+	}
+	wanted &^= r.wordsIn(r.graph.Entity(c.id).Description)
+	if c.passage != 0 || wanted != 0 && r.marks[c.id].in(zoneDocuments) {
+		hit.Document = r.matchingDocument(c, wanted, o)
+	}
+	return hit
+}
+
+// wordsIn returns a bit for each word of the query that a text has.
+func (r *ranking) wordsIn(text string) (found uint64) {
+	if r.termWords == nil {
+		r.termWords = map[string]uint64{}
+		for i, q := range r.query {
+			for term := range q.terms {
+				r.termWords[term] |= 1 << i
+			}
+		}
+	}
+	for term := range words.Terms(words.Clip(text, maxProperty)) {
+		found |= r.termWords[term]
+	}
+	return found
+}
+
+func (r *ranking) weightOf(found uint64) (weight float64) {
+	for i, q := range r.query {
+		if found>>i&1 != 0 {
+			weight += q.weight
+		}
+	}
+	return weight
+}
+
+func (r *ranking) matchingColumns(c *candidate, wanted uint64) []string {
+	type match struct {
+		name   string
+		weight float64
+	}
+	var matches []match
+	for _, id := range r.graph.Columns(c.id) {
+		column := r.graph.Entity(id)
+		if c.tier == tierHolder && words.Squashed(column.Name) == words.Squashed(r.Text) {
+			return []string{column.Name}
+		}
+		name, description := r.wordsIn(column.Name), r.wordsIn(column.Description)
+		if (name|description)&wanted != 0 {
+			matches = append(matches, match{column.Name, r.weightOf(name) + r.weightOf(description&^name)/3})
+		}
+	}
+	slices.SortStableFunc(matches, func(a, b match) int { return cmp.Compare(b.weight, a.weight) })
+	var names []string
+	for _, m := range matches[:min(len(matches), maxColumns)] {
+		if m.weight > matches[0].weight/2 {
+			names = append(names, m.name)
+		}
+	}
+	return names
+}
+
+func (r *ranking) matchingDocument(c *candidate, wanted uint64, o *outlines) (title string) {
+	var most float64
+	for _, d := range r.graph.Documents(c.id) {
+		outline := o.of(d.Document)
+		if slices.Contains(outline.keys, c.passage) {
+			return d.Title
+		}
+		found := r.wordsIn(d.Title)
+		for term, bits := range r.termWords {
+			if outline.places[words.Stem(term)] != nil {
+				found |= bits
+			}
+		}
+		if weight := r.weightOf(found & wanted); weight > most {
+			title, most = d.Title, weight
+		}
+	}
+	return title
+}

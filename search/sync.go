@@ -1,0 +1,221 @@
+package search
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/search/internal/postings"
+)
+
+// maxLooseSegments is how many small segments an index in memory, where
+// nothing merges them, may gather before they are written again as one.
+const maxLooseSegments = 32
+
+// Sync makes the keyword index reflect g, and queues the texts that need a
+// vector. Searches see the earlier graph until it returns.
+//
+// The stamp identifies g between runs: if it is not empty and the index was
+// saved with the same one, nothing is compared. Otherwise only what differs is
+// indexed again. progress, which may be nil, is told of long work in entities.
+func (x *Index) Sync(ctx context.Context, g *graph.Graph, stamp string, progress func(done, total int)) error {
+	ctx, release := x.untilClosed(ctx)
+	defer release()
+	x.writing.Lock()
+	defer x.writing.Unlock()
+	if x.store == nil {
+		return errClosed
+	}
+	if x.inStep && g == x.view.graph && stamp == x.stamp {
+		return nil
+	}
+	job := syncJob{Index: x, graph: g, stamp: stamp, progress: progress}
+	var err error
+	if x.inStep && job.planChanges() {
+		err = job.advance(ctx)
+	} else {
+		err = job.reconcile(ctx)
+	}
+	if x.inStep, x.stamp = err == nil, stamp; err != nil {
+		return fmt.Errorf("updating the search index: %w", err)
+	}
+	return nil
+}
+
+// syncJob is one call of Sync.
+type syncJob struct {
+	*Index
+	graph    *graph.Graph
+	stamp    string
+	progress func(done, total int)
+
+	check   []graph.ID            // entities whose entries may differ
+	indexed func(graph.ID) uint64 // the content that the store has for one
+	gone    []string              // URNs to delete
+	goneIDs []graph.ID
+}
+
+// planChanges lists what differs from the view's graph. It reports false if
+// the two turn out not to be versions of one graph.
+func (j *syncJob) planChanges() bool {
+	before, after := j.view.graph, j.graph
+	for id := range after.Changed(before) {
+		old, now := before.Entity(id), after.Entity(id)
+		if old != nil && now != nil && old.URN != now.URN || old != nil && now == nil && withURN(after, old.URN) != graph.None {
+			return false
+		}
+		j.check = append(j.check, id)
+		for _, g := range []*graph.Graph{before, after} {
+			j.check = appendRelatives(j.check, g, id)
+		}
+	}
+	loose := j.looseEntities()
+	for id := range loose {
+		j.check = append(j.check, id)
+	}
+	slices.Sort(j.check)
+	j.check = slices.DeleteFunc(slices.Compact(j.check), func(id graph.ID) bool {
+		if after.Entity(id) == nil && before.Entity(id) != nil {
+			j.gone, j.goneIDs = append(j.gone, before.Entity(id).URN), append(j.goneIDs, id)
+		}
+		return after.Entity(id) == nil
+	})
+	j.indexed = func(id graph.ID) uint64 {
+		if loose[id] {
+			return 0
+		}
+		return j.view.row(id).content
+	}
+	return true
+}
+
+// appendRelatives adds the entities that a column or test may roll up under.
+func appendRelatives(ids []graph.ID, g *graph.Graph, id graph.ID) []graph.ID {
+	typ := g.Type(id)
+	if typ != "column" && typ != "test" {
+		return ids
+	}
+	ids = append(ids, g.Parent(id))
+	for other, edge := range g.Neighbors(id, graph.Upstream) {
+		if g.Type(other) != "column" {
+			ids = append(ids, other)
+		} else if edge == "tests" {
+			ids = append(ids, g.Parent(other))
+		}
+	}
+	return ids
+}
+
+func (j *syncJob) looseEntities() map[graph.ID]bool {
+	small := slices.DeleteFunc(slices.Clone(j.view.entities), func(ids []graph.ID) bool { return len(ids) > 1000 })
+	if j.dir != "" || len(small) <= maxLooseSegments+len(j.view.rows)/1000 {
+		return nil
+	}
+	loose := map[graph.ID]bool{}
+	for _, id := range slices.Concat(small...) {
+		loose[id] = true
+	}
+	return loose
+}
+
+// advance writes the planned changes and shows them.
+func (j *syncJob) advance(ctx context.Context) error {
+	if err := j.write(ctx); err != nil {
+		return err
+	}
+	u, err := j.read(j.view)
+	if err != nil {
+		return err
+	}
+	u.ids, u.rows = append(u.ids, j.goneIDs...), append(u.rows, make([]row, len(j.goneIDs))...)
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	earlier := j.view.snapshot
+	if texts := j.view.apply(u); j.vectors != nil {
+		j.vectors.follow(j.view, texts)
+	}
+	return earlier.Close()
+}
+
+// reconcile trusts nothing but what the store says that it holds.
+func (j *syncJob) reconcile(ctx context.Context) error {
+	next := newView(j.graph)
+	u, err := j.read(next)
+	if err != nil {
+		return err
+	}
+	j.check, j.gone = slices.Collect(j.graph.All()), nil
+	if j.stamp == "" || u.snapshot.Stamp() != j.stamp || len(u.ids) != len(j.check) || len(u.strays) > 0 {
+		indexed := make(map[graph.ID]uint64, len(u.ids))
+		for i, id := range u.ids {
+			indexed[id] = u.rows[i].content
+		}
+		j.gone, j.indexed = u.strays, func(id graph.ID) uint64 { return indexed[id] }
+		if err := errors.Join(u.snapshot.Close(), j.write(ctx)); err != nil {
+			return err
+		}
+		if u, err = j.read(next); err != nil {
+			return err
+		}
+	}
+	if j.vectors != nil {
+		next.owners = make(map[uint64][]graph.ID, len(u.ids))
+	}
+	texts := next.apply(u)
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	earlier := j.view
+	if j.view = next; j.vectors != nil {
+		j.vectors.restart(next, texts)
+	}
+	return earlier.close()
+}
+
+func (j *syncJob) read(v *view) (*update, error) {
+	snapshot, err := j.store.Snapshot()
+	if err != nil {
+		return nil, err
+	}
+	u, err := v.read(j.graph, snapshot)
+	if err != nil {
+		return nil, errors.Join(err, snapshot.Close())
+	}
+	return u, nil
+}
+
+// write indexes in batches. Only the last carries the stamp, so that an index
+// cut off part of the way is never taken for a whole one.
+func (j *syncJob) write(ctx context.Context) error {
+	var batch postings.Batch
+	for _, urn := range j.gone {
+		batch.Delete(urn)
+	}
+	long := false
+	for done, id := range j.check {
+		e := newEntry(j.graph, id)
+		if content := e.hash(); content != j.indexed(id) {
+			e.put(&batch, content)
+		}
+		if !batch.Full() {
+			continue
+		}
+		if err := errors.Join(ctx.Err(), j.store.Flush(ctx)); err != nil {
+			return err
+		}
+		if err := j.store.Write(&batch, ""); err != nil {
+			return err
+		}
+		if long = true; j.progress != nil {
+			j.progress(done+1, len(j.check))
+		}
+	}
+	if err := j.store.Write(&batch, j.stamp); err != nil || !long {
+		return err
+	}
+	if j.progress != nil {
+		j.progress(len(j.check), len(j.check))
+	}
+	return j.store.Flush(ctx)
+}
