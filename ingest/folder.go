@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -23,7 +24,6 @@ type walker struct {
 	*run
 	entries []entry
 	skipped map[string]string // reasons by name; one without a reason is not reported
-	advice  []string          // the reasons that formats gave for the top folder's files
 }
 
 // folder reads all that is recognised in the run's file system.
@@ -49,12 +49,12 @@ func (r *run) folder() (Result, error) {
 		known = r.proposed()
 	}
 	for _, name := range slices.Sorted(maps.Keys(w.skipped)) {
-		if shown, _ := r.locate(name); w.skipped[name] != "" {
+		if shown, _ := r.locate(name); w.skipped[name] != "" && !r.companions[name] {
 			r.result.Skipped = append(r.result.Skipped, Skip{shown, w.skipped[name]})
 		}
 	}
 	if len(r.result.Imports) == 0 {
-		return r.result, r.placed(".", fmt.Errorf("nothing to import. %s", strings.Join(append(w.advice, supported()), ". ")))
+		return r.result, r.placed(".", fmt.Errorf("nothing to import: %s", cmp.Or(w.skipped["."], supported())))
 	}
 	return r.result, nil
 }
@@ -115,11 +115,14 @@ func (w *walker) survey(dir string) {
 		if f.Survey == nil {
 			continue
 		}
-		s := f.Survey(w.fsys, dir)
-		maps.Copy(w.skipped, s.Skip)
+		s := f.Survey(format.Folder{FS: w.fsys, Dir: dir, Head: w.head})
 		if _, settled := w.skipped[s.Main]; s.Main != "" && !settled {
 			w.skipped[s.Main] = ""
 			w.entries = append(w.entries, entry{s.Main, f, dir == "."})
+		}
+		maps.Copy(w.skipped, s.Skip)
+		if s.Advice != "" {
+			w.skipped[dir] = s.Advice
 		}
 	}
 }

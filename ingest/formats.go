@@ -5,12 +5,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sextant/sextant/ingest/internal/dbt"
 	"github.com/sextant/sextant/ingest/internal/format"
 	"github.com/sextant/sextant/ingest/internal/jsonl"
 )
 
 // formats are asked in this order whether a file is theirs.
 var formats = []*format.Format{
+	&dbt.Format,
 	&jsonl.Format,
 }
 

@@ -27,7 +27,7 @@ type run struct {
 	locate func(name string) (shown, full string)
 
 	done, total int64
-	opened      map[string]bool
+	companions  map[string]bool // files that were read as part of another
 	result      Result
 }
 
@@ -96,6 +96,10 @@ func (r *run) read(e entry, text io.Reader, known func() *graph.Graph) Import {
 			if err != nil {
 				return nil, &format.Error{File: name, Err: cause(err)}
 			}
+			if r.companions == nil {
+				r.companions = map[string]bool{}
+			}
+			r.companions[name] = true
 			r.expect(name)
 			if _, full := r.locate(name); r.onDisk && !slices.Contains(imp.Files, full) {
 				imp.Files = append(imp.Files, full)

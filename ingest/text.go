@@ -31,10 +31,6 @@ func (r *run) open(name string) (io.ReadCloser, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.opened == nil {
-		r.opened = map[string]bool{}
-	}
-	r.opened[name] = true
 	return struct {
 		io.Reader
 		io.Closer

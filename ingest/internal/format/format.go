@@ -30,15 +30,22 @@ type Format struct {
 	// that a damaged one gets this format's error.
 	Extensions []string
 	// Survey, if set, is shown each folder before it is walked.
-	Survey func(fsys fs.FS, dir string) Survey
+	Survey func(Folder) Survey
 	// Late formats are read after the others, whose records [Input.Known] then holds.
 	Late bool
 	// Read returns a file's records. A batch without an Origin gets the file's.
 	Read func(in *Input) (graph.Batch, error)
 }
 
-// Survey is what a format knows of a folder from its layout. Names are
-// relative to the root of the file system that it was shown.
+// Folder is a folder that is about to be walked.
+type Folder struct {
+	FS  fs.FS
+	Dir string
+	// Head returns the first text of a file of FS.
+	Head func(name string) ([]byte, error)
+}
+
+// Survey is what a format knows of a folder from its layout. Names are those of [Folder.FS].
 type Survey struct {
 	// Main is a file of this format, read even if it is git-ignored, that
 	// stands for the whole folder.
@@ -46,6 +53,8 @@ type Survey struct {
 	// Skip gives the reason for each file or folder that must not be walked.
 	// One with no reason is not reported.
 	Skip map[string]string
+	// Advice says what the folder lacks before it can be imported.
+	Advice string
 }
 
 // Input is a file to read, and what a format may know of its surroundings.

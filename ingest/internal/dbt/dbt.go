@@ -1,0 +1,101 @@
+// Package dbt reads what dbt writes to its target folder: manifest.json (v7 to
+// v12, and Fusion's), with catalog.json, run_results.json and sources.json when
+// they lie beside it.
+//
+// Each dbt command overwrites some of these files with less than they held
+// before, so an import also draws on what the previous one asserted.
+package dbt
+
+import (
+	"io/fs"
+	"path"
+	"regexp"
+
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/ingest/internal/format"
+)
+
+const source = "dbt"
+
+// Format is a dbt project's artifacts.
+var Format = format.Format{
+	Name:      source,
+	Title:     "a dbt project, its target folder or its manifest.json",
+	Recognize: recognize,
+	Survey:    survey,
+	Read:      read,
+}
+
+func read(in *format.Input) (graph.Batch, error) {
+	files, err := readArtifacts(in)
+	if err != nil {
+		return graph.Batch{}, err
+	}
+	p := newProject(in, files)
+	p.batch.Origin = in.Origin("dbt:" + p.name)
+	p.recall(in.Previous(p.batch.Origin))
+	for _, r := range p.resources {
+		p.gatherColumns(r)
+	}
+	p.linkParents()
+	p.linkSemanticLayer()
+	p.linkOwners()
+	// Column lineage belongs here: every resource has its compiledSQL and its
+	// columns, and none has been written yet, so columns can still be inferred.
+	for _, r := range p.resources {
+		p.write(r)
+	}
+	return p.batch, nil
+}
+
+var (
+	// A manifest whose keys were sorted has its metadata far from the start.
+	artifactStart = regexp.MustCompile(`"dbt_schema_version"|^\s*\{\s*"child_map"\s*:`)
+	targetPath    = regexp.MustCompile(`(?m)^target-path:\s*["']?([\w./-]+)`)
+)
+
+func recognize(_ string, head []byte) bool {
+	return format.OpensObject(head) && artifactStart.Match(head)
+}
+
+// survey finds the manifest of a project folder or a target folder, and keeps
+// the walk out of what dbt generated or installed.
+func survey(f format.Folder) format.Survey {
+	in := func(elem ...string) string { return path.Join(f.Dir, path.Join(elem...)) }
+	exists := func(name string) bool {
+		_, err := fs.Stat(f.FS, name)
+		return err == nil
+	}
+	isManifest := func(name string) bool {
+		head, err := f.Head(name)
+		return err == nil && (recognize(name, head) || exists(path.Join(path.Dir(name), "run_results.json")))
+	}
+	s := format.Survey{Skip: map[string]string{}}
+	settings, err := f.Head(in("dbt_project.yml"))
+	isProject, target := err == nil, "target"
+	if m := targetPath.FindSubmatch(settings); m != nil {
+		target = string(m[1])
+	}
+	switch manifest := in(target, "manifest.json"); {
+	case isProject && exists(manifest) || isManifest(manifest):
+		s.Main, s.Skip[in(target)] = manifest, ""
+	case isManifest(in("manifest.json")):
+		s.Main = in("manifest.json")
+		for _, name := range []string{
+			"compiled", "run", "index.html", "graph.gpickle", "graph_summary.json", "partial_parse.msgpack", "semantic_manifest.json", "perf_info.json",
+		} {
+			s.Skip[in(name)] = ""
+		}
+	case isProject:
+		s.Advice = "this dbt project has no " + target + "/manifest.json; run `dbt docs generate` or `dbt parse` in it first"
+	}
+	if isProject {
+		s.Skip[in("dbt_project.yml")] = ""
+		for _, name := range []string{"dbt_packages", "dbt_internal_packages", "dbt_modules"} {
+			if exists(in(name)) {
+				s.Skip[in(name)] = "holds installed dbt packages, which the manifest covers"
+			}
+		}
+	}
+	return s
+}

@@ -1,0 +1,79 @@
+package dbt
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/sextant/sextant/graph"
+)
+
+// maxFormerURNs bounds the names that a table collects as it moves between schemas.
+const maxFormerURNs = 4
+
+// previous is what the last import said of a resource.
+type previous struct {
+	graph.Entity // empty if the resource is new
+	columns      []*graph.Entity
+	urns         []string // its former URNs that are still free
+	sameSQL      bool
+}
+
+// recall finds each resource in the last import by unique_id, which stays the
+// same when its table moves.
+func (p *project) recall(last graph.Records) {
+	byAlias := map[string]*graph.Entity{}
+	columns := map[string][]*graph.Entity{}
+	for i := range last.Entities {
+		e := &last.Entities[i]
+		if table, _, ok := strings.Cut(e.URN, "#"); ok {
+			columns[table] = append(columns[table], e)
+		}
+		for _, alias := range e.Aliases {
+			byAlias[alias] = e
+		}
+	}
+	taken := make(map[string]bool, len(p.resources))
+	for _, r := range p.resources {
+		taken[r.urn] = true
+	}
+	for _, r := range p.resources {
+		r.compiledSQL = prose(r.CompiledCode)
+		i := slices.IndexFunc(r.nodes, func(n *node) bool { return byAlias[n.id] != nil })
+		if i < 0 {
+			continue
+		}
+		was := byAlias[r.nodes[i].id]
+		r.previous = previous{Entity: *was, columns: columns[was.URN], sameSQL: was.Properties.Get("sql") == r.sql()}
+		if r.previous.sameSQL {
+			r.compiledSQL = cmp.Or(r.compiledSQL, was.Properties.Get("compiled_sql"))
+		}
+		for _, name := range append([]string{was.URN}, slices.Sorted(slices.Values(was.Aliases))...) {
+			if isURN(name) && !taken[name] && len(r.previous.urns) < maxFormerURNs {
+				r.previous.urns = append(r.previous.urns, name)
+			}
+		}
+	}
+}
+
+// isURN tells a URN from the other aliases, which are unique_ids and paths.
+func isURN(name string) bool {
+	prefix, _, ok := strings.Cut(name, ":")
+	return ok && isIdentifier(prefix)
+}
+
+// state returns a state that an earlier import gave a resource.
+func (p *project) state(r *resource, key string) string {
+	if r.previous.URN == "" {
+		return ""
+	}
+	g := p.in.Known()
+	return g.State(g.Lookup(r.previous.URN), key)
+}
+
+// advance sets a time, unless the stored one is later.
+func (p *project) advance(r *resource, key, time string) {
+	if time != "" && time >= p.state(r, key) {
+		p.batch.States = append(p.batch.States, graph.State{URN: r.urn, Key: key, Value: time})
+	}
+}

@@ -1,0 +1,89 @@
+package dbt
+
+import (
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// redacted is a word, so that SQL which holds it still parses.
+const redacted = "REDACTED"
+
+const (
+	secretName = `(?:password|passwd|passphrase|pwd|secret|credentials?|(?:api|access|account|private|secret)[_-]?key|[a-z][_-]token)`
+	anyValue   = `(?:"[^"]*"|'[^']*'|[^\s&;,"']+)`
+)
+
+type redaction struct {
+	pattern     *regexp.Regexp
+	replacement string
+}
+
+var (
+	// inCode leave alone whatever could be a column or an ordinary condition.
+	inCode = []redaction{
+		{regexp.MustCompile(`(://)[^\s/:@'"]*:[^\s/'"]*@`), "$1"},
+		{regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?-----END [A-Z ]*PRIVATE KEY-----`), redacted},
+		{regexp.MustCompile(`(?i)(` + secretName + `(?:\s*=>?\s*|\s+))'[^\s'(),|]+'`), "$1'" + redacted + "'"},
+		{regexp.MustCompile(`(?i)((?:'[^'\n]*[\s;?&]|')\w*` + secretName + `=)[^\s&;'"]+`), "${1}" + redacted},
+	}
+	inMessages = []redaction{
+		{regexp.MustCompile(`(?i)((?:` + secretName + `|token|signature|\bsig)["']?\s*=\s*)` + anyValue), "${1}" + redacted},
+		{regexp.MustCompile(`(?i)((?:` + secretName + `["']?|["']token["'])\s*:[ \t]*)` + anyValue), "${1}" + redacted},
+		{regexp.MustCompile(`\b(Bearer|Basic) [\w.~+/=-]{12,}`), "$1 " + redacted},
+	}
+	secretKey = regexp.MustCompile(`(?i)(?:` + secretName + `|token|authorization)$`)
+	// Nearly all SQL has none of these, which spares it the patterns.
+	hints = []string{"://", "passw", "passphrase", "pwd", "secret", "credential", "token", "apikey", "api_key", "api-key", "access", "accountkey", "account_key", "private"}
+)
+
+// redactCode takes logins and keys out of SQL or a description.
+func redactCode(s string) string {
+	lower := strings.ToLower(s)
+	if !slices.ContainsFunc(hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
+		return s
+	}
+	return apply(inCode, s)
+}
+
+// redactMessage takes secrets out of an error or a URL, where a driver may have quoted its whole configuration.
+func redactMessage(s string) string {
+	if !strings.ContainsAny(s, "=: ") {
+		return s
+	}
+	return apply(inMessages, redactCode(s))
+}
+
+func apply(redactions []redaction, s string) string {
+	for _, r := range redactions {
+		s = r.pattern.ReplaceAllString(s, r.replacement)
+	}
+	return s
+}
+
+// redactValue returns the value of a key in someone's meta, without secrets.
+func redactValue(key string, v gjson.Result) any {
+	switch {
+	case !v.IsBool() && v.Type != gjson.Null && secretKey.MatchString(key):
+		return redacted
+	case v.IsObject():
+		object := map[string]any{}
+		for k, member := range v.Map() {
+			object[k] = redactValue(k, member)
+		}
+		return object
+	case v.IsArray():
+		list := []any{}
+		for _, item := range v.Array() {
+			list = append(list, redactValue("", item))
+		}
+		return list
+	case v.Type == gjson.String:
+		return redactMessage(v.Str)
+	default:
+		return json.RawMessage(v.Raw)
+	}
+}
