@@ -1,0 +1,126 @@
+package assemble
+
+import (
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/sextant/sextant/internal/md"
+)
+
+// MinBudget is the least budget in which [Tokenizer.Pack] keeps its promise.
+const MinBudget = 100
+
+const (
+	// minElastic is the least room in which the start of a text is worth showing.
+	minElastic = 24
+	// bytesPerToken is more than any but freakish text has, and bounds how much
+	// of a huge text is looked at.
+	bytesPerToken = 16
+)
+
+// Packed is a rendered answer.
+type Packed struct {
+	Text      string
+	Tokens    int
+	Truncated bool
+}
+
+// Pack renders a page in at most budget tokens, as valid UTF-8 if its texts are.
+func (t *Tokenizer) Pack(p *Page, budget int) Packed {
+	k := packer{Tokenizer: t, page: p, kinds: min(12, max(2, budget/50))}
+	k.head = strings.Join(p.Head, "\n") + "\n"
+	room := budget - t.Count(k.head)
+
+	// The foot's length depends on what is shown, so pack once to learn it.
+	k.fill(room)
+	if packed := k.render(); packed.Tokens <= budget {
+		return packed
+	}
+	foot, _ := p.foot(k.kinds)
+	taken := k.fill(room - t.Count(foot) - 8)
+	// Items are counted one by one, and may count otherwise when joined.
+	for _, it := range slices.Backward(taken) {
+		if packed := k.render(); packed.Tokens <= budget {
+			return packed
+		}
+		it.shown = ""
+	}
+	if packed := k.render(); packed.Tokens <= budget {
+		return packed
+	}
+	return k.bare(budget)
+}
+
+type packer struct {
+	*Tokenizer
+	page  *Page
+	head  string
+	kinds int
+}
+
+// fill shows the items that fit in room, and returns them in order.
+func (k *packer) fill(room int) (taken []*Item) {
+	opened := map[string]bool{}
+	for _, it := range k.page.items {
+		it.shown = ""
+	}
+	for _, it := range k.page.items {
+		if room <= 0 || !it.wanted() {
+			continue
+		}
+		free, end := room, ""
+		if it.Extends == nil {
+			end = "\n"
+			if !opened[it.Section] {
+				free -= k.Count(heading(it.Section))
+			}
+		}
+		text := it.Text
+		cost := free + 1
+		if len(text) <= free*bytesPerToken {
+			cost = k.Count(text + end)
+		}
+		if cost > free && it.Elastic && free >= minElastic {
+			text = k.cut(text, free-1)
+			cost = k.Count(text + end)
+		}
+		if cost <= free && text != "" {
+			it.shown, room = text, free-cost
+			opened[it.Section] = opened[it.Section] || it.Extends == nil
+			taken = append(taken, it)
+		}
+	}
+	return taken
+}
+
+func (k *packer) render() Packed {
+	foot, truncated := k.page.foot(k.kinds)
+	text := k.head + k.page.body() + foot
+	return Packed{text, k.Count(text), truncated}
+}
+
+// bare is the answer when not even the head and the foot fit whole.
+func (k *packer) bare(budget int) Packed {
+	foot, truncated := k.page.foot(2)
+	if !truncated {
+		foot = "\nTruncated: yes\nRaise token_budget.\n"
+	}
+	foot = k.cut(foot, budget/2)
+	for room := budget - k.Count(foot); ; room-- {
+		text := k.cut(strings.TrimSuffix(k.head, "\n"), room) + "\n" + foot
+		if tokens := k.Count(text); tokens <= budget || room <= 0 {
+			return Packed{text, tokens, true}
+		}
+	}
+}
+
+// cut returns as much of the start of text as fits in a number of tokens.
+func (t *Tokenizer) cut(text string, tokens int) string {
+	longest := min(len(text), max(0, tokens)*bytesPerToken)
+	if longest == len(text) && t.Count(text) <= tokens {
+		return text
+	}
+	n := sort.Search(longest, func(n int) bool { return t.Count(md.Clip(text, n+1)) > tokens })
+	return md.Clip(text, n)
+}

@@ -1,0 +1,141 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/sextant/sextant/search"
+)
+
+// followEvery is how often a long-lived process looks for others' writes to
+// index, and for an owner that has gone. Reads never depend on it.
+const followEvery = 400 * time.Millisecond
+
+// ownership is this process's claim on the folder's index.
+type ownership struct {
+	mu     sync.Mutex
+	lock   *flock.Flock
+	socket *socket
+	index  atomic.Pointer[index]
+}
+
+// index is the search index, with the revision that it reflects.
+type index struct {
+	*search.Index
+	stamp    string        // the store and the rules
+	syncing  chan struct{} // a lock that can be given up on
+	revision atomic.Int64  // -1 until the first sync
+}
+
+func (o *ownership) held() *index { return o.index.Load() }
+
+// own returns the index, taking it over if no other process has it, or else nil.
+func (c *Catalog) own() (*index, error) {
+	o := &c.owner
+	if ix := o.held(); ix != nil {
+		return ix, nil
+	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if ix := o.held(); ix != nil {
+		return ix, nil
+	}
+	lock := flock.New(filepath.Join(c.options.Dir, "owner.lock"))
+	if got, err := lock.TryLock(); err != nil || !got {
+		return nil, err
+	}
+	opened, err := search.Open(filepath.Join(c.options.Dir, "index", namespace), c.options.Search)
+	if err != nil {
+		return nil, errors.Join(err, lock.Close())
+	}
+	ix := &index{Index: opened, stamp: fmt.Sprint(c.store.ID(), c.options.Rules), syncing: make(chan struct{}, 1)}
+	ix.revision.Store(-1)
+	socket, err := listen(c.options.Dir, func(ctx context.Context, r request) (reply, error) { return c.answer(ctx, ix, r, nil) })
+	if err != nil {
+		return nil, errors.Join(err, opened.Close(), lock.Close())
+	}
+	o.lock, o.socket = lock, socket
+	o.index.Store(ix)
+	return ix, nil
+}
+
+func (o *ownership) release() error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	ix := o.index.Swap(nil)
+	if ix == nil {
+		return nil
+	}
+	return errors.Join(o.socket.close(), ix.Close(), o.lock.Close())
+}
+
+// sync brings the index at least as far as a snapshot.
+func (ix *index) sync(ctx context.Context, s *Snapshot, progress func(done, total int)) error {
+	if ix.revision.Load() >= s.Revision() {
+		return nil
+	}
+	select {
+	case ix.syncing <- struct{}{}:
+		defer func() { <-ix.syncing }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if ix.revision.Load() >= s.Revision() {
+		return nil
+	}
+	if err := ix.Sync(ctx, s.Graph, fmt.Sprint(ix.stamp, " ", s.Revision()), progress); err != nil {
+		return err
+	}
+	ix.revision.Store(s.Revision())
+	return nil
+}
+
+// Run does the background work of a long-lived process until ctx ends. It
+// takes over the index as soon as no other process has it, then indexes what
+// others write and computes vectors.
+func (c *Catalog) Run(ctx context.Context) {
+	var embedding sync.WaitGroup
+	defer embedding.Wait()
+	var (
+		started   bool
+		lastError string
+	)
+	for tick := time.Tick(followEvery); ; {
+		ix, err := c.follow(ctx)
+		if err != nil && ctx.Err() == nil && err.Error() != lastError {
+			lastError = err.Error()
+			c.options.Log.Error("following the data folder", "error", err)
+		}
+		if err == nil && ix != nil && !started {
+			started = true
+			embedding.Go(func() { ix.Run(ctx) })
+		}
+		select {
+		case <-tick:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (c *Catalog) follow(ctx context.Context) (*index, error) {
+	var (
+		opening  sync.WaitGroup
+		ix       *index
+		indexErr error
+	)
+	opening.Go(func() { ix, indexErr = c.own() }) // while the graph loads
+	s, err := c.Snapshot(ctx)
+	opening.Wait()
+	if err = errors.Join(err, indexErr); err != nil || ix == nil {
+		return nil, err
+	}
+	return ix, ix.sync(ctx, s, nil)
+}

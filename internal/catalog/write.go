@@ -1,0 +1,170 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/graph/store"
+	"github.com/sextant/sextant/ingest"
+)
+
+// ImportOptions returns the options with which to read files for this catalog.
+func (c *Catalog) ImportOptions(ctx context.Context, origin string) (ingest.Options, error) {
+	s, err := c.Snapshot(ctx)
+	if err != nil {
+		return ingest.Options{}, err
+	}
+	o := c.options.Import
+	o.Origin = origin
+	o.Previous = func(origin string) (r graph.Records) {
+		for _, f := range s.Asserted(origin) {
+			r.Entities = append(r.Entities, f.Entities...)
+			r.Edges = append(r.Edges, f.Edges...)
+			r.Documents = append(r.Documents, f.Documents...)
+		}
+		return r
+	}
+	return o, nil
+}
+
+// Commit stores imports, all or none, each that changes anything as a revision
+// of its own. When it returns they are on disk, and visible to the next walk or
+// keyword search of any process. An import that failed to read fails the commit.
+func (c *Catalog) Commit(ctx context.Context, imports ...ingest.Import) ([]Outcome, error) {
+	return c.CommitAt(ctx, time.Time{}, imports...)
+}
+
+// CommitAt is [Catalog.Commit] for revisions that are dated at some other time than now.
+func (c *Catalog) CommitAt(ctx context.Context, at time.Time, imports ...ingest.Import) ([]Outcome, error) {
+	return c.write(ctx, &write{at: at, plan: func(*Snapshot) ([]ingest.Import, error) { return imports, nil }})
+}
+
+// Update commits what plan makes of the latest graph, with no other write in
+// between. It is for writes that depend on what is there, such as counters.
+func (c *Catalog) Update(ctx context.Context, plan func(*Snapshot) ([]ingest.Import, error)) ([]Outcome, error) {
+	return c.write(ctx, &write{plan: plan})
+}
+
+type write struct {
+	at   time.Time
+	plan func(*Snapshot) ([]ingest.Import, error)
+
+	done     bool
+	outcomes []Outcome
+	err      error
+}
+
+// writeQueue lets the writes that arrive during one transaction share the
+// next, and with it one flush to disk and one update of the index.
+type writeQueue struct {
+	turn    sync.Mutex
+	mu      sync.Mutex
+	waiting []*write
+}
+
+func (c *Catalog) write(ctx context.Context, w *write) ([]Outcome, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	q := &c.writes
+	q.mu.Lock()
+	q.waiting = append(q.waiting, w)
+	q.mu.Unlock()
+
+	q.turn.Lock()
+	defer q.turn.Unlock()
+	if !w.done {
+		q.mu.Lock()
+		group := q.waiting
+		q.waiting = nil
+		q.mu.Unlock()
+		// One caller's giving up must not fail the others.
+		c.commitGroup(context.WithoutCancel(ctx), group)
+	}
+	if w.err != nil {
+		return nil, w.err
+	}
+	return w.outcomes, nil
+}
+
+func (c *Catalog) commitGroup(ctx context.Context, group []*write) {
+	err := errors.New("the write was interrupted") // stands if a plan panics
+	defer func() {
+		for _, w := range group {
+			w.done, w.err = true, cmp.Or(w.err, err)
+		}
+	}()
+	err = c.commit(ctx, group)
+}
+
+func (c *Catalog) commit(ctx context.Context, group []*write) error {
+	s, err := c.Snapshot(ctx) // catch up before other processes are kept waiting
+	if err != nil {
+		return err
+	}
+	err = c.store.Update(ctx, namespace, func(tx *store.Tx) (err error) {
+		if s, err = c.current.Load().caughtUp(tx); err != nil {
+			return err
+		}
+		c.publish(s)
+		for _, w := range group {
+			if s, err = w.apply(tx, s); err != nil {
+				return err
+			}
+		}
+		return tx.Checkpoint(s.Graph)
+	})
+	if err != nil {
+		return err
+	}
+	c.indexing.Store(s)
+	defer c.indexing.Store(nil)
+	if index := c.owner.held(); index != nil {
+		// The write stands. If indexing failed, the next search tries again and reports it.
+		if err := index.sync(ctx, s, nil); err != nil {
+			c.options.Log.Error("updating the search index", "error", err)
+		}
+	}
+	c.publish(s)
+	return nil
+}
+
+// apply adds one write to a transaction. An error of the write's own is kept
+// with it, and leaves the transaction good for the others.
+func (w *write) apply(tx *store.Tx, s *Snapshot) (*Snapshot, error) {
+	imports, err := w.plan(s)
+	for _, im := range imports {
+		err = errors.Join(err, im.Err)
+	}
+	if w.err = err; err != nil {
+		return s, nil //nolint:nilerr // reported to the write's own caller
+	}
+	at := cmp.Or(w.at, time.Now()).UTC().Truncate(time.Millisecond)
+	for _, im := range imports {
+		change, states := s.Plan(im.Batch, at)
+		states = append(states, s.originState(im)...)
+		origin := cmp.Or(im.Batch.Origin, graph.Direct)
+		if !change.Empty() {
+			if err := tx.Append(graph.Stamp{Origin: origin, Revision: s.Revision() + 1, Time: at}, change); err != nil {
+				return nil, err
+			}
+		}
+		if err := tx.PutStates(states); err != nil {
+			return nil, err
+		}
+		if tx.Head() != s.position {
+			d := s.edit()
+			d.Apply(change)
+			for _, state := range states {
+				d.SetState(state)
+			}
+			s = d.done(tx.Head())
+		}
+		w.outcomes = append(w.outcomes, outcomeOf(origin, s.Revision(), change))
+	}
+	return s, nil
+}

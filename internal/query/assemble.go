@@ -1,0 +1,130 @@
+package query
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/search"
+)
+
+const (
+	maxSeeds      = 50   // that may be given
+	searchedSeeds = 3    // the most that a search may choose
+	seedShare     = 0.9  // of the best hit's score, that another needs to be a seed
+	searchedHits  = 30   // considered beside the seeds
+	documentsFrom = 30   // entities whose documents are read
+	minPassage    = 0.05 // the least score of a passage that is worth quoting from a neighbour
+)
+
+// candidate is an entity that may go into an assembled answer.
+type candidate struct {
+	id        graph.ID
+	score     float64
+	seed      bool
+	hit       *hit // if the search found it
+	direction graph.Direction
+	distance  int      // from the nearest seed; 0 if only the search found it
+	via       graph.ID // the entity before it on the way from that seed
+}
+
+// assembly is the context gathered for a task.
+type assembly struct {
+	*call
+	intent     intent
+	seeds      []graph.ID
+	candidates []*candidate   // the best first
+	crowded    map[string]int // by type: reached, but kept out so that a hub does not flood the answer
+	troubles   []trouble
+	passages   []search.Passage
+}
+
+// askAssemble runs the first four phases: seeds, expansion, ranking and
+// documents. Packing is the fifth.
+func askAssemble(c *call) (result, error) {
+	a := &assembly{call: c, intent: intents[c.args.text("intent")], crowded: map[string]int{}}
+	if err := a.findSeeds(); err != nil {
+		return nil, err
+	}
+	if len(a.seeds) > 0 {
+		a.expand()
+		if c.args.text("intent") == "debug" {
+			a.findTroubles()
+		}
+		slices.SortFunc(a.candidates, func(x, y *candidate) int {
+			return cmp.Or(falseFirst(!x.seed, !y.seed), cmp.Compare(y.score, x.score), c.Compare(x.id, y.id))
+		})
+		if err := a.findPassages(); err != nil {
+			return nil, err
+		}
+		c.noteChangedFiles(a.seeds...)
+	}
+	return a.packed(), nil
+}
+
+func (a *assembly) findSeeds() error {
+	refs := a.args.list("seed_urns")
+	if len(refs) > maxSeeds {
+		return fail(InvalidArgument, "seed_urns has %d entities, and the limit is %d", len(refs), maxSeeds)
+	}
+	for _, ref := range refs {
+		id, err := a.resolve(ref)
+		if err != nil {
+			return err
+		}
+		if !slices.Contains(a.seeds, id) {
+			a.seeds = append(a.seeds, id)
+			a.candidates = append(a.candidates, &candidate{id: id, score: 1, seed: true})
+		}
+	}
+	if len(refs) > 0 {
+		return nil
+	}
+	_, hits, err := a.find(search.Query{Text: a.args.text("query"), Mode: "hybrid", Size: searchedHits, Spread: true})
+	for i := range hits {
+		h := &hits[i]
+		c := &candidate{id: h.id, hit: h, score: min(1, h.Score/hits[0].Score)}
+		if i > 0 { // scores must keep the search's order, even where it is not theirs
+			c.score = min(c.score, hits[i-1].Score/hits[0].Score) - float64(i)*1e-6
+		}
+		if c.seed = i == len(a.seeds) && i < searchedSeeds && c.score >= seedShare && h.Exact == hits[0].Exact; c.seed {
+			a.seeds = append(a.seeds, h.id)
+		} else {
+			c.score *= a.intent.match
+		}
+		a.candidates = append(a.candidates, c)
+	}
+	return err
+}
+
+// findPassages ranks the passages of the best entities' documents, by how well
+// they answer the query and how much their entity matters.
+func (a *assembly) findPassages() error {
+	var urns []string
+	worth := map[string]float64{}
+	for _, c := range a.candidates {
+		if len(urns) < documentsFrom && len(a.Documents(c.id)) > 0 {
+			urn := a.Entity(c.id).URN
+			urns, worth[urn] = append(urns, urn), c.score
+		}
+	}
+	if len(urns) == 0 {
+		return nil
+	}
+	passages, err := a.catalog.Passages(a.ctx, a.passageQuery(), urns)
+	if err != nil {
+		return err
+	}
+	quoted := map[string]bool{}
+	for _, p := range passages {
+		// Something is always quoted from an entity that matters most.
+		if p.Score < minPassage && (quoted[p.URN] || worth[p.URN] < seedShare) {
+			continue
+		}
+		quoted[p.URN] = true
+		p.Score = worth[p.URN] * worth[p.URN] * (0.4 + 0.6*p.Score/max(passages[0].Score, minPassage))
+		a.passages = append(a.passages, p)
+	}
+	slices.SortStableFunc(a.passages, func(x, y search.Passage) int { return cmp.Compare(y.Score, x.Score) })
+	return nil
+}

@@ -1,0 +1,121 @@
+package query
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/sextant/sextant/graph"
+)
+
+// columnSpread follows a change to a column: from column to column where that
+// is known, and otherwise to the whole of what reads the column's table.
+func (v view) columnSpread(start graph.ID, direction graph.Direction, depth int) spread {
+	w := columnWalk{view: v, direction: direction, gaps: map[graph.ID][]gap{}}
+	distances, vias := map[graph.ID]int{start: 0}, map[graph.ID]graph.ID{}
+	s := spread{
+		unknown:  map[graph.ID]string{},
+		distance: func(id graph.ID) int { return distances[id] },
+		via:      func(id graph.ID) graph.ID { return vias[id] },
+	}
+	for level := []graph.ID{start}; len(level) > 0; {
+		var next []graph.ID
+		visit := func(from, to graph.ID, unknown string) {
+			if _, seen := distances[to]; seen {
+				return
+			}
+			if distances[from] == depth {
+				s.deeper = true
+				return
+			}
+			distances[to], vias[to], next = distances[from]+1, from, append(next, to)
+			if unknown != "" {
+				s.unknown[to] = unknown
+			}
+		}
+		// Known edges go first, so that a guess never hides one.
+		for _, from := range level {
+			for _, to := range w.known(from) {
+				visit(from, to, "")
+			}
+		}
+		for _, from := range level {
+			for _, g := range w.unknown(from) {
+				visit(from, g.entity, g.reason)
+			}
+		}
+		level = v.sorted(next)
+		s.reached = append(s.reached, level...)
+	}
+	return s
+}
+
+type columnWalk struct {
+	view
+	direction graph.Direction
+	gaps      map[graph.ID][]gap // by table
+}
+
+// gap is a neighbour of a table whose use of columns is not known.
+type gap struct {
+	entity graph.ID
+	reason string
+}
+
+// known lists what an entity's own edges lead to.
+func (w columnWalk) known(id graph.ID) (next []graph.ID) {
+	isColumn, table := w.Type(id) == "column", w.Parent(id)
+	for other := range w.Neighbors(id, w.direction) {
+		if isColumn && other != table || !isColumn && w.Type(other) != "column" {
+			next = append(next, other)
+		}
+	}
+	if isColumn && w.direction == graph.Upstream { // what filters, joins or groups a table shapes all its columns
+		for other := range w.Neighbors(table, graph.Upstream) {
+			if w.Type(other) == "column" {
+				next = append(next, other)
+			}
+		}
+	}
+	return next
+}
+
+// unknown lists the neighbours of a column's table that the column may or may not matter to.
+func (w columnWalk) unknown(column graph.ID) []gap {
+	table := w.Parent(column)
+	if w.Type(column) != "column" || table == graph.None {
+		return nil
+	}
+	gaps, done := w.gaps[table]
+	if done {
+		return gaps
+	}
+	traced := w.traced(table)
+	for other := range w.Neighbors(table, w.direction) {
+		reader := other
+		if w.direction == graph.Upstream {
+			reader = table
+		}
+		p := w.Entity(reader).Properties
+		reason := p.Get("lineage_unknown")
+		if w.Type(other) != "column" && (reason != "" || !traced[other] && p.Get("column_lineage") != "complete") {
+			gaps = append(gaps, gap{other, cmp.Or(reason, "no column lineage is recorded")})
+		}
+	}
+	slices.SortFunc(gaps, func(a, b gap) int { return w.Compare(a.entity, b.entity) })
+	w.gaps[table] = gaps
+	return gaps
+}
+
+// traced finds the entities that some column of a table has an edge with.
+func (w columnWalk) traced(table graph.ID) map[graph.ID]bool {
+	traced := map[graph.ID]bool{}
+	for _, column := range w.Columns(table) {
+		for _, other := range w.known(column) {
+			if w.Type(other) == "column" {
+				other = w.Parent(other)
+			}
+			traced[other] = true
+		}
+	}
+	return traced
+}

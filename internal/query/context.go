@@ -1,0 +1,159 @@
+package query
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/sextant/sextant/graph"
+)
+
+// neighbourhood is what lies around some entities: their lineage each way, and
+// all that can be reached by any edges.
+type neighbourhood struct {
+	up, down, all *graph.Reach
+}
+
+// around walks from some entities. It enters columns and tests only if they are
+// asked for, or from a start that is one. If hub is set, a walk that mixes
+// directions does not go on through an entity for which it is true.
+func (v view) around(from []graph.ID, depth int, asked typeFilter, hub func(graph.ID) bool) neighbourhood {
+	step := func(from, to graph.ID) bool {
+		typ := v.Type(to)
+		return !isPart(typ) || asked.names(typ) || typ == "column" && isPart(v.Type(from))
+	}
+	mixed := step
+	if hub != nil {
+		last, passable := graph.None, false // a walk tries all of one entity's edges in a row
+		mixed = func(a, b graph.ID) bool {
+			if a != last {
+				last, passable = a, !hub(a) || slices.Contains(from, a)
+			}
+			return passable && step(a, b)
+		}
+	}
+	return neighbourhood{
+		up:   v.Walk(graph.Walk{From: from, Direction: graph.Upstream, Depth: depth, Step: step}),
+		down: v.Walk(graph.Walk{From: from, Direction: graph.Downstream, Depth: depth, Step: step}),
+		all:  v.Walk(graph.Walk{From: from, Direction: graph.AnyWay, Depth: depth, Step: mixed}),
+	}
+}
+
+// place says where an entity lies: up or down the lineage, by the shorter way
+// if it is both, or else sideways. The walk that it returns found it there.
+func (n neighbourhood) place(id graph.ID) (graph.Direction, *graph.Reach) {
+	up, down := n.up.Distance(id), n.down.Distance(id)
+	switch {
+	case up >= 0 && (down < 0 || up <= down):
+		return graph.Upstream, n.up
+	case down >= 0:
+		return graph.Downstream, n.down
+	default:
+		return graph.Sideways, n.all
+	}
+}
+
+var directionWords = map[graph.Direction]string{graph.Upstream: "upstream", graph.Downstream: "downstream", graph.Sideways: "related"}
+
+type contextResult struct {
+	*call
+	neighbourhood
+	id      graph.ID
+	related []graph.ID
+	columns []graph.ID
+}
+
+func askContext(c *call) (result, error) {
+	id, err := c.resolve(c.args.text("urn"))
+	if err != nil {
+		return nil, err
+	}
+	types := c.args.types()
+	r := contextResult{call: c, id: id, columns: c.Columns(id), neighbourhood: c.around([]graph.ID{id}, c.args.integer("depth"), types, nil)}
+	r.related = slices.DeleteFunc(slices.Concat(r.all.Levels[1:]...), func(id graph.ID) bool { return !types.keeps(c.Type(id)) })
+	if len(r.related) == 0 {
+		c.noteUnknownTypes(types)
+	}
+	c.noteChangedFiles(id)
+	return r, nil
+}
+
+// rank puts direct neighbours first, then lineage by distance, then the rest.
+// What owns and governs leads its distance, and upstream, being smaller, leads downstream.
+func (r contextResult) rank(id graph.ID) int {
+	direction, reach := r.place(id)
+	distance := reach.Distance(id)
+	switch {
+	case direction == graph.Sideways && distance > 1:
+		return 100 + distance
+	case direction == graph.Sideways:
+		return 3 * distance
+	case direction == graph.Upstream:
+		return 3*distance + 1
+	default:
+		return 3*distance + 2
+	}
+}
+
+func (r contextResult) body() any {
+	type recordJSON struct {
+		*graph.Entity
+		Placeholder bool `json:"placeholder,omitempty"`
+	}
+	type relatedJSON struct {
+		entityJSON
+		Description string `json:"description,omitempty"`
+		Distance    int    `json:"distance"`
+		Direction   string `json:"direction"`
+	}
+	type originJSON struct {
+		*graph.Stamp
+		URN string `json:"urn"`
+	}
+	records := func(ids []graph.ID) []recordJSON {
+		all := make([]recordJSON, len(ids))
+		for i, id := range ids {
+			all[i] = recordJSON{Entity: r.Entity(id), Placeholder: r.Placeholder(id)}
+		}
+		return all
+	}
+	ordered := r.first(r.related, len(r.related), r.rank)
+	related := []relatedJSON{}
+	for _, id := range ordered[min(len(ordered), r.args.integer("offset")):] {
+		direction, _ := r.place(id)
+		related = append(related, relatedJSON{r.entityJSON(id), r.Entity(id).Description, r.all.Distance(id), directionWords[direction]})
+	}
+	origins := []originJSON{}
+	for _, a := range r.Assertions(r.id) {
+		origins = append(origins, originJSON{a.Stamp, a.URN})
+	}
+	return struct {
+		Entity    recordJSON    `json:"entity"`
+		Total     int           `json:"total"`
+		Edges     []graph.Edge  `json:"edges"`
+		Related   []relatedJSON `json:"related"`
+		Columns   []recordJSON  `json:"columns,omitempty"`
+		Tests     []recordJSON  `json:"tests,omitempty"`
+		Health    []string      `json:"health,omitempty"`
+		Documents int           `json:"documents"`
+		Origins   []originJSON  `json:"origins"`
+		Notes     []string      `json:"notes,omitempty"`
+	}{records([]graph.ID{r.id})[0], len(r.related), r.edges(), related, records(r.columns), records(r.tests(r.id)),
+		r.health(r.id), len(r.Documents(r.id)), origins, r.notes}
+}
+
+// edges lists every edge among the entity and those related to it.
+func (r contextResult) edges() []graph.Edge {
+	types := r.args.types()
+	edges := []graph.Edge{}
+	for _, id := range append([]graph.ID{r.id}, r.related...) {
+		for _, l := range r.Links(id) {
+			if l.Outgoing && (l.Other == r.id || r.all.Distance(l.Other) > 0 && types.keeps(r.Type(l.Other))) {
+				edges = append(edges, r.Edge(id, l))
+			}
+		}
+	}
+	slices.SortFunc(edges, func(a, b graph.Edge) int {
+		return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Target, b.Target), cmp.Compare(a.Type, b.Type))
+	})
+	return edges
+}

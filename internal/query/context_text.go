@@ -1,0 +1,169 @@
+package query
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/sextant/sextant/assemble"
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/md"
+)
+
+// So many come before anything else gets its turn, lest a wide table hide its
+// lineage or a hub its columns.
+const (
+	fewNeighbours = 12
+	fewColumns    = 60
+)
+
+var placeHeadings = map[graph.Direction]string{graph.Upstream: "Upstream", graph.Downstream: "Downstream", graph.Sideways: "Other relations"}
+
+func (r contextResult) markdown() string {
+	l := r.listing(r.related, r.rank)
+	p := &assemble.Page{Head: []string{"# " + r.mention(r.id), r.totals()}, Beyond: l.beyond}
+	p.Head = append(p.Head, pageNote(l.offset, len(r.related))...)
+	columnsHeading := fmt.Sprintf("Columns (%s)", md.Number(len(r.columns)))
+	p.Sections("Health", columnsHeading, "Upstream", "Downstream", "Other relations", "Documents", "SQL", "Provenance")
+
+	// A later page or a filter asks for the list alone.
+	if l.offset > 0 || len(r.args.types()) > 0 {
+		l.add(p, len(l.ids), r.line)
+		l.describe(p)
+		p.Fetch = func() string { return cmp.Or(l.next(), "Raise token_budget.") }
+		return r.pack(p).Text
+	}
+
+	r.addSummary(p)
+	l.add(p, fewNeighbours, r.line)
+	var columns []*assemble.Item
+	addColumns := func(n int) {
+		for _, id := range r.columns[len(columns):min(n, len(r.columns))] {
+			columns = append(columns, p.Add(assemble.Item{Section: columnsHeading, Text: "- " + r.columnLine(id), Kind: "column",
+				Needs: columns[max(0, len(columns)-1):]}))
+		}
+	}
+	addColumns(fewColumns)
+	r.addSources(p)
+	described := len(columns)
+	for i, item := range columns {
+		p.Add(assemble.Item{Extends: item, Text: r.brief(r.columns[i]), Kind: "column description"})
+	}
+	l.add(p, len(r.all.Levels[min(1, len(r.all.Levels)-1)]), r.line)
+	addColumns(len(r.columns))
+	if sql := r.Entity(r.id).Properties.Get("sql"); sql != "" {
+		p.Add(assemble.Item{Section: "SQL", Text: md.Quote(sql), Kind: "SQL text", Elastic: true})
+	}
+	l.add(p, len(l.ids), r.line)
+	for i := described; i < len(columns); i++ {
+		p.Add(assemble.Item{Extends: columns[i], Text: r.brief(r.columns[i]), Kind: "column description"})
+	}
+	for i, item := range l.items {
+		if r.all.Distance(l.ids[i]) == 1 {
+			p.Add(assemble.Item{Extends: item, Text: r.brief(l.ids[i]), Needs: l.last()})
+		}
+	}
+	p.Fetch = func() string {
+		fetch := cmp.Or(l.next(), "Raise token_budget.")
+		if len(columns) > 0 && !columns[len(columns)-1].Shown() {
+			fetch += " For all columns: types=column, depth=1."
+		}
+		return fetch
+	}
+	return r.pack(p).Text
+}
+
+func (r contextResult) totals() string {
+	var counts [graph.AnyWay]int
+	for _, id := range r.related {
+		direction, _ := r.place(id)
+		counts[direction]++
+	}
+	text := fmt.Sprintf("%s within depth %d", md.Count(len(r.related), "related entity"), r.args.integer("depth"))
+	if len(r.related) == 0 {
+		return text + "."
+	}
+	return fmt.Sprintf("%s: %s upstream, %s downstream, %s other.", text,
+		md.Number(counts[graph.Upstream]), md.Number(counts[graph.Downstream]), md.Number(counts[graph.Sideways]))
+}
+
+// addSummary offers what the entity is, who owns it and how it is doing.
+func (r contextResult) addSummary(p *assemble.Page) {
+	e := r.Entity(r.id)
+	if r.Placeholder(r.id) {
+		p.Add(assemble.Item{Text: "A placeholder: others name it, but nothing that describes it has been imported."})
+	} else {
+		p.Add(assemble.Item{Text: "Name: " + md.Brief(e.Name, briefBytes) + ". Type: " + md.Brief(e.Type, 40) + "." + sentence("Source", e.Source)})
+	}
+	description := md.Line(e.Description)
+	start := md.Clip(description, r.budget())
+	var opening *assemble.Item
+	if description != "" {
+		opening = p.Add(assemble.Item{Text: "Description: " + start, Kind: "description", Elastic: true})
+	}
+	p.Add(assemble.Item{Text: r.ownersLine(r.id), Kind: "owner"})
+	for _, line := range r.health(r.id) {
+		p.Add(assemble.Item{Section: "Health", Text: "- " + line, Kind: "health line", Elastic: true})
+	}
+	p.Add(assemble.Item{Text: r.propertiesLine(r.id), Kind: "list of properties", Elastic: true})
+	if opening != nil && start != description {
+		p.Beyond["end of a description"]++
+	}
+}
+
+func sentence(label, value string) string {
+	if value == "" {
+		return ""
+	}
+	return " " + label + ": " + md.Brief(value, briefBytes) + "."
+}
+
+// addSources offers the titles of documents, and the evidence for the entity.
+func (r contextResult) addSources(p *assemble.Page) {
+	for i, d := range r.Documents(r.id) {
+		if i >= fewNeighbours {
+			p.Beyond["document"]++
+			continue
+		}
+		text := `- "` + md.Brief(d.Title, briefBytes) + `"`
+		if i == 0 {
+			text = "Read them with get_documents.\n" + text
+		}
+		p.Add(assemble.Item{Section: "Documents", Text: text, Kind: "document"})
+	}
+	e := r.Entity(r.id)
+	for _, a := range r.Assertions(r.id) {
+		text := "- From " + provenance(a.Stamp)
+		if a.URN != e.URN {
+			text += ", as " + md.Code(a.URN)
+		}
+		p.Add(assemble.Item{Section: "Provenance", Text: text, Kind: "origin"})
+	}
+	if len(e.Aliases) > 0 {
+		aliases := make([]string, len(e.Aliases))
+		for i, alias := range e.Aliases {
+			aliases[i] = md.Code(alias)
+		}
+		p.Add(assemble.Item{Section: "Provenance", Text: "- Also known as " + md.List(aliases, 6)})
+	}
+}
+
+// line states the edge by which an entity was reached.
+func (r contextResult) line(id graph.ID) (section, text string) {
+	direction, reach := r.place(id)
+	via := reach.Via(id)
+	if via == r.id && r.Type(id) == "column" && r.Parent(id) == r.id {
+		return "Columns", "- " + r.columnLine(id)
+	}
+	viaText := "this"
+	if via != r.id {
+		viaText = r.urn(via)
+	}
+	mention := r.mention(id)
+	statement := r.statement(id, mention, via, viaText)
+	if strings.Count(statement, mention) > 1 { // a cycle: describe it once
+		at := strings.Index(statement, mention) + len(mention)
+		statement = statement[:at] + strings.ReplaceAll(statement[at:], mention, r.urn(id))
+	}
+	return placeHeadings[direction], "- " + statement
+}

@@ -1,0 +1,163 @@
+package query
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sextant/sextant/assemble"
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/md"
+)
+
+const (
+	fewOwners = 8 // named before the entities; the rest come after them
+	fewSteps  = 4 // of a path, when space is short
+)
+
+func (r impactResult) markdown() string {
+	p := &assemble.Page{Head: r.head()}
+	if len(r.affected) == 0 {
+		return r.pack(p).Text
+	}
+	// Tests are many and say little one by one, so they are listed only when asked for.
+	listed, tests := r.affected, []graph.ID(nil)
+	if !r.args.types().names("test") {
+		tests = r.ofType(r.affected, "test")
+		listed = slices.DeleteFunc(slices.Clone(r.affected), func(id graph.ID) bool { return r.Type(id) == "test" })
+	}
+	l := r.listing(listed, r.rank)
+	p.Head = append(p.Head, pageNote(l.offset, len(listed))...)
+
+	p.Add(assemble.Item{Text: "By type: " + md.Tally(r.countTypes(r.affected), 20), Kind: "summary line"})
+	p.Add(assemble.Item{Text: "By distance: " + r.byDistance(), Kind: "summary line"})
+	owners, unowned := r.ownersToTell()
+	ownersLine := p.Add(assemble.Item{Text: r.ownersLine(owners, unowned), Kind: "summary line"})
+	if len(tests) > 0 {
+		p.Add(assemble.Item{Text: "Among them " + r.testSummary(tests) + "; types=test lists them.", Kind: "summary line"})
+	}
+
+	labels := map[graph.ID]string{}
+	label := func(id graph.ID) string {
+		if labels[id] == "" {
+			labels[id] = r.label(id)
+		}
+		return labels[id]
+	}
+	l.add(p, len(l.ids), func(id graph.ID) (string, string) { return r.section(id), r.line(id, label) })
+	for i, id := range l.ids {
+		if path := r.between(id); len(path) > fewSteps {
+			p.Add(assemble.Item{Extends: l.items[i], Text: "; in full: " + joinPath(path, label), Needs: l.last()})
+		}
+	}
+	for _, o := range owners[min(r.fewOwners(), len(owners)):] {
+		p.Add(assemble.Item{Section: "More owners", Text: "- " + r.contact(o.id, "owns "+md.Number(o.count)), Kind: "owner",
+			Needs: append(slices.Clone(l.last()), ownersLine)})
+	}
+	p.Beyond = l.beyond
+	p.Fetch = func() string { return cmp.Or(l.next(), "Raise token_budget.") }
+	return r.pack(p).Text
+}
+
+func (r impactResult) head() []string {
+	total := md.Count(len(r.affected), "entity")
+	head := []string{fmt.Sprintf("# %s affected by a change to %s", total, r.mention(r.id))}
+	if r.upstream {
+		head[0] = fmt.Sprintf("# %s upstream of %s", total, r.mention(r.id))
+	}
+	switch {
+	case len(r.reached) > len(r.affected):
+		head = append(head, fmt.Sprintf("Filtered by type from %s.", md.Number(len(r.reached))))
+	case len(r.reached) > 0:
+	case r.Placeholder(r.id):
+		head = append(head, "Lineage unknown: others name this entity, but nothing that describes it has been imported.")
+	case r.upstream:
+		head = append(head, "It depends on nothing that has been imported.")
+	default:
+		head = append(head, "Nothing depends on it, among what has been imported.")
+	}
+	if depth := r.args.integer("depth"); r.deeper && depth < maxDepth {
+		head = append(head, fmt.Sprintf("That is within depth %d. More lies beyond: depth=%d finds it all.", depth, maxDepth))
+	} else if r.deeper {
+		head = append(head, fmt.Sprintf("That is within depth %d. More lies beyond: ask again from the furthest.", depth))
+	}
+	if n := len(r.unknown); n > 0 {
+		head = append(head, fmt.Sprintf("Column lineage unknown for %s, counted as if the whole table changed, with all that follows from them.", md.Number(n)))
+	}
+	return head
+}
+
+func (r impactResult) byDistance() string {
+	var counts [maxDepth + 1]int
+	for _, id := range r.affected {
+		counts[r.distance(id)]++
+	}
+	var parts []string
+	for distance, n := range counts {
+		if n > 0 {
+			parts = append(parts, fmt.Sprintf("%s at %d", md.Number(n), distance))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+func (r impactResult) fewOwners() int { return min(fewOwners, max(1, r.budget()/150)) }
+
+func (r impactResult) ownersLine(owners []owner, unowned int) string {
+	title := "Owners to tell: "
+	if r.upstream {
+		title = "Owners: "
+	}
+	contacts := make([]string, len(owners))
+	for i, o := range owners[:min(r.fewOwners(), len(owners))] {
+		contacts[i] = r.contact(o.id, "owns "+md.Number(o.count))
+	}
+	switch {
+	case len(owners) == 0:
+		return title + "none is recorded."
+	case unowned > 0:
+		return title + md.List(contacts, r.fewOwners()) + ". No owner is recorded for " + md.Number(unowned) + "."
+	default:
+		return title + md.List(contacts, r.fewOwners()) + "."
+	}
+}
+
+func (r impactResult) section(id graph.ID) string {
+	switch group := r.group(id); {
+	case group != otherGroup:
+		return [...]string{dashboardGroup: "Dashboards", metricGroup: "Metrics", testGroup: "Tests"}[group]
+	default:
+		return fmt.Sprintf("At distance %d", r.distance(id))
+	}
+}
+
+func (r impactResult) line(id graph.ID, label func(graph.ID) string) string {
+	var remarks []string
+	if r.group(id) != otherGroup {
+		remarks = append(remarks, fmt.Sprintf("distance %d", r.distance(id)))
+	}
+	if reason := r.unknown[id]; reason != "" {
+		remarks = append(remarks, "lineage unknown: "+md.Brief(reason, briefBytes))
+	}
+	if links := r.Between(id, r.via(id)); len(links) > 0 && !slices.ContainsFunc(links, func(l graph.Link) bool { return !l.Inferred() }) {
+		remarks = append(remarks, "inferred")
+	}
+	line := "- " + r.mention(id, remarks...)
+	switch path := r.between(id); {
+	case len(path) > fewSteps:
+		return line + " via " + label(path[0]) + " → … → " + joinPath(path[len(path)-2:], label)
+	case len(path) > 0:
+		return line + " via " + joinPath(path, label)
+	default:
+		return line
+	}
+}
+
+func joinPath(path []graph.ID, label func(graph.ID) string) string {
+	labels := make([]string, len(path))
+	for i, id := range path {
+		labels[i] = label(id)
+	}
+	return strings.Join(labels, " → ")
+}

@@ -1,0 +1,129 @@
+package query
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sextant/sextant/assemble"
+	"github.com/sextant/sextant/graph"
+)
+
+// first returns the first n of ids in order of rank and then of URN. It sorts
+// little more than it returns, which is what keeps hubs quick.
+func (v view) first(ids []graph.ID, n int, rank func(graph.ID) int) []graph.ID {
+	ranks := map[int][]graph.ID{}
+	for _, id := range ids {
+		r := rank(id)
+		ranks[r] = append(ranks[r], id)
+	}
+	var ordered []graph.ID
+	for _, r := range slices.Sorted(maps.Keys(ranks)) {
+		if len(ordered) >= n {
+			break
+		}
+		ordered = append(ordered, v.firstByURN(ranks[r], n-len(ordered))...)
+	}
+	return ordered
+}
+
+func (v view) firstByURN(ids []graph.ID, n int) []graph.ID {
+	type entry struct {
+		urn string
+		id  graph.ID
+	}
+	var best []entry
+	bar := "" // once n are known, no URN past this can be among the first
+	trim := func() {
+		slices.SortFunc(best, func(a, b entry) int { return strings.Compare(a.urn, b.urn) })
+		if len(best) >= n {
+			best, bar = best[:n], best[n-1].urn
+		}
+	}
+	for _, id := range ids {
+		if urn := v.Entity(id).URN; bar == "" || urn < bar {
+			if best = append(best, entry{urn, id}); len(best)/2 >= n {
+				trim()
+			}
+		}
+	}
+	trim()
+	first := make([]graph.ID, len(best))
+	for i, e := range best {
+		first[i] = e.id
+	}
+	return first
+}
+
+// listing is one page of a ranked list of entities, which offset moves through.
+type listing struct {
+	view
+	offset int
+	ids    []graph.ID // from the offset on, as many as could be shown
+	beyond map[string]int
+	items  []*assemble.Item
+}
+
+func (c *call) listing(all []graph.ID, rank func(graph.ID) int) *listing {
+	l := &listing{view: c.view, offset: c.args.integer("offset"), beyond: c.countTypes(all)}
+	ordered := c.first(all, l.offset+c.mostLines(), rank)
+	for _, id := range ordered {
+		l.beyond[c.Type(id)]--
+	}
+	l.ids = ordered[min(l.offset, len(ordered)):]
+	return l
+}
+
+// add offers the next entities of the list, up to a total of n. Each needs the
+// one before, so that what is shown has no gaps for an offset to miss.
+func (l *listing) add(p *assemble.Page, n int, line func(graph.ID) (section, text string)) {
+	for len(l.items) < min(n, len(l.ids)) {
+		id := l.ids[len(l.items)]
+		section, text := line(id)
+		l.items = append(l.items, p.Add(assemble.Item{Section: section, Text: text, Kind: l.Type(id), Needs: l.last()}))
+	}
+}
+
+func (l *listing) last() []*assemble.Item { return l.items[max(0, len(l.items)-1):] }
+
+// describe offers the descriptions, which are shown only if every entity is.
+func (l *listing) describe(p *assemble.Page) {
+	for i, item := range l.items {
+		p.Add(assemble.Item{Extends: item, Text: l.brief(l.ids[i]), Needs: l.last()})
+	}
+}
+
+// next says how to get the rest of the list, or nothing if it is all shown.
+func (l *listing) next() string {
+	more := slices.ContainsFunc(slices.Collect(maps.Values(l.beyond)), func(n int) bool { return n > 0 })
+	return nextPage(l.offset, l.items, more)
+}
+
+// nextPage gives the offset that follows the items shown. There may be more beyond the items.
+func nextPage(offset int, items []*assemble.Item, more bool) string {
+	shown := 0
+	for shown < len(items) && items[shown].Shown() {
+		shown++
+	}
+	switch {
+	case shown == len(items) && !more:
+		return ""
+	case shown == 0:
+		return "Raise token_budget."
+	default:
+		return "For more, repeat with offset=" + strconv.Itoa(offset+shown) + "."
+	}
+}
+
+// pageNote says that a page does not start at the beginning.
+func pageNote(offset, total int) []string {
+	switch {
+	case offset == 0:
+		return nil
+	case offset >= total:
+		return []string{"Offset " + strconv.Itoa(offset) + " is past the end of the list."}
+	default:
+		return []string{"Listed from offset " + strconv.Itoa(offset) + "."}
+	}
+}

@@ -1,0 +1,107 @@
+// Package query answers each of Sextant's questions, once. MCP tools, REST
+// routes and commands are all made from the table [Questions], and differ only
+// in how they render an [Answer].
+package query
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/sextant/sextant/assemble"
+	"github.com/sextant/sextant/internal/catalog"
+)
+
+// Engine answers questions about one catalog. It is safe for concurrent use.
+type Engine struct {
+	catalog   *catalog.Catalog
+	tokenizer *assemble.Tokenizer
+}
+
+// New returns an engine.
+func New(c *catalog.Catalog, t *assemble.Tokenizer) *Engine { return &Engine{c, t} }
+
+// Warm does now the loading that would otherwise slow the first answer.
+func (e *Engine) Warm() { e.tokenizer.Count("warm") }
+
+// Answer is the result of a question. As JSON it is complete; as Markdown it
+// keeps to the token budget.
+type Answer interface {
+	Markdown() string
+	json.Marshaler
+}
+
+// The codes of an [Error].
+const (
+	InvalidArgument = "invalid_argument"
+	NotFound        = "not_found"
+	Ambiguous       = "ambiguous"
+)
+
+// Error is a failure that the asker can mend.
+type Error struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
+func (e *Error) Error() string { return e.Message }
+
+func fail(code, format string, args ...any) error { return &Error{code, fmt.Sprintf(format, args...)} }
+
+// Ask answers a question. It accepts arguments as loosely typed as clients send them.
+func (e *Engine) Ask(ctx context.Context, q Question, args map[string]any) (Answer, error) {
+	c := &call{Engine: e, ctx: ctx}
+	var err error
+	if c.args, c.notes, err = coerce(q.Params, args); err != nil {
+		return nil, err
+	}
+	if c.snapshot, err = e.catalog.Snapshot(ctx); err != nil {
+		return nil, err
+	}
+	c.view = view{c.snapshot.Graph}
+	r, err := q.answer(c)
+	if err != nil {
+		return nil, err
+	}
+	return answer{r}, nil
+}
+
+// call is one asking of a question, against one revision.
+type call struct {
+	*Engine
+	view
+	ctx      context.Context
+	snapshot *catalog.Snapshot
+	args     arguments
+	notes    []string // what the asker should know about how the answer was made
+}
+
+func (c *call) note(format string, args ...any) {
+	c.notes = append(c.notes, fmt.Sprintf(format, args...))
+}
+
+func (c *call) budget() int { return c.args.integer("token_budget") }
+
+// mostLines is more lines than the budget can hold, so that a hub's thousands
+// of neighbours are counted but not written out only to be dropped.
+func (c *call) mostLines() int { return c.budget()/7 + 1 }
+
+// pack renders a page, with the call's notes after its head.
+func (c *call) pack(p *assemble.Page) assemble.Packed {
+	for _, note := range c.notes {
+		p.Head = append(p.Head, "Note: "+note)
+	}
+	return c.tokenizer.Pack(p, c.budget())
+}
+
+// result is what a question found, which can be rendered either way.
+type result interface {
+	markdown() string
+	body() any
+}
+
+type answer struct{ result result }
+
+func (a answer) Markdown() string { return a.result.markdown() }
+
+func (a answer) MarshalJSON() ([]byte, error) { return json.Marshal(a.result.body()) }

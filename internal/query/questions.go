@@ -1,0 +1,94 @@
+package query
+
+// Question is something that can be asked, with its name at each entry point.
+type Question struct {
+	Tool        string // the MCP tool
+	Command     string // the command
+	Route       string // the path of the GET route
+	Description string
+	Params      []Param
+
+	answer func(*call) (result, error)
+}
+
+// Kind is the type of a parameter.
+type Kind int
+
+// The kinds of parameter.
+const (
+	Text Kind = iota
+	Integer
+	Number
+	List // comma-separated text
+	Bool
+)
+
+// Param is a parameter of a question.
+type Param struct {
+	Name        string
+	Kind        Kind
+	Description string
+	Required    bool
+	Default     any // a string or an int; nil for none
+	Enum        []string
+
+	least, most int // a whole number outside them is clamped
+}
+
+const defaultBudget = 4000
+
+var (
+	urnParam    = Param{Name: "urn", Required: true, Description: "Entity URN, alias or name; table#column for a column"}
+	typesParam  = Param{Name: "types", Kind: List, Description: "Comma-separated entity types to keep, e.g. table,topic"}
+	offsetParam = Param{Name: "offset", Kind: Integer, Description: "Results to skip", most: 1 << 30}
+	budgetParam = Param{Name: "token_budget", Kind: Integer, Default: defaultBudget, Description: "Max tokens in the answer", most: 1_000_000}
+	depthParam  = Param{Name: "depth", Kind: Integer, Default: 2, Description: "Steps to walk, 1-5", least: 1, most: 5}
+)
+
+// Questions lists every question.
+var Questions = []Question{
+	{
+		Tool: "assemble_context", Command: "assemble", Route: "/v1/assemble", answer: askAssemble,
+		Description: "Start here. Gathers what a task needs in one call: the entities it concerns, their lineage, failures, owners and runbooks.",
+		Params: []Param{
+			{Name: "query", Required: true, Description: "What you are trying to do"},
+			{Name: "seed_urns", Kind: List, Description: "Comma-separated entities to start from; else they are searched for"},
+			{Name: "intent", Default: "general", Enum: []string{"debug", "build", "analyze", "govern", "general"},
+				Description: "Favours failures and upstream (debug), consumers (build), metrics and dashboards (analyze), or owners and policies (govern)"},
+			budgetParam, depthParam,
+		},
+	},
+	{
+		Tool: "search_entities", Command: "search", Route: "/v1/search", answer: askSearch,
+		Description: "Find tables, jobs, dashboards, services and other entities by name, column, description or document.",
+		Params: []Param{
+			{Name: "text", Required: true, Description: "Search query"},
+			typesParam,
+			{Name: "source", Description: "Source system to keep, e.g. dbt"},
+			{Name: "mode", Default: "keyword", Enum: []string{"keyword", "semantic", "hybrid"}, Description: "Use hybrid for a question in plain words"},
+			{Name: "size", Kind: Integer, Default: 10, Description: "Max results", least: 1, most: 10_000},
+			{Name: "min_confidence", Kind: Number, Description: "Least confidence of a hit, 0-1"},
+			offsetParam, budgetParam,
+		},
+	},
+	{
+		Tool: "get_context", Command: "context", Route: "/v1/context", answer: askContext,
+		Description: "Describe one entity: columns, owners, health, SQL, and its neighbours with their edges.",
+		Params:      []Param{urnParam, depthParam, typesParam, offsetParam, budgetParam},
+	},
+	{
+		Tool: "impact", Command: "impact", Route: "/v1/impact", answer: askImpact,
+		Description: "List what is affected if an entity or column changes, with paths and the owners to tell; or, upstream, what it depends on.",
+		Params: []Param{
+			urnParam,
+			{Name: "depth", Kind: Integer, Default: 3, Description: "Steps to walk, 1-100", least: 1, most: maxDepth},
+			{Name: "direction", Default: "downstream", Enum: []string{"downstream", "upstream"}, Description: "Which way to walk"},
+			typesParam, offsetParam, budgetParam,
+		},
+	},
+	{
+		Tool: "get_documents", Command: "documents", Route: "/v1/documents", answer: askDocuments,
+		Description: "Read the runbooks, notes and decisions attached to an entity.",
+		Params:      []Param{urnParam, offsetParam, budgetParam},
+	},
+}

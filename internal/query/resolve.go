@@ -1,0 +1,145 @@
+package query
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/md"
+	"github.com/sextant/sextant/search"
+)
+
+const emptyGraph = "The graph is empty: add to it with `sextant ingest PATH`."
+
+// resolve finds the entity that a URN, alias or name means.
+func (c *call) resolve(ref string) (graph.ID, error) {
+	found := c.candidates(ref)
+	if len(found) == 0 {
+		ref = strings.Trim(ref, "`'\" ") // as copied from an answer
+		found = c.candidates(ref)
+	}
+	if len(found) == 0 {
+		if table, column, ok := strings.Cut(ref, "#"); ok && table != "" {
+			return c.resolveColumn(table, column)
+		}
+		if dot := strings.LastIndexByte(ref, '.'); dot > 0 {
+			if tables := c.ofType(c.candidates(ref[:dot]), "table"); len(tables) == 1 && c.Column(tables[0], ref[dot+1:]) != graph.None {
+				return c.Column(tables[0], ref[dot+1:]), nil
+			}
+		}
+		return graph.None, c.notFound(ref)
+	}
+	if len(found) == 1 {
+		return found[0], nil
+	}
+	if tables := c.ofType(found, "table"); len(tables) == 1 {
+		others := slices.DeleteFunc(found, func(id graph.ID) bool { return id == tables[0] })
+		c.note("%s names %s; this answer is for the one table, not %s.", quoted(ref), md.Count(len(others)+1, "entity"), c.list(others, 3))
+		return tables[0], nil
+	}
+	slices.SortStableFunc(found, func(a, b graph.ID) int { return falseFirst(isPart(c.Type(a)), isPart(c.Type(b))) })
+	return graph.None, fail(Ambiguous, "%s names %s. Ask again with one of: %s", quoted(ref), md.Count(len(found), "entity"), c.list(found, c.fewInError()))
+}
+
+// fewInError is how many entities an error names, so that it keeps to the budget too.
+func (c *call) fewInError() int { return min(20, max(1, c.budget()/100)) }
+
+// candidates lists the entities that ref can mean, in its most exact reading that means any.
+func (v view) candidates(ref string) []graph.ID {
+	exactly := func(name string) []graph.ID {
+		id := v.Lookup(name)
+		if id == graph.None {
+			return v.Claimants(name)
+		}
+		return []graph.ID{id}
+	}
+	if ids := exactly(ref); len(ids) > 0 {
+		return ids
+	}
+	if ids := v.Named(ref); len(ids) > 0 {
+		return ids
+	}
+	unquoted := strings.NewReplacer(`"`, "", "`", "").Replace(ref) // as in SQL
+	for _, name := range []string{strings.ToLower(ref), "table:" + unquoted, "table:" + strings.ToLower(unquoted), "tool:" + ref} {
+		if ids := exactly(name); len(ids) > 0 {
+			return ids
+		}
+	}
+	typ, name, _ := strings.Cut(ref, ":")
+	return v.ofType(v.Named(name), typ)
+}
+
+func (c *call) resolveColumn(tableRef, name string) (graph.ID, error) {
+	table, err := c.resolve(tableRef)
+	if err != nil {
+		return graph.None, err
+	}
+	if id := c.Column(table, name); id != graph.None {
+		return id, nil
+	}
+	var names []string
+	for _, id := range c.Columns(table) {
+		names = append(names, c.Entity(id).Name)
+	}
+	if len(names) == 0 {
+		return graph.None, fail(NotFound, "No such entity: no columns of %s are known. Ask about it as a whole.", c.urn(table))
+	}
+	slices.SortStableFunc(names, func(a, b string) int { return sharedPairs(b, name) - sharedPairs(a, name) })
+	for i := range names {
+		names[i] = quoted(names[i])
+	}
+	return graph.None, fail(NotFound, "No such entity: %s has no column %s. Nearest: %s", c.urn(table), quoted(name), md.List(names, min(8, c.fewInError())))
+}
+
+// sharedPairs scores how alike two names are by the pairs of letters that they share.
+func sharedPairs(a, b string) int {
+	a, b = strings.ToLower(a), strings.ToLower(md.Clip(b, 200))
+	shared := 0
+	for i := 0; i+2 <= len(a); i++ {
+		if strings.Contains(b, a[i:i+2]) {
+			shared++
+		}
+	}
+	return 1000 * shared / (len(a) + len(b) + 1)
+}
+
+func (c *call) notFound(ref string) error {
+	message := fmt.Sprintf("No such entity: %s.", quoted(ref))
+	if len(c.Origins()) == 0 {
+		return fail(NotFound, "%s %s", message, emptyGraph)
+	}
+	// The last part of a URN is its name; the rest would match a great deal.
+	name := ref[strings.LastIndexAny(strings.TrimRight(ref, ":/."), ":/.")+1:]
+	var nearest []graph.ID
+	for _, text := range slices.Compact([]string{name, ref}) {
+		results, err := c.catalog.Search(c.ctx, search.Query{Text: text, Mode: "keyword", Size: min(5, c.fewInError()), MinConfidence: new(0.0)})
+		if err != nil {
+			return fail(NotFound, "%s The search for near names failed: %v", message, err)
+		}
+		for _, hit := range results.Hits {
+			if id := c.Lookup(hit.URN); id != graph.None {
+				nearest = append(nearest, id)
+			}
+		}
+		if len(nearest) > 0 {
+			return fail(NotFound, "%s Nearest: %s", message, c.list(nearest, len(nearest)))
+		}
+	}
+	return fail(NotFound, "%s No name is near it; try search_entities with other words.", message)
+}
+
+// noteUnknownTypes explains an empty answer that a misspelt type caused.
+func (c *call) noteUnknownTypes(filter typeFilter) {
+	if len(filter) == 0 {
+		return
+	}
+	known := typeFilter(slices.Sorted(maps.Keys(c.Counts().Types)))
+	if i := slices.IndexFunc(filter, func(t string) bool { return !known.names(t) }); i >= 0 && len(known) > 0 {
+		c.note("no entity has the type %s. The types are %s.", quoted(filter[i]), md.Brief(md.List(known, 30), 400))
+	}
+}
+
+// quoted shows the asker's own text back.
+func quoted(text string) string { return md.Code(md.Clip(text, 120)) }

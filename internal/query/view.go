@@ -1,0 +1,186 @@
+package query
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/md"
+)
+
+// briefBytes is how much of a description goes with an entity in a list.
+const briefBytes = 200
+
+// view is a graph with the readings and wordings that all answers share.
+type view struct{ *graph.Graph }
+
+// isPart reports whether entities of a type are shown under their table.
+func isPart(typ string) bool { return typ == "column" || typ == "test" }
+
+func (v view) urn(id graph.ID) string { return md.Code(v.Entity(id).URN) }
+
+func (v view) list(ids []graph.ID, few int) string {
+	urns := make([]string, len(ids))
+	for i, id := range ids[:min(few, len(ids))] {
+		urns[i] = v.urn(id)
+	}
+	return md.List(urns, few)
+}
+
+func (v view) ofType(ids []graph.ID, typ string) []graph.ID {
+	return slices.DeleteFunc(slices.Clone(ids), func(id graph.ID) bool { return v.Type(id) != typ })
+}
+
+// mention names an entity by its URN, followed by whatever of its name, type
+// and condition the URN does not give away, and by any other remarks.
+func (v view) mention(id graph.ID, remarks ...string) string {
+	e := v.Entity(id)
+	var extra []string
+	if !strings.Contains(letters(e.URN), letters(e.Name)) {
+		extra = append(extra, `"`+md.Brief(e.Name, 80)+`"`)
+	}
+	if !strings.Contains(e.URN, e.Type+":") && (e.Type != "column" || !strings.Contains(e.URN, "#")) {
+		extra = append(extra, md.Brief(e.Type, 40))
+	}
+	if v.Placeholder(id) {
+		extra = append(extra, "placeholder")
+	}
+	extra = append(append(extra, v.condition(id)), remarks...)
+	if extra = slices.DeleteFunc(extra, func(s string) bool { return s == "" }); len(extra) == 0 {
+		return v.urn(id)
+	}
+	return v.urn(id) + " (" + strings.Join(extra, ", ") + ")"
+}
+
+func letters(s string) string {
+	return strings.Map(func(r rune) rune {
+		if strings.ContainsRune(" _-.", r) {
+			return -1
+		}
+		return r
+	}, strings.ToLower(s))
+}
+
+// brief returns the start of an entity's description, to go on from its mention.
+func (v view) brief(id graph.ID) string {
+	if text := md.Brief(v.Entity(id).Description, briefBytes); text != "" {
+		return ": " + text
+	}
+	return ""
+}
+
+// label is the shortest way to point at an entity that stays unambiguous.
+func (v view) label(id graph.ID) string {
+	e := v.Entity(id)
+	if parent := v.Parent(id); e.Type == "column" && parent != graph.None {
+		return v.label(parent) + "#" + md.Brief(e.Name, 80)
+	}
+	if found := v.candidates(e.Name); len(e.Name) <= 80 &&
+		(slices.Equal(found, []graph.ID{id}) || slices.Equal(v.ofType(found, "table"), []graph.ID{id})) {
+		return md.Line(e.Name)
+	}
+	return v.urn(id)
+}
+
+// statement words the edges that join two entities, each written as given, with
+// the true source first. It says nothing if no edge joins them.
+func (v view) statement(a graph.ID, aText string, b graph.ID, bText string) string {
+	var clauses []string
+	links := v.Between(a, b)
+	for len(links) > 0 {
+		outgoing := links[0].Outgoing
+		var types []string
+		for len(links) > 0 && links[0].Outgoing == outgoing {
+			typ := md.Brief(links[0].Type, 40)
+			if links[0].Inferred() {
+				typ += " (inferred)"
+			}
+			types, links = append(types, typ), links[1:]
+		}
+		source, target := aText, bText
+		if !outgoing {
+			source, target = target, source
+		}
+		clauses = append(clauses, source+" "+md.List(types, 4)+" "+target)
+	}
+	return strings.Join(clauses, "; ")
+}
+
+// eachOwner calls f with the owners of an entity, perhaps more than once.
+func (v view) eachOwner(id graph.ID, f func(owner graph.ID)) {
+	for other, typ := range v.Neighbors(id, graph.Sideways) {
+		if typ != "owned_by" && typ != "owns" {
+			continue
+		}
+		// Which end owns is nearly always plain from the types, and costly to look up.
+		if isParty(v.Type(other)) && !isParty(v.Type(id)) ||
+			slices.ContainsFunc(v.Between(id, other), func(l graph.Link) bool { return l.Type == typ && l.Outgoing == (typ == "owned_by") }) {
+			f(other)
+		}
+	}
+}
+
+func isParty(typ string) bool { return typ == "team" || typ == "person" }
+
+// owners lists the owners of an entity or, for a column or test with none, of its table.
+func (v view) owners(id graph.ID) (ids []graph.ID) {
+	v.eachOwner(id, func(owner graph.ID) { ids = append(ids, owner) })
+	if parent := v.Parent(id); len(ids) == 0 && parent != graph.None && !isPart(v.Type(parent)) {
+		return v.owners(parent)
+	}
+	return v.sorted(ids)
+}
+
+// contact names an owner with the way to reach it.
+func (v view) contact(id graph.ID, remarks ...string) string {
+	p := v.Entity(id).Properties
+	return v.mention(id, append(remarks, md.Brief(cmp.Or(p.Get("channel"), p.Get("slack"), p.Get("email")), 80))...)
+}
+
+// tests lists the tests of a table or column.
+func (v view) tests(id graph.ID) (ids []graph.ID) {
+	for other, typ := range v.Neighbors(id, graph.Downstream) {
+		if typ == "tests" && v.Type(other) == "test" {
+			ids = append(ids, other)
+		}
+	}
+	return v.sorted(ids)
+}
+
+func (v view) sorted(ids []graph.ID) []graph.ID {
+	slices.SortFunc(ids, v.Compare)
+	return slices.Compact(ids)
+}
+
+func (v view) countTypes(ids []graph.ID) map[string]int {
+	counts := map[string]int{}
+	for _, id := range ids {
+		counts[v.Type(id)]++
+	}
+	return counts
+}
+
+// entityJSON is how JSON answers name an entity.
+type entityJSON struct {
+	URN         string `json:"urn"`
+	Type        string `json:"type"`
+	Name        string `json:"name"`
+	Placeholder bool   `json:"placeholder,omitempty"`
+}
+
+func (v view) entityJSON(id graph.ID) entityJSON {
+	e := v.Entity(id)
+	return entityJSON{e.URN, e.Type, e.Name, v.Placeholder(id)}
+}
+
+func falseFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case b:
+		return -1
+	default:
+		return 1
+	}
+}
