@@ -30,8 +30,8 @@ type Options struct {
 
 	// ModelDir holds the built-in model's files, which are then never downloaded.
 	ModelDir string
-	// CacheDir receives the download, under models/. The default is sextant in
-	// the user's cache folder.
+	// CacheDir receives the download and the quantised weights, under models/.
+	// The default is sextant in the user's cache folder.
 	CacheDir string
 	// Progress, if set, is told how many bytes of the download have arrived.
 	Progress func(done, total int64)

@@ -39,6 +39,24 @@ type layer struct {
 
 type norm struct{ gain, bias []float32 }
 
+// newModel returns a model whose weights have yet to be filled in.
+func newModel(kernels *kernel.Set) *Model {
+	newNorm := func() norm { return norm{make([]float32, Width), make([]float32, Width)} }
+	m := &Model{
+		kernels: kernels,
+		words:   make([]uint8, vocabulary*Width), wordRanges: make([]kernel.Range, vocabulary),
+		positions: make([]float32, MaxTokens*Width), inputNorm: newNorm(),
+	}
+	for i := range m.layers {
+		m.layers[i] = layer{
+			qkv: kernel.NewMatrix(Width, 3*Width), merge: kernel.NewMatrix(Width, Width),
+			expand: kernel.NewMatrix(Width, innerWidth), contract: kernel.NewMatrix(innerWidth, Width),
+			attentionNorm: newNorm(), outputNorm: newNorm(),
+		}
+	}
+	return m
+}
+
 // room holds the activations of one batch, a row for each token.
 type room struct {
 	state, update []float32

@@ -16,10 +16,10 @@ func Load(file io.ReaderAt, kernels *kernel.Set) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Model{kernels: kernels}
+	m := newModel(kernels)
 	jobs := make(chan func(*reader), depth+1)
 	for i := range m.layers {
-		jobs <- func(r *reader) { m.layers[i] = r.layer(fmt.Sprintf("encoder.layer.%d.", i)) }
+		jobs <- func(r *reader) { r.layer(&m.layers[i], fmt.Sprintf("encoder.layer.%d.", i)) }
 	}
 	jobs <- m.loadEmbeddings
 	close(jobs)
@@ -40,7 +40,6 @@ func Load(file io.ReaderAt, kernels *kernel.Set) (*Model, error) {
 }
 
 func (m *Model) loadEmbeddings(r *reader) {
-	m.words, m.wordRanges = make([]uint8, vocabulary*Width), make([]kernel.Range, vocabulary)
 	const chunk = 256
 	for first := 0; first < vocabulary; first += chunk {
 		count := min(chunk, vocabulary-first)
@@ -50,38 +49,36 @@ func (m *Model) loadEmbeddings(r *reader) {
 		}
 	}
 	// Every token is of the first type, so that is added to the positions once.
-	m.positions = r.vector("embeddings.position_embeddings.weight", MaxTokens*Width)
-	kind := r.vector("embeddings.token_type_embeddings.weight", Width)
+	r.read(m.positions, "embeddings.position_embeddings.weight", 0)
+	kind := r.read(r.buffer[:Width], "embeddings.token_type_embeddings.weight", 0)
 	for i := range m.positions {
 		m.positions[i] += kind[i%Width]
 	}
-	m.inputNorm = r.norm("embeddings.")
+	r.norm(m.inputNorm, "embeddings.")
 }
 
-func (r *reader) layer(prefix string) layer {
+func (r *reader) layer(l *layer, prefix string) {
 	self := prefix + "attention.self."
-	return layer{
-		qkv:           r.matrix(Width, Width, self+"query", self+"key", self+"value"),
-		merge:         r.matrix(Width, Width, prefix+"attention.output.dense"),
-		attentionNorm: r.norm(prefix + "attention.output."),
-		expand:        r.matrix(Width, innerWidth, prefix+"intermediate.dense"),
-		contract:      r.matrix(innerWidth, Width, prefix+"output.dense"),
-		outputNorm:    r.norm(prefix + "output."),
-	}
+	r.matrix(l.qkv, self+"query", self+"key", self+"value")
+	r.matrix(l.merge, prefix+"attention.output.dense")
+	r.norm(l.attentionNorm, prefix+"attention.output.")
+	r.matrix(l.expand, prefix+"intermediate.dense")
+	r.matrix(l.contract, prefix+"output.dense")
+	r.norm(l.outputNorm, prefix+"output.")
 }
 
 // matrix joins linear layers that share an input into one.
-func (r *reader) matrix(in, out int, names ...string) *kernel.Matrix {
-	weights, bias := r.buffer[:len(names)*in*out], make([]float32, len(names)*out)
+func (r *reader) matrix(m *kernel.Matrix, names ...string) {
+	in, out := m.Size()
+	weights, bias, each := r.buffer[:in*out], make([]float32, out), out/len(names)
 	for i, name := range names {
-		r.read(weights[i*in*out:(i+1)*in*out], name+".weight", 0)
-		r.read(bias[i*out:(i+1)*out], name+".bias", 0)
+		r.read(weights[i*each*in:(i+1)*each*in], name+".weight", 0)
+		r.read(bias[i*each:(i+1)*each], name+".bias", 0)
 	}
-	return kernel.NewMatrix(weights, bias)
+	m.Fill(weights, bias)
 }
 
-func (r *reader) norm(prefix string) norm {
-	return norm{r.vector(prefix+"LayerNorm.weight", Width), r.vector(prefix+"LayerNorm.bias", Width)}
+func (r *reader) norm(n norm, prefix string) {
+	r.read(n.gain, prefix+"LayerNorm.weight", 0)
+	r.read(n.bias, prefix+"LayerNorm.bias", 0)
 }
-
-func (r *reader) vector(name string, n int) []float32 { return r.read(make([]float32, n), name, 0) }

@@ -15,37 +15,38 @@ const (
 	longestWait = 20 * time.Millisecond
 )
 
-var epoch = time.Now()
-
 // priority makes bulk workers give way to queries.
 type priority struct {
+	epoch   time.Time
 	running atomic.Int32
 	freeTo  atomic.Int64 // when the last query stops lingering, since epoch
 }
 
+func newPriority() *priority { return &priority{epoch: time.Now()} }
+
 func (p *priority) begin() { p.running.Add(1) }
 
 func (p *priority) end() {
-	p.freeTo.Store(int64(time.Since(epoch) + linger))
+	p.freeTo.Store(int64(time.Since(p.epoch) + linger))
 	p.running.Add(-1)
 }
 
 // pauser returns the function that one worker calls as it goes. A spare worker
 // also stays away while a query lingers.
 func (p *priority) pauser(spare bool) func() {
-	due := time.Since(epoch) + slice
-	wanted := func() bool { return p.running.Load() > 0 || spare && int64(time.Since(epoch)) < p.freeTo.Load() }
+	due := time.Since(p.epoch) + slice
+	wanted := func() bool { return p.running.Load() > 0 || spare && int64(time.Since(p.epoch)) < p.freeTo.Load() }
 	return func() {
-		start := time.Since(epoch)
+		start := time.Since(p.epoch)
 		if start < due {
 			return
 		}
 		// Unlike runtime.Gosched, a sleep makes the scheduler look at the network,
 		// which it otherwise does only every 10 ms while every core is busy.
 		time.Sleep(time.Microsecond)
-		for wanted() && time.Since(epoch)-start < longestWait {
+		for wanted() && time.Since(p.epoch)-start < longestWait {
 			time.Sleep(time.Millisecond)
 		}
-		due = time.Since(epoch) + slice
+		due = time.Since(p.epoch) + slice
 	}
 }

@@ -61,20 +61,16 @@ func (m Model) find(ctx context.Context, o Options) (string, error) {
 		_, err := m.lacking(o.ModelDir)
 		return o.ModelDir, err
 	}
-	if o.CacheDir == "" {
-		cache, err := os.UserCacheDir()
-		if err != nil {
-			return "", fmt.Errorf("no folder to keep the embedding model in: %w", err)
-		}
-		o.CacheDir = filepath.Join(cache, "sextant")
+	dir, err := m.Cache(o)
+	if err != nil {
+		return "", err
 	}
-	dir := filepath.Join(o.CacheDir, "models", filepath.Base(m.Repository), m.Revision)
 	_, absent := m.lacking(dir)
 	if absent == nil {
 		return dir, nil
 	}
-	if _, err := m.lacking(m.snapshot()); err == nil {
-		return m.snapshot(), nil
+	if _, err := m.lacking(m.theirCache()); err == nil {
+		return m.theirCache(), nil
 	}
 	if slices.Contains([]string{"1", "ON", "YES", "TRUE"}, strings.ToUpper(os.Getenv("HF_HUB_OFFLINE"))) {
 		return "", fmt.Errorf("HF_HUB_OFFLINE forbids downloading the embedding model, and %w", absent)
@@ -82,8 +78,20 @@ func (m Model) find(ctx context.Context, o Options) (string, error) {
 	return dir, m.download(ctx, dir, o.Progress)
 }
 
-// snapshot returns the folder in which huggingface_hub would keep this revision.
-func (m Model) snapshot() string {
+// Cache returns the model's folder in the cache, which may not exist yet.
+func (m Model) Cache(o Options) (string, error) {
+	if o.CacheDir == "" {
+		cache, err := os.UserCacheDir()
+		if err != nil {
+			return "", fmt.Errorf("no folder to keep the embedding model in: %w", err)
+		}
+		o.CacheDir = filepath.Join(cache, "sextant")
+	}
+	return filepath.Join(o.CacheDir, "models", filepath.Base(m.Repository), m.Revision), nil
+}
+
+// theirCache returns the folder in which huggingface_hub would keep this revision.
+func (m Model) theirCache() string {
 	user, _ := os.UserHomeDir() // without one, the files are simply not found
 	cache := cmp.Or(os.Getenv("XDG_CACHE_HOME"), filepath.Join(user, ".cache"))
 	home := cmp.Or(os.Getenv("HF_HOME"), filepath.Join(cache, "huggingface"))

@@ -23,13 +23,21 @@ const laneBudget = 128
 // eight, which share the next lane, are these plus 2.
 var laneMembers = [8]int{0, 1, 4, 5, 8, 9, 12, 13}
 
-// NewMatrix quantises a layer whose weights are one row for each output.
-// Both of its dimensions must be multiples of 32.
-func NewMatrix(weights, bias []float32) *Matrix {
-	out := len(bias)
-	in := len(weights) / out
-	m := &Matrix{in: in, out: out, w: make([]int8, in*out), cols: make([]float32, 3*out)}
-	for o := range out {
+// NewMatrix returns an empty layer, whose dimensions must be multiples of 32.
+func NewMatrix(in, out int) *Matrix {
+	return &Matrix{in: in, out: out, w: make([]int8, in*out), cols: make([]float32, 3*out)}
+}
+
+// Size returns the number of inputs and outputs.
+func (m *Matrix) Size() (in, out int) { return m.in, m.out }
+
+// Storage returns the slices that hold the layer, for saving and restoring it.
+func (m *Matrix) Storage() []any { return []any{m.w, m.cols} }
+
+// Fill quantises weights, which have a row for each output, and returns m.
+func (m *Matrix) Fill(weights, bias []float32) *Matrix {
+	in := m.in
+	for o := range m.out {
 		row := weights[o*in : (o+1)*in]
 		panel, lane := o/lanes, o%lanes
 		scale := max(heaviestLane(row)/(laneBudget-1), 1e-20)
@@ -71,11 +79,12 @@ func heaviestLane(row []float32) float32 {
 }
 
 // roundLane rounds one lane's weights. Where rounding takes the lane over its
-// budget, the weights that were rounded furthest give a step back.
+// budget, the weights that were rounded furthest give a step back. The float32
+// conversions forbid fused multiplication, so every processor rounds alike.
 func roundLane(run *[16]float32, half int, perStep float32) (q [8]int32) {
 	var sum, size int32
 	for i, j := range laneMembers {
-		v := int32(run[(j+half)&15]*perStep+256.5) - 256
+		v := int32(float32(run[(j+half)&15]*perStep)+256.5) - 256
 		q[i] = v
 		sum += v
 		size += max(v, -v)
@@ -87,7 +96,7 @@ func roundLane(run *[16]float32, half int, perStep float32) (q [8]int32) {
 		for total := (size + sign*sum) / 2; total > laneBudget; total-- {
 			worst, excess := 0, float32(math.Inf(-1))
 			for i, j := range laneMembers {
-				if e := float32(sign) * (float32(q[i]) - run[j+half]*perStep); q[i]*sign > 0 && e > excess {
+				if e := float32(sign) * (float32(q[i]) - float32(run[j+half]*perStep)); q[i]*sign > 0 && e > excess {
 					worst, excess = i, e
 				}
 			}

@@ -4,13 +4,16 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/unicode/norm"
 	"golang.org/x/text/unicode/rangetable"
 )
 
-// The reference tokenizer takes its categories from Unicode 8, so to it a later
-// accent or punctuation mark is an ordinary, unknown letter.
+// The reference tokenizer takes accents and control characters from Unicode 8, so
+// to it a later one is an ordinary, unknown letter.
 var categorised = rangetable.Assigned("8.0.0")
+
+// It takes punctuation from Unicode 16, which added these.
+var newPunctuation = rangetable.New(
+	0x1B4E, 0x1B4F, 0x1B7F, 0x10D6E, 0x113D4, 0x113D5, 0x113D7, 0x113D8, 0x11BE1, 0x16D6D, 0x16D6E, 0x16D6F, 0x1E5FF)
 
 func isDropped(r rune) bool {
 	if r < utf8.RuneSelf {
@@ -19,19 +22,21 @@ func isDropped(r rune) bool {
 	return r == utf8.RuneError || unicode.In(r, unicode.Cc, unicode.Cf, unicode.Co) && unicode.Is(categorised, r)
 }
 
-func isSpace(r rune) bool { return unicode.IsSpace(r) }
-
-func isAccent(r rune) bool { return unicode.Is(unicode.Mn, r) && unicode.Is(categorised, r) }
-
-func decompose(character string) string { return norm.NFD.String(character) }
-
-func lower(r rune) rune { return unicode.ToLower(r) }
+func isAccent(r rune) bool {
+	switch r { // these have changed category since Unicode 8
+	case 0x1734:
+		return true
+	case 0x1885, 0x1886, 0xA9BD, 0x111C9:
+		return false
+	}
+	return unicode.Is(unicode.Mn, r) && unicode.Is(categorised, r)
+}
 
 func standsAlone(r rune) bool {
 	if r < utf8.RuneSelf {
 		return unicode.IsPunct(r) || unicode.IsSymbol(r)
 	}
-	return unicode.Is(ideographs, r) || unicode.IsPunct(r) && unicode.Is(categorised, r)
+	return unicode.In(r, ideographs, unicode.P, newPunctuation)
 }
 
 // ideographs are the blocks that BERT treats as Chinese.

@@ -7,7 +7,10 @@ package wordpiece
 import (
 	"fmt"
 	"strings"
+	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // longestWord is the number of characters past which a word is unknown.
@@ -82,7 +85,7 @@ func (e *encoding) next(text string) int {
 	case r < utf8.RuneSelf:
 		e.add(r)
 	default:
-		for _, part := range decompose(text[:size]) {
+		for _, part := range norm.NFD.String(text[:size]) {
 			if !isAccent(part) {
 				e.add(part)
 			}
@@ -93,7 +96,7 @@ func (e *encoding) next(text string) int {
 
 func (e *encoding) add(r rune) {
 	switch {
-	case isSpace(r):
+	case unicode.IsSpace(r):
 		e.endWord()
 	case standsAlone(r):
 		e.endWord()
@@ -101,7 +104,7 @@ func (e *encoding) add(r rune) {
 		e.endWord()
 	default:
 		if e.length++; e.length <= longestWord {
-			e.word = utf8.AppendRune(e.word, lower(r))
+			e.word = utf8.AppendRune(e.word, unicode.ToLower(r))
 		}
 	}
 }
