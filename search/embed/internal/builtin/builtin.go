@@ -79,7 +79,9 @@ func (e *Encoder) Documents(ctx context.Context, texts []string) ([][]float32, e
 	var workers sync.WaitGroup
 	for worker := range min(runtime.GOMAXPROCS(0), len(texts)) {
 		workers.Go(func() {
-			pause := e.queries.pauser(worker == 1)
+			yield, release := newYield()
+			defer release()
+			pause := e.queries.pauser(worker == 1, yield)
 			for ctx.Err() == nil {
 				var places []int
 				var batch [][]int32

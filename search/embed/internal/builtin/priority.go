@@ -33,7 +33,7 @@ func (p *priority) end() {
 
 // pauser returns the function that one worker calls as it goes. A spare worker
 // also stays away while a query lingers.
-func (p *priority) pauser(spare bool) func() {
+func (p *priority) pauser(spare bool, yield func()) func() {
 	due := time.Since(p.epoch) + slice
 	wanted := func() bool { return p.running.Load() > 0 || spare && int64(time.Since(p.epoch)) < p.freeTo.Load() }
 	return func() {
@@ -41,9 +41,7 @@ func (p *priority) pauser(spare bool) func() {
 		if start < due {
 			return
 		}
-		// Unlike runtime.Gosched, a sleep makes the scheduler look at the network,
-		// which it otherwise does only every 10 ms while every core is busy.
-		time.Sleep(time.Microsecond)
+		yield()
 		for wanted() && time.Since(p.epoch)-start < longestWait {
 			time.Sleep(time.Millisecond)
 		}

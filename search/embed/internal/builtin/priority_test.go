@@ -1,6 +1,9 @@
 package builtin
 
 import (
+	"net"
+	"runtime"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -20,7 +23,7 @@ func TestBulkWorkGivesWay(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				p := newPriority()
-				pause := p.pauser(c.spare)
+				pause := p.pauser(c.spare, func() {})
 				time.Sleep(slice)
 				if c.query > 0 {
 					p.begin()
@@ -33,5 +36,38 @@ func TestBulkWorkGivesWay(t *testing.T) {
 				}
 			})
 		})
+	}
+}
+
+func TestYieldLetsTheNetworkIn(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	conn, err := net.ListenPacket("udp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.Close()
+	var received atomic.Int32
+	go func() {
+		for b := make([]byte, 1); ; received.Add(1) {
+			if _, _, err := conn.ReadFrom(b); err != nil {
+				return
+			}
+		}
+	}()
+	yield, release := newYield()
+	defer release()
+	// With runtime.Gosched alone, each packet takes thousands of yields.
+	const packets = 20
+	yields := 0
+	for sent := int32(1); sent <= packets; sent++ {
+		if _, err := conn.WriteTo([]byte{0}, conn.LocalAddr()); err != nil {
+			t.Fatal(err)
+		}
+		for ; received.Load() < sent; yields++ {
+			if yields > 100*packets {
+				t.Fatalf("%d packets were read in %d yields", received.Load(), yields)
+			}
+			yield()
+		}
 	}
 }
