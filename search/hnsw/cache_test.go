@@ -1,0 +1,74 @@
+package hnsw
+
+import (
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"testing"
+
+	"github.com/sextant/sextant/internal/testenv"
+	"github.com/sextant/sextant/search/embed"
+)
+
+const (
+	benchDim     = 384
+	benchQueries = 1000
+)
+
+// embeddedCorpus returns the vectors of the corpus: 100,000, or as many as
+// SEXTANT_BENCH_VECTORS says. Embedding them takes minutes, so they are kept in
+// the folder that SEXTANT_BENCH_CACHE names, or else the user's cache folder.
+func embeddedCorpus(b *testing.B) (m model, queries [][]float32) {
+	n, err := strconv.Atoi(cmp.Or(os.Getenv("SEXTANT_BENCH_VECTORS"), "100000"))
+	if err != nil {
+		b.Fatalf("SEXTANT_BENCH_VECTORS: %v", err)
+	}
+	dir := os.Getenv("SEXTANT_BENCH_CACHE")
+	if dir == "" {
+		if dir, err = os.UserCacheDir(); err != nil {
+			b.Fatal(err)
+		}
+		dir = filepath.Join(dir, "sextant", "bench")
+	}
+	path := filepath.Join(dir, fmt.Sprintf("hnsw-minilm-%d.f32", n))
+
+	file, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		file = embedTexts(b, slices.Concat(corpus(b, n, benchQueries)))
+		err = errors.Join(os.MkdirAll(dir, 0o755), os.WriteFile(path, file, 0o644))
+	}
+	if err != nil {
+		b.Fatal(err)
+	}
+	flat := make([]float32, (n+benchQueries)*benchDim)
+	if _, err := binary.Decode(file, le, flat); err != nil {
+		b.Fatalf("%s is cut short; delete it", path)
+	}
+	vectors := slices.Collect(slices.Chunk(flat, benchDim))
+	return vectors[:n], vectors[n:]
+}
+
+func embedTexts(b *testing.B, texts []string) (file []byte) {
+	e, err := embed.New(embed.Options{ModelDir: testenv.Model(b)})
+	if err != nil {
+		b.Fatal(err)
+	}
+	defer e.Close()
+	if err := e.Prepare(b.Context()); err != nil {
+		b.Fatal(err)
+	}
+	vectors, err := e.Documents(b.Context(), texts)
+	if err == nil {
+		file, err = binary.Append(nil, le, slices.Concat(vectors...))
+	}
+	if err != nil {
+		b.Fatal(err)
+	}
+	return file
+}
