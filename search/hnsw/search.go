@@ -113,36 +113,6 @@ func (g *graph) share(keep func(uint64) bool) float64 {
 	return float64(accepted) / float64(max(tried, 1))
 }
 
-// scan scores every node that keep accepts, and leaves in w.found the k most
-// similar and any that tie with the last of them.
-func (w *walker) scan(k int, keep func(uint64) bool) {
-	const batch = 16 // nodes fetched from memory at a time
-	w.found = w.found[:0]
-	var ties []scored
-	for slot, end := uint32(1), uint32(w.nodes.Cap()); slot < end; {
-		w.next = w.next[:0]
-		for ; slot < end && len(w.next) < batch; slot++ {
-			if w.accepts(slot, keep) {
-				w.prefetch(slot)
-				w.next = append(w.next, slot)
-			}
-		}
-		for _, slot := range w.next {
-			c := w.score(slot)
-			if len(w.found) == k && c.sim < w.found[0].sim {
-				continue
-			}
-			if w.found.push(c); len(w.found) > k {
-				if out := w.found.pop(); out.sim == w.found[0].sim {
-					ties = append(ties, out)
-				}
-			}
-		}
-	}
-	w.found = append(w.found, ties...)
-	slices.SortFunc(w.found, bestFirst)
-}
-
 // matches returns the first k keys of nodes that come best first.
 func (g *graph) matches(nodes []scored, k int, keep func(uint64) bool) []Match {
 	matches := make([]Match, 0, min(k, len(nodes)))

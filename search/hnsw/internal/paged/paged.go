@@ -35,3 +35,7 @@ func (t *Table[T]) Row(i uint32) []T {
 
 // At returns the value in row i of a table of width 1.
 func (t *Table[T]) At(i uint32) *T { return &t.pages[i>>pageBits][i%pageRows] }
+
+// From returns the values in row i and the rest of its page, for a quick pass
+// over a table of width 1.
+func (t *Table[T]) From(i uint32) []T { return t.pages[i>>pageBits][i%pageRows:] }

@@ -26,3 +26,12 @@ func TestRowsAreSeparateAndStayPut(t *testing.T) {
 		t.Errorf("Cap = %d for %d rows, want %d", table.Cap(), rows, 4*pageRows)
 	}
 }
+
+func TestFromCoversEachRowOnce(t *testing.T) {
+	table := New[int](1)
+	table.Reach(pageRows)
+	*table.At(5), *table.At(pageRows) = 1, 2
+	if rest := table.From(5); len(rest) != pageRows-5 || rest[0] != 1 || table.From(pageRows)[0] != 2 {
+		t.Errorf("From(5) has %d rows starting with %d, and the next page starts with %d", len(rest), rest[0], table.From(pageRows)[0])
+	}
+}
