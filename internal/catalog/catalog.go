@@ -30,7 +30,7 @@ type Options struct {
 	Dir    string // the data folder, created if missing
 	Rules  graph.Rules
 	Search search.Options // the catalog supplies Vectors
-	Import ingest.Options // the catalog supplies Origin and Previous
+	Import ingest.Options // the catalog supplies Origin and Graph
 	Log    *slog.Logger
 }
 

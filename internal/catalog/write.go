@@ -19,15 +19,7 @@ func (c *Catalog) ImportOptions(ctx context.Context, origin string) (ingest.Opti
 		return ingest.Options{}, err
 	}
 	o := c.options.Import
-	o.Origin = origin
-	o.Previous = func(origin string) (r graph.Records) {
-		for _, f := range s.Asserted(origin) {
-			r.Entities = append(r.Entities, f.Entities...)
-			r.Edges = append(r.Edges, f.Edges...)
-			r.Documents = append(r.Documents, f.Documents...)
-		}
-		return r
-	}
+	o.Origin, o.Graph = origin, s.Graph
 	return o, nil
 }
 
