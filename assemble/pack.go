@@ -91,6 +91,14 @@ func (k *packer) fill(room int) (taken []*Item) {
 			taken = append(taken, it)
 		}
 	}
+	for _, it := range taken {
+		if it.Fuller == "" || len(it.Fuller)-len(it.shown) > room*bytesPerToken {
+			continue
+		}
+		if extra := k.Count(it.Fuller) - k.Count(it.shown); extra <= room {
+			it.shown, room = it.Fuller, room-extra
+		}
+	}
 	return taken
 }
 

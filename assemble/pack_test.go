@@ -88,6 +88,9 @@ func FuzzPackKeepsItsBudget(f *testing.F) {
 		var items []*Item
 		for range r.IntN(40) {
 			item := Item{Section: fmt.Sprint(r.IntN(3)), Text: randomText(r, 80) + text, Kind: randomText(r, 9), Elastic: r.IntN(3) == 0}
+			if r.IntN(4) == 0 {
+				item.Fuller = item.Text + randomText(r, 20)
+			}
 			if len(items) > 0 && r.IntN(3) == 0 {
 				item.Extends = items[r.IntN(len(items))]
 			}

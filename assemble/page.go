@@ -35,6 +35,8 @@ type Item struct {
 	// Kind is what it is counted as when left out, such as "table". With none,
 	// leaving it out is no truncation.
 	Kind string
+	// Fuller, if set, takes the place of Text when room is left after all items.
+	Fuller string
 	// Elastic lets the end of the text be cut off to make it fit.
 	Elastic bool
 
@@ -116,7 +118,7 @@ func (p *Page) foot(kinds int) (text string, truncated bool) {
 	maps.Copy(left, p.Beyond)
 	for _, it := range p.items {
 		switch {
-		case it.Kind == "" || it.shown == it.Text || it.Extends != nil && !it.Extends.Shown():
+		case it.Kind == "" || it.shown == it.Text || it.Shown() && it.shown == it.Fuller || it.Extends != nil && !it.Extends.Shown():
 		case it.Shown():
 			left["end of a text"]++
 		default:

@@ -35,6 +35,7 @@ type assembly struct {
 	seeds      []graph.ID
 	candidates []*candidate   // the best first
 	crowded    map[string]int // by type: reached, but kept out so that a hub does not flood the answer
+	lineage    neighbourhood
 	troubles   []trouble
 	passages   []search.Passage
 }

@@ -30,6 +30,7 @@ type crowd struct {
 // the best few get in, and at a lower score, so that a hub cannot flood the answer.
 func (a *assembly) expand() {
 	n := a.around(a.seeds, a.args.integer("depth"), nil, a.isHub)
+	a.lineage = n
 	crowds := map[crowd][]graph.ID{}
 	for _, reach := range []*graph.Reach{n.up, n.down, n.all} {
 		for distance, level := range reach.Levels[1:] {
@@ -141,15 +142,22 @@ func (a *assembly) findTroubles() {
 		path := reach.Path(p.entity)
 		slices.Reverse(path)
 		a.troubles = append(a.troubles, trouble{p, path})
-		c := known[p.entity]
-		if c == nil {
-			c = &candidate{id: p.entity, direction: graph.Upstream, distance: len(path) - 1, via: path[1]}
-			if c.distance <= a.args.integer("depth") {
-				a.crowded[a.Type(c.id)]--
+		for i, id := range path[:len(path)-1] {
+			c := known[id]
+			if c == nil {
+				c = &candidate{id: id}
+				known[id], a.candidates = c, append(a.candidates, c)
+				if a.lineage.all.Distance(id) > 0 || a.lineage.up.Distance(id) > 0 || a.lineage.down.Distance(id) > 0 {
+					a.crowded[a.Type(id)]--
+				}
 			}
-			known[c.id], a.candidates = c, append(a.candidates, c)
+			c.direction, c.distance, c.via = graph.Upstream, len(path)-1-i, path[i+1]
+			if i == 0 {
+				c.score = max(c.score, 0.99-0.02*float64(p.severity))
+			} else { // it shows how the problem reaches the seed
+				c.score = max(c.score, essential)
+			}
 		}
-		c.score = max(c.score, 0.99-0.02*float64(p.severity))
 	}
 }
 

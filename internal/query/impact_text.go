@@ -45,10 +45,10 @@ func (r impactResult) markdown() string {
 		}
 		return labels[id]
 	}
-	l.add(p, len(l.ids), func(id graph.ID) (string, string) { return r.section(id), r.line(id, label) })
+	l.add(p, len(l.ids), func(id graph.ID) (string, string) { return r.section(id), r.line(id, label, fewSteps) })
 	for i, id := range l.ids {
-		if path := r.between(id); len(path) > fewSteps {
-			p.Add(assemble.Item{Extends: l.items[i], Text: "; in full: " + joinPath(path, label), Needs: l.last()})
+		if r.distance(id) > fewSteps+1 {
+			l.items[i].Fuller = r.line(id, label, maxDepth)
 		}
 	}
 	for _, o := range owners[min(r.fewOwners(), len(owners)):] {
@@ -132,7 +132,7 @@ func (r impactResult) section(id graph.ID) string {
 	}
 }
 
-func (r impactResult) line(id graph.ID, label func(graph.ID) string) string {
+func (r impactResult) line(id graph.ID, label func(graph.ID) string, steps int) string {
 	var remarks []string
 	if r.group(id) != otherGroup {
 		remarks = append(remarks, fmt.Sprintf("distance %d", r.distance(id)))
@@ -145,7 +145,7 @@ func (r impactResult) line(id graph.ID, label func(graph.ID) string) string {
 	}
 	line := "- " + r.mention(id, remarks...)
 	switch path := r.between(id); {
-	case len(path) > fewSteps:
+	case len(path) > steps:
 		return line + " via " + label(path[0]) + " → … → " + joinPath(path[len(path)-2:], label)
 	case len(path) > 0:
 		return line + " via " + joinPath(path, label)
