@@ -26,13 +26,19 @@ func weights(t testing.TB) *os.File {
 	return file
 }
 
+// loaded is shared, because loading is slow under the race detector.
+var loaded *Model
+
 func load(t testing.TB) *Model {
 	t.Helper()
-	m, err := Load(weights(t), kernel.Sets()[0])
-	if err != nil {
-		t.Fatal(err)
+	if loaded == nil {
+		var err error
+		if loaded, err = Load(weights(t), kernel.Sets()[0]); err != nil {
+			t.Fatal(err)
+		}
 	}
-	return m
+	loaded.kernels = kernel.Sets()[0]
+	return loaded
 }
 
 func cosine(a, b []float32) (sum float64) {
