@@ -35,6 +35,10 @@ func (c *Config) check(k key, where, dir string) (err error) {
 		default:
 			*value, err = k.choose(*value)
 		}
+	case *[]string:
+		for i := 0; k.is == "paths" && i < len(*value) && err == nil; i++ {
+			(*value)[i], err = absolute((*value)[i], dir)
+		}
 	case *map[string]string:
 		for name, word := range *value {
 			if (*value)[name], err = k.choose(word); err != nil {

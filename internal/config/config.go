@@ -24,21 +24,29 @@ type Config struct {
 	Graph
 	Search
 	Embedding
+	Gateway
+	Discovery
+	Calls
+	Usage
+	Adoption
 
 	// File is the file that was read, if any.
 	File string
 	// Named is whether a flag or a variable named File.
 	Named bool
+	// EnvFile is the .env file that was read, if any.
+	EnvFile string
 	// Warnings say what was ignored or adjusted, and where.
 	Warnings []string
 
 	variables map[string]string // the file's "defaults"
+	dotenv    map[string]string // EnvFile's values
 	sources   map[string]string // by key: where its value came from
 }
 
 // Load reads the settings. The file is the first of: named, $SEXTANT_CONFIG,
-// $TOOL_COMPASS_CONFIG, a trusted file in the working folder, and [UserFile].
-// Only a file that somebody named has to exist.
+// $TOOL_COMPASS_CONFIG, $TOOL_GUARDIAN_CONFIG, a trusted file in the working
+// folder, and [UserFile]. Only a file that somebody named has to exist.
 func Load(named string) (*Config, error) {
 	c := &Config{sources: map[string]string{}}
 	for _, k := range c.keys() {
@@ -48,8 +56,11 @@ func Load(named string) (*Config, error) {
 			}
 		}
 	}
-	file, err := c.find(cmp.Or(named, os.Getenv("SEXTANT_CONFIG"), os.Getenv("TOOL_COMPASS_CONFIG")))
+	file, err := c.find(cmp.Or(named, os.Getenv("SEXTANT_CONFIG"), os.Getenv("TOOL_COMPASS_CONFIG"), os.Getenv("TOOL_GUARDIAN_CONFIG")))
 	if err != nil {
+		return nil, err
+	}
+	if err := c.findEnvFile(); err != nil {
 		return nil, err
 	}
 	if file != nil {
@@ -62,6 +73,9 @@ func Load(named string) (*Config, error) {
 	}
 	c.DataDir = cmp.Or(c.DataDir, filepath.Join(xdg.DataHome, "sextant"))
 	c.chooseProvider()
+	if err := c.finishGateway(file); err != nil {
+		return nil, err
+	}
 	return c, nil
 }
 
@@ -114,7 +128,7 @@ func (c *Config) readFile(file *jsonc.File) error {
 		where := fmt.Sprintf("%s:%d", c.File, m.Line)
 		i := slices.IndexFunc(keys, func(k key) bool { return k.name == m.Name })
 		switch {
-		case isAnnotation(m.Name) || m.Name == "defaults":
+		case isAnnotation(m.Name) || m.Name == "defaults" || slices.Contains(gatewaySections, m.Name):
 		case i < 0:
 			c.warn("%s: unknown key %q is ignored%s", where, m.Name, suggestion(m.Name, keys))
 		case string(m.Value) != "null":
@@ -126,7 +140,7 @@ func (c *Config) readFile(file *jsonc.File) error {
 			}
 		}
 	}
-	return nil
+	return c.readGuardian(file)
 }
 
 // isAnnotation recognises "$schema", and the keys that stand in for comments in strict JSON.
@@ -145,7 +159,7 @@ func (c *Config) setFromFile(k key, value json.RawMessage, where string) error {
 func (c *Config) readEnvironment() error {
 	for _, k := range c.keys() {
 		for _, variable := range k.variables {
-			value := os.Getenv(variable)
+			value := c.getenv(variable)
 			if value == "" || foreign(variable, value) {
 				continue
 			}

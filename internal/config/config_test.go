@@ -22,12 +22,13 @@ func isolate(t *testing.T) (home string) {
 	for _, name := range []string{"HOME", "USERPROFILE", "XDG_CONFIG_HOME", "XDG_DATA_HOME"} {
 		t.Setenv(name, home)
 	}
-	names := []string{"SEXTANT_CONFIG", "TOOL_COMPASS_CONFIG"}
+	names := []string{"SEXTANT_CONFIG", "TOOL_COMPASS_CONFIG", "TOOL_GUARDIAN_CONFIG", "TOOL_GUARDIAN_ENV", "SEXTANT_ENV_FILE"}
 	for _, k := range new(Config).keys() {
 		names = append(names, k.variables...)
 	}
 	for _, name := range names {
-		t.Setenv(name, "")
+		t.Setenv(name, "") // so that it is restored
+		os.Unsetenv(name)
 	}
 	xdg.Reload()
 	t.Chdir(t.TempDir())

@@ -3,7 +3,6 @@ package config
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"regexp"
 	"strings"
 
@@ -35,16 +34,13 @@ func (c *Config) readVariables(file *jsonc.File) error {
 	return err
 }
 
-// expand replaces references by the environment's values, or else the file's.
+// expand replaces references by the environment's values, or else .env's or the file's.
 func (c *Config) expand(text string) (string, error) {
 	var err error
 	text = reference.ReplaceAllStringFunc(text, func(match string) string {
 		parts := reference.FindStringSubmatch(match)
 		name, fallback := parts[1], parts[2]
-		value, ok := os.LookupEnv(name)
-		if !ok {
-			value, ok = c.variables[name]
-		}
+		value, ok := c.lookup(name)
 		if value == "" && fallback != "" {
 			return strings.TrimPrefix(fallback, ":-")
 		}

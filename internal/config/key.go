@@ -3,6 +3,7 @@ package config
 import (
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -17,7 +18,7 @@ import (
 //	default  its value when nothing sets it
 //	range    the least and greatest number; others are clamped, with a warning
 //	enum     the only words allowed, as the value or as a map's values
-//	is       secret or url (redacted when shown), path (made absolute), or
+//	is       secret or url (redacted when shown), path or paths (made absolute), or
 //	         lenient (a wrong value is a warning, and the default applies)
 type key struct {
 	name, fallback, is string
@@ -64,7 +65,9 @@ func (k key) setText(text string) error {
 		value = text
 	case []string:
 		if !strings.HasPrefix(text, "[") {
-			value = list(text)
+			if value = list(text); k.is == "paths" {
+				value = filepath.SplitList(text)
+			}
 		}
 	case bool:
 		if word := strings.ToLower(strings.TrimSpace(text)); slices.Contains(list("true,1,yes,on"), word) {
@@ -111,6 +114,8 @@ func (k key) wanted() string {
 		return "a number"
 	case []string:
 		return "a list of strings"
+	case map[string][]string:
+		return "an object whose values are lists of strings"
 	case []float64:
 		return "a list of numbers from 0 to 600"
 	case [][]string:

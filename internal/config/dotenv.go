@@ -1,0 +1,112 @@
+package config
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/joho/godotenv"
+)
+
+// envParents is how many folders above the config file's are searched for a .env.
+const envParents = 5
+
+// findEnvFile reads the .env that $TOOL_GUARDIAN_ENV or $SEXTANT_ENV_FILE names,
+// or else the nearest to the config file. Without a config file none is looked
+// for: the working folder's may be a stranger's.
+func (c *Config) findEnvFile() (err error) {
+	if named := cmp.Or(os.Getenv("SEXTANT_ENV_FILE"), os.Getenv("TOOL_GUARDIAN_ENV")); named != "" {
+		if c.EnvFile, err = absolute(named, "."); err == nil {
+			c.dotenv, err = readEnvFile(c.EnvFile)
+		}
+		return err
+	}
+	if c.File == "" {
+		return nil
+	}
+	dir := filepath.Dir(c.File)
+	for range envParents + 1 {
+		path := filepath.Join(dir, ".env")
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() { // a folder of that name is a virtual environment
+			c.EnvFile = path
+			if c.dotenv, err = readEnvFile(path); err != nil {
+				c.warn("%v; it is ignored", err)
+			}
+			break
+		}
+		dir = filepath.Dir(dir)
+	}
+	return nil
+}
+
+func readEnvFile(path string) (map[string]string, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("reading variables: %w", err)
+	}
+	values, err := godotenv.UnmarshalBytes(bytes.TrimPrefix(data, []byte("\ufeff")))
+	if err != nil { // it quotes the rest of the file, secrets and all
+		return nil, fmt.Errorf("%s has a line that is not NAME=value, or a quote that is not closed", path)
+	}
+	return values, nil
+}
+
+// lookup returns what ${name} stands for.
+func (c *Config) lookup(name string) (string, bool) {
+	if value, ok := os.LookupEnv(name); ok {
+		return value, true
+	}
+	for _, values := range []map[string]string{c.dotenv, c.variables} {
+		if value, ok := values[name]; ok {
+			return value, true
+		}
+	}
+	switch name {
+	case "workspaceFolder", "workspaceRoot":
+		return c.workspace(), true
+	case "workspaceFolderBasename":
+		return filepath.Base(c.workspace()), true
+	case "userHome":
+		home, err := os.UserHomeDir()
+		return home, err == nil
+	case "pathSeparator":
+		return string(filepath.Separator), true
+	case "TOOL_COMPASS_BASE_PATH":
+		return c.base(), true
+	case "TOOL_COMPASS_PYTHON":
+		return c.python(), true
+	case "OLLAMA_URL":
+		return c.OllamaURL, true
+	case "COMFYUI_URL":
+		return "http://localhost:8188", true
+	}
+	return "", false
+}
+
+// getenv returns a variable that holds a setting. A .env may give only those that
+// are plainly meant for a gateway: its PORT and HOST belong to some application.
+func (c *Config) getenv(name string) string {
+	ours := func(prefix string) bool { return strings.HasPrefix(name, prefix) }
+	value := os.Getenv(name)
+	if value == "" && slices.ContainsFunc([]string{"SEXTANT_", "TOOL_COMPASS_", "TOOL_GUARDIAN_", "TG_"}, ours) {
+		value = c.dotenv[name]
+	}
+	return inOurUnits(name, value)
+}
+
+// workspace is the project that an editor's file belongs to, or else the working folder.
+func (c *Config) workspace() string {
+	dir := filepath.Dir(c.File)
+	home, _ := os.UserHomeDir()
+	if name := filepath.Base(dir); (name == ".vscode" || name == ".cursor") && filepath.Dir(dir) != home {
+		return filepath.Dir(dir)
+	}
+	if working, err := os.Getwd(); err == nil {
+		return working
+	}
+	return dir
+}
