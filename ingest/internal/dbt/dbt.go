@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"path"
 	"regexp"
+	"slices"
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest/internal/format"
@@ -33,7 +34,9 @@ func read(in *format.Input) (graph.Batch, error) {
 	}
 	p := newProject(in, files)
 	p.batch.Origin = in.Origin("dbt:" + p.name)
-	p.recall(in.Previous(p.batch.Origin))
+	last := in.Previous(p.batch.Origin)
+	p.recall(last)
+	p.warnOfGaps(last.Len() == 0)
 	for _, r := range p.resources {
 		p.gatherColumns(r)
 	}
@@ -46,6 +49,17 @@ func read(in *format.Input) (graph.Batch, error) {
 		p.write(r)
 	}
 	return p.batch, nil
+}
+
+// warnOfGaps says which of the files that were read could not be used.
+func (p *project) warnOfGaps(first bool) {
+	if first && p.ran == nil && len(p.run.Results) > 0 {
+		p.in.Warnf("run_results.json is from a command that runs nothing, such as `dbt docs generate`; import again after `dbt build` to see what fails")
+	}
+	listed := slices.ContainsFunc(p.resources, func(r *resource) bool { return len(p.catalog.table(r).Columns) > 0 })
+	if !listed && len(p.catalog.Nodes)+len(p.catalog.Sources) > 0 {
+		p.in.Warnf("catalog.json lists none of the manifest's tables; is it another project's?")
+	}
 }
 
 var (

@@ -28,7 +28,7 @@ var (
 		{regexp.MustCompile(`(://)[^\s/:@'"]*:[^\s/'"]*@`), "$1"},
 		{regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?-----END [A-Z ]*PRIVATE KEY-----`), redacted},
 		{regexp.MustCompile(`(?i)(` + secretName + `(?:\s*=>?\s*|\s+))'[^\s'(),|]+'`), "$1'" + redacted + "'"},
-		{regexp.MustCompile(`(?i)((?:'[^'\n]*[\s;?&]|')\w*` + secretName + `=)[^\s&;'"]+`), "${1}" + redacted},
+		{regexp.MustCompile(`(?i)((?:^|[\s;?&'"])\w*` + secretName + `=)[^\s&;'"]+`), "${1}" + redacted},
 	}
 	inMessages = []redaction{
 		{regexp.MustCompile(`(?i)((?:` + secretName + `|token|signature|\bsig)["']?\s*=\s*)` + anyValue), "${1}" + redacted},

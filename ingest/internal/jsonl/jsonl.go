@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"regexp"
 	"unicode/utf8"
 
@@ -75,11 +76,15 @@ func checkSyntax(line []byte) error {
 	case line[0] != '{':
 		return fmt.Errorf(`found %.40q, want a JSON object such as {"kind":"entity","urn":"table:orders"}`, line)
 	case !json.Valid(line):
-		err := json.Unmarshal(line, new(json.RawMessage))
-		if e, ok := errors.AsType[*json.SyntaxError](err); ok && (int(e.Offset) < len(line) || line[len(line)-1] == ',') {
-			return fmt.Errorf("invalid JSON at column %d: %w", e.Offset, err)
+		// A decoder, unlike Unmarshal, tells a value that is cut short from one that is wrong.
+		if errors.Is(json.NewDecoder(bytes.NewReader(line)).Decode(new(json.RawMessage)), io.ErrUnexpectedEOF) {
+			return errors.New("the record is incomplete: the file is truncated, or the record spans several lines, which jq -c mends")
 		}
-		return fmt.Errorf("the record is incomplete (%w): the file is truncated, or the record spans several lines, which jq -c mends", err)
+		err := json.Unmarshal(line, new(json.RawMessage))
+		if e, ok := errors.AsType[*json.SyntaxError](err); ok {
+			err = fmt.Errorf("invalid JSON at column %d: %w", e.Offset, err)
+		}
+		return err
 	case !utf8.Valid(line):
 		return errors.New("the text is not UTF-8; save the file as UTF-8")
 	}

@@ -1,0 +1,173 @@
+package ingest_test
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/ingest"
+	"github.com/sextant/sextant/internal/testenv"
+)
+
+func TestPublicProjects(t *testing.T) {
+	manifests, _ := filepath.Glob(filepath.Join(testenv.Shared(t, "data", "dbt"), "*", "manifest.json"))
+	if len(manifests) == 0 {
+		t.Fatal("found no projects")
+	}
+	for _, path := range manifests {
+		dir := filepath.Dir(path)
+		t.Run(filepath.Base(dir), func(t *testing.T) {
+			w := newWorld(t)
+			w.importPath(dir)
+			if n := w.Counts().Placeholders; n > 0 {
+				t.Errorf("%d edges lead nowhere", n)
+			}
+			checkImpact(w, readJSON(t, path))
+			checkCounts(w, filepath.Base(dir))
+			if _, err := os.Stat(filepath.Join(dir, "catalog.json")); err == nil {
+				checkColumns(w, readJSON(t, filepath.Join(dir, "catalog.json")))
+			}
+			again, err := ingest.Path(t.Context(), dir, ingest.Options{Graph: w.Graph})
+			must(t, err)
+			if change, states := w.Plan(again.Imports[0].Batch, time.Time{}); !change.Empty() || len(states) > 0 {
+				t.Errorf("a second import plans %+v and %+v", change, states)
+			}
+		})
+	}
+}
+
+func readJSON(t testing.TB, path string) gjson.Result {
+	data, err := os.ReadFile(path)
+	must(t, err)
+	return gjson.ParseBytes(data)
+}
+
+// checkImpact compares each node's downstream walk with its descendants by
+// parent_map, after merging the nodes that are one table.
+func checkImpact(w *world, manifest gjson.Result) {
+	tables := map[string]string{}
+	for _, section := range []string{"nodes", "sources"} {
+		for id, n := range manifest.Get(section).Map() {
+			if slices.Contains([]string{"model", "seed", "snapshot", "source"}, n.Get("resource_type").Str) && n.Get("config.materialized").Str != "ephemeral" {
+				tables[id] = strings.ToLower(n.Get("database").Str + "." + n.Get("schema").Str + "." + cmp.Or(n.Get("identifier").Str, n.Get("alias").Str))
+			}
+		}
+	}
+	children, keys := map[string][]string{}, map[graph.ID]string{}
+	key := func(id string) string {
+		k := cmp.Or(tables[id], id)
+		if other, ok := keys[w.id(id)]; ok && other != k {
+			w.t.Errorf("%s and %s were merged", k, other)
+		}
+		keys[w.id(id)] = k
+		return k
+	}
+	for id, parents := range manifest.Get("parent_map").Map() {
+		child := key(id)
+		for _, parent := range parents.Array() {
+			children[key(parent.Str)] = append(children[key(parent.Str)], child)
+		}
+	}
+	for id, start := range keys {
+		want := map[string]bool{start: true}
+		for queue := []string{start}; len(queue) > 0; queue = queue[1:] {
+			for _, child := range children[queue[0]] {
+				if !want[child] {
+					want[child], queue = true, append(queue, child)
+				}
+			}
+		}
+		var got []string
+		reach := w.Walk(graph.Walk{
+			From: []graph.ID{id}, Direction: graph.Downstream, Depth: 100,
+			Step: func(_, to graph.ID) bool { return w.Type(to) != "column" },
+		})
+		for _, reached := range slices.Concat(reach.Levels...) {
+			got = append(got, cmp.Or(keys[reached], w.Entity(reached).URN))
+		}
+		slices.Sort(got)
+		wantList(w.t, "impact of "+start, got, slices.Sorted(maps.Keys(want))...)
+	}
+}
+
+// checkCounts compares the unique_ids in the graph with the counts that were published with the data.
+func checkCounts(w *world, project string) {
+	sources, err := os.ReadFile(testenv.Shared(w.t, "data", "SOURCES.md"))
+	must(w.t, err)
+	_, section, _ := strings.Cut(string(sources), "### dbt/"+project+"\n")
+	published := regexp.MustCompile(`- manifest.json: .*`).FindString(section)
+	counts := map[string]int{}
+	for id := range w.All() {
+		e := w.Entity(id)
+		for _, alias := range e.Aliases {
+			if kind, _, _ := strings.Cut(alias, "."); !strings.Contains(alias, "/") && e.Properties.Get("disabled") == "" {
+				counts[kind]++
+			}
+		}
+		if e.Properties.Get("resource_type") == "model" && e.Properties.Get("compiled_sql") != "" {
+			counts["compiled_model"]++
+		}
+	}
+	for _, kind := range strings.Fields("model seed snapshot analysis operation test source exposure metric semantic_model saved_query unit_test compiled_model") {
+		want := "0"
+		if m := regexp.MustCompile(` ` + strings.TrimSuffix(kind, "y") + `(?:s|ies)? (\d+)`).FindStringSubmatch(published); m != nil {
+			want = m[1]
+		}
+		wantList(w.t, kind, []string{fmt.Sprint(counts[kind])}, want)
+	}
+}
+
+func checkColumns(w *world, catalog gjson.Result) {
+	for _, section := range []string{"nodes", "sources"} {
+		for id, table := range catalog.Get(section).Map() {
+			for name, column := range table.Get("columns").Map() {
+				if w.Lookup(id) != graph.None { // a catalog can be older than its manifest
+					w.has(id+"#"+name, "data_type", column.Get("type").Str)
+				}
+			}
+		}
+	}
+}
+
+// BenchmarkLargeManifest reads a 200 MB manifest made of renamed copies of a real one.
+func BenchmarkLargeManifest(b *testing.B) {
+	var sections map[string]json.RawMessage
+	must(b, json.Unmarshal([]byte(readJSON(b, testenv.Shared(b, "data", "dbt", "fivetran-ad-reporting-v7", "manifest.json")).Raw), &sections))
+	f, err := os.Create(filepath.Join(b.TempDir(), "manifest.json"))
+	must(b, err)
+	fmt.Fprintf(f, `{"metadata":%s`, sections["metadata"])
+	for _, name := range []string{"nodes", "sources", "macros", "parent_map"} {
+		members, separator := string(sections[name][1:len(sections[name])-1]), fmt.Sprintf(",%q:{", name)
+		for i := range 54 {
+			var renames []string
+			for _, prefix := range []string{`"model.`, `"seed.`, `"test.`, `"source.`, `"macro.`, `"schema": "`} {
+				renames = append(renames, prefix, fmt.Sprint(prefix, "c", i))
+			}
+			fmt.Fprint(f, separator, strings.NewReplacer(renames...).Replace(members))
+			separator = ","
+		}
+		fmt.Fprint(f, "}")
+	}
+	fmt.Fprint(f, "}")
+	info, err := f.Stat()
+	must(b, cmp.Or(err, f.Close()))
+	b.SetBytes(info.Size())
+	b.ReportAllocs()
+	for b.Loop() {
+		r, err := ingest.Path(b.Context(), f.Name(), ingest.Options{})
+		must(b, err)
+		must(b, r.Imports[0].Err)
+		b.ReportMetric(float64(len(r.Imports[0].Batch.Entities)), "entities")
+	}
+}

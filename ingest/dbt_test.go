@@ -1,0 +1,132 @@
+package ingest_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/sextant/sextant/ingest"
+)
+
+const tableA, tableB = "table:postgres/db.prod.a", "table:postgres/db.prod.b"
+
+func TestNodesThatAreOneTableAreOneRecord(t *testing.T) {
+	w := newWorld(t)
+	r := w.importFiles(files{
+		"manifest.json": manifestOf(
+			node("seed", "a", `"original_file_path":"seeds\\a.csv","tags":["x"]`),
+			node("source", "raw", `"identifier":"A","relation_name":"db.prod.A","description":"Raw.","tags":["y"]`,
+				`"columns":{"Id":{"description":"Key."},"gone":{}}`),
+			model("b", dependsOn("source.shop.raw", "seed.shop.a", "model.other.c"))),
+		"catalog.json": catalogOf("seed.shop.a", "ZIP", "ID"),
+	})
+	a := w.Entity(w.id(tableA))
+	wantList(t, "aliases", a.Aliases, "seed.shop.a", "seeds/a.csv", "source.shop.raw")
+	wantList(t, "descriptions", []string{a.Description, w.Entity(w.id("seeds/a.csv#id")).Description}, "Raw.", "Key.")
+	w.has(tableA, "resource_type", "seed", "tags", `["x","y"]`, "relation", "db.prod.a")
+	wantList(t, "columns", w.columns(tableA), "ZIP", "Id", "gone")
+	w.has(tableA+"#gone", "in_warehouse", "false", "position", "")
+	wantList(t, "edges", edgesFrom(r, tableB), "depends_on model.other.c", "depends_on "+tableA)
+}
+
+func TestATestIsAttachedToItsTableAndColumn(t *testing.T) {
+	const relationship = `"column_name":"b_id","test_metadata":{"name":"relationships","kwargs":{"field":"id","model":"{{ get_where_subquery(ref('a')) }}"}}`
+	both := dependsOn("model.shop.b", "model.shop.a")
+	w := newWorld(t)
+	r := w.importFiles(files{"manifest.json": manifestOf(model("a"), model("b"),
+		node("test", "relationships_a_b_id__id__ref_b___with_many_more_arguments", relationship, both),
+		node("test", "totals_agree", `"raw_code":"select 1"`, both),
+		node("unit_test", "rounds", `"model":"b"`, both),
+		node("test", "rounds", dependsOn("model.shop.a")),
+	)})
+	wantList(t, "generic", edgesFrom(r, "test:shop.relationships_a_b_id"),
+		"depends_on "+tableB, "tests "+tableA, "tests "+tableA+"#b_id", "uses "+tableB+"#id")
+	w.has("test:shop.relationships_a_b_id", "test_type", "relationships", "column", "b_id")
+	wantList(t, "singular", edgesFrom(r, "test:shop.totals_agree"), "tests "+tableA, "tests "+tableB)
+	unit := w.Entity(w.id("unit_test.shop.rounds"))
+	wantList(t, "unit", edgesFrom(r, unit.URN), "depends_on "+tableA, "tests "+tableB)
+	if unit.Type != "test" || w.id("test.shop.rounds") == w.id("unit_test.shop.rounds") {
+		t.Errorf("a unit test that shares a data test's name became %+v", unit)
+	}
+}
+
+func TestOwners(t *testing.T) {
+	for declared, want := range map[string]string{
+		`"group":"data_eng"`:                                     "team:data-eng",
+		`"meta":{"owner":"Data Eng"}`:                            "team:data-eng",
+		`"meta":{"owner":"plumbers@example.com"}`:                "team:data-eng",
+		`"config":{"meta":{"owner":"Finance"}}`:                  "team:finance",
+		`"meta":{"owners":["@on_call"]}`:                         "person:on-call",
+		`"meta":{"owner":"@example/billing"}`:                    "team:example-billing",
+		`"meta":{"owner":"team:Duty Officers"}`:                  "team:duty-officers",
+		`"meta":{"owner":"analytics@example.com"}`:               "team:analytics",
+		`"owner":{"name":"Duty Officer","email":"DO@a.example"}`: "person:do@a.example",
+	} {
+		w := newWorld(t)
+		r := w.importFiles(files{"manifest.json": manifestOf(model("a", declared), node("group", "data_eng", `"owner":{"email":["plumbers@example.com"]}`))})
+		wantList(t, declared, edgesFrom(r, tableA), "owned_by "+want)
+		w.id(want)
+	}
+}
+
+func TestTheSemanticLayerKeepsItsColumns(t *testing.T) {
+	w := newWorld(t)
+	r := w.importFiles(files{
+		"manifest.json": manifestOf(model("a"),
+			node("semantic_model", "s", dependsOn("model.shop.a"), `"defaults":{"agg_time_dimension":"day"}`,
+				`"entities":[{"name":"order","type":"primary","expr":"id"}],"dimensions":[{"name":"day"},{"name":"place","expr":"zip"}]`,
+				`"measures":[{"name":"m","agg":"sum","expr":"case when id > 0 then amount else 'note' end"}]`),
+			node("metric", "total", dependsOn("semantic_model.shop.s"), `"type_params":{"measure":{"name":"m"}}`,
+				`"filter":{"where_filters":[{"where_sql_template":"{{ Dimension('order__place') }} = 1"}]}`),
+			node("metric", "inline", dependsOn("semantic_model.shop.s"),
+				`"type_params":{"expr":"note","metric_aggregation_params":{"semantic_model":"s","agg":"count"}}`),
+			node("metric", "old", dependsOn("model.shop.a"), `"calculation_method":"max","expression":"amount","timestamp":"day"`),
+			node("exposure", "board", dependsOn("model.shop.a"), `"type":"dashboard","meta":{"columns":["a.ZIP"]}`)),
+		"catalog.json": catalogOf("model.shop.a", "id", "day", "zip", "amount", "note"),
+	})
+	for urn, want := range map[string]string{
+		"semantic_model:shop.s": "amount day id zip", "metric:shop.total": "amount day id zip",
+		"metric:shop.inline": "day note", "metric:shop.old": "amount day", "dashboard:shop.board": "zip",
+	} {
+		wantList(t, urn, edgesFrom(r, urn)[1:], strings.Split("uses "+tableA+"#"+strings.ReplaceAll(want, " ", ",uses "+tableA+"#"), ",")...)
+	}
+	w.has("metric:shop.inline", "expression", "count(note)")
+	w.has("metric:shop.old", "expression", "max(amount)")
+}
+
+func TestSecretsReachNoRecord(t *testing.T) {
+	r := newWorld(t).importFiles(files{
+		"manifest.json": manifestOf(
+			model("a", `"meta":{"sync":{"api_key":"hunter2"}},"description":"From postgres://u:hunter2@db"`,
+				`"compiled_code":"select * from postgres_scan('host=db password=hunter2', 'a')","columns":{"c":{"meta":{"token":"hunter2"}}}`),
+			node("exposure", "e", `"url":"https://bi.example.com/1?token=hunter2"`)),
+		"run_results.json": resultsOf("run", 1, "model.shop.a error could not connect: user=u password=hunter2"),
+	})
+	for _, e := range r.Imports[0].Batch.Entities {
+		if strings.Contains(e.Description+string(e.Properties), "hunter2") {
+			t.Errorf("%+v", e)
+		}
+	}
+}
+
+func TestBadArtifactsAreRefusedWithFileAndLine(t *testing.T) {
+	good := manifestOf(model("a"), model("b"))
+	for _, c := range []struct{ name, content, want string }{
+		{"manifest.json", good[:len(good)-9], "manifest.json:4: the file is truncated"},
+		{"manifest.json", "", "manifest.json:1: the file is truncated"},
+		{"manifest.json", strings.Replace(good, `"name":"a"`, `name:"a"`, 1), "manifest.json:3: invalid JSON"},
+		{"manifest.json", strings.Replace(good, `"name":"b"`, `"name":[]`, 1), `manifest.json:4: found a JSON array at ".nodes.name"`},
+		{"manifest.json", strings.Replace(good, "v12", "v4", 1), "v4 manifest, want v7"},
+		{"manifest.json", `{"name":"a web app"}`, "not a dbt manifest"},
+		{"manifest.json", artifact("manifest/v12", "", `"nodes":{}`), "no nodes"},
+		{"catalog.json", `{"metadata":`, "catalog.json:1: the file is truncated"},
+		{"catalog.json", good, "want dbt's catalog file"},
+		{"run_results.json", "{\n\"results\":[{", "run_results.json:2: the file is truncated"},
+		{"sources.json", "[]", "sources.json:1: found a JSON array"},
+	} {
+		f := files{"dbt_project.yml": "", "target/manifest.json": good}
+		f["target/"+c.name] = c.content
+		r, err := ingest.FS(t.Context(), f.fs(), "repo", ingest.Options{})
+		must(t, err)
+		wantError(t, r.Imports[0].Err, "repo/target/"+c.name, c.want)
+	}
+}

@@ -1,0 +1,1 @@
+select id, referrer from {{ source('raw', 'visits') }}
