@@ -141,9 +141,15 @@ func (e *Editor) soleClaimant(id ID, sets *unions) ID {
 	return sole
 }
 
-// mayBe reports whether nothing filed under the name gives it another type.
+// mayBe reports whether what is filed under the name gives it this type, or none.
 func (s *slot) mayBe(typ string) bool {
-	return !slices.ContainsFunc(s.facts, func(a Assertion) bool { return a.Type != "" && a.Type != typ })
+	var best Assertion
+	for _, a := range s.facts {
+		if a.Type != "" && (best.Entity == nil || compareAssertions(a, best) < 0) {
+			best = a
+		}
+	}
+	return best.Entity == nil || best.Type == typ
 }
 
 // unions is a disjoint-set forest that refuses to join some pairs.

@@ -127,7 +127,18 @@ var shorter = map[string][]string{
 func (m *model) classes(same [][2]string) map[string]string {
 	entities := m.all().Entities
 	mayBe := func(name, typ string) bool {
-		return !slices.ContainsFunc(entities, func(e graph.Entity) bool { return e.URN == name && e.Type != "" && e.Type != typ })
+		for _, origins := range [][]string{{graph.Direct}, {"a", "b", "c"}} {
+			for _, source := range []string{"", "dbt", "openlineage"} {
+				for _, origin := range origins {
+					for _, e := range m.origins[origin].Entities {
+						if e.URN == name && e.Source == source && e.Type != "" {
+							return e.Type == typ
+						}
+					}
+				}
+			}
+		}
+		return true
 	}
 	class := map[string]string{}
 	for _, name := range graphtest.Names() {

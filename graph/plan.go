@@ -147,6 +147,13 @@ func (p *plan) edges(old []Facts, b Batch) {
 			}
 		}
 	}
+	if len(old) == 0 && len(wanted) > 0 { // a first import keeps every edge, so they need no copy
+		for i := range wanted {
+			wanted[i].Properties = wanted[i].Properties.withoutNulls()
+		}
+		p.added.group(p.stamp).Edges = wanted
+		return
+	}
 	for i, e := range wanted {
 		if !standing[i] {
 			e.Properties = e.Properties.withoutNulls()

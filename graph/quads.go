@@ -76,7 +76,8 @@ func (qs *quadStore) allQuads() *quadSet {
 }
 
 func (qs *quadStore) allNodes() *quadSet {
-	s := &quadSet{estimate: qs.g.refs.Len() * typicalValues / 2, cost: scanCost}
+	// An upper bound: cayley subtracts other estimates from it, and a negative size would look cheap.
+	s := &quadSet{estimate: qs.allQuads().estimate, cost: scanCost}
 	s.has = func(r refs.Ref) bool { _, isQuad := r.(triple); return r != nil && !isQuad }
 	s.open = func() cursor {
 		seen := map[refs.Ref]bool{}

@@ -22,7 +22,8 @@ import (
 // type and name that its URN suggests. Documents and the properties of edges
 // are not in the view, and no quad has a label.
 //
-// Every string and predicate is a node, whether or not a quad uses it.
+// Every string and predicate is a node, whether or not a quad uses it. Check
+// names before building a path: cayley panics on excepting an unknown node.
 func (g *Graph) QuadStore() cayley.QuadStore { return &quadStore{g: g} }
 
 // Key makes an ID a cayley [refs.Ref].

@@ -81,6 +81,7 @@ func guess(urn string) (typ, name string) {
 		return "table", parts[len(parts)-1]
 	}
 	typ, name, ok := strings.Cut(strings.TrimPrefix(urn, "urn:"), ":")
+	typ, name = strings.ToLower(strings.TrimSpace(typ)), strings.TrimSpace(name)
 	if !ok || typ == "" || name == "" || strings.HasPrefix(name, "//") {
 		return "unknown", urn
 	}
