@@ -1,0 +1,30 @@
+GO ?= go
+TESTFLAGS ?=
+
+.PHONY: build install run test lint cross clean
+
+# Sextant needs no C. The tests keep cgo, which the race detector does need.
+build install run lint cross: export CGO_ENABLED = 0
+
+build: ## bin/sextant
+	$(GO) build -o bin/ ./cmd/sextant
+
+install:
+	$(GO) install ./cmd/sextant
+
+run: build ## serve the demo on 127.0.0.1:8080
+	bin/sextant serve --demo
+
+test: ## tests that need Python, Node.js or the model say so and skip; .ci/run supplies them
+	$(GO) test $(TESTFLAGS) ./...
+
+lint:
+	$(GO) vet ./...
+	golangci-lint run
+
+cross: ## check that the other systems build
+	GOOS=darwin GOARCH=arm64 $(GO) build ./...
+	GOOS=windows GOARCH=amd64 $(GO) build ./...
+
+clean:
+	rm -rf bin dist

@@ -1,0 +1,140 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"os"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sextant/sextant/assemble"
+	"github.com/sextant/sextant/internal/catalog"
+	"github.com/sextant/sextant/internal/config"
+	"github.com/sextant/sextant/internal/query"
+	"github.com/sextant/sextant/search/embed"
+)
+
+// app is what every command shares: the streams and the common flags.
+type app struct {
+	stdin, stdout, stderr *os.File
+
+	dataDir, configFile string
+	json, verbose, demo bool
+
+	started bool // the command line has been accepted
+}
+
+func (a *app) demoFlag(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&a.demo, "demo", false, "use a small made-up company, in a store that is thrown away afterwards")
+}
+
+// readConfig returns the settings, with the common flags applied.
+func (a *app) readConfig() (*config.Config, error) {
+	c, err := config.Load(a.configFile)
+	if err == nil && a.dataDir != "" {
+		err = c.Override("index_dir", a.dataDir, "--data")
+	}
+	return c, err
+}
+
+// config is readConfig, and prints the warnings.
+func (a *app) config() (*config.Config, error) {
+	c, err := a.readConfig()
+	if err != nil {
+		return nil, err
+	}
+	for _, text := range c.Warnings {
+		a.notef("warning: %s", text)
+	}
+	return c, nil
+}
+
+// logger logs from the given level up, or everything with --verbose.
+func (a *app) logger(level slog.Level) *slog.Logger {
+	if a.verbose {
+		level = slog.LevelDebug
+	}
+	return slog.New(slog.NewTextHandler(a.stderr, &slog.HandlerOptions{Level: level}))
+}
+
+// workspace is an open data folder.
+type workspace struct {
+	*catalog.Catalog
+	config    *config.Config
+	embedder  *embed.Embedder // nil if vectors are off
+	log       *slog.Logger
+	progress  *progress
+	temporary bool
+}
+
+// open opens the configured data folder, or the demo. It reads no facts yet.
+func (a *app) open(ctx context.Context, c *config.Config, log *slog.Logger) (w *workspace, err error) {
+	w = &workspace{config: c, log: log, progress: &progress{out: a.stderr}, temporary: a.demo}
+	if a.demo {
+		if c.DataDir, err = os.MkdirTemp("", "sextant-demo-"); err != nil {
+			return nil, err
+		}
+	}
+	w.embedder, err = newEmbedder(c, w.progress.bytes("Fetching the model"))
+	if err == nil {
+		w.Catalog, err = catalog.Open(ctx, catalogOptions(c, w.embedder, log))
+	}
+	if err == nil && a.demo {
+		err = loadDemo(ctx, w.Catalog)
+	}
+	if err != nil {
+		return nil, errors.Join(err, w.close())
+	}
+	return w, nil
+}
+
+func (w *workspace) close() (err error) {
+	w.progress.stop()
+	if w.Catalog != nil {
+		err = w.Close()
+	}
+	if w.embedder != nil {
+		err = errors.Join(err, w.embedder.Close())
+	}
+	if w.temporary {
+		err = errors.Join(err, os.RemoveAll(w.config.DataDir))
+	}
+	return err
+}
+
+// with runs a short command's work on the data folder.
+func (a *app) with(ctx context.Context, work func(*workspace) error) error {
+	c, err := a.config()
+	if err != nil {
+		return err
+	}
+	w, err := a.open(ctx, c, a.logger(slog.LevelError))
+	if err != nil {
+		return err
+	}
+	w.progress.enable()
+	return errors.Join(work(w), w.close())
+}
+
+// keepUp does a server's background work until stop is called.
+func (w *workspace) keepUp(ctx context.Context) (stop func()) {
+	// Requests that are finishing still need it after a signal.
+	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	var running sync.WaitGroup
+	running.Go(func() { w.Run(ctx) })
+	running.Go(func() { keepMemoryLow(ctx) })
+	return func() {
+		cancel()
+		running.Wait()
+	}
+}
+
+func (w *workspace) engine() (*query.Engine, error) {
+	tokenizer, err := assemble.NewTokenizer(w.config.Tokenizer)
+	if err != nil {
+		return nil, err
+	}
+	return query.New(w.Catalog, tokenizer), nil
+}

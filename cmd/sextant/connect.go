@@ -1,0 +1,169 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sextant/sextant/internal/editors"
+)
+
+const (
+	entryName     = "sextant"
+	projectData   = ".sextant"
+	tokenVariable = "SEXTANT_GATEWAY_AUTH_TOKEN"
+)
+
+type connection struct {
+	editor                editors.Editor
+	url                   string
+	write, project, token bool
+}
+
+func (a *app) connectCommand() *cobra.Command {
+	var c connection
+	cmd := &cobra.Command{
+		Use:   "connect " + strings.Join(editors.Names(), "|"),
+		Short: "Print the entry that connects an editor, or add it with --write",
+		Long: `Print the entry that connects an editor, or add it with --write, which keeps the
+rest of the editor's file as it is, comments included.
+
+The entry has the editor start ` + "`sextant stdio`" + ` itself, with any --data, --config or
+--demo that you give here. With --url it names a running server instead.`,
+		Example: `  sextant connect cursor --write
+  sextant connect claude --project --write
+  sextant connect windsurf --url http://127.0.0.1:8080/mcp`,
+		ValidArgs: editors.Names(),
+		Args: func(_ *cobra.Command, args []string) error {
+			var ok bool
+			if c.editor, ok = editors.Lookup(strings.Join(args, " ")); !ok {
+				return usagef("name one editor: %s", strings.Join(editors.Names(), ", "))
+			}
+			return nil
+		},
+		RunE: func(*cobra.Command, []string) error { return a.connect(c) },
+	}
+	cmd.Flags().BoolVar(&c.write, "write", false, "add the entry to the editor's file")
+	cmd.Flags().BoolVar(&c.project, "project", false, "give this repository its own entry and data folder")
+	cmd.Flags().StringVar(&c.url, "url", "", "the `address` of a running server")
+	cmd.Flags().BoolVar(&c.token, "token", false, "with --url, have the editor send the token in $"+tokenVariable+" (default: if your config has one)")
+	a.demoFlag(cmd)
+	return cmd
+}
+
+func (a *app) connect(c connection) error {
+	root := projectRoot()
+	ownData := c.project && c.url == "" && a.dataDir == "" && !a.demo
+	if ownData {
+		a.dataDir = filepath.Join(root, projectData)
+	}
+	entry, err := a.entry(c)
+	if err != nil {
+		return err
+	}
+	path, inProject := c.editor.ProjectFile(root)
+	if !c.project || !inProject {
+		if path, err = c.editor.UserFile(); err != nil {
+			return err
+		}
+		if c.project { // it has one file for all projects
+			entry.Name += "-" + notInName.ReplaceAllString(filepath.Base(root), "-")
+		}
+	}
+	if !c.write {
+		return a.printEntry(c.editor, entry, path)
+	}
+	changed, err := writeEntry(c.editor, entry, path)
+	if err == nil && ownData {
+		err = makeIgnoredFolder(a.dataDir)
+	}
+	switch {
+	case err != nil:
+		return err
+	case a.json:
+		return a.printJSON(map[string]any{"file": path, "name": entry.Name, "changed": changed})
+	case changed:
+		a.printf("Wrote the entry %q to %s. Restart %s, or reload its MCP servers.", entry.Name, path, c.editor.Title)
+	default:
+		a.printf("%s already has the entry %q.", path, entry.Name)
+	}
+	if entry.Headers != nil {
+		a.printf("Set %s in the environment that %s starts in.", tokenVariable, c.editor.Title)
+	} else if c.url == "" && !a.demo {
+		a.printf("Fill its graph with: %s", a.suggest("ingest PATH"))
+	}
+	return nil
+}
+
+var notInName = regexp.MustCompile(`[^\w-]+`)
+
+func (a *app) entry(c connection) (editors.Server, error) {
+	settings, err := a.config()
+	if err != nil {
+		return editors.Server{}, err
+	}
+	if c.url != "" {
+		u, err := url.Parse(c.url)
+		if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+			return editors.Server{}, usagef("--url must be a server's address, such as http://127.0.0.1:8080/mcp")
+		}
+		if !c.editor.TakesURL() {
+			return editors.Server{}, usagef("%s's file cannot name a server by its address; leave --url out", c.editor.Title)
+		}
+		if strings.Trim(u.Path, "/") == "" {
+			u.Path = "/mcp"
+		}
+		return remoteEntry(c.editor, u.String(), c.token || settings.Token != ""), nil
+	}
+	program, err := executable()
+	// An editor starts its servers from another folder, and without the shell's variables.
+	entry := editors.Server{Name: entryName, Command: program, Args: []string{"stdio"}}
+	if a.demo {
+		entry.Args = append(entry.Args, "--demo")
+	} else if a.dataDir != "" || os.Getenv("SEXTANT_DATA") != "" {
+		entry.Args = append(entry.Args, "--data", settings.DataDir)
+	}
+	if settings.Named {
+		entry.Args = append(entry.Args, "--config", settings.File)
+	}
+	return entry, err
+}
+
+// remoteEntry refers to the token by a variable, since editors' files get committed and shared.
+func remoteEntry(e editors.Editor, address string, token bool) editors.Server {
+	entry := editors.Server{Name: entryName, URL: address}
+	if token {
+		entry.Headers = map[string]string{"Authorization": "Bearer " + e.Variable(tokenVariable)}
+	}
+	return entry
+}
+
+func (a *app) printEntry(e editors.Editor, entry editors.Server, path string) error {
+	snippet, err := e.Snippet(entry)
+	if err != nil {
+		return err
+	}
+	if a.json {
+		return a.printJSON(json.RawMessage(snippet))
+	}
+	a.notef("Add this to %s, or run again with --write:", path)
+	_, err = a.stdout.Write(snippet)
+	return err
+}
+
+func writeEntry(e editors.Editor, entry editors.Server, path string) (changed bool, err error) {
+	file, err := e.Open(path)
+	if err == nil {
+		err = file.Set(entry)
+	}
+	if err != nil {
+		return false, fmt.Errorf("%w; the file was left as it is", err)
+	}
+	return file.Save()
+}

@@ -1,0 +1,146 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sextant/sextant/internal/query"
+)
+
+func (a *app) questionCommands() (commands []*cobra.Command) {
+	for _, q := range query.Questions {
+		if q.Command != "" {
+			commands = append(commands, a.questionCommand(q))
+		}
+	}
+	return commands
+}
+
+// questionCommand makes a flag of each parameter. The words after the command
+// are its first required one.
+func (a *app) questionCommand(q query.Question) *cobra.Command {
+	args := map[string]any{}
+	var wait time.Duration
+	summary, _, _ := strings.Cut(strings.TrimPrefix(q.Description, "Start here. "), ": ")
+	cmd := &cobra.Command{
+		Use: q.Command, Short: strings.TrimSuffix(summary, "."), Args: cobra.NoArgs,
+		Long:              fmt.Sprintf("%s\n\nThis is the MCP tool %s, and GET %s.", q.Description, q.Tool, q.Route),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return a.with(cmd.Context(), func(w *workspace) error { return a.ask(cmd.Context(), w, q, args, wait) })
+		},
+	}
+	first := slices.IndexFunc(q.Params, func(p query.Param) bool { return p.Required })
+	for i, p := range q.Params {
+		usage := p.Description
+		if len(p.Enum) > 0 {
+			usage += " [" + strings.Join(p.Enum, "|") + "]"
+		}
+		flag := cmd.Flags().VarPF(parameter{p, args}, strings.ReplaceAll(p.Name, "_", "-"), "", usage)
+		flag.Hidden = i == first
+		if p.Kind == query.Bool {
+			flag.NoOptDefVal = "true"
+		}
+		must(cmd.RegisterFlagCompletionFunc(flag.Name, cobra.FixedCompletions(p.Enum, cobra.ShellCompDirectiveNoFileComp)))
+	}
+	if first >= 0 {
+		name := q.Params[first].Name
+		cmd.Use += " " + strings.ToUpper(name)
+		cmd.Args = func(_ *cobra.Command, words []string) error {
+			if (len(words) > 0) == (args[name] != nil) {
+				return usagef("%s takes one %s: %s", q.Command, strings.ToUpper(name), q.Params[first].Description)
+			}
+			if len(words) > 0 {
+				args[name] = strings.Join(words, " ")
+			}
+			return nil
+		}
+	}
+	if needsVectors(q, "hybrid") {
+		cmd.Flags().DurationVar(&wait, "wait", 20*time.Second, "with no server running, how long to spend fetching the model and embedding")
+	}
+	a.demoFlag(cmd)
+	return cmd
+}
+
+// parameter is a flag that passes its text on, for the engine to check as it does any client's.
+type parameter struct {
+	query.Param
+	args map[string]any
+}
+
+func (p parameter) Set(text string) error {
+	if earlier, ok := p.args[p.Name].(string); ok && p.Kind == query.List {
+		text = earlier + "," + text
+	}
+	p.args[p.Name] = text
+	return nil
+}
+
+func (p parameter) String() string {
+	if p.Default == nil {
+		return ""
+	}
+	return fmt.Sprint(p.Default)
+}
+
+func (p parameter) Type() string {
+	return map[query.Kind]string{
+		query.Text: "string", query.List: "list", query.Integer: "int", query.Number: "number", query.Bool: "bool",
+	}[p.Kind]
+}
+
+func needsVectors(q query.Question, mode any) bool {
+	if !slices.ContainsFunc(q.Params, func(p query.Param) bool { return p.Name == "mode" }) {
+		return q.Tool == "assemble_context"
+	}
+	word, _ := mode.(string)
+	return strings.EqualFold(word, "semantic") || strings.EqualFold(word, "hybrid")
+}
+
+func (a *app) ask(ctx context.Context, w *workspace, q query.Question, args map[string]any, wait time.Duration) error {
+	engine, err := w.engine()
+	if err != nil {
+		return err
+	}
+	if !a.json {
+		go engine.Warm() // while the graph loads
+	}
+	if w.embedder != nil && wait > 0 && needsVectors(q, args["mode"]) {
+		if err := a.embedFor(ctx, w, wait); err != nil {
+			return err
+		}
+	}
+	answer, err := engine.Ask(ctx, q, args)
+	w.progress.stop()
+	if err != nil {
+		return err
+	}
+	if a.json {
+		return a.printJSON(answer)
+	}
+	_, err = fmt.Fprintln(a.stdout, strings.TrimSuffix(answer.Markdown(), "\n"))
+	return err
+}
+
+// embedFor does for a while what a server would do in the background. Falling
+// short is no error, since the answer says that it is degraded.
+func (a *app) embedFor(ctx context.Context, w *workspace, wait time.Duration) error {
+	if err := w.Index(ctx, w.progress.items("Indexing")); err != nil {
+		return err
+	}
+	bounded, cancel := context.WithTimeout(ctx, wait)
+	defer cancel()
+	err := w.Embed(bounded, w.progress.items("Embedding"))
+	w.progress.stop()
+	if errors.Is(err, context.DeadlineExceeded) {
+		a.notef("note: stopped preparing vectors after %v; a longer --wait, or a running server, finishes them", wait)
+	}
+	return ctx.Err()
+}

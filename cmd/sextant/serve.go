@@ -1,0 +1,164 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sextant/sextant/internal/config"
+	"github.com/sextant/sextant/internal/editors"
+	"github.com/sextant/sextant/internal/server"
+	"github.com/sextant/sextant/mcp"
+)
+
+func (a *app) serveCommand() *cobra.Command {
+	var noAuth bool
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Serve MCP at /mcp and REST at /v1",
+		Example: `  sextant serve --demo
+  SEXTANT_GATEWAY_AUTH_TOKEN=... sextant serve --host 0.0.0.0`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			c, err := a.config()
+			if err != nil {
+				return err
+			}
+			for _, name := range []string{"host", "port"} {
+				if flag := cmd.Flags().Lookup(name); flag.Changed {
+					if err := c.Override(name, flag.Value.String(), "--"+name); err != nil {
+						return usagef("--%s %w", name, err)
+					}
+				}
+			}
+			listener, err := listen(c, noAuth)
+			if err != nil {
+				return err
+			}
+			defer listener.Close()
+			return a.serve(cmd.Context(), c, listener)
+		},
+	}
+	cmd.Flags().String("host", "127.0.0.1", "the `address` to listen on; beyond loopback it needs a token or --no-auth")
+	cmd.Flags().Int("port", 8080, "the port to listen on; 0 picks a free one")
+	cmd.Flags().BoolVar(&noAuth, "no-auth", false, "listen beyond loopback without a token, behind your own proxy")
+	a.demoFlag(cmd)
+	return cmd
+}
+
+func listen(c *config.Config, noAuth bool) (net.Listener, error) {
+	address, err := net.ResolveTCPAddr("tcp", net.JoinHostPort(c.Host, strconv.Itoa(c.Port)))
+	if err != nil {
+		return nil, usagef("cannot listen on host %q, port %d: %w", c.Host, c.Port, err)
+	}
+	if !address.IP.IsLoopback() && c.Token == "" && !noAuth {
+		return nil, usagef("on %s, anyone who can reach this machine could read and change the graph; set a token "+
+			"(gateway_auth_token in the config, or SEXTANT_GATEWAY_AUTH_TOKEN), or pass --no-auth if your own proxy checks callers", c.Host)
+	}
+	listener, err := net.ListenTCP("tcp", address)
+	if err != nil {
+		return nil, fmt.Errorf("%w; stop whatever has that port, or choose another with --port", err)
+	}
+	return listener, nil
+}
+
+func (a *app) serve(ctx context.Context, c *config.Config, listener net.Listener) (err error) {
+	w, err := a.open(ctx, c, a.logger(slog.LevelInfo))
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, w.close()) }()
+	defer w.keepUp(ctx)()
+	engine, err := w.engine()
+	if err != nil {
+		return err
+	}
+	go engine.Warm()
+	if err := a.welcome(ctx, w, listener.Addr().(*net.TCPAddr)); err != nil {
+		return err
+	}
+	return server.Serve(ctx, listener, server.Options{
+		Catalog: w.Catalog,
+		Asker:   engine,
+		MCP:     mcp.New(engine, mcp.Options{Version: version(), Log: w.log}),
+		Access:  server.Access{Token: c.Token, Hosts: c.AllowedHosts, Origins: c.AllowedOrigins},
+		Log:     w.log,
+	})
+}
+
+// welcome says where the server is, and what to do next.
+func (a *app) welcome(ctx context.Context, w *workspace, address *net.TCPAddr) error {
+	g, err := w.Graph(ctx)
+	if err != nil {
+		return err
+	}
+	host := address.IP.String()
+	if address.IP.IsUnspecified() {
+		host = "localhost"
+	}
+	base := "http://" + net.JoinHostPort(host, strconv.Itoa(address.Port))
+	if a.json {
+		return a.printJSON(map[string]string{"url": base, "mcp": base + "/mcp", "data": w.config.DataDir})
+	}
+	where, n := w.config.DataDir, g.Counts()
+	if a.demo {
+		where = "the demo, which is thrown away on exit"
+	}
+	a.printf("Sextant is serving %s: %s.\n", where, sizeOf(n.Entities, n.Edges, n.Documents))
+	a.printf("  MCP   %s/mcp\n  REST  %s/v1/status\n", base, base)
+
+	cursor, _ := editors.Lookup("cursor")
+	entry, err := cursor.Snippet(remoteEntry(cursor, base+"/mcp", w.config.Token != ""))
+	if err != nil {
+		return err
+	}
+	a.printf("Cursor's entry, for ~/.cursor/mcp.json:\n\n%s", entry)
+	a.printf("To have it added for you (or for windsurf, claude or vscode):\n\n  sextant connect cursor --url %s/mcp --write\n", base)
+	switch {
+	case a.demo:
+		a.printf("Then ask your agent to \"debug the user sessions pipeline\".")
+	case n.Entities == 0:
+		a.printf("The graph is empty. Add a dbt project or JSON Lines while this runs:\n\n  %s\n", a.suggest("ingest PATH"))
+		a.printf("Or look around first with `sextant serve --demo`.")
+	}
+	return nil
+}
+
+func (a *app) stdioCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "stdio",
+		Short: "Serve MCP on standard input and output, for an editor to start",
+		Args:  cobra.NoArgs,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return a.stdio(cmd.Context()) },
+	}
+	a.demoFlag(cmd)
+	return cmd
+}
+
+func (a *app) stdio(ctx context.Context) (err error) {
+	c, err := a.config()
+	if err != nil {
+		return err
+	}
+	// The graph loads in the background, and only a tool's call waits for it.
+	w, err := a.open(ctx, c, a.logger(slog.LevelInfo))
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, w.close()) }()
+	defer w.keepUp(ctx)()
+	engine, err := w.engine()
+	if err != nil {
+		return err
+	}
+	go engine.Warm()
+	if isTerminal(a.stdin) {
+		a.notef("Waiting for MCP messages. An editor starts this command itself: see `sextant connect --help`.")
+	}
+	return mcp.New(engine, mcp.Options{Version: version(), Log: w.log}).ServeStdio(ctx, a.stdin, a.stdout)
+}

@@ -1,0 +1,75 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"runtime"
+	"runtime/debug"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+)
+
+func (a *app) statusCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "status",
+		Short: "Count what the graph holds",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return a.with(cmd.Context(), func(w *workspace) error {
+				s, err := w.Status(cmd.Context())
+				if err != nil {
+					return err
+				}
+				if a.json {
+					return a.printJSON(s)
+				}
+				a.printf("%s at revision %d: %s", w.config.DataDir, s.Revision, sizeOf(s.Entities, s.Edges, s.Documents))
+				for _, name := range slices.SortedFunc(maps.Keys(s.Types), func(x, y string) int {
+					return cmp.Or(cmp.Compare(s.Types[y], s.Types[x]), cmp.Compare(x, y))
+				}) {
+					a.printf("%9s  %s", humanize.Comma(int64(s.Types[name])), name)
+				}
+				if s.PendingEmbeddings > 0 {
+					a.printf("%s yet to be embedded", count(s.PendingEmbeddings, "text is", "texts are"))
+				}
+				return nil
+			})
+		},
+	}
+	a.demoFlag(cmd)
+	return cmd
+}
+
+func sizeOf(entities, edges, documents int) string {
+	return fmt.Sprintf("%s, %s and %s",
+		count(entities, "entity", "entities"), count(edges, "edge", "edges"), count(documents, "document", "documents"))
+}
+
+// release is set by the linker in a release's build.
+var release string
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && release == "" {
+		return cmp.Or(info.Main.Version, "(devel)")
+	}
+	return release
+}
+
+func (a *app) versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "version",
+		Short: "Print the version",
+		Args:  cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			platform := runtime.GOOS + "/" + runtime.GOARCH
+			if a.json {
+				return a.printJSON(map[string]string{"version": version(), "go": runtime.Version(), "platform": platform})
+			}
+			a.printf("sextant %s %s %s", version(), runtime.Version(), platform)
+			return nil
+		},
+	}
+}

@@ -1,0 +1,138 @@
+package server
+
+import (
+	"compress/gzip"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/gin-gonic/gin"
+
+	"github.com/sextant/sextant/ingest"
+	"github.com/sextant/sextant/internal/catalog"
+	"github.com/sextant/sextant/internal/query"
+)
+
+var statusOf = map[string]int{
+	query.InvalidArgument: http.StatusBadRequest,
+	query.NotFound:        http.StatusNotFound,
+	query.Ambiguous:       http.StatusConflict,
+}
+
+func (s server) ask(q query.Question) gin.HandlerFunc {
+	return func(c *gin.Context) {
+		parameters, ok := parameters(c)
+		if !ok {
+			return
+		}
+		args := map[string]any{}
+		for name, values := range parameters {
+			args[name] = strings.Join(values, ",")
+		}
+		answer, err := s.Asker.Ask(c.Request.Context(), q, args)
+		s.respond(c, answer, err)
+	}
+}
+
+// parameters parses the query, of which net/http would silently drop a malformed part.
+func parameters(c *gin.Context) (url.Values, bool) {
+	values, err := url.ParseQuery(c.Request.URL.RawQuery)
+	if err != nil {
+		refuse(c, http.StatusBadRequest, query.InvalidArgument, "the query string is malformed (%v); percent-encode its values", err)
+	}
+	return values, err == nil
+}
+
+func (s server) status(c *gin.Context) {
+	status, err := s.Catalog.Status(c.Request.Context())
+	s.respond(c, status, err)
+}
+
+func (s server) respond(c *gin.Context, body any, err error) {
+	if err == nil {
+		reply(c, http.StatusOK, body)
+		return
+	}
+	if e, ok := errors.AsType[*query.Error](err); ok && statusOf[e.Code] != 0 {
+		refuse(c, statusOf[e.Code], e.Code, "%s", e.Message)
+		return
+	}
+	if c.Request.Context().Err() == nil {
+		s.Log.Error("request failed", "path", c.Request.URL.Path, "error", err)
+	}
+	refuse(c, http.StatusInternalServerError, "internal", "%v", err)
+}
+
+type batchReply struct {
+	catalog.Outcome
+	Unchanged bool     `json:"unchanged"`
+	Warnings  []string `json:"warnings,omitempty"`
+}
+
+// batch stores a request's records, all or none.
+func (s server) batch(c *gin.Context) {
+	parameters, ok := parameters(c)
+	if !ok {
+		return
+	}
+	// A misspelt origin would quietly turn a replacement into an addition.
+	for name := range parameters {
+		if name != "origin" {
+			refuse(c, http.StatusBadRequest, query.InvalidArgument, "unknown parameter %q; a batch takes only origin", name)
+			return
+		}
+	}
+	body, ok := s.body(c)
+	if !ok {
+		return
+	}
+	ctx := c.Request.Context()
+	options, err := s.Catalog.ImportOptions(ctx, parameters.Get("origin"))
+	if err != nil {
+		s.respond(c, nil, err)
+		return
+	}
+	im, err := ingest.Stream(ctx, body, "body", options)
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		s.refuseSize(c)
+		return
+	} else if err != nil {
+		refuse(c, http.StatusBadRequest, query.InvalidArgument, "%v; nothing was written", err)
+		return
+	}
+	outcomes, err := s.Catalog.Commit(ctx, im)
+	if err != nil {
+		s.respond(c, nil, err)
+		return
+	}
+	s.respond(c, batchReply{outcomes[0], outcomes[0].Unchanged(), im.Warnings}, nil)
+}
+
+// body returns a request's body, uncompressed and bounded.
+func (s server) body(c *gin.Context) (io.Reader, bool) {
+	if c.Request.ContentLength > s.MaxBatch {
+		s.refuseSize(c)
+		return nil, false
+	}
+	body := c.Request.Body
+	switch encoding := strings.ToLower(c.GetHeader("Content-Encoding")); encoding {
+	case "", "identity":
+	case "gzip":
+		var err error
+		if body, err = gzip.NewReader(body); err != nil {
+			refuse(c, http.StatusBadRequest, query.InvalidArgument, "the body is not gzip, as Content-Encoding says it is: %v", err)
+			return nil, false
+		}
+	default:
+		refuse(c, http.StatusUnsupportedMediaType, "unsupported_encoding", "Content-Encoding is %q; send gzip, or no encoding", encoding)
+		return nil, false
+	}
+	return http.MaxBytesReader(c.Writer, body, s.MaxBatch), true
+}
+
+func (s server) refuseSize(c *gin.Context) {
+	refuse(c, http.StatusRequestEntityTooLarge, "too_large",
+		"the body is over %d bytes, and nothing was written; send it in parts, or use `sextant ingest`", s.MaxBatch)
+}

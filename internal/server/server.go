@@ -1,0 +1,133 @@
+// Package server is Sextant over HTTP: MCP at /mcp and the REST routes under
+// /v1, behind checks of Host, Origin and token.
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"runtime/debug"
+	"time"
+
+	"github.com/gin-gonic/gin"
+
+	"github.com/sextant/sextant/internal/catalog"
+	"github.com/sextant/sextant/internal/query"
+	"github.com/sextant/sextant/mcp"
+)
+
+// drainWait bounds how long requests under way may delay a shutdown.
+const drainWait = 10 * time.Second
+
+func init() { gin.SetMode(gin.ReleaseMode) } // debug mode prints to standard output
+
+// Options say what is served, and to whom.
+type Options struct {
+	Catalog *catalog.Catalog
+	Asker   mcp.Asker
+	MCP     *mcp.Server
+	Access  Access
+	// MaxBatch bounds the bytes of a batch, once uncompressed. The default is 256 MB.
+	MaxBatch int64
+	Log      *slog.Logger
+}
+
+type server struct{ Options }
+
+// Handler returns every route.
+func Handler(o Options) http.Handler {
+	if o.MaxBatch == 0 {
+		o.MaxBatch = 256 << 20
+	}
+	s := server{o}
+	router := gin.New()
+	router.HandleMethodNotAllowed = true
+	router.Use(s.recovering)
+
+	// Probes come from addresses and under names that nobody configured.
+	router.Match([]string{http.MethodGet, http.MethodHead}, "/healthz", func(c *gin.Context) {
+		reply(c, http.StatusOK, gin.H{"status": "ok"})
+	})
+
+	router.Use(o.Access.checkHost, o.Access.checkOrigin, o.Access.checkToken)
+	router.Any("/mcp", gin.WrapH(o.MCP))
+	router.Any("/mcp/", gin.WrapH(o.MCP)) // not every client follows a redirect
+	for _, q := range query.Questions {
+		if q.Route != "" {
+			router.GET(q.Route, s.ask(q))
+		}
+	}
+	router.GET("/v1/status", s.status)
+	router.POST("/v1/batch", s.batch)
+
+	router.NoRoute(func(c *gin.Context) {
+		refuse(c, http.StatusNotFound, "not_found", "there is no %s; MCP is at /mcp, and REST under /v1, such as /v1/status", c.Request.URL.Path)
+	})
+	router.NoMethod(func(c *gin.Context) {
+		refuse(c, http.StatusMethodNotAllowed, "method_not_allowed", "%s takes %s, not %s",
+			c.Request.URL.Path, c.Writer.Header().Get("Allow"), c.Request.Method)
+	})
+	return router
+}
+
+// Serve answers on l until ctx ends, then lets requests under way finish.
+func Serve(ctx context.Context, l net.Listener, o Options) error {
+	// Requests outlive ctx, until the wait for them runs out.
+	requests, abandon := context.WithCancel(context.WithoutCancel(ctx))
+	defer abandon()
+	srv := &http.Server{
+		Handler:           Handler(o),
+		BaseContext:       func(net.Listener) context.Context { return requests },
+		ReadHeaderTimeout: 10 * time.Second,
+		IdleTimeout:       2 * time.Minute,
+		ErrorLog:          slog.NewLogLogger(o.Log.Handler(), slog.LevelWarn),
+	}
+	srv.RegisterOnShutdown(o.MCP.Close) // streams never finish by themselves
+	failed := make(chan error, 1)
+	go func() { failed <- srv.Serve(l) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	draining, cancel := context.WithTimeout(requests, drainWait)
+	defer cancel()
+	if err := srv.Shutdown(draining); err != nil {
+		o.Log.Warn("stopping with requests unfinished", "waited", drainWait)
+		return srv.Close()
+	}
+	return nil
+}
+
+func (s server) recovering(c *gin.Context) {
+	defer func() {
+		p := recover()
+		if p == nil {
+			return
+		}
+		if err, ok := p.(error); ok && errors.Is(err, http.ErrAbortHandler) {
+			panic(p)
+		}
+		s.Log.Error("panic", "path", c.Request.URL.Path, "panic", p, "stack", string(debug.Stack()))
+		refuse(c, http.StatusInternalServerError, "internal", "the request failed because of a bug in Sextant; its log has the details")
+	}()
+	c.Next()
+}
+
+// ErrorBody is the JSON form of an error.
+func ErrorBody(code, message string) any {
+	return gin.H{"error": gin.H{"code": code, "message": message}}
+}
+
+func refuse(c *gin.Context, status int, code, format string, args ...any) {
+	reply(c, status, ErrorBody(code, fmt.Sprintf(format, args...)))
+	c.Abort()
+}
+
+func reply(c *gin.Context, status int, body any) {
+	c.Header("X-Content-Type-Options", "nosniff")
+	c.JSON(status, body)
+}

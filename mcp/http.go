@@ -1,0 +1,57 @@
+package mcp
+
+import (
+	"net/http"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+const (
+	sessionHeader = "Mcp-Session-Id"
+	versionHeader = "Mcp-Protocol-Version"
+	// firstStateless is the first revision with no handshake and no session.
+	// Revisions are dates, so they sort as text.
+	firstStateless = "2026-07-28"
+	// maxMessage bounds one message from a client, on every transport.
+	maxMessage = 16 << 20
+)
+
+type httpHandlers struct{ sse, stateful, stateless http.Handler }
+
+func newHTTPHandlers(server *sdk.Server) httpHandlers {
+	get := func(*http.Request) *sdk.Server { return server }
+	return httpHandlers{
+		sse: sdk.NewSSEHandler(get, &sdk.SSEOptions{DisableLocalhostProtection: true, MaxRequestBodyBytes: maxMessage}),
+		stateful: sdk.NewStreamableHTTPHandler(get, &sdk.StreamableHTTPOptions{
+			DisableLocalhostProtection: true, MaxRequestBodyBytes: maxMessage,
+		}),
+		stateless: sdk.NewStreamableHTTPHandler(get, &sdk.StreamableHTTPOptions{
+			DisableLocalhostProtection: true, MaxRequestBodyBytes: maxMessage,
+			Stateless: true, PropagateRequestCancellation: true,
+		}),
+	}
+}
+
+// ServeHTTP serves SSE, streamable HTTP and stateless clients alike. It checks
+// no Host, Origin or token: whatever routes requests to it must.
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if s.sessions.stopped() {
+		http.Error(w, "the server is shutting down", http.StatusServiceUnavailable)
+		return
+	}
+	stream := &eventStream{ResponseWriter: w, every: s.options.KeepAlive}
+	defer stream.end()
+
+	session := r.Header.Get(sessionHeader)
+	switch {
+	case r.Method == http.MethodPost && r.URL.Query().Has("sessionid"):
+		s.http.sse.ServeHTTP(stream, r)
+	case r.Header.Get(versionHeader) >= firstStateless:
+		s.http.stateless.ServeHTTP(stream, r)
+	case r.Method == http.MethodGet && session == "":
+		s.http.sse.ServeHTTP(stream, r)
+	default:
+		defer s.sessions.hold(session)()
+		s.http.stateful.ServeHTTP(stream, r)
+	}
+}

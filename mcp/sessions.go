@@ -1,0 +1,87 @@
+package mcp
+
+import (
+	"crypto/rand"
+	"sync"
+	"time"
+)
+
+// sessions expires streamable HTTP sessions that their clients have abandoned.
+// The SDK's own timeout counts only POSTs, and so would end the session of an
+// editor that sits idle with its stream open.
+type sessions struct {
+	expiry time.Duration
+	expire func(id string)
+
+	mu   sync.Mutex
+	byID map[string]*session // nil once stopped
+}
+
+type session struct {
+	requests int
+	timer    *time.Timer
+}
+
+func newSessions(expiry time.Duration, expire func(id string)) *sessions {
+	return &sessions{expiry: expiry, expire: expire, byID: map[string]*session{}}
+}
+
+// open returns the id of a new session.
+func (s *sessions) open() string {
+	id := rand.Text()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.byID != nil {
+		s.byID[id] = &session{timer: time.AfterFunc(s.expiry, func() {
+			if s.forget(id) {
+				s.expire(id)
+			}
+		})}
+	}
+	return id
+}
+
+// forget drops a session, unless a request for it came as its time ran out.
+func (s *sessions) forget(id string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if held := s.byID[id]; held == nil || held.requests > 0 {
+		return false
+	}
+	delete(s.byID, id)
+	return true
+}
+
+// hold keeps a session alive until release is called, and starts its time afresh.
+func (s *sessions) hold(id string) (release func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	held := s.byID[id]
+	if held == nil {
+		return func() {}
+	}
+	held.requests++
+	held.timer.Stop()
+	return func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if held.requests--; held.requests == 0 && s.byID != nil {
+			held.timer.Reset(s.expiry)
+		}
+	}
+}
+
+func (s *sessions) stop() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, held := range s.byID {
+		held.timer.Stop()
+	}
+	s.byID = nil
+}
+
+func (s *sessions) stopped() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.byID == nil
+}
