@@ -1,14 +1,12 @@
 package search
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/search/internal/passage"
 	"github.com/sextant/sextant/search/internal/words"
 )
 
@@ -27,9 +25,7 @@ const (
 const (
 	maxProperty   = 400
 	maxProperties = 4000
-	maxEmbedded   = 1000
-	maxPassages   = 200 // that get a vector; keywords cover them all
-	maxNesting    = 4   // of a tool's parameters
+	maxNesting    = 4 // of a tool's parameters
 )
 
 // unsearched are the properties that hold code or bookkeeping.
@@ -124,44 +120,4 @@ func sources(g *graph.Graph, id graph.ID) string {
 	}
 	slices.Sort(all)
 	return strings.Join(slices.Compact(all), "\n")
-}
-
-// named reports whether entities of a class have a vector for the name alone.
-// A tool's name says what it does, while its description often sells it.
-func (c class) named() bool { return c.typ == "tool" }
-
-// embedded lists the texts that get a vector: the entity as a whole, its name
-// if its class is named, and then the passages of its documents.
-func (e *entry) embedded() []string {
-	name := cmp.Or(words.Spaced(e.Name), e.URN)
-	summary := name
-	if e.Description != "" && !strings.EqualFold(e.Description, name) {
-		summary += ": " + words.Clip(e.Description, maxEmbedded*2/3)
-	}
-	if e.Type != "tool" {
-		separator := ": "
-		for _, part := range e.text[zoneParts] {
-			if len(summary) < maxEmbedded {
-				summary += separator + words.Spaced(part)
-			}
-			separator = ", "
-		}
-	}
-	texts := []string{words.Clip(summary, maxEmbedded)}
-	if e.class.named() {
-		texts = append(texts, words.Clip(name, maxEmbedded))
-	}
-	for _, d := range e.documents {
-		for _, p := range passage.Split(d.Body) {
-			if len(texts) > maxPassages {
-				return texts
-			}
-			texts = append(texts, passageText(d.Title, p))
-		}
-	}
-	return texts
-}
-
-func passageText(title string, p passage.Passage) string {
-	return words.Clip(cmp.Or(p.Heading, title)+": "+words.Clip(p.Text, maxEmbedded), maxEmbedded)
 }

@@ -106,6 +106,7 @@ func (r *ranking) addWord(i, entities int) {
 	if words.Asking(q.text) && len(r.query) > 1 {
 		q.weight *= r.w.asking * float64(min(len(r.holders), 1))
 	}
+	q.known = len(r.holders) > 0 && !q.guessed && (len(r.query) == 1 || !words.Asking(q.text))
 	weight, k := float32(q.weight), float32(r.w.saturation)
 	for _, id := range r.holders {
 		m := &r.marks[id]
@@ -133,11 +134,11 @@ func rarity(holders, entities int) float64 {
 // keywordScore is the part of an entity's score that comes from words.
 func (r *ranking) keywordScore(id graph.ID) float64 {
 	m := &r.marks[id]
-	if m.words == 0 || r.bestBM25 == 0 {
+	if m.words == 0 {
 		return 0
 	}
 	name := min(1, float64(m.inName)/float64(max(r.rows[id].lengths[zoneName], 1)))
-	return r.w.keywords*float64(m.bm25)/r.bestBM25 + r.w.coverage*float64(m.evidence)/r.queryWeight + r.w.nameShare*name*name
+	return r.w.keywords*float64(m.bm25) + r.w.coverage*float64(m.evidence)/r.queryWeight + r.w.nameShare*name*name
 }
 
 // keywordEvidence says, from 0 to 1, how much of the query an entity has.

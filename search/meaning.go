@@ -3,6 +3,7 @@ package search
 import (
 	"context"
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 	"strings"
@@ -15,7 +16,7 @@ const (
 	// queryPatience is how long a search waits for its vector.
 	queryPatience = 5 * time.Second
 	// nearestTexts is the number of vectors that a search takes from the index.
-	nearestTexts = 100
+	nearestTexts = 150
 )
 
 // meaning is a query's vector, and the index to compare it with.
@@ -74,28 +75,42 @@ func (r *ranking) addNearest() {
 	}
 }
 
-// compare gives candidates their cosines, which stay NaN without a vector.
+// cosines yields each candidate with the cosines of its texts, NaN for those
+// that have no vector yet.
+func (r *ranking) cosines(vector []float32, candidates []*candidate) iter.Seq2[*candidate, []float32] {
+	return func(yield func(*candidate, []float32) bool) {
+		keys := make([]uint64, 0, aspects*len(candidates))
+		for _, c := range candidates {
+			keys = append(keys, r.rows[c.id].keys...)
+		}
+		all := r.meaning.index.Similarities(vector, keys)
+		for _, c := range candidates {
+			n := len(r.rows[c.id].keys)
+			if !yield(c, all[:n]) {
+				return
+			}
+			all = all[n:]
+		}
+	}
+}
+
+// compare gives candidates their cosines with the query.
 func (r *ranking) compare(candidates []*candidate) {
-	var keys []uint64
-	for _, c := range candidates {
-		keys = append(keys, r.rows[c.id].keys...)
-	}
-	all := r.meaning.index.Similarities(r.meaning.vector, keys)
-	for _, c := range candidates {
-		n := len(r.rows[c.id].keys)
-		whole, rest := float64(all[0]), all[1:n]
-		all = all[n:]
-		c.cosine, c.closest = whole, whole
-		if r.class(c.id).named() {
-			if name := float64(rest[0]); !math.IsNaN(name) {
-				c.cosine += r.w.nameCos * (name - whole)
-			}
-			rest = rest[1:]
-		}
-		for i, similarity := range rest {
-			if s := r.w.passage * float64(similarity); s > c.cosine || math.IsNaN(c.cosine) && s > 0 {
-				c.cosine, c.closest, c.passage = s, float64(similarity), r.rows[c.id].keys[n-len(rest)+i]
+	for c, cosines := range r.cosines(r.meaning.vector, candidates) {
+		c.cosine = r.w.blend(cosines)
+		c.closest = max(c.cosine, float64(cosines[aspectSummary]), float64(cosines[aspectDescription]))
+		for i := aspects; i < len(cosines); i++ {
+			if s := r.w.passage * float64(cosines[i]); s > c.cosine || math.IsNaN(c.cosine) && s > 0 {
+				c.cosine, c.passage = s, r.rows[c.id].keys[i]
 			}
 		}
+		if !(c.closest > c.cosine) {
+			c.closest = c.cosine
+		}
 	}
+}
+
+func (w *weights) blend(cosines []float32) float64 {
+	summary := float64(cosines[aspectSummary])
+	return summary + w.nameCos*(float64(cosines[aspectName])-summary) + w.descriptionCos*(float64(cosines[aspectDescription])-summary)
 }

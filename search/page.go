@@ -15,10 +15,6 @@ const maxColumns = 5
 // page counts the matches and returns those that were asked for. They are the
 // candidates, then the other keyword matches, then a crowd of named columns.
 func (r *ranking) page() (Results, []*candidate) {
-	r.shareConfidence()
-	r.candidates = slices.DeleteFunc(r.candidates, func(c *candidate) bool {
-		return !c.tier.exact() && (c.confidence < *r.MinConfidence || c.score <= 0 && c.tier == tierNone)
-	})
 	counts := make([]int, len(r.classes))
 	for _, c := range r.candidates {
 		counts[r.rows[c.id].class]++
@@ -48,42 +44,19 @@ func (r *ranking) page() (Results, []*candidate) {
 		all = append(all, r.candidates[crowd:]...)
 	}
 	// Scores are made to agree with the order, which tiers decide first.
-	ceiling := math.Inf(1)
+	ceiling, top := math.Inf(1), 1.0
+	for _, c := range r.candidates {
+		top = max(top, c.score)
+	}
 	for _, c := range all[:end] {
-		if c.tier > tierNone {
-			c.score = 1 + (float64(c.tier)+min(c.score/2, 1))/float64(tierExact+1)
-		} else {
-			c.score /= max(1, r.topScore)
+		if c.score /= top; c.tier > tierNone {
+			c.score = 1 + (float64(c.tier-1)+c.score)/float64(tierExact)
 		}
 		ceiling = min(ceiling, c.score)
 		c.score = ceiling
 	}
 	return results, all[start:end]
 }
-
-// shareConfidence lets candidates that score nearly as well as the most
-// certain one share in its confidence: a question in plain words often needs
-// several entities, none of which answers all of it.
-func (r *ranking) shareConfidence() {
-	var confidence, score float64
-	for _, c := range r.candidates {
-		if c.tier == tierNone {
-			r.topScore = max(r.topScore, c.score)
-		}
-		confidence, score = max(confidence, c.confidence), max(score, c.score)
-	}
-	if score == 0 || r.Mode == "hybrid" && r.opts.Fusion == "rrf" {
-		return
-	}
-	for _, c := range r.candidates {
-		if !c.tier.exact() {
-			c.confidence = max(c.confidence, confidence*r.w.shared(c.score/score))
-		}
-	}
-}
-
-// shared returns the part of the best confidence that goes with a part of the best score.
-func (w *weights) shared(part float64) float64 { return part }
 
 // rest lists the keyword matches that are good enough but were not shortlisted.
 func (r *ranking) rest() []graph.ID {
@@ -106,7 +79,7 @@ func (r *ranking) restConfidence(id graph.ID) float64 {
 	if r.meaning == nil {
 		return r.keywordEvidence(id)
 	}
-	return r.w.confidence(0, r.keywordEvidence(id))
+	return either(0, r.keywordEvidence(id))
 }
 
 // explain makes a hit, saying which of its columns and documents matched.

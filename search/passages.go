@@ -57,7 +57,7 @@ func (x *Index) Passages(ctx context.Context, text string, urns []string) ([]Pas
 			if m := understand(); m != nil {
 				for i, cosine := range m.index.Similarities(m.vector, o.keys) {
 					if !math.IsNaN(float64(cosine)) {
-						scores[i] += (1 - scores[i]) * inText / 2 * x.weights.confidence(float64(cosine), 0)
+						scores[i] += (1 - scores[i]) * inText / 2 * clamp((float64(cosine)-x.weights.chance)/cosineSpan)
 					}
 				}
 			}

@@ -23,14 +23,12 @@ type ranking struct {
 	wantsParts bool
 
 	query       []*word
-	queryWeight float64 // of all its words
-	enough      float64 // the weight of words that is full evidence
-	bestBM25    float64
+	queryWeight float64  // of all its words
+	enough      float64  // the weight of words that is full evidence
 	meaning     *meaning // nil if the search is by keyword
 
 	candidates []*candidate // the entities that are scored in full
 	byID       map[graph.ID]*candidate
-	topScore   float64           // among those that the query does not name
 	termWords  map[string]uint64 // the words that each term stands for, as bits
 }
 
@@ -95,11 +93,7 @@ func (r *ranking) run(o *outlines) (Results, error) {
 			return Results{}, err
 		}
 	}
-	r.shortlist()
-	r.score()
-	if r.Spread {
-		r.spread()
-	}
+	r.rank()
 	results, page := r.page()
 	for _, c := range page {
 		results.Hits = append(results.Hits, r.explain(c, o))

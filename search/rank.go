@@ -16,8 +16,6 @@ const (
 	placeholderWorth = 0.5
 	// manyDependants is the number past which an entity counts as no more used.
 	manyDependants = 16
-	// rrfOffset is the usual constant of reciprocal rank fusion.
-	rrfOffset = 60
 )
 
 // candidate is an entity that may be a hit.
@@ -49,11 +47,8 @@ func (r *ranking) shortlist() {
 	for _, id := range r.matched {
 		if r.accepts(id) {
 			ids = append(ids, id)
-			r.bestBM25 = max(r.bestBM25, float64(r.marks[id].bm25))
+			r.marks[id].score = float32(r.keywordScore(id) * r.worth(id))
 		}
-	}
-	for _, id := range ids {
-		r.marks[id].score = float32(r.keywordScore(id) * r.worth(id))
 	}
 	r.holders = ids[:0]
 	for _, id := range best(ids, shortlisted, r.byKeywords) {
@@ -78,29 +73,39 @@ func (r *ranking) byScore(a, b *candidate) int {
 	return r.graph.Compare(a.id, b.id)
 }
 
-// score scores the candidates and sorts them.
-func (r *ranking) score() {
-	r.scoreEach(r.candidates)
+// rank finds the candidates that are hits, and puts them in order.
+func (r *ranking) rank() {
+	r.shortlist()
+	r.score(r.candidates)
+	slices.SortFunc(r.candidates, r.byScore)
+	subject := r.subject()
+	if r.Spread {
+		r.spread()
+	}
+	r.dropWeak()
 	if r.Mode == "hybrid" && r.opts.Fusion == "rrf" {
 		r.fuseRanks()
+	} else {
+		r.judgeByCompany(subject)
 	}
 	slices.SortFunc(r.candidates, r.byScore)
 }
 
-func (r *ranking) scoreEach(candidates []*candidate) {
+func (r *ranking) score(candidates []*candidate) {
 	if r.meaning != nil {
 		r.compare(candidates)
 	}
+	chance, ideal := r.chance(), r.w.keywords*r.queryWeight+r.w.coverage+r.w.nameShare
 	for _, c := range candidates {
 		keywords, evidence := r.keywordScore(c.id), r.keywordEvidence(c.id)
 		switch {
 		case r.meaning == nil:
-			c.score, c.confidence = keywords/r.w.allKeywords(), evidence
+			c.score, c.confidence = keywords/ideal, evidence
 		case math.IsNaN(c.cosine): // not embedded yet, so its words stand in
-			c.cosine = r.w.related * evidence * keywords / r.w.allKeywords()
+			c.cosine = evidence * keywords / ideal / 2
 			c.score, c.confidence = c.cosine, evidence
 		default:
-			c.score, c.confidence = max(c.cosine, 0), r.w.confidence(c.closest, evidence)
+			c.score, c.confidence = max(c.cosine, 0), either(cosineEvidence(c.closest, chance), evidence)
 		}
 		if r.Mode == "hybrid" {
 			c.score += keywords
@@ -117,14 +122,6 @@ func (r *ranking) scoreEach(candidates []*candidate) {
 			c.confidence = max(c.confidence, r.w.form)
 		}
 	}
-}
-
-func (w *weights) allKeywords() float64 { return w.keywords + w.coverage + w.nameShare }
-
-// confidence joins two kinds of evidence, either of which can be enough.
-func (w *weights) confidence(cosine, keywords float64) float64 {
-	meaning := clamp((cosine - w.unrelated) / (w.related - w.unrelated))
-	return 1 - (1-meaning)*(1-keywords*keywords)
 }
 
 func (r *ranking) worth(id graph.ID) float64 {
@@ -146,22 +143,6 @@ func (r *ranking) use(id graph.ID) float64 {
 		}
 	}
 	return math.Log1p(float64(len(dependants))) / math.Log1p(manyDependants)
-}
-
-// fuseRanks replaces the scores by reciprocal rank fusion, scaled to reach 1.
-func (r *ranking) fuseRanks() {
-	slices.SortFunc(r.candidates, func(a, b *candidate) int {
-		return cmp.Or(cmp.Compare(b.cosine, a.cosine), r.graph.Compare(a.id, b.id))
-	})
-	for i, c := range r.candidates {
-		c.score = r.worth(c.id) * rrfOffset / 2 / float64(rrfOffset+i+1)
-	}
-	slices.SortFunc(r.candidates, func(a, b *candidate) int { return r.byKeywords(a.id, b.id) })
-	for i, c := range r.candidates {
-		if r.marks[c.id].words != 0 {
-			c.score += r.worth(c.id) * rrfOffset / 2 / float64(rrfOffset+i+1)
-		}
-	}
 }
 
 // best returns the first n of items in order. It rearranges items.

@@ -32,13 +32,7 @@ func (r *ranking) spread() {
 			r.candidate(id)
 		}
 	}
-	brought := r.candidates[matched:]
-	r.scoreEach(brought)
-	if r.Mode == "hybrid" && r.opts.Fusion == "rrf" {
-		for _, c := range brought {
-			c.score = 0 // it is in neither ranking
-		}
-	}
+	r.score(r.candidates[matched:])
 
 	offers := map[*candidate]offer{}
 	give := func(from, to *candidate, damping float64) {
@@ -65,7 +59,6 @@ func (r *ranking) spread() {
 		}
 		c.score += r.w.spread * (max(o.score, r.w.alone*c.score) - c.score)
 	}
-	slices.SortFunc(r.candidates, r.byScore)
 }
 
 // neighbours lists the entities that a seed's relevance reaches, and the part of it that they get.

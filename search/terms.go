@@ -28,6 +28,7 @@ type word struct {
 	terms      map[string]float64 // what each counts for
 	weight     float64            // its rarity, once the postings have been read
 	guessed    bool               // no entity has it as it was typed
+	known      bool               // some have, and it says what the query is about
 	respelled  string
 }
 

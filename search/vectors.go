@@ -93,7 +93,7 @@ func (s *vectors) enqueue(v *view, key uint64, owner graph.ID) {
 	switch c := v.class(owner); {
 	case c.typ == "tool":
 		urgency = urgencyTool
-	case c.typ == "table" && !c.placeholder || key != v.rows[owner].keys[0]:
+	case c.typ == "table" && !c.placeholder || !slices.Contains(v.rows[owner].keys[:aspects], key):
 		urgency = urgencyMain
 	case c.part || c.placeholder:
 		urgency = urgencyPart

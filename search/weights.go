@@ -1,7 +1,7 @@
 package search
 
 // weights are the numbers that ranking depends on. One set serves every kind
-// of graph; TestTune fits them and reports how they do on held-out queries.
+// of graph; TestTuning checks them against fits to half of the queries.
 type weights struct {
 	// BM25F.
 	zone       [zones]float64
@@ -11,29 +11,36 @@ type weights struct {
 	// if it only says what the asker wants done.
 	form, prefix, typo, asking float64
 
-	// The shares of a hybrid score, beside the cosine.
-	keywords  float64 // BM25F over the best BM25F
+	// The shares of the name and the description in an entity's cosine, and
+	// what the cosine of one of its passages counts for.
+	nameCos, descriptionCos, passage float64
+
+	// What is added to the cosine.
+	keywords  float64 // BM25F
 	coverage  float64 // the share of the query's words that the entity has
 	nameShare float64 // the share of the entity's name that the query has
-	nameCos   float64 // how much of the cosine is that of the name alone
-	passage   float64 // what a passage's cosine counts for
 	used      float64 // having many dependants
+	subject   float64 // likeness to the other good hits
+	home      float64 // the gap to the best hit of its server or schema
 
 	// Spreading: the share of a score that comes from the best neighbour, what
 	// is assumed of one without neighbours, and the reward for a neighbour that
 	// has the words which the entity lacks.
 	spread, alone, complement float64
 
-	// Confidence: the cosines that are no evidence and full evidence, and how
-	// many rare words' worth of a long query an entity can be expected to have.
-	unrelated, related, enough float64
+	// The cosine that chance reaches, and what it rises by for a query whose
+	// words are foreign to the graph, and in a large graph.
+	chance, foreign, crowd float64
+	// enough is how many rare words' worth of a long query is full evidence.
+	enough float64
 }
 
 var tuned = weights{
 	zone:       [zones]float64{zoneName: 3, zoneDescription: 1, zoneAddress: 0.5, zoneParts: 1, zoneDetail: 0.3, zoneDocuments: 0.4},
 	saturation: 1.2, length: 0.6,
 	form: 0.9, prefix: 0.6, typo: 0.7, asking: 0.5,
-	keywords: 0.15, coverage: 0.1, nameShare: 0.03, nameCos: 0.2, passage: 0.85, used: 0.01,
+	nameCos: 0.35, descriptionCos: 0.45, passage: 0.85,
+	keywords: 0.02, coverage: 0.12, nameShare: 0.03, used: 0.01, subject: 0.3, home: 0.3,
 	spread: 0.3, alone: 0.7, complement: 0.1,
-	unrelated: 0.15, related: 0.65, enough: 3,
+	chance: 0.21, foreign: 0.17, crowd: 0.1, enough: 3,
 }

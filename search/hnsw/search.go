@@ -135,3 +135,24 @@ func (g *graph) matches(nodes []scored, k int, keep func(uint64) bool) []Match {
 	})
 	return matches[:min(k, len(matches))]
 }
+
+// Mean returns the average of the keys' unit vectors, leaving out keys that
+// are absent. It is shorter the more they differ.
+func (x *Index) Mean(keys []uint64) []float32 {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	mean, n := make([]float32, x.dim), 0
+	for _, key := range keys {
+		if slot := x.slotOf[key]; slot != none {
+			scale := x.nodes.At(slot).scale
+			for i, c := range x.codes.Row(slot)[:x.dim] {
+				mean[i] += float32(c) * scale
+			}
+			n++
+		}
+	}
+	for i := range mean {
+		mean[i] /= float32(max(n, 1))
+	}
+	return mean
+}

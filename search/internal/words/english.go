@@ -16,7 +16,7 @@ var (
 		why will with would you your yours`)
 
 	asking = set(`able assist broken debug describe explain fail failed failing find fix get give help investigate know
-		like list look looking many much need provide return show something stale tell thing understand use using want
+		like list look looking many much need own owner owns provide return show something stale tell thing understand use using want
 		wrong`)
 )
 
