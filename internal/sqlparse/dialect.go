@@ -1,0 +1,110 @@
+package sqlparse
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Dialect is a family of SQL, by the name of its dbt adapter.
+type Dialect string
+
+// The dialects. Generic reads standard SQL and whatever of the others does not
+// conflict with it.
+const (
+	Generic    Dialect = ""
+	Postgres   Dialect = "postgres"
+	Redshift   Dialect = "redshift"
+	Snowflake  Dialect = "snowflake"
+	BigQuery   Dialect = "bigquery"
+	Databricks Dialect = "databricks"
+	DuckDB     Dialect = "duckdb"
+	MySQL      Dialect = "mysql"
+	SQLite     Dialect = "sqlite"
+	SQLServer  Dialect = "sqlserver"
+)
+
+// DialectOf returns the dialect of a database or a dbt adapter, or Generic.
+func DialectOf(name string) Dialect {
+	switch d := Dialect(strings.ToLower(name)); d {
+	case Postgres, Redshift, Snowflake, BigQuery, Databricks, DuckDB, MySQL, SQLite, SQLServer:
+		return d
+	case "postgresql", "alloydb", "greenplum", "materialize", "risingwave", "timescaledb":
+		return Postgres
+	case "spark", "hive", "glue", "fabricspark":
+		return Databricks
+	case "mariadb", "tidb", "singlestore", "starrocks", "doris":
+		return MySQL
+	case "mssql", "tsql", "synapse", "fabric":
+		return SQLServer
+	}
+	return Generic
+}
+
+func (d Dialect) in(set ...Dialect) bool { return slices.Contains(set, d) }
+
+// fold gives an unquoted name the letter case in which the database keeps it.
+func (d Dialect) fold(name string) string {
+	switch d {
+	case Postgres, Redshift:
+		return strings.ToLower(name)
+	case Snowflake:
+		return strings.ToUpper(name)
+	}
+	return name
+}
+
+// defaultSchema is where a new session puts a table with an unqualified name.
+func (d Dialect) defaultSchema() string {
+	switch d {
+	case Postgres, Redshift, Snowflake:
+		return d.fold("public")
+	case SQLServer:
+		return "dbo"
+	case DuckDB:
+		return "main"
+	}
+	return ""
+}
+
+// signs are what gives a dialect away in lower-case text: those that only it
+// has, and then those that it shares with dialects earlier in the list.
+var signs = []struct {
+	dialect Dialect
+	pattern *regexp.Regexp
+}{
+	{Postgres, regexp.MustCompile(`-- postgresql database dump`)},
+	{MySQL, regexp.MustCompile(`-- (mysql|mariadb) dump|/\*![0-9]{5}|\bengine ?= ?(innodb|myisam)|\bauto_increment\b`)},
+	{SQLServer, regexp.MustCompile(`(?m)^go\s*$|\[dbo\]|\bdbo\.|\b(nonclustered|uniqueidentifier|datetime2)\b|varchar\]? ?\(max\)`)},
+	{Redshift, regexp.MustCompile(`\b(diststyle|distkey|sortkey|no schema binding|encode (az64|zstd|lzo))\b`)},
+	{Snowflake, regexp.MustCompile(`\btimestamp_(ltz|tz)\b|\btimestamp_ntz\(|\bnumber\(38|\b(transient|dynamic) table\b|\bsecure view\b|\(16777216\)|\buse (warehouse|role) |\blateral flatten\b|\w variant[,)\r\n]`)},
+	{Databricks, regexp.MustCompile(`\busing (delta|parquet|iceberg)\b|\btblproperties\b|\buse catalog\b|\bstored as (parquet|orc|textfile)\b`)},
+	{BigQuery, regexp.MustCompile("\\w (int64|float64|bignumeric)\\b|\\boptions ?\\(\\s*description|`[\\w-]+\\.\\w+\\.\\w+`")},
+	{DuckDB, regexp.MustCompile(`\w (hugeint|ubigint|uinteger)\b|\bcreate (or replace )?macro\b|\bread_(parquet|csv_auto)\(`)},
+	{SQLite, regexp.MustCompile(`(?m)\bautoincrement\b|^pragma |\bwithout rowid\b|\bsqlite_sequence\b|\bcreate virtual table\b`)},
+	{Postgres, regexp.MustCompile(`(?m)^\\c(onnect)? |\w (bigserial|serial|jsonb|timestamptz|bytea|uuid|tsvector)[ ,)\r\n]|\b(search_path|plpgsql|pg_catalog|create extension|owner to|partition of|table only)\b|\bpublic\.\w|^comment on |[\w')]::[a-z]`)},
+	{MySQL, regexp.MustCompile("(?m)^delimiter |\\b(table|view|exists) `|\\w (unsigned|longtext|mediumtext)\\b|\\btinyint\\(1\\)")},
+	{SQLServer, regexp.MustCompile(`\bidentity ?\(\d|\bgetdate\(\)|\bcreate or alter\b`)},
+	{SQLite, regexp.MustCompile(`\b(table|view|exists) \[`)},
+}
+
+var plainText = regexp.MustCompile(`(?m)--.*$|'[^'\n]*'`)
+
+// Guess returns the dialect that the start of a script shows signs of, or
+// Generic if it shows none.
+func Guess(script string) Dialect {
+	head := strings.ToLower(script[:min(len(script), 32<<10)])
+	// Prose may mention anything; only a dump's banner counts.
+	head = plainText.ReplaceAllStringFunc(head, func(s string) string {
+		if strings.HasPrefix(s, "--") && strings.Contains(s, " dump") {
+			return s
+		}
+		return "''"
+	})
+	for _, sign := range signs {
+		if sign.pattern.MatchString(head) {
+			return sign.dialect
+		}
+	}
+	return Generic
+}
