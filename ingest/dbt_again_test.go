@@ -30,7 +30,7 @@ func TestStatusOutlivesFilesThatSayNothingOfIt(t *testing.T) {
 	after(resultsOf("retry", 5, "model.shop.a success", "model.shop.b skipped Skipped"))
 	w.has(tableA, "status", "success", "status_message", "")
 	w.has(tableB, "status", "skipped", "status_message", "")
-	wantList(t, "times of a skipped node", times(tableB), atHour(4), atHour(4))
+	wantList(t, "times of a skipped node", times(tableB), atHour(5), atHour(4))
 }
 
 func TestFreshnessIsWordedTheSameWhileNothingChanges(t *testing.T) {

@@ -112,16 +112,19 @@ func TestBadArtifactsAreRefusedWithFileAndLine(t *testing.T) {
 	good := manifestOf(model("a"), model("b"))
 	for _, c := range []struct{ name, content, want string }{
 		{"manifest.json", good[:len(good)-9], "manifest.json:4: the file is truncated"},
+		{"manifest.json", good + "\n{}", "manifest.json:5: more follows"},
+		{"manifest.json", strings.Replace(good, `"name":"b"`, "\n\n\"name\":b", 1), "manifest.json:6: invalid JSON"},
+		{"manifest.json", strings.Replace(good, `"model.shop.b"`, "b", 1), "manifest.json:4: invalid JSON"},
 		{"manifest.json", "", "manifest.json:1: the file is truncated"},
 		{"manifest.json", strings.Replace(good, `"name":"a"`, `name:"a"`, 1), "manifest.json:3: invalid JSON"},
-		{"manifest.json", strings.Replace(good, `"name":"b"`, `"name":[]`, 1), `manifest.json:4: found a JSON array at ".nodes.name"`},
+		{"manifest.json", strings.Replace(good, `"name":"b"`, `"name":[]`, 1), `manifest.json:4: "name" is a JSON array`},
 		{"manifest.json", strings.Replace(good, "v12", "v4", 1), "v4 manifest, want v7"},
 		{"manifest.json", `{"name":"a web app"}`, "not a dbt manifest"},
 		{"manifest.json", artifact("manifest/v12", "", `"nodes":{}`), "no nodes"},
 		{"catalog.json", `{"metadata":`, "catalog.json:1: the file is truncated"},
 		{"catalog.json", good, "want dbt's catalog file"},
 		{"run_results.json", "{\n\"results\":[{", "run_results.json:2: the file is truncated"},
-		{"sources.json", "[]", "sources.json:1: found a JSON array"},
+		{"sources.json", "[]", `sources.json:1: found "["`},
 	} {
 		f := files{"dbt_project.yml": "", "target/manifest.json": good}
 		f["target/"+c.name] = c.content

@@ -1,11 +1,8 @@
 package dbt
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"path"
 	"regexp"
@@ -15,10 +12,7 @@ import (
 	"github.com/sextant/sextant/ingest/internal/format"
 )
 
-const (
-	oldestManifest, newestManifest = 7, 12
-	maxArtifact                    = 1 << 30
-)
+const oldestManifest, newestManifest = 7, 12
 
 // artifacts are the files of one target folder. One that is absent is empty.
 type artifacts struct {
@@ -49,9 +43,9 @@ func (m metadata) kind() (string, int) {
 }
 
 func readArtifacts(in *format.Input) (*artifacts, error) {
-	a := &artifacts{}
+	a := &artifacts{manifest: manifest{Nodes: map[string]*node{}}}
 	m := &a.manifest
-	err := decode(in, "", m)
+	err := decode(in, "", m.field)
 	switch kind, version := m.Metadata.kind(); {
 	case kind != "" && kind != "manifest":
 		return nil, format.Unusable(fmt.Sprintf("it is dbt's %s file, which is read with the manifest.json beside it; import that or its folder", kind))
@@ -61,21 +55,21 @@ func readArtifacts(in *format.Input) (*artifacts, error) {
 		return nil, format.Errorf(1, "it has no metadata.dbt_schema_version, so it is not a dbt manifest; `dbt parse` writes one")
 	case version < oldestManifest:
 		return nil, format.Errorf(1, "it is a v%d manifest, want v%d (dbt 1.3) or later", version, oldestManifest)
-	case len(m.Nodes)+len(m.Sources) == 0:
+	case len(m.Nodes) == 0:
 		return nil, format.Errorf(1, "the manifest has no nodes and no sources, so nothing was changed")
 	case version > newestManifest:
 		in.Warnf("manifest v%d is newer than v%d, so anything that it added is left out", version, newestManifest)
 	}
 	for _, s := range []struct {
 		file, kind string
-		into       any
+		field      func(*stream, string) error
 		metadata   *metadata
 	}{
-		{"catalog", "catalog", &a.catalog, &a.catalog.Metadata},
-		{"run_results", "run-results", &a.run, &a.run.Metadata},
-		{"sources", "sources", &a.freshness, &a.freshness.Metadata},
+		{"catalog", "catalog", a.catalog.field, &a.catalog.Metadata},
+		{"run_results", "run-results", a.run.field, &a.run.Metadata},
+		{"sources", "sources", a.freshness.field, &a.freshness.Metadata},
 	} {
-		if err := readBeside(in, s.file, s.kind, s.into, s.metadata); err != nil {
+		if err := readBeside(in, s.file, s.kind, s.field, s.metadata); err != nil {
 			return nil, err
 		}
 	}
@@ -84,7 +78,7 @@ func readArtifacts(in *format.Input) (*artifacts, error) {
 
 // readBeside reads the artifact that is named like the manifest: catalog.json
 // for manifest.json, and catalog_prod.json for manifest_prod.json.
-func readBeside(in *format.Input, file, kind string, into any, m *metadata) error {
+func readBeside(in *format.Input, file, kind string, field func(*stream, string) error, m *metadata) error {
 	dir, base := path.Split(in.Name)
 	if !strings.Contains(base, "manifest") {
 		return nil
@@ -97,7 +91,7 @@ func readBeside(in *format.Input, file, kind string, into any, m *metadata) erro
 		return err
 	}
 	defer f.Close()
-	err = decode(f, name, into)
+	err = decode(f, name, field)
 	if found, _ := m.kind(); found != kind && (err == nil || found != "") {
 		return &format.Error{File: name, Line: 1, Err: fmt.Errorf(
 			"its metadata.dbt_schema_version is %q, want dbt's %s file; replace or remove it", m.Schema, kind)}
@@ -105,28 +99,50 @@ func readBeside(in *format.Input, file, kind string, into any, m *metadata) erro
 	return err
 }
 
-// decode reads a JSON file. What into has no field for, such as a manifest's
-// macros, is passed over without being built.
-func decode(r io.Reader, name string, into any) error {
-	data, err := io.ReadAll(io.LimitReader(r, maxArtifact+1))
-	if err != nil {
-		return &format.Error{File: name, Err: err}
+func (m *manifest) field(s *stream, key string) error {
+	switch key {
+	case "metadata":
+		return s.value(&m.Metadata)
+	case "nodes", "sources", "exposures", "metrics", "semantic_models", "saved_queries", "unit_tests", "functions":
+		return s.object(func(id string) error {
+			m.Nodes[id] = &node{id: id}
+			return s.value(m.Nodes[id])
+		})
+	case "groups":
+		return members(s, &m.Groups)
+	case "disabled":
+		return members(s, &m.Disabled)
+	case "parent_map":
+		return members(s, &m.ParentMap)
+	case "macros", "docs", "child_map": // most of the file
+		return s.object(func(string) error { return s.value(&ignored{}) })
+	default:
+		return s.value(&ignored{})
 	}
-	if len(data) > maxArtifact {
-		return &format.Error{File: name, Err: fmt.Errorf("it is larger than %d MB, the most that is read", maxArtifact>>20)}
+}
+
+func (c *catalog) field(s *stream, key string) error {
+	switch key {
+	case "metadata":
+		return s.value(&c.Metadata)
+	case "nodes":
+		return members(s, &c.Nodes)
+	case "sources":
+		return members(s, &c.Sources)
+	default:
+		return s.value(&ignored{})
 	}
-	at := func(offset int64, err error) error {
-		return &format.Error{File: name, Line: 1 + bytes.Count(data[:max(0, offset-1)], []byte("\n")), Err: err}
+}
+
+func (f *results) field(s *stream, key string) error {
+	switch key {
+	case "metadata":
+		return s.value(&f.Metadata)
+	case "results":
+		return s.value(&f.Results)
+	case "args":
+		return s.value(&f.Args)
+	default:
+		return s.value(&ignored{})
 	}
-	err = json.Unmarshal(data, into)
-	if e, ok := errors.AsType[*json.SyntaxError](err); ok {
-		if int(e.Offset) == len(data) {
-			return at(e.Offset, fmt.Errorf("the file is truncated after %d bytes; let dbt finish, or run it again", len(data)))
-		}
-		return at(e.Offset, fmt.Errorf("invalid JSON at byte %d: %w; run dbt again to rewrite it", e.Offset, err))
-	}
-	if e, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return at(e.Offset, fmt.Errorf("found a JSON %s at %q, where dbt writes none; run dbt again to rewrite the file", e.Value, "."+e.Field))
-	}
-	return err
 }

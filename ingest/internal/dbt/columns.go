@@ -13,9 +13,8 @@ import (
 
 // catalog is catalog.json: what the warehouse said it holds.
 type catalog struct {
-	Metadata metadata                `json:"metadata"`
-	Nodes    map[string]catalogTable `json:"nodes"`
-	Sources  map[string]catalogTable `json:"sources"`
+	Metadata       metadata
+	Nodes, Sources map[string]catalogTable
 }
 
 type catalogTable struct {
@@ -73,6 +72,7 @@ func (p *project) gatherColumns(r *resource) {
 			c.description, c.dataType = cmp.Or(c.description, docs.Description), cmp.Or(c.dataType, docs.DataType)
 			c.tags, c.meta = append(c.tags, docs.Tags, docs.Config.Tags), append(c.meta, docs.Meta, docs.Config.Meta)
 		}
+		n.Columns = nil
 	}
 	listed := func(name, dataType, comment string, position int) {
 		c := r.column(name)

@@ -31,6 +31,7 @@ func (p *project) write(r *resource) {
 	e.Properties = graph.NewProperties(values)
 	p.batch.Entities = append(p.batch.Entities, e)
 	p.writeColumns(r)
+	r.RawCode, r.compiledSQL, r.columns = "", "", nil // so that a large project is not held twice
 }
 
 func (p *project) properties(r *resource) map[string]any {

@@ -11,15 +11,15 @@ import (
 	"github.com/sextant/sextant/graph"
 )
 
-// statusTime is the state that dates a status. Other importers write last_run
-// too, and a skipped node has none, so that cannot serve.
+// statusTime is the state that dates a status. last_run cannot serve, because
+// other importers write it too.
 const statusTime = "dbt_status_time"
 
 // results is run_results.json or sources.json.
 type results struct {
-	Metadata metadata `json:"metadata"`
-	Results  []result `json:"results"`
-	Args     loose    `json:"args"`
+	Metadata metadata
+	Results  []result
+	Args     loose
 }
 
 type result struct {
@@ -85,7 +85,7 @@ func (p *project) writeStatus(r *resource, values map[string]any) {
 		values["status"], values["status_message"] = run.Status, run.explanation()
 		p.advance(r, statusTime, at)
 		finished := cmp.Or(timestamp(text(run.Timing.get(`#(name=="execute").completed_at`).Str)), at)
-		if run.Status != "skipped" && run.Status != "" {
+		if run.Status != "" {
 			p.advance(r, "last_run", finished)
 		}
 		if run.Status == "success" || run.Status == "pass" {

@@ -10,18 +10,11 @@ import (
 // manifest holds the parts of manifest.json that are used. Patch releases add
 // fields and Fusion omits some, so none is required.
 type manifest struct {
-	Metadata       metadata            `json:"metadata"`
-	Nodes          map[string]node     `json:"nodes"`
-	Sources        map[string]node     `json:"sources"`
-	Exposures      map[string]node     `json:"exposures"`
-	Metrics        map[string]node     `json:"metrics"`
-	SemanticModels map[string]node     `json:"semantic_models"`
-	SavedQueries   map[string]node     `json:"saved_queries"`
-	UnitTests      map[string]node     `json:"unit_tests"`
-	Functions      map[string]node     `json:"functions"`
-	Groups         map[string]node     `json:"groups"`
-	Disabled       map[string][]node   `json:"disabled"`
-	ParentMap      map[string][]string `json:"parent_map"`
+	Metadata  metadata
+	Nodes     map[string]*node // with sources, exposures and all else that has parents
+	Groups    map[string]node
+	Disabled  map[string][]node
+	ParentMap map[string][]string
 }
 
 // node is anything that has a unique_id.

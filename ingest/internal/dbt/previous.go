@@ -38,7 +38,7 @@ func (p *project) recall(last graph.Records) {
 		taken[r.urn] = true
 	}
 	for _, r := range p.resources {
-		r.compiledSQL = prose(r.CompiledCode)
+		r.compiledSQL, r.CompiledCode = prose(r.CompiledCode), ""
 		i := slices.IndexFunc(r.nodes, func(n *node) bool { return byAlias[n.id] != nil })
 		if i < 0 {
 			continue

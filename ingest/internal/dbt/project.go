@@ -44,17 +44,10 @@ var precedence = []string{"model", "snapshot", "seed", "source"}
 
 func newProject(in *format.Input, files *artifacts) *project {
 	p := &project{
-		artifacts: files, in: in, nodes: map[string]*node{}, byID: map[string]*resource{}, linked: map[graph.Edge]bool{},
+		artifacts: files, in: in, nodes: files.manifest.Nodes, byID: map[string]*resource{}, linked: map[graph.Edge]bool{},
 		ran: files.run.outcomes(), checked: files.freshness.byID(),
 	}
 	m := &files.manifest
-	for _, section := range []map[string]node{m.Nodes, m.Sources, m.Exposures, m.Metrics, m.SemanticModels, m.SavedQueries, m.UnitTests, m.Functions} {
-		for id, n := range section {
-			n.id = id
-			p.nodes[id] = &n
-		}
-		clear(section)
-	}
 	// An exposure can name a disabled model, whose table may well still exist.
 	for _, parents := range m.ParentMap {
 		for _, id := range parents {

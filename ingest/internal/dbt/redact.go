@@ -23,10 +23,12 @@ type redaction struct {
 }
 
 var (
+	anywhere = []redaction{
+		{regexp.MustCompile(`://[^\s/:@'"]*:[^\s/'"]*@`), "://"},
+		{regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?-----END [A-Z ]*PRIVATE KEY-----`), redacted},
+	}
 	// inCode leave alone whatever could be a column or an ordinary condition.
 	inCode = []redaction{
-		{regexp.MustCompile(`(://)[^\s/:@'"]*:[^\s/'"]*@`), "$1"},
-		{regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?-----END [A-Z ]*PRIVATE KEY-----`), redacted},
 		{regexp.MustCompile(`(?i)(` + secretName + `(?:\s*=>?\s*|\s+))'[^\s'(),|]+'`), "$1'" + redacted + "'"},
 		{regexp.MustCompile(`(?i)((?:^|[\s;?&'"])\w*` + secretName + `=)[^\s&;'"]+`), "${1}" + redacted},
 	}
@@ -37,11 +39,12 @@ var (
 	}
 	secretKey = regexp.MustCompile(`(?i)(?:` + secretName + `|token|authorization)$`)
 	// Nearly all SQL has none of these, which spares it the patterns.
-	hints = []string{"://", "passw", "passphrase", "pwd", "secret", "credential", "token", "apikey", "api_key", "api-key", "access", "accountkey", "account_key", "private"}
+	hints = []string{"passw", "passphrase", "pwd", "secret", "credential", "token", "api", "access", "private", "accountkey", "account_key"}
 )
 
 // redactCode takes logins and keys out of SQL or a description.
 func redactCode(s string) string {
+	s = apply(anywhere, s)
 	lower := strings.ToLower(s)
 	if !slices.ContainsFunc(hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
 		return s
@@ -59,7 +62,9 @@ func redactMessage(s string) string {
 
 func apply(redactions []redaction, s string) string {
 	for _, r := range redactions {
-		s = r.pattern.ReplaceAllString(s, r.replacement)
+		if r.pattern.MatchString(s) { // replacing would copy s regardless
+			s = r.pattern.ReplaceAllString(s, r.replacement)
+		}
 	}
 	return s
 }

@@ -28,7 +28,7 @@ func TestRedactCodeLeavesOrdinarySQLAlone(t *testing.T) {
 		"create secret (type s3, secret 'abc/def')":               "create secret (type s3, secret 'REDACTED')",
 		"attach 'dbname=shop password=abc' as pg":                 "attach 'dbname=shop password=REDACTED' as pg",
 		"select a.password_hash from a join b on a.pwd=b.pwd":     "",
-		"where kind = 'x' and password = other":                     "",
+		"where kind = 'x' and password = other":                   "",
 		"where event in ('reset password', 'secret', 'password')": "",
 		"select case when secret then 'y' end, access_token":      "",
 	} {

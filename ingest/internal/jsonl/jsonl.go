@@ -12,6 +12,8 @@ import (
 	"regexp"
 	"unicode/utf8"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest/internal/format"
 )
@@ -75,7 +77,7 @@ func checkSyntax(line []byte) error {
 		return errors.New("found a JSON array, want one object on each line; jq -c '.[]' converts it")
 	case line[0] != '{':
 		return fmt.Errorf(`found %.40q, want a JSON object such as {"kind":"entity","urn":"table:orders"}`, line)
-	case !json.Valid(line):
+	case !validJSON(line):
 		// A decoder, unlike Unmarshal, tells a value that is cut short from one that is wrong.
 		if errors.Is(json.NewDecoder(bytes.NewReader(line)).Decode(new(json.RawMessage)), io.ErrUnexpectedEOF) {
 			return errors.New("the record is incomplete: the file is truncated, or the record spans several lines, which jq -c mends")
@@ -89,4 +91,12 @@ func checkSyntax(line []byte) error {
 		return errors.New("the text is not UTF-8; save the file as UTF-8")
 	}
 	return nil
+}
+
+// validJSON uses the faster check on a line too short to nest deeply, because that one has no limit.
+func validJSON(line []byte) bool {
+	if len(line) < 10_000 {
+		return gjson.ValidBytes(line)
+	}
+	return json.Valid(line)
 }
