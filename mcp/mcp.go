@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
+	"sync"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -60,7 +61,7 @@ func New(asker Asker, o Options) *Server {
 		&sdk.Implementation{Name: "sextant", Title: "Sextant", Version: cmp.Or(o.Version, "unknown")},
 		&sdk.ServerOptions{Instructions: instructions, GetSessionID: s.sessions.open},
 	)
-	s.sdk.AddReceivingMiddleware(s.recovering)
+	s.sdk.AddReceivingMiddleware(s.counting, s.recovering)
 	for _, q := range query.Questions {
 		if q.Tool != "" {
 			s.sdk.AddTool(tool(q), s.handler(asker, q))
@@ -70,21 +71,25 @@ func New(asker Asker, o Options) *Server {
 	return s
 }
 
-// Close ends every session, and with it every open stream. It waits for calls
-// that are under way.
+// Close refuses new requests, waits until the tool calls under way are
+// answered, and then ends every session and with it every open stream.
 func (s *Server) Close() {
 	s.sessions.stop()
-	done := make(chan struct{})
-	n := 0
+	var closing sync.WaitGroup
 	for session := range s.sdk.Sessions() {
-		n++
-		go func() {
-			_ = session.Close() // a client that has gone is as good as closed
-			done <- struct{}{}
-		}()
+		closing.Go(func() { _ = session.Close() }) // a client that has gone is as good as closed
 	}
-	for range n {
-		<-done
+	closing.Wait()
+}
+
+// counting tells Close of tool calls, since a session that is closing drops their answers.
+func (s *Server) counting(next sdk.MethodHandler) sdk.MethodHandler {
+	return func(ctx context.Context, method string, req sdk.Request) (sdk.Result, error) {
+		if method == "tools/call" {
+			// The SDK ends a request's context once it has sent the answer.
+			context.AfterFunc(ctx, s.sessions.call())
+		}
+		return next(ctx, method, req)
 	}
 }
 

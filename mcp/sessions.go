@@ -13,8 +13,9 @@ type sessions struct {
 	expiry time.Duration
 	expire func(id string)
 
-	mu   sync.Mutex
-	byID map[string]*session // nil once stopped
+	mu    sync.Mutex
+	byID  map[string]*session // nil once stopped
+	calls sync.WaitGroup
 }
 
 type session struct {
@@ -71,13 +72,26 @@ func (s *sessions) hold(id string) (release func()) {
 	}
 }
 
-func (s *sessions) stop() {
+// call counts a tool call until answered is called.
+func (s *sessions) call() (answered func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.byID == nil {
+		return func() {}
+	}
+	s.calls.Add(1)
+	return s.calls.Done
+}
+
+// stop ends the expiry of sessions, and waits for the calls that were counted.
+func (s *sessions) stop() {
+	s.mu.Lock()
 	for _, held := range s.byID {
 		held.timer.Stop()
 	}
 	s.byID = nil
+	s.mu.Unlock()
+	s.calls.Wait()
 }
 
 func (s *sessions) stopped() bool {
