@@ -133,3 +133,16 @@ func TestBadArtifactsAreRefusedWithFileAndLine(t *testing.T) {
 		wantError(t, r.Imports[0].Err, "repo/target/"+c.name, c.want)
 	}
 }
+
+func TestAManifestIsKnownByItsContent(t *testing.T) {
+	metadata, nodes, _ := strings.Cut(strings.TrimSuffix(manifestOf(model("a", `"description":"`+long(10_000, "x")+`"`))[1:], "}"), ",\n")
+	for name, content := range map[string]string{
+		"prod.json":     "{" + metadata + "," + nodes + "}",
+		"sorted.json":   `{"child_map":{},` + nodes + "," + metadata + "}",
+		"manifest.json": "{" + nodes + "," + metadata + "}",
+	} {
+		wantList(t, name, origins(newWorld(t).importFiles(files{name: content})), "dbt:shop")
+	}
+	record := `{"kind":"entity","urn":"a","properties":{"metadata":{"dbt_schema_version":"v12"}}}`
+	wantList(t, "a record about dbt", origins(newWorld(t).importFiles(files{"a.jsonl": record})), "repo/a.jsonl")
+}

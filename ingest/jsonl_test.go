@@ -72,7 +72,7 @@ func TestBadJSONLinesAreRefusedWithLineAndCause(t *testing.T) {
 		`{"kind":"entity","urn":"b\u001b[2J"}`:               "control character",
 		`{"kind":"entity","urn":"b","aliases":["\n"]}`:       "control character",
 		`{"kind":"entity","urn":"b","aliases":[1]}`:          "list of strings",
-		`{"kind":"entity","urn":"b","descripton":"x"}`:       `unknown field "descripton"`,
+		`{"kind":"entity","urn":"b","summary":"x"}`:          `unknown field "summary"`,
 		`{"kind":"entity","urn":"b","properties":[1]}`:       "must be an object",
 		`{"kind":"entity","urn":"b","remove":"yes"}`:         "true or false",
 		`{"kind":"edge","source":"a","target":"b"}`:          "source_urn, target_urn",

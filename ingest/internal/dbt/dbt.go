@@ -63,13 +63,15 @@ func (p *project) warnOfGaps(first bool) {
 }
 
 var (
-	// A manifest whose keys were sorted has its metadata far from the start.
-	artifactStart = regexp.MustCompile(`"dbt_schema_version"|^\s*\{\s*"child_map"\s*:`)
-	targetPath    = regexp.MustCompile(`(?m)^target-path:\s*["']?([\w./-]+)`)
+	artifactStart = regexp.MustCompile(`(?s)^\s*\{\s*"(metadata"\s*:.*"dbt_schema_version|child_map)"`)
+	// A manifest that some tool has rewritten can have its metadata far from the start.
+	sectionStart = regexp.MustCompile(`^\s*\{\s*"(nodes|sources|macros|docs|exposures|metrics|groups|selectors|disabled|` +
+		`parent_map|group_map|saved_queries|semantic_models|unit_tests|functions)"\s*:\s*\{`)
+	targetPath = regexp.MustCompile(`(?m)^target-path:\s*["']?([\w./-]+)`)
 )
 
-func recognize(_ string, head []byte) bool {
-	return format.OpensObject(head) && artifactStart.Match(head)
+func recognize(name string, head []byte) bool {
+	return artifactStart.Match(head) || path.Base(name) == "manifest.json" && sectionStart.Match(head)
 }
 
 // survey finds the manifest of a project folder or a target folder, and keeps
