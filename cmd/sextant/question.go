@@ -27,9 +27,8 @@ func (a *app) questionCommands() (commands []*cobra.Command) {
 func (a *app) questionCommand(q query.Question) *cobra.Command {
 	args := map[string]any{}
 	var wait time.Duration
-	summary, _, _ := strings.Cut(strings.TrimPrefix(q.Description, "Start here. "), ": ")
 	cmd := &cobra.Command{
-		Use: q.Command, Short: strings.TrimSuffix(summary, "."), Args: cobra.NoArgs,
+		Use: q.Command, Short: summary(q.Description), Args: cobra.NoArgs,
 		Long:              fmt.Sprintf("%s\n\nThis is the MCP tool %s, and GET %s.", q.Description, q.Tool, q.Route),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -67,6 +66,15 @@ func (a *app) questionCommand(q query.Question) *cobra.Command {
 	}
 	a.demoFlag(cmd)
 	return cmd
+}
+
+// summary returns the first clause of a tool's description, without its advice to models.
+func summary(description string) string {
+	description = strings.TrimPrefix(description, "Start here. ")
+	if end := strings.IndexAny(description, ":;."); end > 0 {
+		return description[:end]
+	}
+	return description
 }
 
 // parameter is a flag that passes its text on, for the engine to check as it does any client's.

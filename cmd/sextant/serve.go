@@ -12,6 +12,7 @@ import (
 
 	"github.com/sextant/sextant/internal/config"
 	"github.com/sextant/sextant/internal/editors"
+	"github.com/sextant/sextant/internal/query"
 	"github.com/sextant/sextant/internal/server"
 	"github.com/sextant/sextant/mcp"
 )
@@ -67,7 +68,24 @@ func listen(c *config.Config, noAuth bool) (net.Listener, error) {
 	return listener, nil
 }
 
-func (a *app) serve(ctx context.Context, c *config.Config, listener net.Listener) (err error) {
+func (a *app) serve(ctx context.Context, c *config.Config, listener net.Listener) error {
+	return a.serving(ctx, c, func(w *workspace, engine *query.Engine, tools *mcp.Server) error {
+		if err := a.welcome(ctx, w, listener.Addr().(*net.TCPAddr)); err != nil {
+			return err
+		}
+		return server.Serve(ctx, listener, server.Options{
+			Catalog: w.Catalog,
+			Asker:   engine,
+			MCP:     tools,
+			Access:  server.Access{Token: c.Token, Hosts: c.AllowedHosts, Origins: c.AllowedOrigins},
+			Log:     w.log,
+		})
+	})
+}
+
+// serving runs a long-lived command's work on the data folder. The graph loads
+// in the background, so only what needs it waits for it.
+func (a *app) serving(ctx context.Context, c *config.Config, work func(*workspace, *query.Engine, *mcp.Server) error) (err error) {
 	w, err := a.open(ctx, c, a.logger(slog.LevelInfo))
 	if err != nil {
 		return err
@@ -79,16 +97,7 @@ func (a *app) serve(ctx context.Context, c *config.Config, listener net.Listener
 		return err
 	}
 	go engine.Warm()
-	if err := a.welcome(ctx, w, listener.Addr().(*net.TCPAddr)); err != nil {
-		return err
-	}
-	return server.Serve(ctx, listener, server.Options{
-		Catalog: w.Catalog,
-		Asker:   engine,
-		MCP:     mcp.New(engine, mcp.Options{Version: version(), Log: w.log}),
-		Access:  server.Access{Token: c.Token, Hosts: c.AllowedHosts, Origins: c.AllowedOrigins},
-		Log:     w.log,
-	})
+	return work(w, engine, mcp.New(engine, mcp.Options{Version: version(), Log: w.log}))
 }
 
 // welcome says where the server is, and what to do next.
@@ -118,7 +127,11 @@ func (a *app) welcome(ctx context.Context, w *workspace, address *net.TCPAddr) e
 		return err
 	}
 	a.printf("Cursor's entry, for ~/.cursor/mcp.json:\n\n%s", entry)
-	a.printf("To have it added for you (or for windsurf, claude or vscode):\n\n  sextant connect cursor --url %s/mcp --write\n", base)
+	command := "sextant connect cursor --write --url " + shellWord(base+"/mcp")
+	if w.config.Token != "" {
+		command += " --token"
+	}
+	a.printf("To have it added for you (or for windsurf, claude or vscode):\n\n  %s\n", command)
 	switch {
 	case a.demo:
 		a.printf("Then ask your agent to \"debug the user sessions pipeline\".")
@@ -140,25 +153,15 @@ func (a *app) stdioCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) stdio(ctx context.Context) (err error) {
+func (a *app) stdio(ctx context.Context) error {
 	c, err := a.config()
 	if err != nil {
 		return err
 	}
-	// The graph loads in the background, and only a tool's call waits for it.
-	w, err := a.open(ctx, c, a.logger(slog.LevelInfo))
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, w.close()) }()
-	defer w.keepUp(ctx)()
-	engine, err := w.engine()
-	if err != nil {
-		return err
-	}
-	go engine.Warm()
 	if isTerminal(a.stdin) {
 		a.notef("Waiting for MCP messages. An editor starts this command itself: see `sextant connect --help`.")
 	}
-	return mcp.New(engine, mcp.Options{Version: version(), Log: w.log}).ServeStdio(ctx, a.stdin, a.stdout)
+	return a.serving(ctx, c, func(_ *workspace, _ *query.Engine, tools *mcp.Server) error {
+		return tools.ServeStdio(ctx, a.stdin, a.stdout)
+	})
 }

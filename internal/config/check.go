@@ -41,6 +41,9 @@ func (c *Config) check(k key, where, dir string) (err error) {
 		}
 	case *map[string]string:
 		for name, word := range *value {
+			if word = strings.TrimSpace(word); word == "" {
+				return fmt.Errorf("has no value for %q; give it one, or remove it", name)
+			}
 			if (*value)[name], err = k.choose(word); err != nil {
 				break
 			}

@@ -134,6 +134,7 @@ func TestErrors(t *testing.T) {
 		`{"edge_flows": {"a": "up"}}`:          "each one of source_to_target,",
 		`{"same_entities": [["a"]]}`:           "a list of pairs",
 		`{"gateway_auth_token": "${NO_SUCH}"}`: "uses ${NO_SUCH}, which is not set",
+		`{"dbt_schemas": {"dev": null}}`:       `has no value for "dev"`,
 		`{"defaults": []}`:                     `"defaults" must be a JSON object`,
 	} {
 		if _, err := Load(write(t, "c.json", file)); err == nil || !strings.Contains(err.Error(), want) {
