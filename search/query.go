@@ -123,5 +123,10 @@ func (r *ranking) filter() {
 
 func (r *ranking) accepts(id graph.ID) bool {
 	row := r.row(id)
-	return row.content != 0 && r.accepted[row.class]
+	return row.content != 0 && r.accepted[row.class] && (len(r.Prefixes) == 0 || r.prefixed(id))
+}
+
+func (r *ranking) prefixed(id graph.ID) bool {
+	urn := r.graph.Entity(id).URN
+	return slices.ContainsFunc(r.Prefixes, func(prefix string) bool { return strings.HasPrefix(urn, prefix) })
 }

@@ -64,6 +64,8 @@ type Query struct {
 	Types []string `json:"types,omitempty"`
 	// Source keeps entities that any origin asserts with this source, in any letter case.
 	Source string `json:"source,omitempty"`
+	// Prefixes, if there are any, keep entities whose URN starts with one of them.
+	Prefixes []string `json:"prefixes,omitempty"`
 	// Size is the most hits to return, after skipping Offset; 0 means 10.
 	Size   int `json:"size,omitempty"`
 	Offset int `json:"offset,omitempty"`

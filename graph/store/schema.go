@@ -52,6 +52,12 @@ var migrations = []string{`
 		hash   BIGINT NOT NULL,
 		vector BLOB NOT NULL, -- little-endian float32
 		PRIMARY KEY (model, hash)
+	);
+	CREATE TABLE spills (
+		id    TEXT PRIMARY KEY,
+		saved BIGINT NOT NULL, -- counts saves, so that it orders them
+		size  BIGINT NOT NULL,
+		text  BLOB NOT NULL
 	);`,
 }
 

@@ -28,8 +28,9 @@ type Discovery struct {
 	DescWords             int                 `key:"description_words" default:"12" range:"1,1000" env:"TOOL_GUARDIAN_DESC_WORDS"`
 	CatalogueChars        int                 `key:"catalogue_chars" default:"0" range:"0,1000000" env:"TOOL_GUARDIAN_CATALOGUE_CHARS"` // 0 is no cap
 	DescribeDetail        string              `key:"describe_detail" default:"compact" enum:"compact,full" env:"TOOL_GUARDIAN_DESCRIBE_DETAIL"`
-	DiscoveryLimit        int                 `key:"discovery_limit" default:"8" range:"0,1000"` // 0 is no limit
-	Groups                map[string][]string `key:"groups"`                                     // of "server", "server.tool" and "server.glob"
+	DiscoveryLimit        int                 `key:"discovery_limit" default:"8" range:"0,1000"`   // 0 is no limit
+	Groups                map[string][]string `key:"groups"`                                       // of "server", "server.tool" and "server.glob"
+	MaxListedTools        int                 `key:"max_listed_tools" default:"0" range:"0,10000"` // 0: by client
 	RememberGroups        bool                `key:"remember_groups" default:"true"`
 	StateFile             string              `key:"state_file" env:"TOOL_GUARDIAN_STATE" is:"path"` // see [Config.StatePath]
 	SkillDirs             []string            `key:"skill_dirs" env:"TOOL_GUARDIAN_SKILLS" is:"paths"`
@@ -48,7 +49,7 @@ type Calls struct {
 	LadderChars int `key:"ladder_chars" default:"8000" range:"200,10000000"`
 	// LadderExempt are never shortened. See [Selects].
 	LadderExempt []string `key:"ladder_exempt"`
-	SpillDir     string   `key:"spill_dir" is:"path"` // see [Config.SpillPath]
+	SpillDir     string   `key:"spill_dir" is:"path"` // empty: in the store
 	SpillKeep    int      `key:"spill_keep" default:"500" range:"1,100000"`
 	SpillMaxMB   int      `key:"spill_max_mb" default:"512" range:"1,100000"` // all spills together
 }
@@ -88,6 +89,3 @@ func (c *Config) CallLogPath() string {
 	}
 	return cmp.Or(c.CallLog, filepath.Join(c.DataDir, "calls.jsonl"))
 }
-
-// SpillPath returns the folder in which the originals of shortened results are kept.
-func (c *Config) SpillPath() string { return cmp.Or(c.SpillDir, filepath.Join(c.DataDir, "spills")) }

@@ -38,6 +38,7 @@ type assembly struct {
 	lineage    neighbourhood
 	troubles   []trouble
 	passages   []search.Passage
+	tools      []graph.ID // that fit the task, the best first
 }
 
 // askAssemble runs the first four phases: seeds, expansion, ranking and
@@ -51,6 +52,9 @@ func askAssemble(c *call) (result, error) {
 		a.expand()
 		if c.args.text("intent") == "debug" {
 			a.findTroubles()
+		}
+		if err := a.findTools(); err != nil {
+			return nil, err
 		}
 		slices.SortFunc(a.candidates, func(x, y *candidate) int {
 			return cmp.Or(falseFirst(!x.seed, !y.seed), cmp.Compare(y.score, x.score), c.Compare(x.id, y.id))

@@ -42,7 +42,7 @@ type layout struct {
 func (a *assembly) packed() assembled {
 	l := layout{assembly: a, page: &assemble.Page{Head: a.head(), Beyond: maps.Clone(a.crowded)},
 		lines: map[graph.ID]*assemble.Item{}, origins: map[string]bool{}}
-	l.page.Sections(problemsSection, seedsSection, relatedSection, relationshipsSection, documentsSection, provenanceSection)
+	l.page.Sections(problemsSection, seedsSection, relatedSection, toolsSection, relationshipsSection, documentsSection, provenanceSection)
 	l.page.Fetch = func() string { return "Raise token_budget, or list them with get_context, impact or get_documents." }
 
 	seeds, related := a.candidates[:len(a.seeds)], a.candidates[len(a.seeds):]
@@ -55,7 +55,9 @@ func (a *assembly) packed() assembled {
 	l.addEntities(seeds)
 	l.addPassages(0, 1)
 	l.addProvenance(seeds)
+	l.addTools(0, 1)
 	l.addEntities(related[:lesser])
+	l.addTools(1, fewTools)
 	for _, c := range seeds {
 		l.addDetails(c, fewColumns/2)
 	}
@@ -129,7 +131,7 @@ func (l *layout) addTroubles() {
 // before, so a short line never takes the place of a better one.
 func (l *layout) addEntities(candidates []*candidate) {
 	for _, c := range candidates {
-		if l.lines[c.id] != nil {
+		if l.lines[c.id] != nil || !c.seed && slices.Contains(l.tools, c.id) {
 			continue
 		}
 		section := relatedSection
@@ -160,6 +162,9 @@ func (l *layout) addDetails(c *candidate, columns int) {
 		matched = c.hit.Columns
 	}
 	line := l.lines[c.id]
+	if line.Section == toolsSection {
+		return
+	}
 	if line.Section != problemsSection {
 		l.page.Add(assemble.Item{Extends: line, Text: l.brief(c.id), Needs: []*assemble.Item{l.lastLine}})
 	}
@@ -170,6 +175,9 @@ func (l *layout) addDetails(c *candidate, columns int) {
 		details = append(details, md.Clip(l.propertiesLine(c.id), 3*briefBytes))
 	} else if expression := l.Entity(c.id).Properties.Get("expression"); expression != "" {
 		details = append(details, "Expression: "+md.Brief(expression, briefBytes))
+	}
+	if !slices.Contains(l.tools, c.id) {
+		details = append(details, l.signatureLine(c.id))
 	}
 	for _, text := range append(details, l.columnsLine(c.id, columns, matched)) {
 		if text != "" {

@@ -24,7 +24,7 @@ func (r contextResult) markdown() string {
 	p := &assemble.Page{Head: []string{"# " + r.mention(r.id), r.totals()}, Beyond: l.beyond}
 	p.Head = append(p.Head, pageNote(l.offset, len(r.related))...)
 	columnsHeading := fmt.Sprintf("Columns (%s)", md.Number(len(r.columns)))
-	p.Sections("Health", columnsHeading, "Upstream", "Downstream", "Other relations", "Documents", "SQL", "Provenance")
+	p.Sections("Health", "Arguments", columnsHeading, "Upstream", "Downstream", "Other relations", "Documents", "SQL", "Provenance")
 
 	// A later page or a filter asks for the list alone.
 	if l.offset > 0 || len(r.args.types()) > 0 {
@@ -35,6 +35,7 @@ func (r contextResult) markdown() string {
 	}
 
 	r.addSummary(p)
+	r.addArguments(p)
 	l.add(p, fewNeighbours, r.line)
 	var columns []*assemble.Item
 	addColumns := func(n int) {

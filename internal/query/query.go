@@ -16,10 +16,11 @@ import (
 type Engine struct {
 	catalog   *catalog.Catalog
 	tokenizer *assemble.Tokenizer
+	callable  Callable // nil: every backend's tools
 }
 
 // New returns an engine.
-func New(c *catalog.Catalog, t *assemble.Tokenizer) *Engine { return &Engine{c, t} }
+func New(c *catalog.Catalog, t *assemble.Tokenizer) *Engine { return &Engine{catalog: c, tokenizer: t} }
 
 // Warm does now the loading that would otherwise slow the first answer.
 func (e *Engine) Warm() { e.tokenizer.Count("warm") }

@@ -1,0 +1,36 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"io/fs"
+)
+
+// PutSpill saves the original of a shortened result, and drops the oldest
+// others until at most keep are left, of at most maxBytes together.
+func (s *Store) PutSpill(ctx context.Context, id, text string, keep int, maxBytes int64) error {
+	return s.inTransaction(ctx, false, func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, `INSERT INTO spills VALUES ($1, (SELECT coalesce(max(saved), 0) + 1 FROM spills), $2, $3)
+			ON CONFLICT (id) DO UPDATE SET saved = excluded.saved`, id, len(text), []byte(text))
+		if err != nil {
+			return err
+		}
+		_, err = tx.ExecContext(ctx, `DELETE FROM spills WHERE id IN (
+			SELECT id FROM (
+				SELECT id, row_number() OVER newest AS place, sum(size) OVER newest AS total
+				FROM spills WINDOW newest AS (ORDER BY saved DESC)
+			) AS ranked WHERE place > 1 AND (place > $1 OR total > $2))`, keep, maxBytes)
+		return err
+	})
+}
+
+// Spill returns a saved original, or [fs.ErrNotExist].
+func (s *Store) Spill(ctx context.Context, id string) (string, error) {
+	var text string
+	err := s.db.QueryRowContext(ctx, `SELECT text FROM spills WHERE id = $1`, id).Scan(&text)
+	if errors.Is(err, sql.ErrNoRows) {
+		return "", fs.ErrNotExist
+	}
+	return text, s.wrap(err)
+}
