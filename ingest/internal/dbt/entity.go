@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/ingest/internal/redact"
 )
 
 // write adds a resource's entity, columns and states to the batch.
@@ -46,7 +47,7 @@ func (p *project) properties(r *resource) map[string]any {
 	}
 	values["tags"], values["meta"] = mergeTags(tags), mergeMeta(r.metas())
 	values["path"], values["sql"], values["compiled_sql"] = p.pathOf(r.node), r.sql(), r.compiledSQL
-	values["url"] = redactMessage(r.URL)
+	values["url"] = redact.Message(r.URL)
 	if r.Label != r.name {
 		values["label"] = r.Label
 	}
@@ -115,7 +116,7 @@ func mergeMeta(objects []loose) map[string]any {
 	merged := map[string]any{}
 	for _, object := range slices.Backward(objects) {
 		for key, value := range gjson.Parse(string(object)).Map() {
-			merged[key] = redactValue(key, value)
+			merged[key] = redact.Value(key, value)
 		}
 	}
 	return merged
@@ -123,5 +124,5 @@ func mergeMeta(objects []loose) map[string]any {
 
 // prose tidies text that someone wrote, so that a checkout with other line endings is no change.
 func prose(s string) string {
-	return redactCode(strings.TrimSpace(strings.ReplaceAll(s, "\r\n", "\n")))
+	return redact.Code(strings.TrimSpace(strings.ReplaceAll(s, "\r\n", "\n")))
 }

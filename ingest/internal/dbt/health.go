@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/ingest/internal/redact"
 )
 
 // statusTime is the state that dates a status. last_run cannot serve, because
@@ -180,7 +181,7 @@ var colour = regexp.MustCompile("\x1b\\[[0-9;]*m")
 // warehouses quote the whole query, so a long one is cut.
 func message(m text) string {
 	const longest = 2000
-	s := redactMessage(strings.TrimSpace(colour.ReplaceAllString(string(m), "")))
+	s := redact.Message(strings.TrimSpace(colour.ReplaceAllString(string(m), "")))
 	if len(s) > longest {
 		s = strings.ToValidUTF8(s[:longest], "") + "…"
 	}

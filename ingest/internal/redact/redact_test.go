@@ -1,4 +1,4 @@
-package dbt
+package redact
 
 import "testing"
 
@@ -17,7 +17,7 @@ func TestRedactMessage(t *testing.T) {
 		if want == "" {
 			want = message
 		}
-		if got := redactMessage(message); got != want {
+		if got := Message(message); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
 	}
@@ -35,7 +35,7 @@ func TestRedactCodeLeavesOrdinarySQLAlone(t *testing.T) {
 		if want == "" {
 			want = code
 		}
-		if got := redactCode(code); got != want {
+		if got := Code(code); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
 	}

@@ -1,4 +1,6 @@
-package dbt
+// Package redact takes logins, keys and tokens out of the text that importers
+// keep: SQL, descriptions, error messages and URLs.
+package redact
 
 import (
 	"encoding/json"
@@ -42,8 +44,8 @@ var (
 	hints = []string{"passw", "passphrase", "pwd", "secret", "credential", "token", "api", "access", "private", "accountkey", "account_key"}
 )
 
-// redactCode takes logins and keys out of SQL or a description.
-func redactCode(s string) string {
+// Code takes logins and keys out of SQL or a description.
+func Code(s string) string {
 	s = apply(anywhere, s)
 	lower := strings.ToLower(s)
 	if !slices.ContainsFunc(hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
@@ -52,12 +54,12 @@ func redactCode(s string) string {
 	return apply(inCode, s)
 }
 
-// redactMessage takes secrets out of an error or a URL, where a driver may have quoted its whole configuration.
-func redactMessage(s string) string {
+// Message takes secrets out of an error or a URL, where a driver may have quoted its whole configuration.
+func Message(s string) string {
 	if !strings.ContainsAny(s, "=: ") {
 		return s
 	}
-	return apply(inMessages, redactCode(s))
+	return apply(inMessages, Code(s))
 }
 
 func apply(redactions []redaction, s string) string {
@@ -69,25 +71,25 @@ func apply(redactions []redaction, s string) string {
 	return s
 }
 
-// redactValue returns the value of a key in someone's meta, without secrets.
-func redactValue(key string, v gjson.Result) any {
+// Value returns the value of a key in someone's meta, without secrets.
+func Value(key string, v gjson.Result) any {
 	switch {
 	case !v.IsBool() && v.Type != gjson.Null && secretKey.MatchString(key):
 		return redacted
 	case v.IsObject():
 		object := map[string]any{}
 		for k, member := range v.Map() {
-			object[k] = redactValue(k, member)
+			object[k] = Value(k, member)
 		}
 		return object
 	case v.IsArray():
 		list := []any{}
 		for _, item := range v.Array() {
-			list = append(list, redactValue("", item))
+			list = append(list, Value("", item))
 		}
 		return list
 	case v.Type == gjson.String:
-		return redactMessage(v.Str)
+		return Message(v.Str)
 	default:
 		return json.RawMessage(v.Raw)
 	}
