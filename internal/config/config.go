@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/adrg/xdg"
 
@@ -36,6 +37,10 @@ type Config struct {
 	Named bool
 	// EnvFile is the .env file that was read, if any.
 	EnvFile string
+	// Untrusted is the working folder's file, if it was passed over for want of trust.
+	Untrusted string
+	// Stamp is what [Config.StampNow] was when the files were read.
+	Stamp string
 	// Warnings say what was ignored or adjusted, and where.
 	Warnings []string
 
@@ -46,7 +51,7 @@ type Config struct {
 
 // Load reads the settings. The file is the first of: named, $SEXTANT_CONFIG,
 // $TOOL_COMPASS_CONFIG, $TOOL_GUARDIAN_CONFIG, a trusted file in the working
-// folder, and [UserFile]. Only a file that somebody named has to exist.
+// folder, [UserFile] and tool-guardian's. Only a file that somebody named has to exist.
 func Load(named string) (*Config, error) {
 	c := &Config{sources: map[string]string{}}
 	for _, k := range c.keys() {
@@ -63,6 +68,7 @@ func Load(named string) (*Config, error) {
 	if err := c.findEnvFile(); err != nil {
 		return nil, err
 	}
+	c.Stamp = c.StampNow()
 	if file != nil {
 		if err := c.readFile(file); err != nil {
 			return nil, err
@@ -97,9 +103,15 @@ func (c *Config) find(named string) (*jsonc.File, error) {
 		} else if err != nil && everTrusted(local) {
 			return nil, err
 		}
-		c.warn("%s is not used, because it is new or has changed; read it, then run `sextant config trust`", local)
+		// An editor's own file is in many a repository, and is not ours to ask about.
+		if c.Untrusted = local; !strings.HasSuffix(local, "mcp.json") || everTrusted(local) {
+			c.warn("%s is not used, because it is new or has changed; read it, then run `sextant config trust`", local)
+		}
 	}
 	file, err := c.open(UserFile())
+	if home, homeErr := os.UserHomeDir(); errors.Is(err, fs.ErrNotExist) && homeErr == nil {
+		file, err = c.open(filepath.Join(home, ".tool-guardian", "mcp.json"))
+	}
 	if errors.Is(err, fs.ErrNotExist) {
 		c.File = ""
 		return nil, nil

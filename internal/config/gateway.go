@@ -11,7 +11,7 @@ type Gateway struct {
 	Backends []Backend
 
 	AutoSync      bool    `key:"auto_sync" default:"true"`
-	SyncOnStartup bool    `key:"sync_check_on_startup" default:"true"`
+	SyncOnStartup *bool   `key:"sync_check_on_startup"`                                // nil: only lists that are old
 	SyncInterval  int     `key:"sync_polling_interval" default:"300" range:"0,604800"` // seconds; 0 is never
 	CallTimeout   float64 `key:"call_timeout" default:"15" range:"1,600" env:"TOOL_GUARDIAN_CALL_TIMEOUT"`
 	StartTimeout  float64 `key:"start_timeout" default:"90" range:"1,600" env:"TOOL_GUARDIAN_START_TIMEOUT"`

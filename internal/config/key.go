@@ -69,7 +69,7 @@ func (k key) setText(text string) error {
 				value = filepath.SplitList(text)
 			}
 		}
-	case bool:
+	case bool, *bool:
 		if word := strings.ToLower(strings.TrimSpace(text)); slices.Contains(list("true,1,yes,on"), word) {
 			value = true
 		} else if slices.Contains(list("false,0,no,off"), word) {
@@ -106,7 +106,7 @@ func (k key) wanted() string {
 			return "one of " + strings.Join(k.enum, ", ")
 		}
 		return "a string"
-	case bool:
+	case bool, *bool:
 		return "true or false"
 	case int:
 		return "a whole number"

@@ -11,7 +11,7 @@ import (
 )
 
 // localNames are looked for in the working folder, in this order.
-var localNames = []string{"sextant.json", "compass_config.json"}
+var localNames = []string{"sextant.json", "compass_config.json", "mcp.json", ".mcp.json"}
 
 func localFile() string {
 	for _, name := range localNames {

@@ -1,0 +1,127 @@
+package oauth
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/auth"
+	"github.com/modelcontextprotocol/go-sdk/oauthex"
+	"golang.org/x/oauth2"
+
+	"github.com/sextant/sextant/internal/config"
+)
+
+// Login runs the authorisation code flow and stores its outcome in file. It calls
+// visit with the page that the user must open, and waits for the browser to come back.
+func Login(ctx context.Context, b *config.Backend, file File, visit func(page string) error) error {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", fmt.Sprintf("127.0.0.1:%d", b.OAuth.CallbackPort))
+	if err != nil {
+		return fmt.Errorf("listening for the browser: %w", err)
+	}
+	defer listener.Close()
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	defer transport.CloseIdleConnections()
+
+	var resource string
+	settings := &auth.AuthorizationCodeHandlerConfig{
+		RedirectURL:           fmt.Sprintf("http://%s/callback", listener.Addr()),
+		RequestRefreshToken:   true,
+		AcceptUnadvertisedIss: true,
+		Client:                &http.Client{Transport: transport, Timeout: 30 * time.Second},
+		AuthorizationCodeFetcher: func(ctx context.Context, args *auth.AuthorizationArgs) (*auth.AuthorizationResult, error) {
+			page, err := url.Parse(args.URL)
+			if err != nil || page.Scheme != "https" && page.Scheme != "http" {
+				return nil, errors.New("its login page is not a web address")
+			}
+			resource = page.Query().Get("resource")
+			return awaitCode(ctx, listener, page, visit)
+		},
+		NewTokenSource: func(_ context.Context, c *oauth2.Config, token *oauth2.Token) (oauth2.TokenSource, error) {
+			return oauth2.StaticTokenSource(token), file.write(grant{token, c.ClientID, c.ClientSecret, c.Endpoint.TokenURL, c.Endpoint.AuthStyle, resource})
+		},
+	}
+	identify(settings, b.OAuth)
+	handler, err := auth.NewAuthorizationCodeHandler(settings)
+	if err != nil {
+		return err
+	}
+	request, response, err := challenge(ctx, transport, b)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusUnauthorized {
+		return fmt.Errorf("it does not ask for a login (it answered HTTP %d, not 401)", response.StatusCode)
+	}
+	return handler.Authorize(ctx, request, response)
+}
+
+// identify uses the client that the config names, or else has one registered.
+func identify(settings *auth.AuthorizationCodeHandlerConfig, client config.OAuth) {
+	if client.ClientID == "" {
+		settings.DynamicClientRegistrationConfig = &auth.DynamicClientRegistrationConfig{Metadata: &oauthex.ClientRegistrationMetadata{
+			ClientName: "Sextant", RedirectURIs: []string{settings.RedirectURL}, TokenEndpointAuthMethod: "none",
+			GrantTypes: []string{"authorization_code", "refresh_token"}, ResponseTypes: []string{"code"},
+		}}
+		return
+	}
+	settings.PreregisteredClient = &oauthex.ClientCredentials{ClientID: client.ClientID}
+	if client.ClientSecret != "" {
+		settings.PreregisteredClient.ClientSecretAuth = &oauthex.ClientSecretAuth{ClientSecret: client.ClientSecret}
+	}
+}
+
+// challenge asks without a token, since the refusal says where to get one.
+func challenge(ctx context.Context, transport *http.Transport, b *config.Backend) (*http.Request, *http.Response, error) {
+	method, body := http.MethodPost, `{"jsonrpc":"2.0","id":1,"method":"ping"}`
+	if b.Type == config.SSE {
+		method, body = http.MethodGet, ""
+	}
+	request, err := http.NewRequestWithContext(ctx, method, b.URL, strings.NewReader(body))
+	if err != nil {
+		return nil, nil, err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Accept", "application/json, text/event-stream")
+	response, err := (&http.Client{Transport: transport, Timeout: 30 * time.Second}).Do(request)
+	return request, response, err
+}
+
+func awaitCode(ctx context.Context, listener net.Listener, page *url.URL, visit func(string) error) (*auth.AuthorizationResult, error) {
+	returned := make(chan url.Values, 1)
+	server := &http.Server{ReadHeaderTimeout: 10 * time.Second, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Query().Get("state") != page.Query().Get("state") {
+			http.Error(w, "This is not the login that Sextant is waiting for.", http.StatusBadRequest)
+			return
+		}
+		fmt.Fprintln(w, "You can close this page and return to the terminal.")
+		select {
+		case returned <- r.URL.Query():
+		default:
+		}
+	})}
+	go func() { _ = server.Serve(listener) }() // ends with Close
+	defer func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second) // for the page to be sent
+		defer cancel()
+		_, _ = server.Shutdown(ctx), server.Close()
+	}()
+	if err := visit(page.String()); err != nil {
+		return nil, err
+	}
+	select {
+	case q := <-returned:
+		if q.Get("code") == "" {
+			return nil, fmt.Errorf("the login was refused: %q", strings.TrimSpace(q.Get("error")+" "+q.Get("error_description")))
+		}
+		return &auth.AuthorizationResult{Code: q.Get("code"), State: q.Get("state"), Iss: q.Get("iss")}, nil
+	case <-ctx.Done():
+		return nil, fmt.Errorf("the browser did not come back: %w", context.Cause(ctx))
+	}
+}
