@@ -37,7 +37,8 @@ type Item struct {
 	Kind string
 	// Fuller, if set, takes the place of Text when room is left after all items.
 	Fuller string
-	// Elastic lets the end of the text be cut off to make it fit.
+	// Elastic lets the end of the text be cut off to make it fit. Then anything
+	// short of the fullest text is a truncation.
 	Elastic bool
 
 	shown     string
@@ -60,6 +61,14 @@ func (p *Page) Add(item Item) *Item {
 
 // Shown reports whether the item is in the packed text.
 func (it *Item) Shown() bool { return it != nil && it.shown != "" }
+
+// whole returns the text with which nothing of the item counts as left out.
+func (it *Item) whole() string {
+	if it.Fuller != "" && (it.Elastic || it.shown == it.Fuller) {
+		return it.Fuller
+	}
+	return it.Text
+}
 
 func (it *Item) wanted() bool {
 	for _, need := range it.Needs {
@@ -118,7 +127,7 @@ func (p *Page) foot(kinds int) (text string, truncated bool) {
 	maps.Copy(left, p.Beyond)
 	for _, it := range p.items {
 		switch {
-		case it.Kind == "" || it.shown == it.Text || it.Shown() && it.shown == it.Fuller || it.Extends != nil && !it.Extends.Shown():
+		case it.Kind == "" || it.shown == it.whole() || it.Extends != nil && !it.Extends.Shown():
 		case it.Shown():
 			left["end of a text"]++
 		default:

@@ -62,3 +62,6 @@ func (r Rules) flow(edgeType string) Flow {
 	}
 	return defaultFlows[edgeType]
 }
+
+// Leads returns the direction taken by following an edge of a type from its source to its target.
+func (g *Graph) Leads(edgeType string) Direction { return g.names.rules.flow(edgeType).leaving() }

@@ -26,7 +26,8 @@ func catalogOptions(c *config.Config, embedder *embed.Embedder, log *slog.Logger
 			NoExactNameBoost:     !c.ExactNameBoost,
 			ExactMatchConfidence: c.ExactMatchConfidence,
 		},
-		Log: log,
+		Retention: time.Duration(c.HistoryDays) * 24 * time.Hour,
+		Log:       log,
 	}
 	if embedder != nil {
 		o.Search.Embedder = embedder

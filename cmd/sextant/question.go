@@ -28,7 +28,7 @@ func (a *app) questionCommand(q query.Question) *cobra.Command {
 	args := map[string]any{}
 	var wait time.Duration
 	cmd := &cobra.Command{
-		Use: q.Command, Short: summary(q.Description), Args: cobra.NoArgs,
+		Use: q.Command, Short: summary(q.Description),
 		Long:              fmt.Sprintf("%s\n\nThis is the MCP tool %s, and GET %s.", q.Description, q.Tool, q.Route),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -36,6 +36,8 @@ func (a *app) questionCommand(q query.Question) *cobra.Command {
 		},
 	}
 	first := slices.IndexFunc(q.Params, func(p query.Param) bool { return p.Required })
+	optional := first < 0 // then the words, if any, are its first parameter
+	first = max(first, 0)
 	for i, p := range q.Params {
 		usage := p.Description
 		if len(p.Enum) > 0 {
@@ -48,18 +50,16 @@ func (a *app) questionCommand(q query.Question) *cobra.Command {
 		}
 		must(cmd.RegisterFlagCompletionFunc(flag.Name, cobra.FixedCompletions(p.Enum, cobra.ShellCompDirectiveNoFileComp)))
 	}
-	if first >= 0 {
-		name := q.Params[first].Name
-		cmd.Use += " " + strings.ToUpper(name)
-		cmd.Args = func(_ *cobra.Command, words []string) error {
-			if (len(words) > 0) == (args[name] != nil) {
-				return usagef("%s takes one %s: %s", q.Command, strings.ToUpper(name), q.Params[first].Description)
-			}
-			if len(words) > 0 {
-				args[name] = strings.Join(words, " ")
-			}
-			return nil
+	name := q.Params[first].Name
+	cmd.Use += map[bool]string{false: " " + strings.ToUpper(name), true: " [" + strings.ToUpper(name) + "]"}[optional]
+	cmd.Args = func(_ *cobra.Command, words []string) error {
+		if (len(words) > 0) == (args[name] != nil) && (!optional || len(words) > 0) {
+			return usagef("%s takes one %s: %s", q.Command, strings.ToUpper(name), q.Params[first].Description)
 		}
+		if len(words) > 0 {
+			args[name] = strings.Join(words, " ")
+		}
+		return nil
 	}
 	if needsVectors(q, "hybrid") {
 		cmd.Flags().DurationVar(&wait, "wait", 20*time.Second, "with no server running, how long to spend fetching the model and embedding")

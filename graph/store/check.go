@@ -16,7 +16,7 @@ func (s *Store) Check(ctx context.Context, namespace string) error {
 		} else if verdict != "ok" {
 			return fmt.Errorf("SQLite finds damage: %s", verdict)
 		}
-		if err := tx.blocks(1, tx.head.Revision, removedPart, addedPart, func(int64, graph.Change) {}); err != nil {
+		if err := tx.blocks(tx.head.oldest+1, tx.head.Revision, removedPart, addedPart, func(int64, graph.Change) {}); err != nil {
 			return err
 		}
 		var live factCounter

@@ -18,6 +18,7 @@ var migrations = []string{`
 		revision   BIGINT NOT NULL,
 		state      BIGINT NOT NULL,
 		checkpoint BIGINT NOT NULL, -- the revision that the checkpoint reflects, or 0
+		oldest     BIGINT NOT NULL, -- the last revision whose facts are forgotten, or 0
 		live       BIGINT NOT NULL, -- current facts
 		replay     BIGINT NOT NULL  -- the work of opening, in facts
 	);

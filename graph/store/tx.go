@@ -20,7 +20,7 @@ type Tx struct {
 
 type head struct {
 	Position
-	checkpoint, live, replay int64
+	checkpoint, oldest, live, replay int64
 }
 
 // The parts of a revision, in the order in which they are replayed.
@@ -131,12 +131,13 @@ func (tx *Tx) exec(statement string, args ...any) error {
 
 func (tx *Tx) loadHead() error {
 	h := &tx.head
-	return tx.each(`SELECT revision, state, checkpoint, live, replay FROM heads WHERE namespace = $1`,
-		nil, []any{&h.Revision, &h.State, &h.checkpoint, &h.live, &h.replay}, func() error { return nil })
+	return tx.each(`SELECT revision, state, checkpoint, oldest, live, replay FROM heads WHERE namespace = $1`,
+		nil, []any{&h.Revision, &h.State, &h.checkpoint, &h.oldest, &h.live, &h.replay}, func() error { return nil })
 }
 
 func (tx *Tx) saveHead() error {
 	h := tx.head
-	return tx.exec(`INSERT INTO heads VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (namespace) DO UPDATE
-		SET revision = $2, state = $3, checkpoint = $4, live = $5, replay = $6`, h.Revision, h.State, h.checkpoint, h.live, h.replay)
+	return tx.exec(`INSERT INTO heads VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (namespace) DO UPDATE
+		SET revision = $2, state = $3, checkpoint = $4, oldest = $5, live = $6, replay = $7`,
+		h.Revision, h.State, h.checkpoint, h.oldest, h.live, h.replay)
 }

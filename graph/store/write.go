@@ -57,16 +57,20 @@ func (tx *Tx) PutStates(states []graph.State) error {
 // history has come to cost half as much again as reading them would. Over many
 // writes that adds a constant share to each.
 func (tx *Tx) Checkpoint(g *graph.Graph) error {
-	if tx.head.replay <= tx.head.live+tx.head.live/2+replaySlack || tx.head.live == 0 {
+	if tx.head.replay <= tx.head.live+tx.head.live/2+replaySlack {
 		return nil
 	}
+	return tx.checkpoint(g)
+}
+
+func (tx *Tx) checkpoint(g *graph.Graph) error {
 	if g.Revision() != tx.head.Revision {
 		return fmt.Errorf("cannot checkpoint revision %d at %d", g.Revision(), tx.head.Revision)
 	}
 	if err := tx.exec(`DELETE FROM blocks WHERE namespace = $1 AND revision = $2 AND part = $3`, tx.head.checkpoint, checkpointPart); err != nil {
 		return err
 	}
-	var all []graph.Facts
+	all := []graph.Facts{{}} // an empty block, so that even an empty graph has a checkpoint to find
 	for _, origin := range g.Origins() {
 		all = append(all, g.Asserted(origin)...)
 	}

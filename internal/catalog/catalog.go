@@ -16,6 +16,9 @@ import (
 	"path/filepath"
 	"sync"
 	"sync/atomic"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/graph/store"
@@ -23,7 +26,11 @@ import (
 	"github.com/sextant/sextant/search"
 )
 
-const namespace = "default"
+const (
+	namespace = "default"
+	// pastGraphs is how many earlier versions are kept at hand for questions about the past.
+	pastGraphs = 4
+)
 
 // Options configure a catalog.
 type Options struct {
@@ -31,7 +38,9 @@ type Options struct {
 	Rules  graph.Rules
 	Search search.Options // the catalog supplies Vectors
 	Import ingest.Options // the catalog supplies Origin and Graph
-	Log    *slog.Logger
+	// Retention is how long history is kept. Zero keeps it for ever.
+	Retention time.Duration
+	Log       *slog.Logger
 }
 
 // Catalog is an open data folder. It is safe for concurrent use.
@@ -46,6 +55,7 @@ type Catalog struct {
 	following sync.Mutex
 	writes    writeQueue
 	owner     ownership
+	past      *lru.Cache[int64, *graph.Graph] // by revision
 }
 
 // Snapshot is one whole revision, which never changes.
@@ -72,6 +82,7 @@ func Open(ctx context.Context, o Options) (*Catalog, error) {
 		o.Search.Log = o.Log
 	}
 	c := &Catalog{options: o, store: s}
+	c.past, _ = lru.New[int64, *graph.Graph](pastGraphs) // fails only for a size under 1
 	c.current.Store(&Snapshot{Graph: graph.New(o.Rules)})
 	return c, nil
 }
@@ -139,8 +150,14 @@ func (s *Snapshot) caughtUp(tx *store.Tx) (*Snapshot, error) {
 	if tx.Head() == s.position {
 		return s, nil
 	}
-	d := s.edit()
-	if err := tx.Replay(s.position, d); err != nil {
+	d, from := s.edit(), s.position
+	if from.Revision < tx.Oldest() { // the way from here is forgotten
+		for _, origin := range s.Origins() {
+			d.Apply(graph.Change{Removed: s.Asserted(origin)})
+		}
+		from.Revision = 0
+	}
+	if err := tx.Replay(from, d); err != nil {
 		return nil, err
 	}
 	return d.done(tx.Head()), nil

@@ -108,7 +108,7 @@ func (c *Catalog) commit(ctx context.Context, group []*write) error {
 				return err
 			}
 		}
-		return tx.Checkpoint(s.Graph)
+		return c.tidy(tx, s)
 	})
 	if err != nil {
 		return err

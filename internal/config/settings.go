@@ -17,12 +17,13 @@ type Server struct {
 
 // Graph says where the graph is kept, and how its facts are read and counted.
 type Graph struct {
-	DataDir    string            `key:"index_dir" env:"SEXTANT_DATA" is:"path"`
-	Tokenizer  string            `key:"tokenizer" default:"cl100k_base" enum:"cl100k_base,o200k_base"`
-	EdgeFlows  map[string]string `key:"edge_flows" enum:"source_to_target,target_to_source,whole_to_part,part_to_whole,nowhere"`
-	Same       [][]string        `key:"same_entities"`
-	Apart      [][]string        `key:"distinct_entities"`
-	DBTSchemas map[string]string `key:"dbt_schemas"`
+	DataDir     string            `key:"index_dir" env:"SEXTANT_DATA" is:"path"`
+	Tokenizer   string            `key:"tokenizer" default:"cl100k_base" enum:"cl100k_base,o200k_base"`
+	EdgeFlows   map[string]string `key:"edge_flows" enum:"source_to_target,target_to_source,whole_to_part,part_to_whole,nowhere"`
+	Same        [][]string        `key:"same_entities"`
+	Apart       [][]string        `key:"distinct_entities"`
+	HistoryDays int               `key:"history_retention_days" range:"0,36500"` // 0: for ever
+	DBTSchemas  map[string]string `key:"dbt_schemas"`
 }
 
 // Search tunes ranking and the vector index.

@@ -104,6 +104,9 @@ func (p Param) read(value any) (any, error) {
 		}
 		return items, nil
 	}
+	if p.isJSON {
+		return text, nil
+	}
 	var only []string
 	if !isText && json.Unmarshal([]byte(text), &only) == nil && len(only) == 1 {
 		return p.read(only[0])

@@ -37,6 +37,8 @@ type assembly struct {
 	crowded    map[string]int // by type: reached, but kept out so that a hub does not flood the answer
 	lineage    neighbourhood
 	troubles   []trouble
+	trails     []trail
+	suspects   []change
 	passages   []search.Passage
 	tools      []graph.ID // that fit the task, the best first
 }
@@ -50,8 +52,15 @@ func askAssemble(c *call) (result, error) {
 	}
 	if len(a.seeds) > 0 {
 		a.expand()
-		if c.args.text("intent") == "debug" {
-			a.findTroubles()
+		switch c.args.text("intent") {
+		case "govern":
+			a.findTrails()
+		case "debug":
+			upstream := a.allUpstream(a.seeds...)
+			a.findTroubles(upstream)
+			if err := a.findSuspects(upstream); err != nil {
+				return nil, err
+			}
 		}
 		if err := a.findTools(); err != nil {
 			return nil, err

@@ -1,7 +1,6 @@
 package query
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -113,62 +112,4 @@ func (a *assembly) prominence(id graph.ID, words []string, matchWords bool) int 
 		}
 	}
 	return score
-}
-
-// trouble is a problem at or upstream of a seed.
-type trouble struct {
-	problem
-	path []graph.ID // from the entity in trouble down to the seed
-}
-
-// findTroubles looks for problems all the way upstream, whatever the depth,
-// since the cause of a stale dashboard is seldom next to it.
-func (a *assembly) findTroubles() {
-	reach := a.Walk(graph.Walk{From: a.seeds, Direction: graph.Upstream, Depth: maxDepth,
-		Step: func(from, to graph.ID) bool { return a.Type(to) != "column" || a.Type(from) == "column" }})
-	var found []problem
-	for _, id := range slices.Concat(reach.Levels...) {
-		found = append(found, a.problems(id)...)
-	}
-	// Of two alike, the one further upstream is more likely the cause.
-	slices.SortStableFunc(found, func(x, y problem) int {
-		return cmp.Or(int(x.severity-y.severity), reach.Distance(y.entity)-reach.Distance(x.entity), a.Compare(x.entity, y.entity))
-	})
-	if most := max(minCrowd, a.budget()/200); len(found) > most {
-		a.crowded["problem"], found = len(found)-most, found[:most]
-	}
-	known := a.byID()
-	for _, p := range found {
-		path := reach.Path(p.entity)
-		slices.Reverse(path)
-		a.troubles = append(a.troubles, trouble{p, path})
-		for i, id := range path[:len(path)-1] {
-			c := known[id]
-			if c == nil {
-				c = &candidate{id: id}
-				known[id], a.candidates = c, append(a.candidates, c)
-				if a.lineage.all.Distance(id) > 0 || a.lineage.up.Distance(id) > 0 || a.lineage.down.Distance(id) > 0 {
-					a.crowded[a.Type(id)]--
-				}
-			}
-			c.direction, c.distance, c.via = graph.Upstream, len(path)-1-i, path[i+1]
-			if i == 0 {
-				c.score = max(c.score, 0.99-0.02*float64(p.severity))
-			} else { // it shows how the problem reaches the seed
-				c.score = max(c.score, essential)
-			}
-		}
-	}
-}
-
-// passageQuery is the query with the worst problem's message, which is often
-// what a runbook is indexed by.
-func (a *assembly) passageQuery() string {
-	query := a.args.text("query")
-	if len(a.troubles) > 0 {
-		t := a.troubles[0]
-		message := a.Entity(cmp.Or(t.test, t.entity)).Properties.Get(t.check + "_message")
-		query += " " + strings.ToValidUTF8(message[:min(len(message), briefBytes)], "")
-	}
-	return query
 }

@@ -16,6 +16,8 @@ import (
 // The sections of an assembled answer, in their order.
 const (
 	problemsSection      = "Failing or stale, likely causes first"
+	suspectsSection      = "Recent changes upstream"
+	trailsSection        = "Tagged data"
 	seedsSection         = "Seed entities"
 	relatedSection       = "Related entities"
 	relationshipsSection = "Relationships"
@@ -28,6 +30,8 @@ const (
 	essential = 0.6
 	// fewPassages is how many passages come before the lesser entities.
 	fewPassages = 3
+	// fewTroubles is how many problems, and how many changes, come before the best passage.
+	fewTroubles = 3
 )
 
 // layout offers an assembly's parts to a page, in order of worth.
@@ -42,8 +46,10 @@ type layout struct {
 func (a *assembly) packed() assembled {
 	l := layout{assembly: a, page: &assemble.Page{Head: a.head(), Beyond: maps.Clone(a.crowded)},
 		lines: map[graph.ID]*assemble.Item{}, origins: map[string]bool{}}
-	l.page.Sections(problemsSection, seedsSection, relatedSection, toolsSection, relationshipsSection, documentsSection, provenanceSection)
-	l.page.Fetch = func() string { return "Raise token_budget, or list them with get_context, impact or get_documents." }
+	l.page.Sections(problemsSection, suspectsSection, seedsSection, trailsSection, relatedSection, toolsSection, relationshipsSection, documentsSection, provenanceSection)
+	l.page.Fetch = func() string {
+		return "Raise token_budget, or list them with get_context, impact, get_documents or what_changed."
+	}
 
 	seeds, related := a.candidates[:len(a.seeds)], a.candidates[len(a.seeds):]
 	lesser := slices.IndexFunc(related, func(c *candidate) bool { return c.score < essential })
@@ -51,17 +57,24 @@ func (a *assembly) packed() assembled {
 		lesser = len(related)
 	}
 	l.addEntities(seeds[:min(1, len(seeds))])
-	l.addTroubles()
+	l.addTroubles(0, fewTroubles)
+	l.addSuspects(0, fewTroubles)
 	l.addEntities(seeds)
 	l.addPassages(0, 1)
+	l.addTroubles(fewTroubles, len(a.troubles))
 	l.addProvenance(seeds)
 	l.addTools(0, 1)
 	l.addEntities(related[:lesser])
 	l.addTools(1, fewTools)
+	for _, t := range a.trails {
+		l.page.Add(assemble.Item{Section: trailsSection, Text: l.trailText(t, max(3, a.budget()/200)), Kind: "tag", Elastic: true})
+	}
 	for _, c := range seeds {
 		l.addDetails(c, fewColumns/2)
 	}
 	l.addPassages(1, fewPassages)
+	l.addSuspects(fewTroubles, minCrowd)
+	l.page.Beyond["recent change"] = len(a.suspects) - minCrowd
 	l.addEntities(related[lesser:])
 	// From here on, nothing is shown unless every entity has its line.
 	for _, c := range related[:lesser] {
@@ -92,7 +105,7 @@ func (a *assembly) packed() assembled {
 func (a *assembly) head() []string {
 	total := len(a.candidates)
 	for typ, n := range a.crowded {
-		if typ != "problem" {
+		if typ != "problem" && typ != "tag" {
 			total += n
 		}
 	}
@@ -110,8 +123,8 @@ func (a *assembly) head() []string {
 	return append(head, summary)
 }
 
-func (l *layout) addTroubles() {
-	for _, t := range l.troubles {
+func (l *layout) addTroubles(from, to int) {
+	for _, t := range span(l.troubles, from, to) {
 		where := "seed"
 		if len(t.path) > 1 {
 			where = fmt.Sprintf("%d upstream of %s", len(t.path)-1, l.label(t.path[len(t.path)-1]))
@@ -125,6 +138,18 @@ func (l *layout) addTroubles() {
 			l.lines[t.entity] = item
 		}
 	}
+}
+
+func (l *layout) addSuspects(from, to int) {
+	for _, c := range span(l.suspects, from, to) {
+		item := l.page.Add(assemble.Item{Section: suspectsSection, Text: "- " + md.Time(c.Time) + " " + l.changeLine(c), Kind: "recent change"})
+		l.page.Add(assemble.Item{Extends: item, Text: md.Clip(diffText(c), l.budget()/3), Kind: "diff"})
+	}
+}
+
+// span is items[from:to], as far as there are any.
+func span[T any](items []T, from, to int) []T {
+	return items[min(from, len(items)):min(max(from, to), len(items))]
 }
 
 // addEntities offers a line for each entity that has none. Each needs the one
@@ -200,7 +225,7 @@ func (l *layout) addRelationship(c *candidate) {
 }
 
 func (l *layout) addPassages(from, to int) {
-	for _, p := range l.passages[min(from, len(l.passages)):min(to, len(l.passages))] {
+	for _, p := range span(l.passages, from, to) {
 		l.page.Add(assemble.Item{Section: documentsSection, Text: l.passageText(p), Kind: "passage", Elastic: from == 0,
 			Needs: []*assemble.Item{l.lastLine}})
 	}

@@ -97,7 +97,9 @@ func (r contextResult) rank(id graph.ID) int {
 func (r contextResult) body() any {
 	type recordJSON struct {
 		*graph.Entity
-		Placeholder bool `json:"placeholder,omitempty"`
+		Placeholder   bool   `json:"placeholder,omitempty"`
+		Inherited     string `json:"inherited_description,omitempty"`
+		InheritedFrom string `json:"inherited_from,omitempty"`
 	}
 	type relatedJSON struct {
 		entityJSON
@@ -113,6 +115,9 @@ func (r contextResult) body() any {
 		all := make([]recordJSON, len(ids))
 		for i, id := range ids {
 			all[i] = recordJSON{Entity: r.Entity(id), Placeholder: r.Placeholder(id)}
+			if from := r.describer(id); from != id {
+				all[i].Inherited, all[i].InheritedFrom = r.Entity(from).Description, r.Entity(from).URN
+			}
 		}
 		return all
 	}

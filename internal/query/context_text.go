@@ -1,7 +1,6 @@
 package query
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -17,6 +16,9 @@ const (
 	fewColumns    = 60
 )
 
+// bytesPerToken is more than ordinary text has.
+const bytesPerToken = 8
+
 var placeHeadings = map[graph.Direction]string{graph.Upstream: "Upstream", graph.Downstream: "Downstream", graph.Sideways: "Other relations"}
 
 func (r contextResult) markdown() string {
@@ -30,7 +32,7 @@ func (r contextResult) markdown() string {
 	if l.offset > 0 || len(r.args.types()) > 0 {
 		l.add(p, len(l.ids), r.line)
 		l.describe(p)
-		p.Fetch = func() string { return cmp.Or(l.next(), "Raise token_budget.") }
+		p.Fetch = l.next
 		return r.pack(p).Text
 	}
 
@@ -65,7 +67,7 @@ func (r contextResult) markdown() string {
 		}
 	}
 	p.Fetch = func() string {
-		fetch := cmp.Or(l.next(), "Raise token_budget.")
+		fetch := l.next()
 		if len(columns) > 0 && !columns[len(columns)-1].Shown() {
 			fetch += " For all columns: types=column, depth=1."
 		}
@@ -96,20 +98,15 @@ func (r contextResult) addSummary(p *assemble.Page) {
 	} else {
 		p.Add(assemble.Item{Text: "Name: " + md.Brief(e.Name, briefBytes) + ". Type: " + md.Brief(e.Type, 40) + "." + sentence("Source", e.Source)})
 	}
-	description := md.Line(e.Description)
-	start := md.Clip(description, r.budget())
-	var opening *assemble.Item
-	if description != "" {
-		opening = p.Add(assemble.Item{Text: "Description: " + start, Kind: "description", Elastic: true})
+	if description := r.description(r.id, bytesPerToken*r.budget()); description != "" {
+		// A long one starts with a share of the budget, and gets the rest if room is left.
+		p.Add(assemble.Item{Text: "Description: " + md.Clip(description, r.budget()), Fuller: "Description: " + description, Kind: "description", Elastic: true})
 	}
 	p.Add(assemble.Item{Text: r.ownersLine(r.id), Kind: "owner"})
 	for _, line := range r.health(r.id) {
 		p.Add(assemble.Item{Section: "Health", Text: "- " + line, Kind: "health line", Elastic: true})
 	}
 	p.Add(assemble.Item{Text: r.propertiesLine(r.id), Kind: "list of properties", Elastic: true})
-	if opening != nil && start != description {
-		p.Beyond["end of a description"]++
-	}
 }
 
 func sentence(label, value string) string {

@@ -20,6 +20,9 @@ func askImpact(c *call) (result, error) {
 	if err != nil {
 		return nil, err
 	}
+	if c.args.text("to") != "" {
+		return askPath(c, id)
+	}
 	r := impactResult{call: c, id: id, upstream: c.args.text("direction") == "upstream"}
 	direction, types := graph.Downstream, c.args.types()
 	if r.upstream {
@@ -98,13 +101,26 @@ func (r impactResult) ownersToTell() (owners []owner, unowned int) {
 	return owners, unowned
 }
 
-func (r impactResult) body() any {
-	type affectedJSON struct {
-		entityJSON
-		Distance       int    `json:"distance"`
-		Via            string `json:"via"`
-		LineageUnknown string `json:"lineage_unknown,omitempty"`
+type affectedJSON struct {
+	entityJSON
+	Distance int    `json:"distance"`
+	Via      string `json:"via"`
+	Table    string `json:"table,omitempty"` // of a column
+	derivation
+	LineageUnknown string `json:"lineage_unknown,omitempty"`
+}
+
+func (v view) affectedJSON(s spread, id graph.ID) affectedJSON {
+	via := s.via(id)
+	a := affectedJSON{entityJSON: v.entityJSON(id), Distance: s.distance(id), Via: v.Entity(via).URN,
+		derivation: v.derivation(id, via), LineageUnknown: s.unknown[id]}
+	if table := v.Parent(id); a.Type == "column" && table != graph.None {
+		a.Table = v.Entity(table).URN
 	}
+	return a
+}
+
+func (r impactResult) body() any {
 	type ownerJSON struct {
 		entityJSON
 		Entities int `json:"entities"`
@@ -112,7 +128,7 @@ func (r impactResult) body() any {
 	ordered := r.first(r.affected, len(r.affected), r.rank)
 	affected := []affectedJSON{}
 	for _, id := range ordered[min(len(ordered), r.args.integer("offset")):] {
-		affected = append(affected, affectedJSON{r.entityJSON(id), r.distance(id), r.Entity(r.via(id)).URN, r.unknown[id]})
+		affected = append(affected, r.affectedJSON(r.spread, id))
 	}
 	found, _ := r.ownersToTell()
 	owners := []ownerJSON{}

@@ -1,8 +1,8 @@
 package query
 
 import (
-	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -31,6 +31,9 @@ func (r impactResult) markdown() string {
 	p.Head = append(p.Head, pageNote(l.offset, len(listed))...)
 
 	p.Add(assemble.Item{Text: "By type: " + md.Tally(r.countTypes(r.affected), 20), Kind: "summary line"})
+	if columns := r.ofType(r.affected, "column"); len(columns) > 0 {
+		p.Add(assemble.Item{Text: "By table: " + r.byTable(columns), Kind: "summary line"})
+	}
 	p.Add(assemble.Item{Text: "By distance: " + r.byDistance(), Kind: "summary line"})
 	owners, unowned := r.ownersToTell()
 	ownersLine := p.Add(assemble.Item{Text: r.ownersLine(owners, unowned), Kind: "summary line"})
@@ -55,8 +58,7 @@ func (r impactResult) markdown() string {
 		p.Add(assemble.Item{Section: "More owners", Text: "- " + r.contact(o.id, "owns "+md.Number(o.count)), Kind: "owner",
 			Needs: append(slices.Clone(l.last()), ownersLine)})
 	}
-	p.Beyond = l.beyond
-	p.Fetch = func() string { return cmp.Or(l.next(), "Raise token_budget.") }
+	p.Beyond, p.Fetch = l.beyond, l.next
 	return r.pack(p).Text
 }
 
@@ -102,6 +104,21 @@ func (r impactResult) byDistance() string {
 	return strings.Join(parts, ", ")
 }
 
+// byTable rolls columns up, the most affected table first.
+func (r impactResult) byTable(columns []graph.ID) string {
+	counts := map[graph.ID]int{}
+	for _, id := range columns {
+		if table := r.Parent(id); table != graph.None {
+			counts[table]++
+		}
+	}
+	parts := make([]string, len(counts))
+	for i, table := range r.first(slices.Collect(maps.Keys(counts)), fewOwners, func(id graph.ID) int { return -counts[id] }) {
+		parts[i] = fmt.Sprintf("%s in %s", md.Number(counts[table]), r.label(table))
+	}
+	return r.rollUp(columns) + " (" + md.List(parts, fewOwners) + ")"
+}
+
 func (r impactResult) fewOwners() int { return min(fewOwners, max(1, r.budget()/150)) }
 
 func (r impactResult) ownersLine(owners []owner, unowned int) string {
@@ -127,6 +144,8 @@ func (r impactResult) section(id graph.ID) string {
 	switch group := r.group(id); {
 	case group != otherGroup:
 		return [...]string{dashboardGroup: "Dashboards", metricGroup: "Metrics", testGroup: "Tests"}[group]
+	case r.Type(id) == "column" && r.Parent(id) != graph.None:
+		return "Columns of " + r.mention(r.Parent(id))
 	default:
 		return fmt.Sprintf("At distance %d", r.distance(id))
 	}
@@ -134,9 +153,10 @@ func (r impactResult) section(id graph.ID) string {
 
 func (r impactResult) line(id graph.ID, label func(graph.ID) string, steps int) string {
 	var remarks []string
-	if r.group(id) != otherGroup {
+	if r.group(id) != otherGroup || r.Type(id) == "column" {
 		remarks = append(remarks, fmt.Sprintf("distance %d", r.distance(id)))
 	}
+	remarks = append(remarks, r.derivation(id, r.via(id)).String())
 	if reason := r.unknown[id]; reason != "" {
 		remarks = append(remarks, "lineage unknown: "+md.Brief(reason, briefBytes))
 	}

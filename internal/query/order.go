@@ -94,7 +94,7 @@ func (l *listing) describe(p *assemble.Page) {
 	}
 }
 
-// next says how to get the rest of the list, or nothing if it is all shown.
+// next says how to get the rest of the list.
 func (l *listing) next() string {
 	more := slices.ContainsFunc(slices.Collect(maps.Values(l.beyond)), func(n int) bool { return n > 0 })
 	return nextPage(l.offset, l.items, more)
@@ -107,9 +107,7 @@ func nextPage(offset int, items []*assemble.Item, more bool) string {
 		shown++
 	}
 	switch {
-	case shown == len(items) && !more:
-		return ""
-	case shown == 0:
+	case shown == 0 || shown == len(items) && !more:
 		return "Raise token_budget."
 	default:
 		return "For more, repeat with offset=" + strconv.Itoa(offset+shown) + "."

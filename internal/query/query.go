@@ -17,6 +17,7 @@ type Engine struct {
 	catalog   *catalog.Catalog
 	tokenizer *assemble.Tokenizer
 	callable  Callable // nil: every backend's tools
+	digests   digests
 }
 
 // New returns an engine.
@@ -59,7 +60,10 @@ func (e *Engine) Ask(ctx context.Context, q Question, args map[string]any) (Answ
 	if c.snapshot, err = e.catalog.Snapshot(ctx); err != nil {
 		return nil, err
 	}
-	c.view = view{c.snapshot.Graph}
+	c.view = view{Graph: c.snapshot.Graph}
+	if err := c.travel(); err != nil {
+		return nil, err
+	}
 	r, err := q.answer(c)
 	if err != nil {
 		return nil, err
@@ -74,6 +78,7 @@ type call struct {
 	ctx      context.Context
 	snapshot *catalog.Snapshot
 	args     arguments
+	asOf     string   // says which revision is shown, if one was asked for
 	notes    []string // what the asker should know about how the answer was made
 }
 
@@ -89,6 +94,9 @@ func (c *call) mostLines() int { return c.budget()/7 + 1 }
 
 // pack renders a page, with the call's notes after its head.
 func (c *call) pack(p *assemble.Page) assemble.Packed {
+	if c.asOf != "" {
+		p.Head = append(p.Head, c.asOf)
+	}
 	for _, note := range c.notes {
 		p.Head = append(p.Head, "Note: "+note)
 	}

@@ -32,7 +32,8 @@ type Param struct {
 	Default     any // a string or an int; nil for none
 	Enum        []string
 
-	least, most int // a whole number outside them is clamped
+	isJSON      bool // it is text, which a client may also send as the JSON that it holds
+	least, most int  // a whole number outside them is clamped
 }
 
 const defaultBudget = 4000
@@ -42,6 +43,7 @@ var (
 	typesParam  = Param{Name: "types", Kind: List, Description: "Comma-separated entity types to keep, e.g. table,topic"}
 	offsetParam = Param{Name: "offset", Kind: Integer, Description: "Results to skip", most: 1 << 30}
 	budgetParam = Param{Name: "token_budget", Kind: Integer, Default: defaultBudget, Description: "Max tokens in the answer", most: 1_000_000}
+	asOfParam   = Param{Name: "as_of", Description: "Answer as of a revision or a time"}
 	depthParam  = Param{Name: "depth", Kind: Integer, Default: 2, Description: "Steps to walk, 1-5", least: 1, most: 5}
 )
 
@@ -74,7 +76,7 @@ var Questions = []Question{
 	{
 		Tool: "get_context", Command: "context", Route: "/v1/context", answer: askContext,
 		Description: "Describe one entity: columns, owners, health, SQL, and its neighbours with their edges.",
-		Params:      []Param{urnParam, depthParam, typesParam, offsetParam, budgetParam},
+		Params:      []Param{urnParam, depthParam, typesParam, asOfParam, offsetParam, budgetParam},
 	},
 	{
 		Tool: "impact", Command: "impact", Route: "/v1/impact", answer: askImpact,
@@ -83,12 +85,32 @@ var Questions = []Question{
 			urnParam,
 			{Name: "depth", Kind: Integer, Default: 3, Description: "Steps to walk, 1-100", least: 1, most: maxDepth},
 			{Name: "direction", Default: "downstream", Enum: []string{"downstream", "upstream"}, Description: "Which way to walk"},
-			typesParam, offsetParam, budgetParam,
+			{Name: "to", Description: "Another entity: explain the path to it instead"},
+			typesParam, asOfParam, offsetParam, budgetParam,
 		},
 	},
 	{
 		Tool: "get_documents", Command: "documents", Route: "/v1/documents", answer: askDocuments,
 		Description: "Read the runbooks, notes and decisions attached to an entity.",
 		Params:      []Param{urnParam, offsetParam, budgetParam},
+	},
+	{
+		Tool: "what_changed", Command: "changes", Route: "/v1/changes", answer: askChanges,
+		Description: "List changes, newest first, to an entity and all upstream of it: columns, types, SQL, edges, owners, run status, tool schemas.",
+		Params: []Param{
+			{Name: "urn", Description: "Entity URN, alias or name; omit for the whole graph"},
+			{Name: "since", Description: "A revision, a time or a duration such as 24h or 7d"},
+			offsetParam, budgetParam,
+		},
+	},
+	{
+		Tool: "query_graph", Command: "query", Route: "/v1/query", answer: askSteps,
+		Description: "Select entities by structure, for what the other tools do not ask.",
+		Params: []Param{
+			{Name: "steps", Required: true, isJSON: true, Description: `JSON list applied in turn, from all entities: {"start":URNs} {"type":T} ` +
+				`{"has"|"lacks":KEY or {KEY:VALUE}} {"out"|"in":EDGE_TYPE} {"follow":"downstream"|"upstream"|{"out"|"in":EDGE_TYPE},"depth":N} ` +
+				`{"intersect"|"except"|"union":[steps]} {"count":true}. E.g. [{"type":"table"},{"has":{"tags":"pii"}},{"lacks":"owner"}]`},
+			offsetParam, budgetParam,
+		},
 	},
 }

@@ -107,6 +107,9 @@ func sharedPairs(a, b string) int {
 
 func (c *call) notFound(ref string) error {
 	message := fmt.Sprintf("No such entity: %s.", quoted(ref))
+	if c.past {
+		return fail(NotFound, "%s %s It may have come later: what_changed says when.", message, c.asOf)
+	}
 	if len(c.Origins()) == 0 {
 		return fail(NotFound, "%s %s", message, emptyGraph)
 	}

@@ -1,7 +1,6 @@
 package query
 
 import (
-	"cmp"
 	"maps"
 	"strings"
 
@@ -102,7 +101,7 @@ func (r searchResult) markdown() string {
 		return "", "- " + r.mention(id, r.hits[len(l.items)].reasons()...)
 	})
 	l.describe(p)
-	p.Beyond, p.Fetch = l.beyond, func() string { return cmp.Or(l.next(), "Raise token_budget.") }
+	p.Beyond, p.Fetch = l.beyond, l.next
 	return r.pack(p).Text
 }
 

@@ -13,7 +13,18 @@ import (
 const briefBytes = 200
 
 // view is a graph with the readings and wordings that all answers share.
-type view struct{ *graph.Graph }
+type view struct {
+	*graph.Graph
+	past bool
+}
+
+// State returns plain state, of which the past has none.
+func (v view) State(id graph.ID, key string) string {
+	if v.past {
+		return ""
+	}
+	return v.Graph.State(id, key)
+}
 
 // isPart reports whether entities of a type are shown under their table.
 func isPart(typ string) bool { return typ == "column" || typ == "test" }
@@ -64,7 +75,7 @@ func letters(s string) string {
 
 // brief returns the start of an entity's description, to go on from its mention.
 func (v view) brief(id graph.ID) string {
-	if text := md.Brief(v.Entity(id).Description, briefBytes); text != "" {
+	if text := v.description(id, briefBytes); text != "" {
 		return ": " + text
 	}
 	return ""
@@ -95,6 +106,9 @@ func (v view) statement(a graph.ID, aText string, b graph.ID, bText string) stri
 			typ := md.Brief(links[0].Type, 40)
 			if links[0].Inferred() {
 				typ += " (inferred)"
+			}
+			if d := (derivation{links[0].Properties.Get("transform"), links[0].Properties.Get("expression")}); d.Transform != "" {
+				typ += " (" + d.String() + ")"
 			}
 			types, links = append(types, typ), links[1:]
 		}

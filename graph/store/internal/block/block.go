@@ -27,10 +27,10 @@ var ErrDamaged = errors.New("a block of facts is damaged")
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
-// Encode yields the blocks that hold f.
+// Encode yields the blocks that hold f, and at least one.
 func Encode(f graph.Facts) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
-		for f.Len() > 0 {
+		for {
 			w := writer{places: map[string]uint64{}}
 			w.texts(f.Origin)
 			w.number(uint64(f.Revision))
@@ -46,7 +46,7 @@ func Encode(f graph.Facts) iter.Seq[[]byte] {
 			f.Documents = writeList(&w, f.Documents, func(d graph.Document) {
 				w.texts(d.Entity, d.Title, d.Body, d.Source, d.SourceID, string(d.Properties))
 			})
-			if !yield(w.finish()) {
+			if !yield(w.finish()) || f.Len() == 0 {
 				return
 			}
 		}

@@ -1,0 +1,106 @@
+package catalog
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/graph/store"
+	"github.com/sextant/sextant/ingest"
+)
+
+// History calls read with the store's account of the past.
+func (c *Catalog) History(ctx context.Context, read func(*store.Tx) error) error {
+	return c.store.View(ctx, namespace, read)
+}
+
+// Rewind returns the graph as it was at an earlier revision. It costs as much
+// as the changes between that revision and the nearest that is at hand: s, or
+// one rewound to lately. Plain state has no history, and is as s has it.
+func (c *Catalog) Rewind(ctx context.Context, s *Snapshot, revision int64) (*Snapshot, error) {
+	if revision >= s.Revision() {
+		return s, nil
+	}
+	g := s.Graph
+	for _, past := range c.past.Values() {
+		if abs(past.Revision()-revision) < abs(g.Revision()-revision) {
+			g = past
+		}
+	}
+	err := c.History(ctx, func(tx *store.Tx) error {
+		if g.Revision() < tx.Oldest() {
+			g = s.Graph
+		}
+		changes, err := tx.Changes(min(g.Revision(), revision)+1, max(g.Revision(), revision))
+		if err != nil || len(changes) == 0 {
+			return err
+		}
+		if revision < g.Revision() {
+			slices.Reverse(changes)
+			for i, change := range changes {
+				changes[i] = graph.Change{Removed: change.Added, Added: change.Removed}
+			}
+		}
+		e := g.Edit()
+		for _, change := range changes {
+			e.Apply(change)
+		}
+		g = e.Done(revision)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	c.past.Add(revision, g)
+	return &Snapshot{Graph: g, position: store.Position{Revision: revision}}, nil
+}
+
+func abs(n int64) int64 { return max(n, -n) }
+
+// Revert makes an origin say again what it said at a revision, or before its
+// latest import if revision is negative. That is itself a revision, so
+// reverting twice changes nothing in the end.
+func (c *Catalog) Revert(ctx context.Context, origin string, revision int64) (Outcome, error) {
+	outcomes, err := c.Update(ctx, func(s *Snapshot) ([]ingest.Import, error) {
+		var latest int64
+		err := c.History(ctx, func(tx *store.Tx) (err error) {
+			latest, err = tx.LatestOf(origin)
+			return err
+		})
+		switch {
+		case err != nil:
+			return nil, err
+		case latest == 0:
+			return nil, fmt.Errorf("history has no import of the origin %q; `sextant origins list` shows their names", origin)
+		case revision > s.Revision():
+			return nil, fmt.Errorf("there is no revision %d yet; the latest is %d", revision, s.Revision())
+		case revision < 0:
+			revision = latest - 1
+		}
+		past, err := c.Rewind(ctx, s, revision)
+		if err != nil {
+			return nil, err
+		}
+		b := graph.Batch{Origin: origin}
+		for _, f := range past.Asserted(origin) {
+			b.Entities, b.Edges, b.Documents = append(b.Entities, f.Entities...), append(b.Edges, f.Edges...), append(b.Documents, f.Documents...)
+		}
+		return []ingest.Import{{Batch: b}}, nil
+	})
+	if err != nil {
+		return Outcome{}, err
+	}
+	return outcomes[0], nil
+}
+
+// tidy keeps the store's size, and the time to open it, in bounds.
+func (c *Catalog) tidy(tx *store.Tx, s *Snapshot) error {
+	if c.options.Retention > 0 {
+		if err := tx.Forget(time.Now().Add(-c.options.Retention), s.Graph); err != nil {
+			return err
+		}
+	}
+	return tx.Checkpoint(s.Graph)
+}

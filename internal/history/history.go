@@ -1,0 +1,187 @@
+// Package history puts what a revision did into words: a renamed column, a
+// changed type, a few lines of SQL, a run that began to fail. It leaves out
+// what follows from another entry, such as the columns of a new table.
+package history
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/md"
+)
+
+// Kind sorts entries, the likeliest to break something first.
+type Kind uint8
+
+// The kinds of entry.
+const (
+	Removal   Kind = iota // of an entity or column, or a column's rename
+	Shape                 // a type or a tool's schema
+	Logic                 // SQL
+	Relation              // an edge
+	Addition              // of a column
+	Condition             // a run's status, or freshness
+	Detail                // a description, another property, a document
+	Arrival               // of an entity
+)
+
+// Entry is one change to one entity.
+type Entry struct {
+	URN  string // as its origin named it
+	Kind Kind
+	Text string // one line of Markdown, which goes on from the URN
+	Diff string // plain text; changed lines, if there are any to show
+	// Edge is set if the change is to an edge, whose source URN is.
+	Edge *graph.Edge
+}
+
+// Describe lists what a change did, by kind and then by URN.
+func Describe(c graph.Change) []Entry {
+	d := describer{renamed: map[string]string{}, whole: map[string]bool{}, rewritten: map[string]bool{}}
+	before, after := records(c.Removed), records(c.Added)
+	d.entities(before.Entities, after.Entities)
+	d.edges(before.Edges, after.Edges)
+	d.documents(before.Documents, after.Documents)
+	slices.SortFunc(d.entries, func(a, b Entry) int {
+		if a.Kind != b.Kind {
+			return int(a.Kind) - int(b.Kind)
+		}
+		return cmp.Or(strings.Compare(a.URN, b.URN), strings.Compare(a.Text, b.Text))
+	})
+	return slices.Clip(d.entries)
+}
+
+func records(groups []graph.Facts) (all graph.Records) {
+	for _, f := range groups {
+		all.Entities, all.Edges, all.Documents = append(all.Entities, f.Entities...), append(all.Edges, f.Edges...), append(all.Documents, f.Documents...)
+	}
+	return all
+}
+
+type describer struct {
+	entries   []Entry
+	renamed   map[string]string // former URN to new
+	whole     map[string]bool   // entities added or removed, whose parts need no entries
+	rewritten map[string]bool   // entities whose SQL changed
+}
+
+func (d *describer) add(urn string, kind Kind, text string) {
+	d.entries = append(d.entries, Entry{URN: urn, Kind: kind, Text: text})
+}
+
+// now returns what a name from before the change is called after it.
+func (d *describer) now(name string) string {
+	table, column, isColumn := strings.Cut(name, "#")
+	if to, ok := d.renamed[table]; ok && isColumn {
+		return to + "#" + column
+	} else if ok {
+		return to
+	}
+	return name
+}
+
+func tableOf(name string) string {
+	table, _, _ := strings.Cut(name, "#")
+	return table
+}
+
+func (d *describer) entities(before, after []graph.Entity) {
+	d.findRenames(before, after)
+	was := make(map[string]*graph.Entity, len(before))
+	for i := range before {
+		was[d.now(before[i].URN)] = &before[i]
+	}
+	var added, removed []*graph.Entity
+	for i := range after {
+		if e := &after[i]; was[e.URN] != nil {
+			d.compare(was[e.URN], e)
+			delete(was, e.URN)
+		} else {
+			added = append(added, e)
+			d.markWhole(e)
+		}
+	}
+	for i := range before {
+		if urn := d.now(before[i].URN); was[urn] != nil {
+			before[i].URN = urn
+			removed = append(removed, &before[i])
+			d.markWhole(&before[i])
+		}
+	}
+	d.arrivals(removed, added)
+}
+
+func (d *describer) markWhole(e *graph.Entity) {
+	d.whole[e.URN] = true
+	for _, alias := range e.Aliases {
+		d.whole[alias] = true
+	}
+}
+
+// findRenames pairs an entity that went with one that came and has its URN as an alias.
+func (d *describer) findRenames(before, after []graph.Entity) {
+	gone := make(map[string]bool, len(before))
+	for _, e := range before {
+		gone[e.URN] = true
+	}
+	stayed := map[string]bool{}
+	for _, e := range after {
+		if gone[e.URN] {
+			gone[e.URN], stayed[e.URN] = false, true
+		}
+	}
+	for _, e := range after {
+		if i := slices.IndexFunc(e.Aliases, func(a string) bool { return gone[a] }); i >= 0 && !stayed[e.URN] {
+			d.renamed[e.Aliases[i]], gone[e.Aliases[i]] = e.URN, false
+			d.add(e.URN, Detail, "moved from "+md.Code(e.Aliases[i]))
+		}
+	}
+}
+
+// arrivals words what came and went. A column that takes another's position
+// is most likely that column, renamed.
+func (d *describer) arrivals(removed, added []*graph.Entity) {
+	type place struct{ table, position string }
+	placeOf := func(e *graph.Entity) (p place, isColumn bool) {
+		return place{tableOf(e.URN), e.Properties.Get("position")}, e.Type == "column" || e.Type == "" && tableOf(e.URN) != e.URN
+	}
+	withTable := func(e *graph.Entity) bool { return tableOf(e.URN) != e.URN && d.whole[tableOf(e.URN)] }
+	successors := map[place]*graph.Entity{}
+	added, removed = slices.DeleteFunc(added, withTable), slices.DeleteFunc(removed, withTable)
+	for _, e := range added {
+		if strings.Contains(e.URN, "#") {
+			if p, isColumn := placeOf(e); isColumn && p.position != "" {
+				successors[p] = e
+			}
+		}
+	}
+	told := map[*graph.Entity]bool{}
+	for _, e := range removed {
+		p, isColumn := placeOf(e)
+		switch next := successors[p]; {
+		case !isColumn:
+			d.add(e.URN, Removal, "removed")
+		case next != nil && !told[next] && strings.EqualFold(next.Properties.Get("data_type"), e.Properties.Get("data_type")):
+			told[next] = true
+			d.add(e.URN, Removal, "column removed and "+columnName(next)+" added in its place, so probably renamed")
+		default:
+			d.add(e.URN, Removal, "column removed")
+		}
+	}
+	for _, e := range added {
+		switch {
+		case told[e]:
+		case e.Type == "column":
+			d.add(e.URN, Addition, strings.TrimSpace("column added "+md.Brief(e.Properties.Get("data_type"), 60)))
+		default:
+			d.add(e.URN, Arrival, "added")
+		}
+	}
+}
+
+func columnName(e *graph.Entity) string {
+	_, name, _ := strings.Cut(e.URN, "#")
+	return md.Code(cmp.Or(e.Name, name))
+}

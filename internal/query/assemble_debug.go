@@ -1,0 +1,113 @@
+package query
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/graph/store"
+	"github.com/sextant/sextant/internal/history"
+	"github.com/sextant/sextant/internal/md"
+)
+
+const (
+	// A change is recent if it is among so many revisions and within so long of the latest.
+	recentRevisions = 1000
+	recentTime      = 14 * day
+	// bulkLoad is the size past which a revision that only adds is a first import, and no suspect.
+	bulkLoad = 2000
+)
+
+// trouble is a problem at or upstream of a seed.
+type trouble struct {
+	problem
+	path []graph.ID // from the entity in trouble down to the seed
+}
+
+// findTroubles looks for problems all the way upstream, whatever the depth,
+// since the cause of a stale dashboard is seldom next to it.
+func (a *assembly) findTroubles(reach *graph.Reach) {
+	var found []problem
+	for _, id := range slices.Concat(reach.Levels...) {
+		found = append(found, a.problems(id)...)
+	}
+	// Of two alike, the one further upstream is more likely the cause.
+	slices.SortStableFunc(found, func(x, y problem) int {
+		return cmp.Or(int(x.severity-y.severity), reach.Distance(y.entity)-reach.Distance(x.entity), a.Compare(x.entity, y.entity))
+	})
+	if most := max(minCrowd, a.budget()/200); len(found) > most {
+		a.crowded["problem"], found = len(found)-most, found[:most]
+	}
+	known := a.byID()
+	for _, p := range found {
+		path := reach.Path(p.entity)
+		slices.Reverse(path)
+		a.troubles = append(a.troubles, trouble{p, path})
+		for i, id := range path[:len(path)-1] {
+			c := known[id]
+			if c == nil {
+				c = &candidate{id: id}
+				known[id], a.candidates = c, append(a.candidates, c)
+				if a.lineage.all.Distance(id) > 0 || a.lineage.up.Distance(id) > 0 || a.lineage.down.Distance(id) > 0 {
+					a.crowded[a.Type(id)]--
+				}
+			}
+			c.direction, c.distance, c.via = graph.Upstream, len(path)-1-i, path[i+1]
+			if i == 0 {
+				c.score = max(c.score, 0.99-0.02*float64(p.severity))
+			} else { // it shows how the problem reaches the seed
+				c.score = max(c.score, essential)
+			}
+		}
+	}
+}
+
+// message returns the start of what a problem's tool said of it.
+func (v view) message(p problem) string {
+	message := v.Entity(cmp.Or(p.test, p.entity)).Properties.Get(p.check + "_message")
+	return strings.ToValidUTF8(message[:min(len(message), 3*briefBytes)], "")
+}
+
+// passageQuery is the query with the worst problem's message, which is often
+// what a runbook is indexed by.
+func (a *assembly) passageQuery() string {
+	if len(a.troubles) == 0 {
+		return a.args.text("query")
+	}
+	return a.args.text("query") + " " + md.Clip(a.message(a.troubles[0].problem), briefBytes)
+}
+
+// findSuspects lists the recent changes upstream that could break something:
+// first those to a column that an error names, then the newest.
+func (a *assembly) findSuspects(reach *graph.Reach) error {
+	err := a.history(func(tx *store.Tx) error {
+		revisions, err := tx.Revisions(max(tx.Oldest(), a.Revision()-recentRevisions)+1, a.Revision())
+		if err != nil || len(revisions) == 0 {
+			return err
+		}
+		earliest := revisions[len(revisions)-1].Time.Add(-recentTime)
+		revisions = slices.DeleteFunc(revisions, func(r store.Revision) bool {
+			return r.Time.Before(earliest) || r.Removed == 0 && r.Added > bulkLoad
+		})
+		a.suspects, err = a.changesIn(tx, revisions, reach)
+		return err
+	})
+	a.suspects = slices.DeleteFunc(a.suspects, func(c change) bool {
+		return c.Kind > history.Addition || c.Edge != nil && a.Leads(c.Edge.Type) == graph.Sideways
+	})
+	var messages strings.Builder
+	for _, t := range a.troubles {
+		messages.WriteString(strings.ToLower(a.message(t.problem)) + " ")
+	}
+	words := strings.FieldsFunc(messages.String(), func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	weight := func(c change) int {
+		if _, column, _ := strings.Cut(c.URN, "#"); slices.Contains(words, strings.ToLower(column)) {
+			return 0
+		}
+		return 1 + falseFirst(c.Kind > history.Logic, false)
+	}
+	slices.SortStableFunc(a.suspects, func(x, y change) int { return weight(x) - weight(y) })
+	return err
+}

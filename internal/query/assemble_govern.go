@@ -1,0 +1,86 @@
+package query
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/md"
+)
+
+// trail is where the data that carries a tag comes from and goes.
+type trail struct {
+	tag     string
+	sources []graph.ID // those that have the tag
+	columns []graph.ID // those that get values from them, the nearest first
+	// maybe are the entities that read a source's table, and whose columns are not traced.
+	maybe []graph.ID
+}
+
+// findTrails follows the tags of the seeds and their columns downstream, with
+// the tags that those columns inherit from upstream.
+func (a *assembly) findTrails() {
+	var columns []graph.ID
+	sources := map[string][]graph.ID{}
+	for _, seed := range a.seeds {
+		if a.Type(seed) == "column" {
+			columns = append(columns, seed)
+			continue
+		}
+		columns = append(columns, a.Columns(seed)...)
+		for _, tag := range a.marks(seed) {
+			sources[tag] = append(sources[tag], seed)
+		}
+	}
+	for _, id := range slices.Concat(a.valueFlow(columns, graph.Upstream, false).Levels...) {
+		for _, tag := range a.marks(id) {
+			sources[tag] = append(sources[tag], id)
+		}
+	}
+	for _, tag := range span(slices.Sorted(maps.Keys(sources)), 0, minCrowd) {
+		a.trails = append(a.trails, a.trail(tag, a.sorted(sources[tag])))
+	}
+	a.crowded["tag"] = max(0, len(sources)-minCrowd)
+}
+
+func (a *assembly) trail(tag string, sources []graph.ID) trail {
+	t := trail{tag: tag, sources: sources}
+	tagged := a.ofType(sources, "column")
+	flow := a.valueFlow(tagged, graph.Downstream, false)
+	for _, level := range flow.Levels[min(1, len(flow.Levels)):] {
+		t.columns = append(t.columns, a.sorted(level)...)
+	}
+	w := columnWalk{view: a.view, direction: graph.Downstream, gaps: map[graph.ID][]gap{}}
+	for _, column := range slices.Concat(tagged, t.columns) {
+		for _, g := range w.unknown(column) {
+			t.maybe = append(t.maybe, g.entity)
+		}
+	}
+	if len(tagged) == 0 { // all that is known is that the table holds it somewhere
+		for _, source := range sources {
+			t.maybe = append(t.maybe, a.spread(source, graph.Downstream, a.args.integer("depth"), false).reached...)
+		}
+	}
+	t.maybe = a.sorted(slices.DeleteFunc(t.maybe, func(id graph.ID) bool { return a.Type(id) == "test" }))
+	return t
+}
+
+func (v view) trailText(t trail, few int) string {
+	text := "- " + md.Code(md.Clip(t.tag, 60)) + " is on " + v.list(t.sources, few) + "."
+	if len(t.columns) > 0 {
+		text += "\n  It flows into " + v.rollUp(t.columns) + ": " + v.list(t.columns, few)
+	}
+	if len(t.maybe) > 0 {
+		text += "\n  It may reach " + md.Count(len(t.maybe), "entity") + " whose use of columns is not known: " + v.list(t.maybe, few)
+	}
+	return text
+}
+
+// rollUp counts columns and their tables.
+func (v view) rollUp(columns []graph.ID) string {
+	tables := map[graph.ID]bool{}
+	for _, id := range columns {
+		tables[v.Parent(id)] = true
+	}
+	return md.Count(len(columns), "column") + " in " + md.Count(len(tables), "table")
+}

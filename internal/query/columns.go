@@ -1,0 +1,101 @@
+package query
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/md"
+)
+
+// derivation says how a column comes from, or is used by, the entity at the far end of its edge.
+type derivation struct {
+	Transform  string `json:"transform,omitempty"` // copied, renamed, computed, filter, join or group
+	Expression string `json:"expression,omitempty"`
+}
+
+func (v view) derivation(a, b graph.ID) derivation {
+	if v.Type(a) != "column" && v.Type(b) != "column" {
+		return derivation{}
+	}
+	links := v.Between(a, b)
+	if len(links) == 0 && v.Type(a) == "column" && v.Type(b) == "column" { // one shapes the other's whole table
+		links = append(v.Between(a, v.Parent(b)), v.Between(b, v.Parent(a))...)
+	}
+	for _, l := range links {
+		if transform := l.Properties.Get("transform"); transform != "" {
+			return derivation{transform, l.Properties.Get("expression")}
+		}
+	}
+	return derivation{}
+}
+
+func (d derivation) String() string {
+	switch {
+	case d.Expression != "":
+		return md.Brief(d.Transform, 40) + ": " + md.Code(md.Brief(d.Expression, 120))
+	case d.Transform == "" || d.keepsValues() || d.Transform == "computed":
+		return md.Brief(d.Transform, 40)
+	default:
+		return "by " + md.Brief(d.Transform, 40)
+	}
+}
+
+func (d derivation) keepsValues() bool { return d.Transform == "copied" || d.Transform == "renamed" }
+
+// valueFlow walks from column to column, along the edges that carry values.
+func (v view) valueFlow(from []graph.ID, direction graph.Direction, unchanged bool) *graph.Reach {
+	return v.Walk(graph.Walk{From: from, Direction: direction, Depth: maxDepth, Step: func(from, to graph.ID) bool {
+		return v.Type(to) == "column" && (!unchanged || v.derivation(from, to).keepsValues())
+	}})
+}
+
+// describer returns the entity whose description an entity shows: itself or,
+// for an undocumented column, the nearest documented one that it is a copy of.
+func (v view) describer(id graph.ID) graph.ID {
+	if v.Type(id) != "column" || v.Entity(id).Description != "" {
+		return id
+	}
+	for _, level := range v.valueFlow([]graph.ID{id}, graph.Upstream, true).Levels[1:] {
+		if level = slices.DeleteFunc(level, func(c graph.ID) bool { return v.Entity(c).Description == "" }); len(level) > 0 {
+			return slices.MinFunc(level, v.Compare)
+		}
+	}
+	return id
+}
+
+// description returns about so many bytes of an entity's description, on one line.
+func (v view) description(id graph.ID, bytes int) string {
+	from := v.describer(id)
+	text := md.Brief(v.Entity(from).Description, bytes)
+	if from != id {
+		text += " (inherited from " + v.label(from) + ")"
+	}
+	return text
+}
+
+// sensitive are the words that mark data as needing care.
+var sensitive = []string{"pii", "phi", "pci", "gdpr", "personal", "sensitive", "confidential", "restricted"}
+
+// marks lists the tags that follow an entity's data downstream: all of a
+// column's, but of anything else only sensitive ones, since the likes of
+// "nightly" say nothing of the data. A property such as pii=true counts as a tag.
+func (v view) marks(id graph.ID) []string {
+	p := v.Entity(id).Properties
+	if p == "" {
+		return nil
+	}
+	isSensitive := func(word string) bool {
+		return slices.ContainsFunc(sensitive, func(s string) bool { return strings.Contains(strings.ToLower(word), s) })
+	}
+	marks := slices.DeleteFunc(p.List("tags"), func(tag string) bool { return v.Type(id) != "column" && !isSensitive(tag) })
+	for _, flags := range []graph.Properties{p, graph.Properties(p.Get("meta"))} {
+		for key, value := range flags.All() {
+			if value == "true" && isSensitive(key) {
+				marks = append(marks, key)
+			}
+		}
+	}
+	slices.Sort(marks)
+	return slices.Compact(marks)
+}

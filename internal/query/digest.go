@@ -1,0 +1,148 @@
+package query
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/graph/store"
+	"github.com/sextant/sextant/internal/history"
+)
+
+const (
+	// maxDigested bounds the entries that are remembered, at about 100 bytes each.
+	maxDigested = 250_000
+	// readTogether bounds the facts that are read from the store at once.
+	readTogether = 50_000
+)
+
+// digests remembers revisions as they were put into words, since they never change.
+type digests struct {
+	mu      sync.Mutex
+	entries map[int64][]history.Entry
+	size    int
+}
+
+// of returns the entries of each revision.
+func (d *digests) of(tx *store.Tx, revisions []store.Revision) ([][]history.Entry, error) {
+	all, known := make([][]history.Entry, len(revisions)), make([]bool, len(revisions))
+	d.mu.Lock()
+	for i, r := range revisions {
+		all[i], known[i] = d.entries[r.Revision]
+	}
+	d.mu.Unlock()
+	for i := 0; i < len(revisions); {
+		end, facts := i, 0
+		for end < len(revisions) && !known[end] && revisions[end].Revision == revisions[i].Revision+int64(end-i) && facts < readTogether {
+			end, facts = end+1, facts+revisions[end].Added+revisions[end].Removed
+		}
+		if end == i {
+			i++
+			continue
+		}
+		changes, err := tx.Changes(revisions[i].Revision, revisions[end-1].Revision)
+		if err != nil {
+			return nil, err
+		}
+		for _, change := range changes {
+			all[i] = history.Describe(change)
+			d.remember(revisions[i].Revision, all[i])
+			i++
+		}
+	}
+	return all, nil
+}
+
+func (d *digests) remember(revision int64, entries []history.Entry) {
+	if len(entries) >= maxDigested {
+		return
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.size += len(entries) + 1; d.entries == nil || d.size > maxDigested {
+		d.entries, d.size = map[int64][]history.Entry{}, len(entries)+1
+	}
+	d.entries[revision] = entries
+}
+
+// change is an entry of history with the revision that made it.
+type change struct {
+	*history.Entry
+	*graph.Stamp
+}
+
+// changesIn lists what revisions did, the newest first: all of it, or what
+// concerns the entities that lineage reached, their columns and their tests.
+func (c *call) changesIn(tx *store.Tx, revisions []store.Revision, lineage *graph.Reach) ([]change, error) {
+	entries, err := c.digests.of(tx, revisions)
+	if err != nil {
+		return nil, err
+	}
+	s := scope{view: c.view, lineage: lineage, former: map[string]bool{}}
+	var found []change
+	for i := range slices.Backward(revisions) {
+		if lineage != nil {
+			s.widen(entries[i])
+		}
+		for j := range entries[i] {
+			if e := &entries[i][j]; lineage == nil || s.concerns(e) {
+				found = append(found, change{e, &revisions[i].Stamp})
+			}
+		}
+	}
+	return found, nil
+}
+
+// scope is some entities and all that is, or was, upstream of them.
+type scope struct {
+	view
+	lineage *graph.Reach
+	former  map[string]bool // upstream until a change that has been passed, going back in time
+}
+
+func (s scope) has(name string) bool {
+	if s.former[name] {
+		return true
+	}
+	id := s.Lookup(name)
+	if id != graph.None && (s.lineage.Distance(id) >= 0 || isPart(s.Type(id)) && s.Parent(id) != graph.None && s.lineage.Distance(s.Parent(id)) >= 0) {
+		return true
+	}
+	table, _, isColumn := strings.Cut(name, "#")
+	return isColumn && s.has(table)
+}
+
+// ends orders an edge's ends the way that change travels.
+func (s scope) ends(e *graph.Edge) (from, to string, carries bool) {
+	if s.Leads(e.Type) == graph.Upstream {
+		return e.Target, e.Source, true
+	}
+	return e.Source, e.Target, s.Leads(e.Type) == graph.Downstream
+}
+
+func (s scope) widen(entries []history.Entry) {
+	for _, e := range entries {
+		if e.Edge == nil {
+			continue
+		}
+		if from, to, carries := s.ends(e.Edge); carries && s.has(to) {
+			s.former[from] = true
+		}
+	}
+}
+
+func (s scope) concerns(e *history.Entry) bool {
+	if e.Edge == nil {
+		return s.has(e.URN)
+	}
+	// A new reader of something upstream changes nothing here.
+	from, to, carries := s.ends(e.Edge)
+	return s.has(to) || s.has(from) && (!carries || s.lineage.Distance(s.Lookup(from)) == 0)
+}
+
+// allUpstream walks upstream as far as there is, entering columns only from one.
+func (v view) allUpstream(from ...graph.ID) *graph.Reach {
+	return v.Walk(graph.Walk{From: from, Direction: graph.Upstream, Depth: 1 << 30,
+		Step: func(from, to graph.ID) bool { return v.Type(to) != "column" || v.Type(from) == "column" }})
+}

@@ -1,0 +1,103 @@
+package query
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/sextant/sextant/assemble"
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/md"
+)
+
+// pathResult explains how a change gets from one entity to another.
+type pathResult struct {
+	*call
+	spread
+	from, to graph.ID
+	upstream bool
+	path     []graph.ID // from first; empty if change travels neither way
+}
+
+// askPath finds a shortest path at any depth: the way that was asked or, failing that, the other.
+func askPath(c *call, from graph.ID) (result, error) {
+	to, err := c.resolve(c.args.text("to"))
+	if err != nil {
+		return nil, err
+	}
+	if to == from {
+		return nil, fail(InvalidArgument, "urn and to are both %s; name two entities", c.urn(from))
+	}
+	r := pathResult{call: c, from: from, to: to}
+	asked := c.args.text("direction") == "upstream"
+	for _, r.upstream = range []bool{asked, !asked} {
+		direction := graph.Downstream
+		if r.upstream {
+			direction = graph.Upstream
+		}
+		r.spread = c.view.spread(from, direction, 1<<30, c.Type(to) == "column")
+		// To reach a table's column is to reach the table, and to reach all of a table is to reach its column.
+		ends := slices.DeleteFunc(slices.Clone(r.reached), func(id graph.ID) bool {
+			return id != to && (c.Type(id) != "column" || c.Parent(id) != to) && (c.Type(to) != "column" || c.Parent(to) != id)
+		})
+		if len(ends) > 0 {
+			end := slices.MinFunc(ends, func(a, b graph.ID) int {
+				return cmp.Or(falseFirst(a != to, b != to), r.distance(a)-r.distance(b), c.Compare(a, b))
+			})
+			r.path = slices.Concat([]graph.ID{from}, r.between(end), []graph.ID{end})
+			break
+		}
+	}
+	c.noteChangedFiles(from, to)
+	return r, nil
+}
+
+func (r pathResult) markdown() string {
+	if len(r.path) == 0 {
+		return r.pack(&assemble.Page{Head: []string{
+			fmt.Sprintf("# No path between %s and %s", r.urn(r.from), r.urn(r.to)),
+			"Neither depends on the other, among what has been imported.",
+		}}).Text
+	}
+	head := fmt.Sprintf("# %s from %s downstream to %s", md.Count(len(r.path)-1, "step"), r.urn(r.from), r.urn(r.to))
+	if r.upstream {
+		head = fmt.Sprintf("# %s from %s upstream to %s", md.Count(len(r.path)-1, "step"), r.urn(r.from), r.urn(r.to))
+	}
+	offset := r.args.integer("offset")
+	p := &assemble.Page{Head: append([]string{head, "This is a shortest path; there may be others."}, pageNote(offset, len(r.path)-1)...)}
+	var items []*assemble.Item
+	for i := offset + 1; i < len(r.path); i++ {
+		items = append(items, p.Add(assemble.Item{Text: fmt.Sprintf("%d. %s", i, r.step(r.path[i-1], r.path[i])), Kind: "step", Needs: items[max(0, len(items)-1):]}))
+	}
+	p.Fetch = func() string { return nextPage(offset, items, false) }
+	return r.pack(p).Text
+}
+
+func (r pathResult) step(a, b graph.ID) string {
+	if text := r.statement(a, r.urn(a), b, r.mention(b)); text != "" {
+		return text
+	}
+	if reason := r.unknown[b]; reason != "" {
+		return r.urn(a) + " may matter to " + r.mention(b, "lineage unknown: "+md.Brief(reason, briefBytes))
+	}
+	return r.mention(b, r.derivation(a, b).String()) + " shapes the table of " + r.urn(a)
+}
+
+func (r pathResult) body() any {
+	affected := []affectedJSON{}
+	for _, id := range span(r.path, 1, len(r.path)) {
+		affected = append(affected, r.affectedJSON(r.spread, id))
+	}
+	direction := map[bool]string{false: "downstream", true: "upstream"}[r.upstream]
+	if len(r.path) == 0 {
+		direction = ""
+	}
+	return struct {
+		URN       string         `json:"urn"`
+		To        string         `json:"to"`
+		Total     int            `json:"total"`
+		Direction string         `json:"direction,omitempty"`
+		Affected  []affectedJSON `json:"affected"`
+		Notes     []string       `json:"notes,omitempty"`
+	}{r.Entity(r.from).URN, r.Entity(r.to).URN, len(affected), direction, affected, r.notes}
+}
