@@ -24,7 +24,7 @@ const (
 	Addition              // of a column
 	Condition             // a run's status, or freshness
 	Detail                // a description, another property, a document
-	Arrival               // of an entity
+	Arrival               // of an entity, or of its edge to one that was there
 )
 
 // Entry is one change to one entity.

@@ -25,7 +25,11 @@ func (d *describer) edges(before, after []graph.Edge) {
 		case e.Type == "owned_by":
 			d.entries = append(d.entries, Entry{URN: e.Source, Kind: Relation, Text: "owner " + md.Code(e.Target) + " " + verb, Edge: new(e)})
 		default:
-			d.entries = append(d.entries, Entry{URN: e.Source, Kind: Relation, Edge: new(e),
+			kind := Relation
+			if verb == "added" && (d.whole[e.Source] || d.whole[e.Target]) {
+				kind = Arrival
+			}
+			d.entries = append(d.entries, Entry{URN: e.Source, Kind: kind, Edge: new(e),
 				Text: "edge " + verb + ": " + md.Brief(e.Type, 40) + " " + md.Code(e.Target)})
 		}
 	}

@@ -75,7 +75,7 @@ func (r *changesResult) keepRemoved(urn string, unresolved error) error {
 }
 
 var changeKinds = [...]string{history.Removal: "removal", history.Shape: "schema change", history.Logic: "SQL change", history.Relation: "edge change",
-	history.Addition: "new column", history.Condition: "status change", history.Detail: "other change", history.Arrival: "new entity"}
+	history.Addition: "new column", history.Condition: "status change", history.Detail: "other change", history.Arrival: "addition"}
 
 func (r changesResult) markdown() string {
 	title := "# " + md.Count(len(r.changes), "change")
