@@ -3,23 +3,55 @@ package search
 import (
 	"math"
 	"slices"
+
+	"github.com/sextant/sextant/graph"
 )
 
 // The scale of confidence in a cosine. At the edge of chance it is the default
 // threshold, and it rises by 1 over this much cosine.
 const cosineSpan = 0.45
 
+// unknownWeight scales a word that no entity has, which is a sign that the
+// query is about something else.
+const unknownWeight = 1.25
+
+// weighQuery works out how much of the query an entity needs for full
+// evidence. Of a long question that is a few words' worth: fewer, the more of
+// its words the graph knows. rarest is the weight of a word that one entity has.
+func (r *ranking) weighQuery(rarest float64) {
+	var whole, unknown float64
+	for _, q := range r.query {
+		r.queryWeight += q.weight
+		if q.known {
+			r.known++
+		}
+		if len(q.terms) == 0 {
+			unknown += q.weight * unknownWeight
+		} else {
+			whole += q.weight
+		}
+	}
+	if whole += unknown; whole > 0 {
+		r.enough = min(whole, rarest*(r.w.enough+3*math.Pow(unknown/whole, 3)))
+	}
+	if r.known == 0 && unknown > 0 {
+		r.enough *= 1.5 // all that matched was guessed at
+	}
+}
+
+// keywordEvidence says, from 0 to 1, how much of the query an entity has.
+func (r *ranking) keywordEvidence(id graph.ID) float64 {
+	if r.enough == 0 {
+		return 0
+	}
+	return clamp(float64(r.marks[id].evidence) / r.enough)
+}
+
 // chance returns the greatest cosine that a query about something else is
 // likely to reach. That is higher among more entities, and much higher for a
 // query whose words the graph never uses: the encoder then goes by spelling.
 func (r *ranking) chance() float64 {
-	known := 0
-	for _, q := range r.query {
-		if q.known {
-			known++
-		}
-	}
-	foreign := 1 / float64(1+known*known)
+	foreign := 1 / float64(1+r.known*r.known)
 	crowd := clamp(math.Log10(float64(r.wholes.entities+1)/200) / 1.5)
 	return r.w.chance + r.w.foreign*foreign + r.w.crowd*crowd*(1-foreign/2)
 }

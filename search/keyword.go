@@ -65,11 +65,7 @@ func (r *ranking) scoreWords() error {
 		}
 		r.addWord(i, counted.entities)
 	}
-	var weight float64
-	for _, q := range r.query {
-		weight += q.weight
-	}
-	r.queryWeight, r.enough = weight, min(weight, r.w.enough*rarity(1, counted.entities))
+	r.weighQuery(rarity(1, counted.entities))
 	var err error
 	for _, f := range fields {
 		err = errors.Join(err, f.Err)
@@ -103,10 +99,11 @@ func (r *ranking) reader(worth float64, slope *[zones]float64) func(segment, num
 func (r *ranking) addWord(i, entities int) {
 	q := r.query[i]
 	q.weight = rarity(max(len(r.holders), 1), entities)
-	if words.Asking(q.text) && len(r.query) > 1 {
+	slight := len(r.query) > 1 && (words.Asking(q.text) || len(q.text) == 1)
+	if slight {
 		q.weight *= r.w.asking * float64(min(len(r.holders), 1))
 	}
-	q.known = len(r.holders) > 0 && !q.guessed && (len(r.query) == 1 || !words.Asking(q.text))
+	q.known = len(r.holders) > 0 && !q.guessed && !slight
 	weight, k := float32(q.weight), float32(r.w.saturation)
 	for _, id := range r.holders {
 		m := &r.marks[id]
@@ -139,12 +136,4 @@ func (r *ranking) keywordScore(id graph.ID) float64 {
 	}
 	name := min(1, float64(m.inName)/float64(max(r.rows[id].lengths[zoneName], 1)))
 	return r.w.keywords*float64(m.bm25) + r.w.coverage*float64(m.evidence)/r.queryWeight + r.w.nameShare*name*name
-}
-
-// keywordEvidence says, from 0 to 1, how much of the query an entity has.
-func (r *ranking) keywordEvidence(id graph.ID) float64 {
-	if r.enough == 0 {
-		return 0
-	}
-	return clamp(float64(r.marks[id].evidence) / r.enough)
 }

@@ -23,6 +23,7 @@ type ranking struct {
 	wantsParts bool
 
 	query       []*word
+	known       int      // number of its words that are known
 	queryWeight float64  // of all its words
 	enough      float64  // the weight of words that is full evidence
 	meaning     *meaning // nil if the search is by keyword

@@ -10,10 +10,6 @@ import (
 	"github.com/sextant/sextant/search/internal/postings"
 )
 
-// maxLooseSegments is how many small segments an index in memory, where
-// nothing merges them, may gather before they are written again as one.
-const maxLooseSegments = 32
-
 // Sync makes the keyword index reflect g, and queues the texts that need a
 // vector. Searches see the earlier graph until it returns.
 //
@@ -55,69 +51,6 @@ type syncJob struct {
 	indexed func(graph.ID) uint64 // the content that the store has for one
 	gone    []string              // URNs to delete
 	goneIDs []graph.ID
-}
-
-// planChanges lists what differs from the view's graph. It reports false if
-// the two turn out not to be versions of one graph.
-func (j *syncJob) planChanges() bool {
-	before, after := j.view.graph, j.graph
-	for id := range after.Changed(before) {
-		old, now := before.Entity(id), after.Entity(id)
-		if old != nil && now != nil && old.URN != now.URN || old != nil && now == nil && withURN(after, old.URN) != graph.None {
-			return false
-		}
-		j.check = append(j.check, id)
-		for _, g := range []*graph.Graph{before, after} {
-			j.check = appendRelatives(j.check, g, id)
-		}
-	}
-	loose := j.looseEntities()
-	for id := range loose {
-		j.check = append(j.check, id)
-	}
-	slices.Sort(j.check)
-	j.check = slices.DeleteFunc(slices.Compact(j.check), func(id graph.ID) bool {
-		if after.Entity(id) == nil && before.Entity(id) != nil {
-			j.gone, j.goneIDs = append(j.gone, before.Entity(id).URN), append(j.goneIDs, id)
-		}
-		return after.Entity(id) == nil
-	})
-	j.indexed = func(id graph.ID) uint64 {
-		if loose[id] {
-			return 0
-		}
-		return j.view.row(id).content
-	}
-	return true
-}
-
-// appendRelatives adds the entities that a column or test may roll up under.
-func appendRelatives(ids []graph.ID, g *graph.Graph, id graph.ID) []graph.ID {
-	typ := g.Type(id)
-	if typ != "column" && typ != "test" {
-		return ids
-	}
-	ids = append(ids, g.Parent(id))
-	for other, edge := range g.Neighbors(id, graph.Upstream) {
-		if g.Type(other) != "column" {
-			ids = append(ids, other)
-		} else if edge == "tests" {
-			ids = append(ids, g.Parent(other))
-		}
-	}
-	return ids
-}
-
-func (j *syncJob) looseEntities() map[graph.ID]bool {
-	small := slices.DeleteFunc(slices.Clone(j.view.entities), func(ids []graph.ID) bool { return len(ids) > 1000 })
-	if j.dir != "" || len(small) <= maxLooseSegments+len(j.view.rows)/1000 {
-		return nil
-	}
-	loose := map[graph.ID]bool{}
-	for _, id := range slices.Concat(small...) {
-		loose[id] = true
-	}
-	return loose
 }
 
 // advance writes the planned changes and shows them.

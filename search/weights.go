@@ -23,10 +23,10 @@ type weights struct {
 	subject   float64 // likeness to the other good hits
 	home      float64 // the gap to the best hit of its server or schema
 
-	// Spreading: the share of a score that comes from the best neighbour, what
-	// is assumed of one without neighbours, and the reward for a neighbour that
-	// has the words which the entity lacks.
-	spread, alone, complement float64
+	// Spreading.
+	spread float64 // the share of a score that comes from the best neighbour
+	alone  float64 // the least that is assumed of it, as a share of the entity's own score
+	bridge float64 // joining two entities that have different words of the query
 
 	// The cosine that chance reaches, and what it rises by for a query whose
 	// words are foreign to the graph, and in a large graph.
@@ -41,6 +41,6 @@ var tuned = weights{
 	form: 0.9, prefix: 0.6, typo: 0.7, asking: 0.5,
 	nameCos: 0.35, descriptionCos: 0.45, passage: 0.85,
 	keywords: 0.02, coverage: 0.12, nameShare: 0.03, used: 0.01, subject: 0.3, home: 0.3,
-	spread: 0.3, alone: 0.7, complement: 0.1,
-	chance: 0.21, foreign: 0.17, crowd: 0.1, enough: 3,
+	spread: 0.3, alone: 0.7, bridge: 0.2,
+	chance: 0.21, foreign: 0.17, crowd: 0.1, enough: 2,
 }

@@ -28,8 +28,9 @@ var (
 )
 
 // Split returns the passages of a document in order. A heading with nothing
-// under it makes none.
+// under it makes none, unless it is all there is.
 func Split(body string) []Passage {
+	body = strings.TrimPrefix(body, "\ufeff")
 	s := splitter{body: body}
 	var fence string
 	var previous string // the line before, if it began a paragraph
@@ -58,7 +59,10 @@ func Split(body string) []Passage {
 		}
 		previous, blank, at = opened, line == "", end
 	}
-	s.section(at, at, "")
+	last := s.heading
+	if s.section(at, at, ""); s.passages == nil && last != "" {
+		return []Passage{{Text: last}}
+	}
 	return s.passages
 }
 
