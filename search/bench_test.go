@@ -71,13 +71,13 @@ func BenchmarkKeyword(b *testing.B) {
 	}
 	b.Run("index", func(b *testing.B) {
 		for b.Loop() {
-			dir = b.TempDir()
-			must(b, open(b, dir, Options{}, g, "1").Close())
+			must(b, open(b, b.TempDir(), Options{}, g, "1").Close())
 		}
-		timeEach(b, "restart", func(int) { must(b, open(b, dir, Options{}, g, "1").Close()) })
 	})
+	must(b, open(b, dir, Options{}, g, "1").Close())
+	timeEach(b, "restart", func(int) { must(b, open(b, dir, Options{}, g, "1").Close()) })
 	before := heap()
-	x := open(b, b.TempDir(), Options{}, g, "1")
+	x := open(b, dir, Options{}, g, "1")
 	b.Logf("the index holds %.0f MB of heap", heap()-before)
 	timeSearches(b, x, names)
 	timeEach(b, "passages", func(i int) {

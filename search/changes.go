@@ -2,7 +2,6 @@ package search
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/sextant/sextant/graph"
 )
@@ -49,28 +48,18 @@ func (j *syncJob) planChanges() bool {
 // appendRelatives adds the entities that a column or test may roll up under.
 func appendRelatives(ids []graph.ID, g *graph.Graph, id graph.ID) []graph.ID {
 	typ := g.Type(id)
-	if typ != "column" && typ != "test" {
+	if typ != "column" && typ != "test" || g.Entity(id) == nil {
 		return ids
 	}
-	ids = appendTables(ids, g, id)
+	ids = append(ids, g.Parent(id))
 	for other, edge := range g.Neighbors(id, graph.Upstream) {
 		if g.Type(other) != "column" {
 			ids = append(ids, other)
 		} else if edge == "tests" {
-			ids = appendTables(ids, g, other)
+			ids = append(ids, g.Parent(other))
 		}
 	}
 	return ids
-}
-
-// appendTables adds a part's parent, and any other table that has it under an alias.
-func appendTables(ids []graph.ID, g *graph.Graph, part graph.ID) []graph.ID {
-	for _, alias := range g.Entity(part).Aliases {
-		if table, _, ok := strings.Cut(alias, "#"); ok {
-			ids = append(ids, g.Lookup(table))
-		}
-	}
-	return append(ids, g.Parent(part))
 }
 
 // checkAdoptions adds the columns and tests that have gained or lost the entity

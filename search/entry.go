@@ -90,7 +90,7 @@ func (e *entry) addParts(g *graph.Graph, id graph.ID) {
 	if e.class.part {
 		return
 	}
-	columns := g.Columns(id)
+	columns := slices.DeleteFunc(g.Columns(id), func(c graph.ID) bool { return g.Parent(c) != id && len(g.Between(c, id)) == 0 })
 	for _, c := range columns {
 		column := g.Entity(c)
 		e.add(zoneParts, column.Name)

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/search/internal/postings"
 	"github.com/sextant/sextant/search/internal/words"
 )
 
@@ -52,15 +53,15 @@ func (r *ranking) scoreWords() error {
 			counted.words[zone] += r.parts.words[zone]
 		}
 	}
-	var slope [zones]float64
+	var slope [zones]float32
 	for zone := range zones {
-		slope[zone] = r.w.length * float64(counted.having[zone]) / float64(max(counted.words[zone], 1))
+		slope[zone] = float32(r.w.length) * float32(counted.having[zone]) / float32(max(counted.words[zone], 1))
 	}
 	fields.expand(r.query, r.w)
 	for i, q := range r.query {
 		for _, term := range slices.Sorted(maps.Keys(q.terms)) { // in order, so that sums round alike
 			for _, f := range fields {
-				f.Postings(term, r.reader(q.terms[term], &slope))
+				f.Postings(term, r.reader(float32(q.terms[term]), &slope))
 			}
 		}
 		r.addWord(i, counted.entities)
@@ -74,24 +75,38 @@ func (r *ranking) scoreWords() error {
 }
 
 // reader returns a function that adds a term's postings to the word being read.
-func (r *ranking) reader(worth float64, slope *[zones]float64) func(segment, number, counts int) {
-	return func(segment, number, counts int) {
-		id := r.entities[segment][number]
-		m, lengths := &r.marks[id], &r.rows[id].lengths
-		if m.worth == 0 {
-			r.holders = append(r.holders, id)
+func (r *ranking) reader(worth float32, slope *[zones]float32) func(int, []postings.Posting) {
+	flat := float32(1 - r.w.length)
+	var weight [zones]float32
+	for zone, w := range r.w.zone {
+		weight[zone] = float32(w) * worth
+	}
+	var lengths [][zones]uint16
+	return func(segment int, some []postings.Posting) {
+		// Fetching first, in a loop that does nothing else, lets the reads from memory overlap.
+		ids := r.entities[segment]
+		lengths = lengths[:0]
+		for _, p := range some {
+			id := ids[p.Number]
+			lengths = append(lengths, r.rows[id].lengths)
+			r.marks[id].zones |= uint16(p.Value)
 		}
-		var frequency float64
-		for rest := uint(counts); rest != 0; {
-			zone := bits.TrailingZeros(rest) / countBits
-			count := rest >> (zone * countBits) & maxCount
-			rest &^= maxCount << (zone * countBits)
-			frequency += r.w.zone[zone] * float64(count) / (1 - r.w.length + slope[zone]*float64(lengths[zone]))
+		for i, p := range some {
+			m := &r.marks[ids[p.Number]]
+			if m.worth == 0 {
+				r.holders = append(r.holders, ids[p.Number])
+			}
+			for rest := p.Value; rest != 0; {
+				zone := uint(bits.TrailingZeros32(rest)) / countBits
+				count := rest >> (zone * countBits) & maxCount
+				rest &^= maxCount << (zone * countBits)
+				m.frequency += weight[zone] * float32(count) / (flat + slope[zone]*float32(lengths[i][zone]))
+			}
+			if worth > m.worth {
+				m.worth = worth
+			}
+			m.nameHas = m.nameHas || p.Value&maxCount != 0
 		}
-		m.frequency += float32(frequency * worth)
-		m.worth = max(m.worth, float32(worth))
-		m.zones |= uint16(counts)
-		m.nameHas = m.nameHas || counts&maxCount != 0
 	}
 }
 

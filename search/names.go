@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/search/internal/postings"
 	"github.com/sextant/sextant/search/internal/words"
 )
 
@@ -12,18 +13,17 @@ import (
 type tier int8
 
 const (
-	tierCrowd    tier = iota - 1 // one of many columns with the name, whose tables say more
-	tierNone                     // the query is not its name
-	tierMistyped                 // one edit away
-	tierHolder                   // the name of one of its columns
-	tierRestyled                 // the same letters and digits
-	tierPart                     // the exact name of a column or test that was not asked for
+	tierNone     tier = iota // the query is not its name
+	tierMistyped             // one edit away
+	tierHolder               // the name of one of its columns
+	tierRestyled             // the same letters and digits
+	tierPart                 // the exact name of a column or test that was not asked for
 	tierExact
 )
 
 const (
 	maxName     = 200 // bytes of a name that is looked up whole
-	minMistyped = 4   // bytes of a query that may be a name with a typo
+	minMistyped = 3   // bytes of a query that may be a name with a typo
 	// fewParts is the most columns and tests that may come before their tables.
 	fewParts = 3
 )
@@ -44,26 +44,30 @@ func (r *ranking) findNames() error {
 	if name == "" || len(name) > maxName || r.Mode == "semantic" {
 		return nil
 	}
-	field := r.snapshot.Field(fieldNames)
-	add := func(term string, t tier) {
-		field.Postings(term, func(segment, number, _ int) {
-			if id := r.entities[segment][number]; r.accepts(id) {
-				r.candidate(id).raise(t)
-			} else if t == tierMistyped && r.class(id).part {
-				parts = append(parts, id)
-			}
-		})
-	}
-	add(name, tierRestyled)
 	// Words that are all known are taken as meant, unless they are written as one name.
-	suspect := slices.ContainsFunc(r.query, func(q *word) bool { return q.guessed }) || len(r.query) > 1 && !strings.Contains(text, " ")
-	if suspect && len(r.candidates)+len(parts) == 0 && len(name) >= minMistyped && field.Count(name) == 0 && len(r.query) <= 3*shortQuery {
-		for _, term := range field.Near(name, 1) {
-			add(term, tierMistyped)
+	suspect := len(parts) == 0 && (!strings.Contains(text, " ") && words.Spaced(text) != strings.ToLower(text) ||
+		slices.ContainsFunc(r.query, func(q *word) bool { return q.guessed }))
+	field := r.snapshot.Field(fieldNames)
+	add := func(terms []string, t tier) {
+		parts = nil
+		for _, term := range terms {
+			field.Postings(term, func(segment int, some []postings.Posting) {
+				for _, p := range some {
+					if id := r.entities[segment][p.Number]; r.accepts(id) {
+						r.candidate(id).raise(t)
+					} else if r.class(id).part {
+						parts = append(parts, id)
+					}
+				}
+			})
 		}
-		if len(parts) <= fewParts {
+		if suspect && len(r.candidates) == 0 && len(parts) <= fewParts {
 			r.addParts(parts, tierMistyped)
 		}
+	}
+	add([]string{name}, tierRestyled)
+	if suspect && field.Count(name) == 0 && len(r.candidates) == 0 && len(name) >= minMistyped {
+		add(field.Near(name, 1), tierMistyped)
 	}
 	return field.Err
 }
@@ -98,22 +102,24 @@ func (r *ranking) exactly(text string) []graph.ID {
 	return slices.DeleteFunc(slices.Compact(ids), func(id graph.ID) bool { return r.row(id).content == 0 })
 }
 
-// addParts adds columns and tests that the query names, and their tables.
+// addParts adds columns and tests that the query names. A few are hits like any
+// other. Of many, their tables say more, so they follow all other hits.
 func (r *ranking) addParts(parts []graph.ID, t tier) {
 	for _, id := range parts {
-		if len(r.Types) == 0 && r.class(id).from(r.Source) {
-			if c := r.candidate(id); len(parts) <= fewParts {
-				c.tier = t
-			} else {
-				c.tier = tierCrowd
-			}
+		switch {
+		case len(r.Types) > 0 || !r.class(id).from(r.Source):
+		case len(parts) <= fewParts:
+			r.candidate(id).tier = t
+		default:
+			r.crowd = append(r.crowd, id)
 		}
-		if table := r.graph.Parent(id); t == tierPart && r.accepts(table) {
-			r.candidate(table).raise(tierHolder)
+		// One word may as well be meant as a word.
+		if t == tierPart && len(r.query) > 1 {
+			r.holding[r.graph.Parent(id)] = true
 		}
 	}
 }
 
 func (c *candidate) raise(t tier) { c.tier = max(c.tier, t) }
 
-func (t tier) exact() bool { return t == tierExact || t == tierPart || t == tierCrowd }
+func (t tier) exact() bool { return t == tierExact || t == tierPart }

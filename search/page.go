@@ -1,16 +1,11 @@
 package search
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/search/internal/words"
 )
-
-// maxColumns is the most columns that a hit names.
-const maxColumns = 5
 
 // page counts the matches and returns those that were asked for. They are the
 // candidates, then the other keyword matches, then a crowd of named columns.
@@ -20,10 +15,10 @@ func (r *ranking) page() (Results, []*candidate) {
 		counts[r.rows[c.id].class]++
 	}
 	rest := r.rest()
-	for _, id := range rest {
+	for _, id := range slices.Concat(rest, r.crowd) {
 		counts[r.rows[id].class]++
 	}
-	results := Results{Total: len(r.candidates) + len(rest), Types: map[string]int{}, Hits: []Hit{}}
+	results := Results{Total: len(r.candidates) + len(rest) + len(r.crowd), Types: map[string]int{}, Hits: []Hit{}}
 	for class, n := range counts {
 		if n > 0 {
 			results.Types[r.classes[class].typ] += n
@@ -32,24 +27,25 @@ func (r *ranking) page() (Results, []*candidate) {
 
 	start := min(r.Offset, results.Total)
 	end := start + min(r.Size, results.Total-start)
-	crowd := slices.IndexFunc(r.candidates, func(c *candidate) bool { return c.tier == tierCrowd })
-	if crowd < 0 {
-		crowd = len(r.candidates)
-	}
-	all := slices.Clone(r.candidates[:crowd])
-	if end > crowd {
-		for _, id := range best(rest, end-crowd, r.byKeywords) {
-			all = append(all, &candidate{id: id, score: float64(r.marks[id].score), confidence: r.restConfidence(id)})
+	all := slices.Clone(r.candidates)
+	if end > len(all) {
+		for _, id := range best(rest, end-len(all), r.byKeywords) {
+			all = append(all, &candidate{id: id, score: r.keywordScore(id), confidence: r.restConfidence(id)})
 		}
-		all = append(all, r.candidates[crowd:]...)
+	}
+	named := len(all)
+	if end > len(all) {
+		for _, id := range best(r.crowd, end-len(all), r.graph.Compare) {
+			all = append(all, &candidate{id: id, tier: tierPart, confidence: r.opts.ExactMatchConfidence})
+		}
 	}
 	// Scores are made to agree with the order, which tiers decide first.
 	ceiling, top := math.Inf(1), 1.0
 	for _, c := range r.candidates {
 		top = max(top, c.score)
 	}
-	for _, c := range all[:end] {
-		if c.score /= top; c.tier > tierNone {
+	for i, c := range all[:end] {
+		if c.score /= top; c.tier > tierNone && i < named {
 			c.score = 1 + (float64(c.tier-1)+c.score)/float64(tierExact)
 		}
 		ceiling = min(ceiling, c.score)
@@ -80,94 +76,4 @@ func (r *ranking) restConfidence(id graph.ID) float64 {
 		return r.keywordEvidence(id)
 	}
 	return either(0, r.keywordEvidence(id))
-}
-
-// explain makes a hit, saying which of its columns and documents matched.
-func (r *ranking) explain(c *candidate, o *outlines) Hit {
-	round := func(x float64) float64 { return math.Round(x*1e4) / 1e4 }
-	hit := Hit{URN: r.graph.Entity(c.id).URN, Score: round(c.score), Confidence: round(c.confidence), Exact: c.tier.exact()}
-	if c.via != graph.None {
-		hit.Via = r.graph.Entity(c.via).URN
-	}
-	// Only words that the name lacks need explaining.
-	wanted := r.marks[c.id].words &^ r.wordsIn(r.graph.Entity(c.id).Name)
-	if m := &r.marks[c.id]; c.tier == tierHolder || wanted != 0 && (m.in(zoneParts) || m.in(zoneDetail)) {
-		hit.Columns = r.matchingColumns(c, wanted)
-	}
-	wanted &^= r.wordsIn(r.graph.Entity(c.id).Description)
-	if c.passage != 0 || wanted != 0 && r.marks[c.id].in(zoneDocuments) {
-		hit.Document = r.matchingDocument(c, wanted, o)
-	}
-	return hit
-}
-
-// wordsIn returns a bit for each word of the query that a text has.
-func (r *ranking) wordsIn(text string) (found uint64) {
-	if r.termWords == nil {
-		r.termWords = map[string]uint64{}
-		for i, q := range r.query {
-			for term := range q.terms {
-				r.termWords[term] |= 1 << i
-			}
-		}
-	}
-	for term := range words.Terms(words.Clip(text, maxProperty)) {
-		found |= r.termWords[term]
-	}
-	return found
-}
-
-func (r *ranking) weightOf(found uint64) (weight float64) {
-	for i, q := range r.query {
-		if found>>i&1 != 0 {
-			weight += q.weight
-		}
-	}
-	return weight
-}
-
-func (r *ranking) matchingColumns(c *candidate, wanted uint64) []string {
-	type match struct {
-		name   string
-		weight float64
-	}
-	var matches []match
-	for _, id := range r.graph.Columns(c.id) {
-		column := r.graph.Entity(id)
-		if c.tier == tierHolder && words.Squashed(column.Name) == words.Squashed(r.Text) {
-			return []string{column.Name}
-		}
-		name, description := r.wordsIn(column.Name), r.wordsIn(column.Description)
-		if (name|description)&wanted != 0 {
-			matches = append(matches, match{column.Name, r.weightOf(name) + r.weightOf(description&^name)/3})
-		}
-	}
-	slices.SortStableFunc(matches, func(a, b match) int { return cmp.Compare(b.weight, a.weight) })
-	var names []string
-	for _, m := range matches[:min(len(matches), maxColumns)] {
-		if m.weight > matches[0].weight/2 {
-			names = append(names, m.name)
-		}
-	}
-	return names
-}
-
-func (r *ranking) matchingDocument(c *candidate, wanted uint64, o *outlines) (title string) {
-	var most float64
-	for _, d := range r.graph.Documents(c.id) {
-		outline := o.of(d.Document)
-		if slices.Contains(outline.keys, c.passage) {
-			return d.Title
-		}
-		found := r.wordsIn(d.Title)
-		for term, bits := range r.termWords {
-			if outline.places[words.Stem(term)] != nil {
-				found |= bits
-			}
-		}
-		if weight := r.weightOf(found & wanted); weight > most {
-			title, most = d.Title, weight
-		}
-	}
-	return title
 }

@@ -30,6 +30,8 @@ type ranking struct {
 
 	candidates []*candidate // the entities that are scored in full
 	byID       map[graph.ID]*candidate
+	crowd      []graph.ID        // columns and tests that have the query as their name, if there are many
+	holding    map[graph.ID]bool // the tables of those that do
 	termWords  map[string]uint64 // the words that each term stands for, as bits
 }
 
@@ -44,7 +46,7 @@ func (x *Index) Search(ctx context.Context, q Query) (Results, error) {
 	}
 	q.Text, q.Size = tidy(q.Text), cmp.Or(q.Size, 10)
 	q.MinConfidence = cmp.Or(q.MinConfidence, x.opts.MinConfidence)
-	r := &ranking{Query: q, opts: &x.opts, w: &x.weights, byID: map[graph.ID]*candidate{}}
+	r := &ranking{Query: q, opts: &x.opts, w: &x.weights, byID: map[graph.ID]*candidate{}, holding: map[graph.ID]bool{}}
 	var degraded string
 	if q.Mode != "keyword" && q.Text != "" {
 		r.meaning, degraded = x.understand(ctx, q.Text)
@@ -99,7 +101,7 @@ func (r *ranking) run(o *outlines) (Results, error) {
 	for _, c := range page {
 		results.Hits = append(results.Hits, r.explain(c, o))
 	}
-	if len(page) > 0 && r.Mode != "semantic" && !r.candidates[0].tier.exact() {
+	if len(r.candidates) > 0 && r.Mode != "semantic" && !r.candidates[0].tier.exact() {
 		best := r.marks[r.candidates[0].id].words
 		var used []*word
 		for i, q := range r.query {

@@ -50,9 +50,16 @@ func (r *ranking) shortlist() {
 			r.marks[id].score = float32(r.keywordScore(id) * r.worth(id))
 		}
 	}
+	for id := range r.holding {
+		if r.accepts(id) && r.marks[id].words != 0 {
+			r.marks[id].score += 1000 // more than words can score
+		}
+	}
 	r.holders = ids[:0]
 	for _, id := range best(ids, shortlisted, r.byKeywords) {
-		r.candidate(id)
+		if c := r.candidate(id); r.holding[id] {
+			c.raise(tierHolder)
+		}
 	}
 	if r.meaning != nil {
 		r.addNearest()
@@ -110,9 +117,7 @@ func (r *ranking) score(candidates []*candidate) {
 		if r.Mode == "hybrid" {
 			c.score += keywords
 		}
-		if c.tier != tierCrowd {
-			c.score *= r.worth(c.id) * (1 + r.w.used*r.use(c.id))
-		}
+		c.score *= r.worth(c.id) * (1 + r.w.used*r.use(c.id))
 		switch {
 		case c.tier.exact():
 			c.confidence = r.opts.ExactMatchConfidence

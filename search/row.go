@@ -3,7 +3,6 @@ package search
 import (
 	"encoding/binary"
 	"hash/fnv"
-	"io"
 	"math"
 	"slices"
 	"strings"
@@ -97,7 +96,7 @@ func (e *entry) hash() uint64 {
 
 func hash(text string) uint64 {
 	h := fnv.New64a()
-	_, _ = io.WriteString(h, text) // a hash never fails
+	h.Write([]byte(text))
 	return h.Sum64()
 }
 

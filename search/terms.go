@@ -17,6 +17,8 @@ const (
 	maxWords       = 64   // distinct words of it that are searched for
 	maxCompletions = 24
 	maxRespellings = 3
+	maxEnding      = 7  // bytes that a form of a word adds to its root
+	maxCompleted   = 11 // bytes that a word adds to a prefix
 	// shortQuery is the most words of a query that may be a name being typed.
 	shortQuery = 6
 )
@@ -78,7 +80,7 @@ func (v vocabulary) expand(query []*word, w *weights) {
 		q.guessed = len(q.terms) == 0
 		typing := len(query) <= shortQuery && i == len(query)-1
 		if len(q.text) >= 3 && (q.guessed || typing) || typing && q.guessed && letters == 2 {
-			for _, term := range v.commonest(v.prefixed(q.text), maxCompletions) {
+			for _, term := range v.commonest(v.prefixed(q.text, maxCompleted), maxCompletions) {
 				q.terms[term] = max(q.terms[term], w.prefix)
 			}
 		}
@@ -92,12 +94,12 @@ func (v vocabulary) addForms(q *word, text string, worth float64, w *weights) {
 	stem := words.Stem(text)
 	forms := []string{text, text + "s"}
 	if len(stem) >= 3 {
-		forms = append(v.prefixed(words.Root(stem)), text)
+		forms = append(v.prefixed(words.Root(stem), maxEnding), text)
 	}
 	for _, term := range forms {
 		if term == text && v.count(term) > 0 {
 			q.terms[term] = max(q.terms[term], worth)
-		} else if len(term) <= len(stem)+8 && words.Stem(term) == stem && v.count(term) > 0 {
+		} else if words.Stem(term) == stem && v.count(term) > 0 {
 			q.terms[term] = max(q.terms[term], worth*w.form)
 		}
 	}
@@ -132,8 +134,8 @@ func (v vocabulary) commonest(terms []string, n int) []string {
 	return terms[:min(n, len(terms))]
 }
 
-func (v vocabulary) prefixed(prefix string) []string {
-	return v.list(func(f *postings.Field) []string { return f.Prefixed(prefix) })
+func (v vocabulary) prefixed(prefix string, more int) []string {
+	return v.list(func(f *postings.Field) []string { return f.Prefixed(prefix, more) })
 }
 
 func (v vocabulary) list(terms func(*postings.Field) []string) (all []string) {

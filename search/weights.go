@@ -1,7 +1,7 @@
 package search
 
 // weights are the numbers that ranking depends on. One set serves every kind
-// of graph; TestTuning checks them against fits to half of the queries.
+// of graph; TestTuning cross-validates changes to it.
 type weights struct {
 	// BM25F.
 	zone       [zones]float64

@@ -81,6 +81,7 @@ type Field struct {
 	dictionaries []segment.TermDictionary
 	list         segment.PostingsList
 	iterator     segment.PostingsIterator
+	buffer       [256]Posting
 }
 
 // Field starts reading a field.
@@ -96,9 +97,12 @@ func (s *Snapshot) Field(name string) *Field {
 	return f
 }
 
-// Postings visits each live document that has the term, with the position of
-// its segment in the snapshot and the number that [Terms] gave the term.
-func (f *Field) Postings(term string, visit func(segment, number, value int)) {
+// Posting is a document that has a term, and the number that [Terms] gave it there.
+type Posting struct{ Number, Value uint32 }
+
+// Postings visits the live documents that have the term, some at a time, with
+// the position of their segment in the snapshot. The slice is reused.
+func (f *Field) Postings(term string, visit func(segment int, some []Posting)) {
 	for i := range f.dictionaries {
 		// Deleted documents are skipped here, because the engine would copy the list to leave them out.
 		deleted := f.segments[i].deleted
@@ -106,15 +110,22 @@ func (f *Field) Postings(term string, visit func(segment, number, value int)) {
 			continue
 		}
 		f.iterator = f.list.Iterator(true, false, false, f.iterator)
+		some := f.buffer[:0]
 		for {
 			p, err := f.iterator.Next()
-			if f.failed(err) || p == nil {
+			if p == nil || err != nil {
+				f.failed(err)
 				break
 			}
-			if n := int(p.Number()); deleted == nil || !deleted.ContainsInt(n) {
-				visit(i, n, int(p.Frequency()))
+			if n := uint32(p.Number()); deleted == nil || !deleted.Contains(n) {
+				some = append(some, Posting{n, uint32(p.Frequency())})
+			}
+			if len(some) == len(f.buffer) {
+				visit(i, some)
+				some = some[:0]
 			}
 		}
+		visit(i, some)
 	}
 }
 
@@ -138,11 +149,21 @@ func (f *Field) find(i int, term string, except *roaring.Bitmap) bool {
 	return true
 }
 
-// Prefixed lists in order the terms that start with prefix. Like [Field.Near],
-// it may list some that only deleted documents have.
-func (f *Field) Prefixed(prefix string) []string {
-	return f.terms(nil, []byte(prefix), []byte(prefix+"\xff"))
+// Prefixed lists in order the terms that add at most more bytes to prefix. Like
+// [Field.Near], it may list some that only deleted documents have.
+func (f *Field) Prefixed(prefix string, more int) []string {
+	return f.terms(upTo(len(prefix)+more), []byte(prefix), []byte(prefix+"\xff"))
 }
+
+// upTo is an automaton that accepts terms of up to this length. Its state is
+// one more than the bytes left, and 0 once there are too many.
+type upTo int
+
+func (n upTo) Start() int                 { return int(n) + 1 }
+func (upTo) IsMatch(state int) bool       { return state > 0 }
+func (upTo) CanMatch(state int) bool      { return state > 0 }
+func (upTo) WillAlwaysMatch(int) bool     { return false }
+func (upTo) Accept(state int, _ byte) int { return max(state-1, 0) }
 
 var automata = [...]func() (*levenshtein.LevenshteinAutomatonBuilder, error){1: automaton(1), 2: automaton(2)}
 

@@ -119,6 +119,9 @@ func pairs(run string, yield func(Word) bool) bool {
 
 // boundary returns the length of the first word in a run of letters and digits.
 func boundary(run string) int {
+	if plain(run) {
+		return len(run)
+	}
 	var previous rune
 	for i, r := range run {
 		if i > 0 && (unicode.IsDigit(r) != unicode.IsDigit(previous) || unspaced(r) != unspaced(previous) ||
@@ -130,6 +133,16 @@ func boundary(run string) int {
 	return len(run)
 }
 
+// plain reports whether a run is one ASCII word, as most are.
+func plain(run string) bool {
+	for i := range len(run) {
+		if c := run[i]; (c < 'a' || c > 'z') && (i > 0 || c < 'A' || c > 'Z') {
+			return false
+		}
+	}
+	return true
+}
+
 // startsWord reports whether what follows a capital makes it the start of a
 // word, as in HTTPRequest, and not the end of a plural, as in URLs.
 func startsWord(rest string) bool {
@@ -139,7 +152,10 @@ func startsWord(rest string) bool {
 }
 
 func separates(r rune) bool {
-	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && (r < utf8.RuneSelf || !unicode.IsMark(r))
+	if r < utf8.RuneSelf {
+		return (r|' ' < 'a' || r|' ' > 'z') && (r < '0' || r > '9')
+	}
+	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r)
 }
 
 func unspaced(r rune) bool {
