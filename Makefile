@@ -1,7 +1,7 @@
 GO ?= go
 TESTFLAGS ?=
 
-.PHONY: build install run test lint cross clean
+.PHONY: build install run test eval lint cross clean
 
 # Sextant needs no C. The tests keep cgo, which the race detector does need.
 build install run lint cross: export CGO_ENABLED = 0
@@ -17,6 +17,9 @@ run: build ## serve the demo on 127.0.0.1:8080
 
 test: ## tests that need Python, Node.js or the model say so and skip; .ci/run supplies them
 	$(GO) test $(TESTFLAGS) ./...
+
+eval: ## search quality on public data; needs SEXTANT_TEST_MODEL
+	cd internal/eval && $(GO) test -timeout 30m -run Search -eval
 
 lint:
 	$(GO) vet ./...
