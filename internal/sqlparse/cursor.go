@@ -14,6 +14,8 @@ type parser struct {
 	tokens  []token // the last is tokEnd
 	closer  []int   // for each opening bracket, the index of its partner
 	i       int
+	depth   int
+	bound   map[string]int // variables of the lambdas around the current token
 }
 
 // parse runs read over the tokens of src.
@@ -71,6 +73,15 @@ func (p *parser) failAt(pos int, format string, args ...any) {
 		Message: fmt.Sprintf(format, args...),
 	})
 }
+
+// enter counts a level of nesting, which the caller ends with leave.
+func (p *parser) enter() {
+	if p.depth++; p.depth > MaxDepth {
+		p.failAt(p.peek(0).pos, "the SQL nests more than %d levels deep", MaxDepth)
+	}
+}
+
+func (p *parser) leave() { p.depth-- }
 
 // want gives up at the current token.
 func (p *parser) want(what string) {

@@ -54,6 +54,11 @@ func (s *Schema) renameColumn(p *parser, t *Table, old, to string) {
 	for i := range t.PrimaryKey {
 		follow(&t.PrimaryKey[i])
 	}
+	if t.Lineage != nil {
+		for i := range t.Lineage.Columns {
+			follow(&t.Lineage.Columns[i].Name)
+		}
+	}
 	for _, fk := range t.ForeignKeys {
 		for i := range fk.Columns {
 			follow(&fk.Columns[i])
@@ -75,6 +80,13 @@ func (t *Table) eachName(visit func(table *Name, column *string)) {
 	visit(&t.PartitionOf, nil)
 	for i := range t.Reads {
 		visit(&t.Reads[i], nil)
+	}
+	if l := t.Lineage; l != nil {
+		for _, out := range append([]Output{{Inputs: l.Conditions}}, l.Columns...) {
+			for i := range out.Inputs {
+				visit(&out.Inputs[i].Table, &out.Inputs[i].Column)
+			}
+		}
 	}
 	for i := range t.ForeignKeys {
 		fk := &t.ForeignKeys[i]
@@ -110,6 +122,9 @@ func (t *Table) dropColumn(name string) {
 	}
 	name = t.Columns[i].Name
 	t.Columns = slices.Delete(t.Columns, i, i+1)
+	if l := t.Lineage; l != nil {
+		l.Columns = slices.DeleteFunc(l.Columns, func(out Output) bool { return out.Name == name })
+	}
 	if slices.Contains(t.PrimaryKey, name) {
 		t.PrimaryKey = nil
 	}

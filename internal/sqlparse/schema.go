@@ -32,11 +32,16 @@ type Table struct {
 	// Reads are the relations that it names.
 	Query string
 	Reads []Name
+	// Lineage is set if Query is. For a query that cannot be read, it holds
+	// only the reason.
+	Lineage *Lineage
 	// Partial is set if the scripts alter or comment on the table but do not
-	// create it, so that it has more columns than these.
+	// create it, or if it takes columns from a table that they do not create,
+	// so that it may have more columns than these.
 	Partial bool
 
 	dropped bool
+	retrace func() // set while its query names a table that does not exist yet
 }
 
 // Column is a column of a table. Its type is as written, and may be empty.
@@ -97,6 +102,7 @@ func (s *Schema) Read(script string) (problems []Problem) {
 func (s *Schema) Tables() []*Table {
 	s.tables = slices.DeleteFunc(s.tables, func(t *Table) bool { return t.dropped })
 	for _, t := range s.tables {
+		t.settle()
 		for i := range t.ForeignKeys {
 			s.complete(&t.ForeignKeys[i])
 		}

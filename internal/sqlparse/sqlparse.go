@@ -83,7 +83,7 @@ func abridge(text string, limit int) string {
 	var b strings.Builder
 	n := 0
 	for field := range strings.FieldsSeq(text) {
-		if n > 0 {
+		if n > 0 && n < limit {
 			b.WriteByte(' ')
 			n++
 		}

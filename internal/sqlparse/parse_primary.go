@@ -1,0 +1,201 @@
+package sqlparse
+
+var (
+	// notOperands can never be a column without quotes or a table before them.
+	notOperands = words("select from where having union then else when and or on as join")
+	constants   = words(`null true false current_date current_time current_timestamp localtime localtimestamp`)
+	// maybeConstants are columns if a table has them, and else built in.
+	maybeConstants = words(`current_user session_user system_user user current_role current_schema current_catalog current_database
+		current_datetime sysdate systimestamp utc_date utc_time utc_timestamp default level rownum rowid ctid tableoid xmin xmax oid
+		_partitiontime _partitiondate _table_suffix _file_name _metadata nfc nfd nfkc nfkd`)
+	literalTypes = words(`date time datetime timestamp timestamptz timestamp_ntz timestamp_ltz timestamp_tz timetz json jsonb numeric
+		bignumeric decimal uuid text varchar char bool boolean int integer bigint real float inet bytea`)
+)
+
+func (p *parser) primary(e *expr) shape {
+	switch t := p.peek(0); {
+	case t.kind == tokString:
+		for p.i++; p.peek(0).kind == tokString && p.dialect != SQLServer; {
+			p.i++
+		}
+	case p.atPosition():
+		p.i++
+		e.refs = append(e.refs, ref{pos: t.pos, parts: []string{p.value(t)}})
+		return shape{plain: true}
+	case t.kind == tokNumber, t.kind == tokVariable, t.key == "?":
+		p.i++
+	case t.key == ":" && p.peek(1).isName():
+		p.i += 2
+	case t.key == "(":
+		return p.parenthesis(e)
+	case t.key == "{" && p.peek(1).key == "{", t.key == "{" && p.peek(1).key == "%":
+		p.failAt(t.pos, "found a Jinja template, wanted compiled SQL")
+	case t.key == "[", t.key == "{":
+		p.collection(e)
+	case t.kind == tokWord && p.keyword(e):
+	case t.isName() && (!notOperands[t.key] || p.peek(1).key == "."):
+		return p.reference(e)
+	default:
+		p.want("an expression")
+	}
+	return shape{}
+}
+
+// atPosition reports whether Snowflake's $1, the first column, comes next.
+func (p *parser) atPosition() bool {
+	t := p.peek(0)
+	return p.dialect == Snowflake && t.kind == tokVariable && t.end > t.pos+1 && isDigit(p.src[t.pos+1])
+}
+
+func (p *parser) parenthesis(e *expr) (sh shape) {
+	if p.queryInParens(p.i) {
+		e.queries = append(e.queries, subquery{query: p.subquery()})
+		return sh
+	}
+	p.i++
+	for n := 0; !p.is(")"); n++ {
+		if sh = p.expression(e); n > 0 {
+			sh = shape{}
+		}
+		if p.take("as") { // a field of a tuple
+			p.name()
+		}
+		if !p.take(",") {
+			break
+		}
+	}
+	p.expect(")")
+	return sh
+}
+
+// keyword reads an expression that begins with a keyword, if one comes next.
+func (p *parser) keyword(e *expr) bool {
+	switch key, next := p.key(), p.peek(1); {
+	case next.key == ".":
+		return false
+	case key == "case":
+		p.caseExpression(e)
+	case key == "exists" && next.key == "(" && p.queryInParens(p.i+1):
+		p.i++
+		e.queries = append(e.queries, subquery{query: p.subquery(), exists: true})
+	case key == "interval" && p.atInterval():
+		p.i++
+		if p.peek(0).kind == tokString && p.peek(1).key != "||" {
+			p.i++
+		} else {
+			p.expression(e)
+		}
+		p.intervalUnit()
+	case constants[key] && next.key != "(":
+		p.i++
+	case literalTypes[key] && (next.kind == tokString || (next.key == "with" || next.key == "without") && p.peek(2).key == "time"):
+		p.i++
+		p.timeZone()
+		p.skip()
+	case (key == "array" || key == "struct" || key == "range") && next.key == "<" && p.dialect.in(BigQuery, Generic):
+		p.i++
+		p.skipAngles()
+		if p.is("(") {
+			p.call(e, key)
+		} else {
+			p.primary(e)
+		}
+	case key == "array" && next.key == "[", key == "map" && next.key == "{", p.is("grouping", "sets"):
+		p.i++
+		p.take("sets")
+		p.primary(e)
+	case p.take("next", "value", "for"):
+		p.path()
+	default:
+		return false
+	}
+	return true
+}
+
+// atInterval tells the keyword INTERVAL from a column of that name.
+func (p *parser) atInterval() bool {
+	switch next := p.peek(1); next.kind {
+	case tokString, tokNumber, tokVariable:
+		return true
+	case tokSymbol:
+		return next.key == "(" || (next.key == "-" || next.key == "+") && (p.dialect.in(BigQuery, MySQL) || isDatePart(p.peek(3).key))
+	case tokWord, tokQuoted:
+		return !afterName[next.key] && !notOperands[next.key] && (p.dialect.in(BigQuery, MySQL) || isDatePart(p.peek(2).key))
+	}
+	return false
+}
+
+func (p *parser) intervalUnit() {
+	for more := true; more && isDatePart(p.key()) && len(p.key()) > 2; more = p.take("to") {
+		p.i++
+		p.skipParens()
+	}
+}
+
+func (p *parser) caseExpression(e *expr) {
+	if p.i++; !p.is("when") {
+		p.expression(e)
+	}
+	for p.takeAny("when", "then", "else") {
+		for p.expression(e); p.take(","); {
+			p.expression(e)
+		}
+	}
+	p.expect("end")
+}
+
+// reference reads a column or a call.
+func (p *parser) reference(e *expr) shape {
+	first := p.peek(0)
+	parts := []string{p.name()}
+	for p.is(".") && (p.peek(1).isName() || p.peek(1).kind == tokVariable) {
+		parts = append(parts, p.value(p.peek(1)))
+		p.i += 2
+	}
+	last := parts[len(parts)-1]
+	r := ref{pos: first.pos, parts: parts, optional: len(parts) == 1 && maybeConstants[first.key] || len(parts) > 1 && p.peek(-1).key == "nextval"}
+	if !p.is("(") || p.is("(", "+", ")") {
+		if p.bound[lower(parts[0])] > 0 {
+			return shape{}
+		}
+		e.refs = append(e.refs, r)
+		return shape{name: last, plain: true}
+	}
+	if len(parts) > 1 && p.dialect == DuckDB && p.bound[lower(parts[0])] == 0 { // x.lower(), or schema.macro()
+		e.refs = append(e.refs, ref{pos: first.pos, parts: parts[:len(parts)-1], optional: true})
+	}
+	function, before := lower(last), len(e.refs)
+	p.call(e, function)
+	if function == "cast" && len(e.refs) == before+1 && e.refs[before].star == nil {
+		parts = e.refs[before].parts
+		return shape{name: parts[len(parts)-1]}
+	}
+	if p.dialect.in(Postgres, Redshift) {
+		return shape{name: last}
+	}
+	return shape{}
+}
+
+// collection reads what is in brackets or braces: a subscript, a slice, a
+// list, a comprehension, or a struct.
+func (p *parser) collection(e *expr) {
+	braces, end := p.is("{"), p.closer[p.i]
+	p.i++
+	for i := p.i; i < end; i = max(i, p.closer[i]) + 1 {
+		if p.tokens[i].key == "for" {
+			defer p.bind(p.token(i + 1))()
+		}
+	}
+	for p.i < end {
+		switch {
+		case p.takeAny(",", ":", "::", "for", "if"):
+		case braces && p.peek(0).isName() && p.peek(1).key == ":":
+			p.i++
+		case p.is("*") && !braces:
+			p.i++
+		default:
+			p.starOrExpression(e)
+		}
+	}
+	p.i = end + 1
+}

@@ -1,0 +1,136 @@
+package sqlparse
+
+import (
+	"fmt"
+	"strconv"
+)
+
+func (r *resolver) selection(s *selection, outer *scope, order []*expr, limited bool) *relation {
+	out := &relation{rows: decide("")}
+	sc := &scope{outer: outer, windows: s.windows, aliases: map[string]*node{}, output: out}
+	r.from(s.from, sc, out.rows)
+
+	// Most warehouses let an item, and WHERE, use the name of an earlier item.
+	sc.seesAliases = !r.dialect.in(Postgres, BigQuery, SQLServer, MySQL)
+	var groups []*node
+	for _, it := range s.items {
+		from := len(out.columns)
+		if it.star != nil {
+			all := r.expand(it.star, sc)
+			out.columns = append(out.columns, all.columns...)
+			out.rest, out.origins = eitherRest(out.rest, all.rest), addOrigins(out.origins, all.origins)
+		} else {
+			c := newColumn(it.name, r.value(it.expr, sc))
+			out.columns, sc.aliases[c.key] = append(out.columns, c), c.node
+		}
+		if len(out.columns) > maxColumns {
+			panic(&Error{Line: 1, Column: 1, Message: fmt.Sprintf("a select list has more than %d columns", maxColumns)})
+		}
+		if s.groupAll && (it.star != nil || !it.expr.aggregate) {
+			for _, c := range out.columns[from:] {
+				groups = append(groups, c.node)
+			}
+		}
+	}
+	filters := r.values(s.where, sc)
+	sc.seesAliases, sc.trustsAliases = true, true
+	groups = append(groups, r.keys(s.groups, sc, r.dialect == BigQuery)...)
+	filters = append(filters, r.keys(s.having, sc, true)...)
+	if keys := r.keys(order, sc, true); limited || s.limited {
+		filters = append(filters, keys...)
+	}
+	if s.distinct {
+		groups = append(groups, out.whole()...)
+	}
+	out.rows.inputs = append(out.rows.inputs, decide(Filter, filters...), decide(Group, groups...))
+	return out
+}
+
+func (r *resolver) values(list []*expr, sc *scope) []*node {
+	nodes := make([]*node, len(list))
+	for i, e := range list {
+		nodes[i] = r.value(e, sc)
+	}
+	return nodes
+}
+
+// keys resolves the keys of GROUP BY or ORDER BY, where a number is a position
+// and a bare name may mean an item before it means a table's column.
+func (r *resolver) keys(list []*expr, sc *scope, itemsFirst bool) []*node {
+	nodes := make([]*node, len(list))
+	for i, e := range list {
+		if n, err := strconv.Atoi(e.text); err == nil && n > 0 {
+			if nodes[i] = (&node{kind: merged}); sc.output.rest != nil {
+				nodes[i] = doubt("a key is given by position, and " + sc.output.rest.reason)
+			} else if n <= len(sc.output.columns) {
+				nodes[i] = sc.output.columns[n-1].node
+			}
+		} else if itemsFirst && e.plain && len(e.refs[0].parts) == 1 {
+			nodes[i] = sc.output.known(lower(e.refs[0].parts[0]))
+		}
+		if nodes[i] == nil {
+			nodes[i] = r.value(e, sc)
+		}
+	}
+	return nodes
+}
+
+// value returns the node of an expression.
+func (r *resolver) value(e *expr, sc *scope) *node {
+	n := &node{kind: computed, text: e.text}
+	for _, ref := range e.refs {
+		if ref.star != nil {
+			n.inputs = append(n.inputs, r.expand(ref.star, sc).whole()...)
+			continue
+		}
+		in, whole := r.reference(ref, sc)
+		if in == nil {
+			continue
+		}
+		if r.name(in); e.plain && whole {
+			return in
+		}
+		n.inputs = append(n.inputs, in)
+	}
+	for _, sub := range e.queries {
+		rel := r.query(sub.query, sc, nil)
+		if n.inputs = append(n.inputs, rel.rows); !sub.exists {
+			n.inputs = append(n.inputs, rel.whole()...)
+		}
+	}
+	for _, name := range e.windows {
+		n.inputs = append(n.inputs, r.window(name, sc))
+	}
+	return n
+}
+
+// name notes that the query names the columns that n stands for.
+func (r *resolver) name(n *node) {
+	if n.named || n.kind != leaf && n.kind != merged {
+		return
+	}
+	if n.named = true; n.kind == leaf {
+		r.named = append(r.named, n.source)
+	}
+	for _, in := range n.inputs {
+		r.name(in)
+	}
+}
+
+// window returns the node of a named window, which is resolved once.
+func (r *resolver) window(name string, sc *scope) *node {
+	if n := sc.resolvedWindows[name]; n != nil {
+		return n
+	}
+	e := sc.windows[name]
+	if e == nil {
+		return doubt("the window " + name + " is not defined")
+	}
+	if sc.resolvedWindows == nil {
+		sc.resolvedWindows = map[string]*node{}
+	}
+	n := &node{kind: merged}
+	sc.resolvedWindows[name] = n // first, since windows may name each other
+	n.inputs = []*node{r.value(e, sc)}
+	return n
+}

@@ -1,0 +1,164 @@
+package sqlparse
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// A scope is what the names in one SELECT can mean.
+type scope struct {
+	outer  *scope
+	tables []table
+	all    relation         // what * stands for
+	joined map[string]*node // the columns that USING has merged
+
+	output        *relation
+	aliases       map[string]*node
+	seesAliases   bool
+	trustsAliases bool // after WHERE, a name that an item has is taken to mean the item
+	// distant is set on a scope that inner queries can see but hardly ever use.
+	distant bool
+	// lenient is set where a name that is not found may still be valid.
+	lenient bool
+
+	windows         map[string]*expr
+	resolvedWindows map[string]*node
+}
+
+// A table is a relation under the name that it has in FROM.
+type table struct {
+	*relation
+	path []string
+}
+
+func (sc *scope) add(t table) {
+	sc.tables = append(sc.tables, t)
+	sc.all.columns, sc.all.index = append(sc.all.columns, t.columns...), nil
+	sc.all.rest, sc.all.origins = eitherRest(sc.all.rest, t.rest), addOrigins(sc.all.origins, t.origins)
+}
+
+// table returns the table that a qualifier names: one ends as the other does.
+func (sc *scope) table(qualifier []string) *table {
+next:
+	for i, t := range sc.tables {
+		if len(t.path) == 0 {
+			continue
+		}
+		for n := 1; n <= min(len(t.path), len(qualifier)); n++ {
+			if !strings.EqualFold(t.path[len(t.path)-n], qualifier[len(qualifier)-n]) {
+				continue next
+			}
+		}
+		return &sc.tables[i]
+	}
+	return nil
+}
+
+// known returns the column that a bare name means among those whose names are known.
+func (sc *scope) known(key string) (found *node) {
+	if n := sc.joined[key]; n != nil {
+		return n
+	}
+	for _, t := range sc.tables {
+		if n := t.known(key); n != nil && found != nil && n != found {
+			return doubt("more than one table has a column "+key, found, n)
+		} else if n != nil {
+			found = n
+		}
+	}
+	return found
+}
+
+// reference resolves a dotted name. It reports whether that is a column as it
+// is, rather than a field of one or a whole row. The node is nil for a name
+// that turns out to be a keyword.
+func (r *resolver) reference(ref ref, sc *scope) (n *node, whole bool) {
+	parts, key := ref.parts, lower(ref.parts[0])
+	var open *scope // the innermost scope that may have the column
+	var origins []Name
+	for s := sc; s != nil; s = s.outer {
+		r.spend(len(s.tables))
+		if n, whole := r.qualified(ref, s); n != nil {
+			return n, whole
+		}
+		n, whole = s.known(key), len(parts) == 1
+		if n == nil && s.all.rest != nil {
+			if seen := s.all.rest.found[key]; seen != nil && seen.kind != doubtful {
+				n = seen // an earlier name has shown that the table has it
+			}
+		}
+		if alias := s.aliases[key]; n == nil && alias != nil && s.seesAliases {
+			if n = alias; s.all.rest != nil && !s.trustsAliases {
+				n = doubt(fmt.Sprintf("%s may be an alias or a column, and %s", parts[0], s.all.rest.reason), alias)
+			}
+		}
+		if t := s.table(parts); n == nil && t != nil && whole && (t.rest == nil || r.dialect.in(Postgres, BigQuery, DuckDB)) {
+			n, whole = &node{kind: merged, inputs: t.whole()}, false
+		}
+		switch {
+		case open != nil && !s.distant && !ref.optional && (n != nil || s.all.rest != nil && whole):
+			reason := fmt.Sprintf("%s may belong to an inner or an outer query, and %s", parts[0], open.all.rest.reason)
+			return doubt(reason), whole
+		case open != nil:
+		case n != nil:
+			return n, whole
+		case s.all.rest != nil:
+			open = s
+		}
+		origins = addOrigins(origins, s.all.origins)
+	}
+	switch {
+	case ref.optional || sc.lenient:
+		return nil, false
+	case open != nil:
+		return r.column(&open.all, parts[0]), len(parts) == 1
+	case len(parts) == 1:
+		if n := r.position(&sc.all, key); n != nil {
+			return n, true
+		}
+	case len(parts) == 2 && !r.dialect.in(BigQuery, Databricks, DuckDB):
+		return doubt(fmt.Sprintf("line %d names the table %s, which is not in its FROM", r.line(ref.pos), parts[0])), false
+	}
+	return r.miss(ref.pos, parts[0], origins), false
+}
+
+// qualified resolves a name that begins with one of the scope's tables.
+func (r *resolver) qualified(ref ref, sc *scope) (n *node, whole bool) {
+	for q := min(3, len(ref.parts)-1); q > 0; q-- {
+		t := sc.table(ref.parts[:q])
+		// More parts than FROM gave are a schema only if the first is no column or table.
+		if t == nil || q > len(t.path) && (sc.known(lower(ref.parts[0])) != nil || sc.table(ref.parts[:1]) != nil) {
+			continue
+		}
+		if n = r.column(t.relation, ref.parts[q]); n != nil {
+			return n, q == len(ref.parts)-1
+		}
+		if maybeConstants[lower(ref.parts[q])] && lower(ref.parts[q]) != "user" && lower(ref.parts[q]) != "level" {
+			return &node{kind: merged}, false
+		}
+		if sc.known(lower(ref.parts[0])) == nil { // else it is a field of that column
+			return r.miss(ref.pos, ref.parts[q], t.origins), false
+		}
+	}
+	return nil, false
+}
+
+func (r *resolver) column(rel *relation, name string) *node {
+	if n := r.position(rel, name); n != nil {
+		return n
+	}
+	return rel.column(name)
+}
+
+// position resolves Snowflake's $1, and returns nil for any other name.
+func (r *resolver) position(rel *relation, name string) *node {
+	digits, ok := strings.CutPrefix(name, "$")
+	if !ok || r.dialect != Snowflake {
+		return nil
+	}
+	if i, err := strconv.Atoi(digits); err == nil && rel.rest == nil && 0 < i && i <= len(rel.columns) {
+		return rel.columns[i-1].node
+	}
+	return doubt("the column at " + name + " is not known")
+}

@@ -1,0 +1,117 @@
+package sqlparse
+
+// The tree of a query keeps only what lineage needs. An expression, in
+// particular, is no tree but the list of what it refers to.
+
+// A query is one or more branches joined by set operators.
+type query struct {
+	ctes      []*cte
+	recursive bool
+	branches  []branch
+	order     []*expr
+	limited   bool // so that its order decides which rows it has
+}
+
+type cte struct {
+	name    string
+	columns []string
+	query   *query
+}
+
+// A branch is a selection, a nested query or VALUES, and how it joins those before it.
+type branch struct {
+	except, distinct, byName bool
+
+	selection *selection
+	nested    *query
+	rows      [][]*expr
+}
+
+type selection struct {
+	distinct, limited bool
+	groupAll          bool
+	items             []item
+	from              []*source
+	where             []*expr // evaluated before the items have names
+	groups            []*expr
+	having            []*expr // and QUALIFY and DISTINCT ON
+	windows           map[string]*expr
+}
+
+// An item of a select list is a named expression or a star.
+type item struct {
+	name string
+	expr *expr
+	star *star
+}
+
+type star struct {
+	pos       int
+	qualifier []string
+	of        *expr // in (expression).*
+	exclude   wordSet
+	replace   map[string]*expr
+	rename    map[string]string
+	like      string
+}
+
+type expr struct {
+	text      string
+	refs      []ref
+	queries   []subquery
+	windows   []string // named windows
+	plain     bool     // it is its one reference and nothing more
+	aggregate bool
+}
+
+// A ref is a dotted name in an expression, or with star, the whole of a row.
+type ref struct {
+	pos   int
+	parts []string
+	star  *star
+	// optional is set if the word may be no column but a keyword of the dialect.
+	optional bool
+}
+
+type subquery struct {
+	query  *query
+	exists bool // only its rows matter, not its columns
+}
+
+// A source is an item of FROM, and how it joins those before it.
+type source struct {
+	pos      int
+	path     []string
+	query    *query
+	group    []*source // joins in parentheses
+	function string
+	args     []*expr
+
+	alias   string
+	columns []string
+	ordinal string // the column that numbers a function's rows
+	pivots  []*pivot
+
+	lateral, natural bool
+	hidden           bool // the right side of a semi or anti join
+	on               []*expr
+	using            []string
+}
+
+// A pivot turns rows into columns or, with unpivot, columns into rows.
+type pivot struct {
+	pos     int
+	text    string
+	alias   string
+	columns []string
+	keys    []*expr
+
+	aggregates []item
+	labels     []string // nil if the data decides them
+	groups     []*expr  // nil for all the other columns
+
+	unpivot bool
+	label   string    // the column that takes the old columns' names
+	values  []string  // the columns that take their values
+	sets    [][]*expr // the old columns, as many in each as there are values
+}
