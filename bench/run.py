@@ -1,0 +1,146 @@
+"""Benchmark the built binary from outside: run.py [catalogue] [dbt] [history] [vectors]
+
+Needs Linux, and the public data and tools in ../shared.
+"""
+
+from __future__ import annotations
+
+import json
+import random
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from harness import SHARED, Args, Server, ingest, serve
+
+ENTITIES = 100_000
+SAMPLES = 100
+
+
+def generated(work: Path) -> Path:
+    path = work / "catalogue.jsonl"
+    if not path.exists():
+        with path.open("wb") as out:
+            subprocess.run([sys.executable, str(SHARED / "tools/gen_graph.py"), str(ENTITIES), "1"], stdout=out, check=True)
+    return path
+
+
+def loaded(work: Path, name: str) -> Path:
+    """Return a copy of a data folder that holds the generated catalogue."""
+    if not (work / "loaded").exists():
+        print("load and index:", ingest(work / "loaded", generated(work)))
+    return Path(shutil.copytree(work / "loaded", work / name))
+
+
+def assets(work: Path) -> list[Args]:
+    with generated(work).open() as lines:
+        records = [json.loads(line) for line in lines if line.startswith('{"kind":"entity"')]
+    return [r for r in records if r["type"] not in ("team", "policy")]
+
+
+def phrase(name: str) -> str:
+    return " ".join(re.findall(r"[A-Z]?[a-z0-9]+", name)).lower()
+
+
+def score(server: Server, work: Path) -> None:
+    url = f"http://127.0.0.1:{server.port}/mcp"
+    subprocess.run(["go", "run", "-C", str(SHARED / "tools/score"), ".", url, str(generated(work))], check=True)
+    print(server.memory())
+
+
+def restart(server: Server) -> None:
+    server.call("search_entities", {"text": "payment sessions"})
+    print(f"restart to first search: {time.perf_counter() - server.started:.2f} s", flush=True)
+
+
+def catalogue(work: Path) -> None:
+    with serve(loaded(work, "catalogue")) as server:
+        restart(server)
+        score(server, work)
+
+
+def dbt(work: Path) -> None:
+    project = SHARED / "data/dbt/fivetran-ad-reporting-v7"
+    print("one project:", ingest(work / "one", project))
+    copies = [work / f"copy{i}" for i in range(15)]
+    for i, copy in enumerate(copies):
+        copy.mkdir()
+        for name in ("manifest.json", "catalog.json"):
+            text = (project / name).read_text().replace("ad_reporting", f"ad_reporting{i}")
+            text = re.sub(r'"project_id": "', f'"project_id": "{i}', text)
+            text = re.sub(r'("database": "|\\")postgres(\\?")', rf"\1db{i}\2", text)
+            (copy / name).write_text(text)
+    print("fifteen copies:", ingest(work / "fifteen", *copies))
+    with serve(work / "fifteen") as server:
+        restart(server)
+        print(json.loads(server.request("/v1/status"))["types"])
+        tables = json.loads(server.request('/v1/query?steps=[{"type":"table"}]'))["entities"]
+        tables = random.Random(1).sample(tables, SAMPLES)
+        server.measure("search", "search_entities", ({"text": phrase(t["name"])} for t in tables))
+        for tool in ("get_documents", "impact", "get_context"):
+            server.measure(tool, tool, ({"urn": t["urn"]} for t in tables))
+        questions = ({"query": f"why is {phrase(t['name'])} stale", "intent": "debug"} for t in tables)
+        server.measure("assemble_context", "assemble_context", questions)
+        print(server.memory())
+
+
+def history(work: Path) -> None:
+    rng, everything = random.Random(1), assets(work)
+    with serve(loaded(work, "history")) as server:
+        restart(server)
+        times = []
+        for revision in range(1000):
+            changed = [{"kind": "entity", "urn": a["urn"], "description": f"Edit {revision}."} for a in rng.sample(everything, 5)]
+            source, target = rng.sample(everything, 2)
+            changed.append({"kind": "edge", "source_urn": source["urn"], "target_urn": target["urn"], "type": "feeds"})
+            start = time.perf_counter()
+            server.request("/v1/batch", "\n".join(map(json.dumps, changed)).encode())
+            times.append(1000 * (time.perf_counter() - start))
+        print(f"a write of six records: p95 {sorted(times)[950]:.1f} ms")
+        urns = [a["urn"] for a in rng.sample(everything, SAMPLES)]
+        server.measure("what_changed, whole graph", "what_changed", ({"since": rng.randint(1, 1000)} for _ in urns))
+        server.measure("what_changed, an entity", "what_changed", ({"urn": u, "since": rng.randint(1, 1000)} for u in urns))
+        server.measure("what_changed, an entity, all history", "what_changed", ({"urn": u} for u in urns))
+        for tool in ("get_context", "impact"):
+            server.measure(f"{tool} as_of", tool, ({"urn": u, "as_of": rng.randint(1, 1000)} for u in urns))
+        print(server.memory())
+
+
+def vectors(work: Path) -> None:
+    rng, everything, data = random.Random(1), assets(work), loaded(work, "vectors")
+
+    def hybrid(server: Server, label: str) -> None:
+        texts = [f"where is the {phrase(a['name'])} data" for a in rng.sample(everything, SAMPLES)]
+        server.measure(label, "search_entities", ({"text": text, "mode": "hybrid"} for text in texts))
+
+    with serve(data, vectors=True) as server:
+        backlog = server.pending()
+        for left in (0.5, 0.1):
+            while server.pending() > left * backlog:
+                time.sleep(2)
+            hybrid(server, f"hybrid search, {left:.0%} of a backlog left")
+        while server.pending() > 0:
+            time.sleep(1)
+        print(f"{backlog} texts embedded in {time.perf_counter() - server.started:.0f} s;", server.memory())
+    with serve(data, vectors=True) as server:
+        restart(server)
+        while server.pending() > 0:
+            time.sleep(0.1)
+        hybrid(server, "hybrid search")
+        score(server, work)
+
+
+BENCHMARKS: dict[str, Callable[[Path], None]] = {"catalogue": catalogue, "dbt": dbt, "history": history, "vectors": vectors}
+
+if __name__ == "__main__":
+    if not SHARED.exists() or not set(sys.argv[1:]) <= set(BENCHMARKS):
+        sys.exit(__doc__)
+    with tempfile.TemporaryDirectory() as folder:
+        for chosen in sys.argv[1:] or BENCHMARKS:
+            print(f"\n== {chosen}", flush=True)
+            BENCHMARKS[chosen](Path(folder))
