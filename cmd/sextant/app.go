@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sextant/sextant/assemble"
+	"github.com/sextant/sextant/internal/backend"
 	"github.com/sextant/sextant/internal/catalog"
 	"github.com/sextant/sextant/internal/config"
 	"github.com/sextant/sextant/internal/query"
@@ -64,6 +65,7 @@ type workspace struct {
 	*catalog.Catalog
 	config    *config.Config
 	embedder  *embed.Embedder // nil if vectors are off
+	backends  *backend.Pool
 	log       *slog.Logger
 	progress  *progress
 	temporary bool
@@ -87,11 +89,15 @@ func (a *app) open(ctx context.Context, c *config.Config, log *slog.Logger) (w *
 	if err != nil {
 		return nil, errors.Join(err, w.close())
 	}
+	w.backends = a.newPool(w)
 	return w, nil
 }
 
 func (w *workspace) close() (err error) {
 	w.progress.stop()
+	if w.backends != nil {
+		w.backends.Close()
+	}
 	if w.Catalog != nil {
 		err = w.Close()
 	}
@@ -124,6 +130,7 @@ func (w *workspace) keepUp(ctx context.Context) (stop func()) {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	var running sync.WaitGroup
 	running.Go(func() { w.Run(ctx) })
+	running.Go(func() { w.backends.Run(ctx) })
 	running.Go(func() { keepMemoryLow(ctx) })
 	return func() {
 		cancel()

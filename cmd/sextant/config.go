@@ -26,8 +26,8 @@ func (a *app) configCommand() *cobra.Command {
 		Short: "Use this folder's sextant.json, until it changes",
 		Long: `Use this folder's sextant.json, until it changes.
 
-A config decides where your data and secrets are sent, so one that came with a
-repository is ignored until you have read it and run this.`,
+A config starts programs and decides where your secrets are sent, so one that
+came with a repository is ignored until you have read it and run this.`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			path, err := config.Trust()
@@ -50,7 +50,7 @@ func (a *app) showConfig() error {
 		return err
 	}
 	if a.json {
-		return a.printJSON(map[string]any{"file": c.File, "settings": c.Settings()})
+		return a.printJSON(map[string]any{"file": c.File, "settings": c.Settings(), "backends": shownBackends(c)})
 	}
 	a.printf("// %s\n{", cmp.Or(c.File, "No config file; yours would be "+config.UserFile()))
 	for _, s := range c.Settings() {
@@ -64,6 +64,10 @@ func (a *app) showConfig() error {
 			a.printf("  %q: %s, // %s", s.Key, value, s.Source)
 		}
 	}
-	a.printf("}")
+	backends, err := json.MarshalIndent(shownBackends(c), "  ", "  ")
+	if err != nil {
+		return err
+	}
+	a.printf("  \"backends\": %s,\n}", backends)
 	return nil
 }

@@ -36,7 +36,7 @@ type finding struct {
 func (a *app) doctorCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "doctor",
-		Short: "Check the config, data folder, store, index, model and editors, and say what to do",
+		Short: "Check the config, data folder, store, index, model, backends and editors, and say what to do",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			findings := slices.Concat(a.examine(cmd.Context()), examineEditors())
@@ -89,7 +89,7 @@ func (a *app) examine(ctx context.Context) []finding {
 	if err := w.Check(ctx); err != nil {
 		return append(found, finding{"store", broken, err.Error(), startAgain})
 	}
-	return slices.Concat(found, a.examineGraph(ctx, w), examineModel(ctx, w))
+	return slices.Concat(found, a.examineGraph(ctx, w), examineModel(ctx, w), examineBackends(ctx, c))
 }
 
 func tryFolder(dir string) error {

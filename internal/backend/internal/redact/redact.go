@@ -63,6 +63,7 @@ func Of(b *config.Backend) *Secrets {
 			flag = arg
 		}
 	}
+	s.named("", b.Command) // some put the whole command line there
 	s.named("", b.URL)
 	s.named("secret", b.OAuth.ClientSecret)
 	return s
