@@ -16,6 +16,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/sextant/sextant/internal/query"
+	"github.com/sextant/sextant/mcp/gateway"
 )
 
 const instructions = `Sextant is a knowledge graph of this organisation's tables, jobs, metrics, dashboards, services, owners and runbooks.
@@ -39,7 +40,9 @@ type Options struct {
 	// SessionExpiry ends an HTTP session that has had no request or stream open
 	// for so long. The default is two hours.
 	SessionExpiry time.Duration
-	Log           *slog.Logger
+	// Gateway, if set, adds its tools, resources and prompts.
+	Gateway *gateway.Gateway
+	Log     *slog.Logger
 }
 
 // Server serves the tools to any number of clients.
@@ -57,16 +60,22 @@ func New(asker Asker, o Options) *Server {
 	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
 	s := &Server{options: o}
 	s.sessions = newSessions(o.SessionExpiry, s.closeSession)
-	s.sdk = sdk.NewServer(
-		&sdk.Implementation{Name: "sextant", Title: "Sextant", Version: cmp.Or(o.Version, "unknown")},
-		&sdk.ServerOptions{Instructions: instructions, GetSessionID: s.sessions.open},
-	)
-	s.sdk.AddReceivingMiddleware(s.counting, s.recovering)
+	options := &sdk.ServerOptions{Instructions: instructions, GetSessionID: s.sessions.open}
+	if o.Gateway != nil {
+		o.Gateway.Prepare(options)
+	}
+	s.sdk = sdk.NewServer(&sdk.Implementation{Name: "sextant", Title: "Sextant", Version: cmp.Or(o.Version, "unknown")}, options)
+	tools := 0
 	for _, q := range query.Questions {
 		if q.Tool != "" {
 			s.sdk.AddTool(tool(q), s.handler(asker, q))
+			tools++
 		}
 	}
+	if o.Gateway != nil {
+		o.Gateway.Attach(s.sdk, tools)
+	}
+	s.sdk.AddReceivingMiddleware(s.counting, s.recovering)
 	s.http = newHTTPHandlers(s.sdk)
 	return s
 }

@@ -97,7 +97,10 @@ func (a *app) serving(ctx context.Context, c *config.Config, work func(*workspac
 		return err
 	}
 	go engine.Warm()
-	return work(w, engine, mcp.New(engine, mcp.Options{Version: version(), Log: w.log}))
+	tools := w.gateway(engine.Tokenizer())
+	defer tools.Close()
+	engine = engine.WithTools(tools.Callable)
+	return work(w, engine, mcp.New(engine, mcp.Options{Version: version(), Gateway: tools, Log: w.log}))
 }
 
 // welcome says where the server is, and what to do next.

@@ -23,6 +23,9 @@ type Engine struct {
 // New returns an engine.
 func New(c *catalog.Catalog, t *assemble.Tokenizer) *Engine { return &Engine{catalog: c, tokenizer: t} }
 
+// Tokenizer returns what it counts tokens with, which is costly to load twice.
+func (e *Engine) Tokenizer() *assemble.Tokenizer { return e.tokenizer }
+
 // Warm does now the loading that would otherwise slow the first answer.
 func (e *Engine) Warm() { e.tokenizer.Count("warm") }
 

@@ -25,11 +25,11 @@ const (
 
 // Request says what to show. Lines and characters count from 1, and 0 means "unset".
 type Request struct {
-	Grep      string `json:"grep"`
-	StartLine int    `json:"start_line"`
-	StartChar int    `json:"start_char"` // within the first line
-	MaxLines  int    `json:"max_lines"`
-	Budget    int    `json:"token_budget"`
+	Grep      string
+	StartLine int
+	StartChar int // within the first line
+	MaxLines  int
+	Budget    int
 }
 
 // Show renders part of a text under a title.

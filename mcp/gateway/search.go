@@ -1,0 +1,152 @@
+package gateway
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sextant/sextant/assemble"
+	"github.com/sextant/sextant/internal/backend"
+	"github.com/sextant/sextant/internal/md"
+	"github.com/sextant/sextant/search"
+)
+
+const (
+	maxHits = 100
+	// signedHits is how many hits have a signature.
+	signedHits = 3
+	// spareHits stand in for those that the graph has but this process may not call.
+	spareHits = 20
+)
+
+func (a *asking) search() (string, error) {
+	event := Search{Client: a.client.Client, Time: time.Now(), Query: strings.TrimSpace(a.args.Query)}
+	if event.Query == "" {
+		return "", errors.New("query is empty: say what the tool should do, or use list_capabilities")
+	}
+	limit := cmp.Or(int(a.args.Limit), a.config.DefaultTopK)
+	if clamped := min(max(limit, 1), maxHits); clamped != limit {
+		a.note("limit %d is out of range and was clamped to %d.", limit, clamped)
+		limit = clamped
+	}
+	statuses, err := a.chosenServers()
+	if err != nil {
+		return "", err
+	}
+	hits, total, err := a.rank(event.Query, statuses, limit)
+	if err != nil {
+		return "", err
+	}
+	for _, line := range troubles(statuses) {
+		a.note("%s", line)
+	}
+
+	p := &assemble.Page{Head: []string{"# " + md.Count(total, "tool") + " found"}, Beyond: map[string]int{"tool": total - len(hits)}}
+	if total == 0 {
+		p.Head = append(p.Head, fmt.Sprintf("No tool matches %s. Try other words, or list_capabilities.", md.Code(md.Clip(event.Query, 120))))
+	}
+	var last *assemble.Item
+	for i, t := range hits {
+		event.Hits = append(event.Hits, t.String())
+		last = p.Add(assemble.Item{Text: a.hitLine(t, i), Kind: "tool", Needs: []*assemble.Item{last}})
+		if !a.config.ProgressiveDisclosure {
+			p.Add(assemble.Item{Extends: last, Text: "\n  " + string(t.InputSchema), Kind: "schema"})
+		}
+	}
+	p.Fetch = func() string {
+		if last.Shown() && a.config.ProgressiveDisclosure {
+			return "Raise limit."
+		}
+		return "Raise limit or token_budget."
+	}
+	event.Duration = time.Since(event.Time)
+	if o := a.events.observer; o != nil {
+		for _, line := range o.Suggest(event) {
+			p.Add(assemble.Item{Text: line, Needs: []*assemble.Item{last}})
+		}
+	}
+	a.events.add(func(o Observer) { o.Searched(event) })
+	return a.pack(p)
+}
+
+// chosenServers describes the server that was asked for, or else all.
+func (a *asking) chosenServers() ([]backend.Status, error) {
+	statuses, err := a.statuses(a.ctx)
+	if err != nil || a.args.Server == "" {
+		return statuses, err
+	}
+	name, err := a.serverNamed(a.args.Server)
+	return slices.DeleteFunc(statuses, func(s backend.Status) bool { return s.Name != name }), err
+}
+
+// rank returns the best of some servers' tools for a query, and how many match.
+func (a *asking) rank(query string, servers []backend.Status, limit int) (hits []tool, total int, err error) {
+	q := search.Query{Text: query, Mode: "hybrid", Types: []string{"tool"}, Size: limit + spareHits}
+	for _, s := range servers {
+		q.Prefixes = append(q.Prefixes, backend.ToolURN(s.Name, ""))
+		if qualified(query, s.Name) && query[len(s.Name)] == '.' && !strings.Contains(query, " ") {
+			q.Text = s.Name + ":" + query[len(s.Name)+1:]
+		}
+	}
+	if len(servers) == 0 {
+		return nil, 0, nil
+	}
+	results, err := a.catalog.Search(a.ctx, q)
+	if err != nil {
+		return nil, 0, err
+	}
+	if results.Degraded != "" {
+		a.note("%s", md.Line(results.Degraded))
+	}
+	if results.Corrected != "" {
+		a.note("searched for %s.", md.Code(md.Clip(results.Corrected, 120)))
+	}
+	listings := map[string]backend.Listing{}
+	for _, h := range results.Hits {
+		server, name, _ := strings.Cut(strings.TrimPrefix(h.URN, "tool:"), ":")
+		listing, ok := listings[server]
+		if !ok {
+			if listing, err = a.pool.Listing(a.ctx, server); err != nil {
+				return nil, 0, err
+			}
+			listings[server] = listing
+		}
+		if t, ok := listing.Tool(name); !ok {
+			results.Total--
+		} else if hits = append(hits, tool{server, t}); len(hits) == limit {
+			break
+		}
+	}
+	return hits, results.Total, nil
+}
+
+func (a *asking) hitLine(t tool, place int) string {
+	name := t.String()
+	if place < signedHits && a.config.ProgressiveDisclosure {
+		name += t.shape().Signature()
+	}
+	return "- " + md.Code(name) + a.brief(cmp.Or(t.Description, t.Title))
+}
+
+// brief returns the first words of a description, to go on from a name. It
+// stops at the end of a paragraph, after which most list their arguments.
+func (a *asking) brief(description string) string {
+	const bytesPerWord = 8 // bounds text that has no spaces
+	limit := a.config.DescWords
+	paragraph, _, _ := strings.Cut(strings.TrimSpace(description), "\n\n")
+	words := strings.Fields(md.Clip(paragraph, 32*limit))
+	if len(words) == 0 {
+		return ""
+	}
+	text := strings.Join(words[:min(limit, len(words))], " ")
+	if len(words) > limit && !strings.HasSuffix(text, ".") {
+		text += "…"
+	}
+	if len(words) < limit/2+1 || len(text) > 2*bytesPerWord*limit {
+		text = md.Clip(text, bytesPerWord*limit)
+	}
+	return ": " + md.Line(text)
+}
