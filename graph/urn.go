@@ -51,8 +51,11 @@ func splitTable(urn string) (platform string, parts []string) {
 	return platform, strings.Split(name, ".")
 }
 
-// shorterNames lists the less complete names by which a table may be known.
+// shorterNames lists the less complete names by which a table or a tool may be known.
 func shorterNames(urn string) []string {
+	if name, isTool := strings.CutPrefix(urn, "tool:"); isTool && strings.Contains(name, ":") {
+		return []string{name}
+	}
 	platform, parts := splitTable(urn)
 	var names []string
 	for i := max(0, len(parts)-3); i < len(parts); i++ {

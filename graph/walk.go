@@ -29,7 +29,8 @@ type Reach struct {
 }
 
 // Walk finds what lies within w.Depth steps. It reaches a team, person or
-// policy but goes on through one only if it started there.
+// policy but goes on through one only if it started there. An API that it
+// reached only from operations does not lead to its other operations.
 func (g *Graph) Walk(w Walk) *Reach {
 	r := &Reach{graph: g, walk: w}
 	var level []ID
@@ -47,8 +48,9 @@ func (g *Graph) Walk(w Walk) *Reach {
 			if !r.passable(from) {
 				continue
 			}
+			inPart := r.reachedInPart(from)
 			for to := range g.Neighbors(from, w.Direction) {
-				if r.distance.Get(int(to)) != 0 || w.Step != nil && !w.Step(from, to) {
+				if r.distance.Get(int(to)) != 0 || inPart && g.Type(to) == "operation" || w.Step != nil && !w.Step(from, to) {
 					continue
 				}
 				if distance > w.Depth {
@@ -73,6 +75,19 @@ func (r *Reach) passable(id ID) bool {
 	}
 }
 
+// reachedInPart reports whether an entity is an API to which only operations led.
+func (r *Reach) reachedInPart(id ID) bool {
+	if r.graph.Type(id) != "api" || r.Distance(id) == 0 {
+		return false
+	}
+	for from := range r.graph.Neighbors(id, r.walk.Direction.reversed()) {
+		if d := r.Distance(from); d >= 0 && d < r.Distance(id) && r.graph.Type(from) != "operation" {
+			return false
+		}
+	}
+	return true
+}
+
 // Len returns the number of entities reached, without those it started from.
 func (r *Reach) Len() int {
 	n := 0
@@ -95,7 +110,7 @@ func (r *Reach) Via(id ID) ID {
 	via := None
 	for from := range r.graph.Neighbors(id, r.walk.Direction.reversed()) {
 		if r.Distance(from) == before && r.passable(from) && (r.walk.Step == nil || r.walk.Step(from, id)) &&
-			(via == None || r.graph.Compare(from, via) < 0) {
+			(r.graph.Type(id) != "operation" || !r.reachedInPart(from)) && (via == None || r.graph.Compare(from, via) < 0) {
 			via = from
 		}
 	}

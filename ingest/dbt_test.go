@@ -56,7 +56,7 @@ func TestOwners(t *testing.T) {
 		`"meta":{"owner":"plumbers@example.com"}`:                "team:data-eng",
 		`"config":{"meta":{"owner":"Finance"}}`:                  "team:finance",
 		`"meta":{"owners":["@on_call"]}`:                         "person:on-call",
-		`"meta":{"owner":"@example/billing"}`:                    "team:example-billing",
+		`"meta":{"owner":"@example/billing"}`:                    "team:billing",
 		`"meta":{"owner":"team:Duty Officers"}`:                  "team:duty-officers",
 		`"meta":{"owner":"analytics@example.com"}`:               "team:analytics",
 		`"owner":{"name":"Duty Officer","email":"DO@a.example"}`: "person:do@a.example",

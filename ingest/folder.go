@@ -22,7 +22,6 @@ var neverWalked = []string{".git", ".hg", ".svn", "node_modules", ".venv", "site
 // walker finds the files to read in a folder.
 type walker struct {
 	*run
-	entries []entry
 	skipped map[string]string // reasons by name; one without a reason is not reported
 }
 
@@ -32,21 +31,9 @@ func (r *run) folder() (Result, error) {
 	if err := w.walk(".", nil); err != nil {
 		return Result{}, err
 	}
-	for _, e := range w.entries {
-		r.expect(e.name)
-	}
-	known := r.stored
 	origins := map[string]string{}
-	for _, late := range []bool{false, true} {
-		for _, e := range w.entries {
-			if e.format.Late == late {
-				w.keep(e, r.readFile(e, known), origins)
-			}
-			if err := r.ctx.Err(); err != nil {
-				return Result{}, err
-			}
-		}
-		known = r.proposed()
+	if err := r.readQueue(func(e entry, imp Import) { w.keep(e, imp, origins) }); err != nil {
+		return Result{}, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(w.skipped)) {
 		if shown, _ := r.locate(name); w.skipped[name] != "" && !r.companions[name] {
@@ -70,6 +57,7 @@ func (w *walker) keep(e entry, imp Import, origins map[string]string) {
 	case imp.Err == nil && taken && !imp.Batch.Partial:
 		w.skipped[e.name] = fmt.Sprintf("it would replace %s, which is also %s; import it by itself with --origin", first, imp.Batch.Origin)
 	default:
+		delete(w.skipped, e.name) // it may be git-ignored, and included by another
 		origins[imp.Batch.Origin] = imp.Path
 		w.result.Imports = append(w.result.Imports, imp)
 	}
@@ -118,7 +106,7 @@ func (w *walker) survey(dir string) {
 		s := f.Survey(format.Folder{FS: w.fsys, Dir: dir, Head: w.head})
 		if _, settled := w.skipped[s.Main]; s.Main != "" && !settled {
 			w.skipped[s.Main] = ""
-			w.entries = append(w.entries, entry{s.Main, f, dir == "."})
+			w.enqueue(entry{s.Main, f, dir == "."})
 		}
 		maps.Copy(w.skipped, s.Skip)
 		if s.Advice != "" {
@@ -145,7 +133,7 @@ func (w *walker) consider(name string) {
 	}
 	switch {
 	case f != nil:
-		w.entries = append(w.entries, entry{name: name, format: f})
+		w.enqueue(entry{name: name, format: f})
 	case err != nil:
 		w.skipped[name] = cause(err).Error()
 	default:

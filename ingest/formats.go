@@ -5,15 +5,25 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sextant/sextant/ingest/internal/backstage"
+	"github.com/sextant/sextant/ingest/internal/codeowners"
 	"github.com/sextant/sextant/ingest/internal/dbt"
 	"github.com/sextant/sextant/ingest/internal/format"
 	"github.com/sextant/sextant/ingest/internal/jsonl"
+	"github.com/sextant/sextant/ingest/internal/manual"
+	"github.com/sextant/sextant/ingest/internal/markdown"
+	"github.com/sextant/sextant/ingest/internal/openapi"
 )
 
 // formats are asked in this order whether a file is theirs.
 var formats = []*format.Format{
 	&dbt.Format,
 	&jsonl.Format,
+	&manual.Format,
+	&backstage.Format,
+	&openapi.Format,
+	&markdown.Format,
+	&codeowners.Format,
 }
 
 // recognize returns the format of a file, or nil.

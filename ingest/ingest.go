@@ -32,6 +32,9 @@ type Options struct {
 	Graph *graph.Graph
 	// Schemas maps a development "schema" or "database.schema" to production's.
 	Schemas map[string]string
+	// DocumentPaths attaches the Markdown files that match a pattern, such as
+	// "runbooks/orders/**", to entities.
+	DocumentPaths map[string][]string
 	// Progress, if set, is told of the bytes read. The total may grow, and is
 	// -1 for a stream.
 	Progress func(done, total int64)

@@ -8,9 +8,8 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"path/filepath"
 	"slices"
-	"sync"
-	"time"
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest/internal/format"
@@ -27,6 +26,8 @@ type run struct {
 	locate func(name string) (shown, full string)
 
 	done, total int64
+	queue       []entry
+	queued      map[string]bool
 	companions  map[string]bool // files that were read as part of another
 	result      Result
 }
@@ -52,9 +53,9 @@ func (r *run) file(name string) (Result, error) {
 		}
 		return Result{}, r.placed(name, fmt.Errorf("%s. %s", found, supported()))
 	}
-	r.expect(name)
-	imp := r.readFile(entry{name, f, true}, r.stored)
-	return Result{Imports: []Import{imp}}, r.ctx.Err()
+	r.enqueue(entry{name, f, true})
+	err = r.readQueue(func(_ entry, imp Import) { r.result.Imports = append(r.result.Imports, imp) })
+	return r.result, err
 }
 
 func (r *run) stream(src io.Reader) Import {
@@ -89,6 +90,7 @@ func (r *run) read(e entry, text io.Reader, known func() *graph.Graph) Import {
 	imp := Import{Format: e.format.Name, Path: shown}
 	batch, err := e.format.Read(&format.Input{
 		Reader: text, Name: e.name, FS: r.fsys, Schemas: r.options.Schemas, Previous: r.previous, Known: known,
+		Named: e.named, DocumentPaths: r.options.DocumentPaths, Include: r.include, FullPath: r.fullPath,
 		Origin: func(suggested string) string { return r.origin(e, suggested) },
 		Warnf:  func(format string, args ...any) { imp.Warnings = append(imp.Warnings, fmt.Sprintf(format, args...)) },
 		Open: func(name string) (io.ReadCloser, error) {
@@ -148,19 +150,9 @@ func (r *run) stored() *graph.Graph {
 	return r.options.Graph
 }
 
-// proposed returns a function that builds, if it is ever called, the stored
-// graph with the imports so far.
-func (r *run) proposed() func() *graph.Graph {
-	imports := r.result.Imports
-	return sync.OnceValue(func() *graph.Graph {
-		g := r.stored()
-		for _, imp := range imports {
-			if imp.Err == nil {
-				g = g.With(time.Time{}, imp.Batch)
-			}
-		}
-		return g
-	})
+func (r *run) fullPath(name string) string {
+	_, full := r.locate(name)
+	return filepath.ToSlash(full)
 }
 
 // placed makes an error name its file as the user knows it.

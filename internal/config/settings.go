@@ -24,6 +24,8 @@ type Graph struct {
 	Apart       [][]string        `key:"distinct_entities"`
 	HistoryDays int               `key:"history_retention_days" range:"0,36500"` // 0: for ever
 	DBTSchemas  map[string]string `key:"dbt_schemas"`
+
+	DocumentPaths map[string][]string `key:"document_paths"`
 }
 
 // Search tunes ranking and the vector index.

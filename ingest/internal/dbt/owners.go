@@ -3,20 +3,13 @@ package dbt
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/sextant/sextant/graph"
-)
-
-// dbt does not say whether an owner is a person or a team, so its name must.
-var (
-	fullName = regexp.MustCompile(`^\p{Lu}\S*( \S+){0,2} \p{Lu}\S*$`)
-	teamWord = regexp.MustCompile(`(?i)\b(team|squad|group|guild|department|data|analytics|engineering|platform|science|insights|` +
-		`product|growth|finance|marketing|sales|support|success|operations|ops|intelligence|infrastructure|security|bi)\b`)
+	"github.com/sextant/sextant/ingest/internal/naming"
 )
 
 // owners writes each team and person once.
@@ -47,7 +40,7 @@ func (p *project) linkOwners() {
 				p.link(r.urn, "owned_by", urn)
 			}
 		}
-		if name := slug(r.group()); name != "" {
+		if name := naming.Slug(r.group()); name != "" {
 			p.link(r.urn, "owned_by", o.add("team", name, r.group(), "", nil))
 		}
 	}
@@ -55,14 +48,14 @@ func (p *project) linkOwners() {
 
 func (o owners) group(g node) {
 	contact, email := g.Owner.get("name").String(), firstOf(g.Owner.get("email"))
-	urn := o.add("team", slug(g.Name), g.Name, prose(g.Description), map[string]any{
+	urn := o.add("team", naming.Slug(g.Name), g.Name, prose(g.Description), map[string]any{
 		"contact": contact, "email": email, "slack": g.Owner.get("slack").String(),
 	})
-	if fullName.MatchString(contact) && !teamWord.MatchString(contact) {
+	if naming.IsFullName(contact) {
 		contact, email = "", "" // a person, who may own other things in their own right
 	}
 	for _, name := range []string{g.Name, contact, email} {
-		if key := slug(name); key != "" && o.known[key] == "" {
+		if key := naming.Slug(name); key != "" && o.known[key] == "" {
 			o.known[key] = urn
 		}
 	}
@@ -74,19 +67,19 @@ func (o owners) owner(v gjson.Result) string {
 	if strings.Index(name, "@") > 0 && !strings.Contains(name, " ") {
 		email, name = cmp.Or(email, name), ""
 	}
-	if typ, id, _ := strings.Cut(name, ":"); (typ == "team" || typ == "person") && slug(id) != "" {
-		return o.add(typ, slug(id), strings.TrimSpace(id), "", map[string]any{"email": email})
+	if typ, id, _ := strings.Cut(name, ":"); (typ == "team" || typ == "person") && naming.Slug(id) != "" {
+		return o.add(typ, naming.Slug(id), strings.TrimSpace(id), "", map[string]any{"email": email})
 	}
 	mailbox, _, _ := strings.Cut(email, "@")
-	label := cmp.Or(name, mailbox)
-	isPerson := name == "" || fullName.MatchString(name) || name[0] == '@' && !strings.Contains(name, "/")
-	switch group := cmp.Or(o.known[slug(name)], o.known[slug(email)]); {
-	case group != "" || slug(label) == "":
+	label := cmp.Or(naming.Handle(name), mailbox)
+	isPerson := name == "" || naming.IsFullName(name) || name[0] == '@' && !strings.Contains(name, "/")
+	switch group := cmp.Or(o.known[naming.Slug(name)], o.known[naming.Slug(email)]); {
+	case group != "" || naming.Slug(label) == "":
 		return group
-	case isPerson && !teamWord.MatchString(slug(label)):
-		return o.add("person", cmp.Or(strings.Map(urnRune, strings.ToLower(email)), slug(name)), cmp.Or(name, email), "", map[string]any{"email": email})
+	case isPerson && !naming.SuggestsTeam(label):
+		return o.add("person", cmp.Or(strings.Map(urnRune, strings.ToLower(email)), naming.Slug(name)), cmp.Or(name, email), "", map[string]any{"email": email})
 	default:
-		return o.add("team", slug(label), label, "", map[string]any{"email": email})
+		return o.add("team", naming.Slug(label), label, "", map[string]any{"email": email})
 	}
 }
 
@@ -99,11 +92,6 @@ func (o owners) add(typ, id, name, description string, values map[string]any) st
 		})
 	}
 	return urn
-}
-
-// slug makes "Data Platform", "data_platform" and "#data-platform" one name.
-func slug(name string) string {
-	return strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r == '_' || !inIdentifier(r) }), "-")
 }
 
 // firstOf returns a string, or the first of a list of them.

@@ -31,8 +31,12 @@ type Format struct {
 	Extensions []string
 	// Survey, if set, is shown each folder before it is walked.
 	Survey func(Folder) Survey
-	// Late formats are read after the others, whose records [Input.Known] then holds.
+	// Late formats are read after the others, and in the order of the table of
+	// formats. [Input.Known] then holds the records of those before.
 	Late bool
+	// Mutual, for a Late format, makes Known hold those of its own files too,
+	// at the price of reading each twice.
+	Mutual bool
 	// Read returns a file's records. A batch without an Origin gets the file's.
 	Read func(in *Input) (graph.Batch, error)
 }
@@ -63,10 +67,18 @@ type Input struct {
 	io.Reader
 	// Name is the file's slash-separated path in FS.
 	Name string
+	// Named is whether the user named this file, rather than a folder that holds it.
+	Named bool
+	// FullPath returns the slash-separated path of a file of FS, from the root of the disk if it is on one.
+	FullPath func(name string) string
 	// FS is the imported folder, for listing. It is empty for a stream.
 	FS fs.FS
 	// Open opens another file of FS as UTF-8, and counts it as part of this import.
 	Open func(name string) (io.ReadCloser, error)
+	// Include has another file of FS imported under its own origin, once in a
+	// run. If no format recognises it, the one named as reads it. If it is gone,
+	// so are its facts.
+	Include func(name, as string)
 	// Origin returns the origin to use, given the one that the content suggests
 	// or "" for the file's own. The user's choice overrides both.
 	Origin func(suggested string) string
@@ -76,6 +88,8 @@ type Input struct {
 	Known func() *graph.Graph
 	// Schemas maps a development "schema" or "database.schema" to production's.
 	Schemas map[string]string
+	// DocumentPaths maps patterns of paths to the entities that such documents are about.
+	DocumentPaths map[string][]string
 	// Warnf tells the user of something that does not stop the import.
 	Warnf func(format string, args ...any)
 }

@@ -1,0 +1,95 @@
+package manual
+
+import (
+	"cmp"
+	"strings"
+	"unicode"
+
+	"github.com/sextant/sextant/ingest/internal/naming"
+	"github.com/sextant/sextant/ingest/internal/tree"
+)
+
+// maxName is the length of the longest name, in bytes.
+const maxName = 4096
+
+// identify returns the URN of an entity, and notes what the file calls it.
+func (b *builder) identify(r row) string {
+	_, typeNode := r.first(typeKeys)
+	key, id := r.first(urnKeys)
+	_, name := r.first(nameKeys)
+	if id == nil && name == nil {
+		b.fail(r.Node, `the entity has no "name" and no "urn"`)
+		return ""
+	}
+	text, typ := b.name(cmp.Or(id, name)), entityType(typeNode)
+	if name != nil && strings.Trim(text, "0123456789") == "" { // a row's number
+		text = b.name(name)
+	}
+	var urn string
+	switch prefix, rest, typed := strings.Cut(text, ":"); {
+	case typed && (key == "urn" || key == "entity_urn") && (typ != "tool" || strings.Contains(rest, ":") || prefix == "tool"):
+		urn = text
+	case typ != "" && (!isURN(text) || prefix == typ):
+		urn = naming.Mint(typ, text)
+	default:
+		urn, _ = naming.Resolve(b.in.Known(), text)
+	}
+	for _, called := range []string{strings.ToLower(id.Text()), strings.ToLower(name.Text())} {
+		if other, taken := b.local[called]; taken && other != urn {
+			b.local[called] = ""
+		} else {
+			b.local[called] = urn
+		}
+	}
+	return urn
+}
+
+func entityType(n *tree.Node) string {
+	typ := naming.Key(n.Text())
+	if typ == entityKind {
+		return ""
+	}
+	return cmp.Or(map[string]string{"view": "table", "group": "team", "user": "person"}[typ], typ)
+}
+
+// name returns text that identifies something.
+func (b *builder) name(n *tree.Node) string {
+	text := n.Prose()
+	switch {
+	case text == "":
+		b.fail(n, `found a list or a map, want a name; write "service:shop" with no space after the colon`)
+	case len(text) > maxName || strings.ContainsFunc(text, unicode.IsControl):
+		b.fail(n, "%.60q is not a name: it has a control character, or more than %d bytes", text, maxName)
+	}
+	return text
+}
+
+// resolve returns the URN for a name, which may be known to be of a type.
+func (b *builder) resolve(n *tree.Node, typ string) string {
+	text := b.name(n)
+	if typ != "" && !isURN(text) {
+		text = naming.Mint(typ, text)
+	}
+	if urn := b.local[strings.ToLower(text)]; urn != "" {
+		return urn
+	}
+	g := b.in.Known()
+	urn, known := naming.Resolve(g, text)
+	if !known && !b.warned[text] {
+		b.warned[text] = true
+		if others := append(g.Claimants(urn), naming.Named(g, text)...); len(others) > 1 {
+			b.in.Warnf("line %d: %q could be %s or %s; write the URN of one", n.Line, text, g.Entity(others[0]).URN, g.Entity(others[1]).URN)
+		} else if !strings.Contains(text, ":") && urn != text {
+			b.in.Warnf("line %d: nothing is called %q yet, so it is taken for a table; for anything else write its type, as in service:%s", n.Line, text, text)
+		}
+	}
+	return urn
+}
+
+func (b *builder) owner(n *tree.Node) string {
+	text := b.name(n)
+	if urn := b.local[strings.ToLower(text)]; strings.HasPrefix(urn, "team:") || strings.HasPrefix(urn, "person:") {
+		return urn
+	}
+	return naming.KnownOwner(b.in.Known(), text)
+}

@@ -1,0 +1,135 @@
+// Package openapi reads OpenAPI descriptions, 2.0 to 3.2, in YAML or JSON: the
+// API, its operations and its named schemas.
+//
+// A change travels from a schema to the operations that use it, and on to their
+// API. It also travels from the API to its operations, so the two are joined both ways.
+package openapi
+
+import (
+	"cmp"
+	"errors"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/ingest/internal/format"
+	"github.com/sextant/sextant/ingest/internal/naming"
+	"github.com/sextant/sextant/ingest/internal/redact"
+	"github.com/sextant/sextant/ingest/internal/tree"
+)
+
+// Source is the name of this format, and the source of its entities.
+const Source = "openapi"
+
+// Format is an OpenAPI description.
+var Format = format.Format{
+	Name:      Source,
+	Title:     "OpenAPI 2.0 to 3.2",
+	Recognize: recognize,
+	Read:      read,
+}
+
+var (
+	declaration = regexp.MustCompile(`(?m)(^ *|[{,]\s*)["']?(openapi|swagger)["']?\s*:\s*["']?[23]\.\d`)
+	// With sorted keys, the declaration can come a long way after one of these.
+	sortedStart = regexp.MustCompile(`^(\s|#.*\n|---|\{)*"?(basePath|components|consumes|definitions|externalDocs|host|info|paths)"?\s*:`)
+	majorNumber = regexp.MustCompile(`^[vV]?(\d{1,2})(\.|$)`)
+)
+
+// untitled are the titles that generators give, which tell no API from another.
+var untitled = []string{"", "api", "fastapi", "openapi", "openapi-definition", "swagger", "api-documentation", "rest-api", "my-api", "generated-api", "title"}
+
+func recognize(name string, head []byte) bool {
+	return tree.MayHold(name) && (declaration.Match(head) || len(head) == format.HeadSize && sortedStart.Match(head))
+}
+
+func read(in *format.Input) (graph.Batch, error) {
+	text, err := format.ReadText(in, tree.MaxBytes)
+	if err != nil {
+		return graph.Batch{}, err
+	}
+	foreign := format.Unusable(`it is not an OpenAPI description, which has "openapi" or "swagger" at its top level`)
+	if !declaration.Match(text) {
+		return graph.Batch{}, foreign
+	}
+	docs, err := tree.Parse(text)
+	if err != nil {
+		return graph.Batch{}, err
+	}
+	if len(docs) == 0 || Version(docs[0]) == "" {
+		return graph.Batch{}, foreign
+	}
+	if !docs[0].Get("info").Is(tree.Map) && docs[0].Get("paths") == nil {
+		return graph.Batch{}, format.Unusable(`it has neither "info" nor "paths"; is it cut short?`)
+	}
+	records, err := Describe(in, in.Name, docs[0], URN(in, in.Name, docs[0]))
+	return graph.Batch{Records: records}, err
+}
+
+// Version returns the version of OpenAPI that a document declares, or "".
+func Version(doc *tree.Node) string {
+	return cmp.Or(doc.Get("openapi").Text(), doc.Get("swagger").Text())
+}
+
+// URN returns the URN of the API that a file describes. It is made of the
+// title and, from 2 on, the major version, so it outlasts moves and releases.
+func URN(in *format.Input, file string, doc *tree.Node) string {
+	if name := naming.Slug(doc.Get("info", "x-sextant-name").Text()); name != "" {
+		return "api:" + name
+	}
+	name := naming.Slug(doc.Get("info", "title").Prose())
+	if slices.Contains(untitled, name) {
+		name = cmp.Or(nameFromPath(in.FullPath(file)), name, "untitled")
+	}
+	if m := majorNumber.FindStringSubmatch(doc.Get("info", "version").Text()); m != nil && m[1] != "0" && m[1] != "1" && !strings.HasSuffix(name, "-v"+m[1]) {
+		name += "-v" + m[1]
+	}
+	return "api:" + name
+}
+
+// nameFromPath returns the last part of a file's path that says something of its own.
+func nameFromPath(file string) string {
+	for _, part := range slices.Backward(strings.Split(strings.TrimSuffix(file, path.Ext(file)), "/")) {
+		name := naming.Slug(part)
+		if !slices.Contains(untitled, name) && !majorNumber.MatchString(name) &&
+			!slices.Contains([]string{"doc", "docs", "spec", "specs", "src", "main", "resources", "static"}, name) {
+			return name
+		}
+	}
+	return ""
+}
+
+// Describe returns the records of a description that lies in a file, as those of the API with this URN.
+func Describe(in *format.Input, file string, doc *tree.Node, urn string) (graph.Records, error) {
+	if v := Version(doc); !strings.HasPrefix(v, "2") && !strings.HasPrefix(v, "3") {
+		return graph.Records{}, errors.New("it is OpenAPI " + v + ", want 2.0 to 3.2")
+	}
+	r := &reader{in: in, api: urn, files: map[string]*tree.Node{file: doc}, named: map[*tree.Node]string{}, taken: map[string]bool{}}
+	info := doc.Get("info")
+	r.records.Entities = []graph.Entity{{
+		URN: urn, Type: "api", Name: info.Get("title").Prose(), Source: Source,
+		Description: cmp.Or(info.Get("description").Prose(), info.Get("summary").Prose()),
+		Properties: graph.NewProperties(map[string]any{
+			"version": info.Get("version").Text(), "openapi": Version(doc), "servers": servers(doc),
+		}),
+	}}
+	root := place{doc, file}
+	r.declareSchemas(root)
+	r.addOperations(root.get("paths"), false)
+	r.addOperations(root.get("webhooks"), true)
+	r.addSchemas()
+	return r.records, r.err
+}
+
+func servers(doc *tree.Node) (urls []string) {
+	for _, server := range doc.Get("servers").Items() {
+		urls = append(urls, redact.URL(server.Get("url").Text()))
+	}
+	if host := doc.Get("host").Text(); host != "" {
+		scheme := append(doc.Get("schemes").Texts(), "https")[0]
+		urls = append(urls, redact.URL(scheme+"://"+host+doc.Get("basePath").Text()))
+	}
+	return urls
+}

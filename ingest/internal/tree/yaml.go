@@ -1,0 +1,134 @@
+package tree
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/sextant/sextant/ingest/internal/format"
+)
+
+var yamlFault = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
+
+func parseYAML(text []byte) ([]*Node, error) {
+	var docs []*Node
+	c := converter{anchored: map[*yaml.Node]subtree{}}
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	for {
+		var doc yaml.Node // a yaml.Node keeps aliases as references, so decoding expands nothing
+		if err := decoder.Decode(&doc); errors.Is(err, io.EOF) {
+			return docs, nil
+		} else if err != nil {
+			return nil, syntaxError(err, text)
+		}
+		for _, content := range doc.Content {
+			root, err := c.convert(content, 0)
+			if err != nil {
+				return nil, err
+			}
+			if root.Kind != Null {
+				docs = append(docs, root.Node)
+			}
+		}
+	}
+}
+
+func syntaxError(err error, text []byte) error {
+	m := yamlFault.FindStringSubmatch(err.Error())
+	if m == nil {
+		return err
+	}
+	line, _ := strconv.Atoi(m[1])
+	switch {
+	case strings.Contains(m[2], "max depth"):
+		return tooDeep(line)
+	case bytes.Contains(text, []byte("\n\t")):
+		return format.Errorf(line, "invalid YAML: %s; indent with spaces, not tabs", m[2])
+	default:
+		return format.Errorf(line, "invalid YAML: %s", m[2])
+	}
+}
+
+// subtree is a node with the size and height that it has when aliases are followed.
+type subtree struct {
+	*Node
+	size, height int
+}
+
+type converter struct {
+	anchored map[*yaml.Node]subtree
+	aliased  int
+}
+
+func (c *converter) convert(y *yaml.Node, depth int) (subtree, error) {
+	const bytesPerValue = 64
+	if depth > maxDepth {
+		return subtree{}, tooDeep(y.Line)
+	}
+	t := subtree{Node: &Node{Line: y.Line}, size: 1 + len(y.Value)/bytesPerValue}
+	switch tag := y.ShortTag(); {
+	case y.Kind == yaml.AliasNode:
+		return c.alias(y, depth)
+	case y.Kind != yaml.ScalarNode:
+		if err := c.fill(&t, y, depth); err != nil {
+			return subtree{}, err
+		}
+	case tag == "!!int" || tag == "!!float" || tag == "!!bool":
+		t.Kind, t.Value = Literal, y.Value
+	case tag != "!!null":
+		t.Kind, t.Value = String, y.Value
+	}
+	if y.Anchor != "" {
+		c.anchored[y] = t
+	}
+	return t, nil
+}
+
+func (c *converter) alias(y *yaml.Node, depth int) (subtree, error) {
+	t, complete := c.anchored[y.Alias]
+	switch c.aliased += t.size; {
+	case !complete:
+		return t, format.Errorf(y.Line, "the alias *%s is inside the value that it stands for; remove the cycle", y.Value)
+	case c.aliased > maxAliased:
+		return t, format.Errorf(y.Line, "aliases such as *%s expand to more than %d values, which is the limit", y.Value, maxAliased)
+	case depth+t.height > maxDepth:
+		return t, tooDeep(y.Line)
+	}
+	return t, nil
+}
+
+// fill converts the children of a list or map.
+func (c *converter) fill(t *subtree, y *yaml.Node, depth int) error {
+	children := make([]*Node, len(y.Content))
+	for i, content := range y.Content {
+		child, err := c.convert(content, depth+1)
+		if err != nil {
+			return err
+		}
+		children[i], t.size, t.height = child.Node, t.size+child.size, max(t.height, child.height+1)
+	}
+	if y.Kind == yaml.SequenceNode {
+		t.Kind, t.Values = List, children
+		return nil
+	}
+	t.Kind = Map
+	var merged []*Node
+	for i := 0; i+1 < len(children); i += 2 {
+		if key := children[i]; y.Content[i].ShortTag() == "!!merge" {
+			merged = append(merged, children[i+1].Items()...)
+		} else if !t.Add(key.Value, children[i+1]) {
+			return format.Errorf(key.Line, "the key %.60q is given twice; is a \"-\" or \"---\" missing above it?", key.Value)
+		}
+	}
+	for _, base := range merged {
+		for key, value := range base.Members() {
+			t.Add(key, value)
+		}
+	}
+	return nil
+}
