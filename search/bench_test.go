@@ -5,7 +5,6 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -46,13 +45,6 @@ func timeEach(b *testing.B, name string, call func(i int)) {
 	})
 }
 
-func heap() float64 {
-	var m runtime.MemStats
-	runtime.GC()
-	runtime.ReadMemStats(&m)
-	return float64(m.HeapAlloc) / 1e6
-}
-
 func timeSearches(b *testing.B, x *Index, names []string) {
 	timeEach(b, "name", func(i int) { find(b, x, Query{Text: names[i%len(names)]}) })
 	timeEach(b, "typo", func(i int) { find(b, x, Query{Text: mistyped(names[i%len(names)])}) })
@@ -76,9 +68,7 @@ func BenchmarkKeyword(b *testing.B) {
 	})
 	must(b, open(b, dir, Options{}, g, "1").Close())
 	timeEach(b, "restart", func(int) { must(b, open(b, dir, Options{}, g, "1").Close()) })
-	before := heap()
 	x := open(b, dir, Options{}, g, "1")
-	b.Logf("the index holds %.0f MB of heap", heap()-before)
 	timeSearches(b, x, names)
 	timeEach(b, "passages", func(i int) {
 		_, err := x.Passages(b.Context(), "consumer lag of "+names[i%len(names)], documented)

@@ -40,6 +40,20 @@ func (t *tally) reset(size int) {
 	t.marks = append(t.marks, make([]mark, max(0, size-len(t.marks)))...)
 }
 
+// order sorts the matches by ID if they are many, so that later passes over
+// them read memory in sequence.
+func (t *tally) order() {
+	if len(t.matched) < len(t.marks)/16 {
+		return
+	}
+	t.matched = t.matched[:0]
+	for id := range t.marks {
+		if t.marks[id].words != 0 {
+			t.matched = append(t.matched, graph.ID(id))
+		}
+	}
+}
+
 func (m *mark) in(zone int) bool { return m.zones>>(zone*countBits)&maxCount != 0 }
 
 // scoreWords gives each entity that has a word of the query its BM25F score.
@@ -66,6 +80,7 @@ func (r *ranking) scoreWords() error {
 		}
 		r.addWord(i, counted.entities)
 	}
+	r.order()
 	r.weighQuery(rarity(1, counted.entities))
 	var err error
 	for _, f := range fields {
@@ -149,6 +164,7 @@ func (r *ranking) keywordScore(id graph.ID) float64 {
 	if m.words == 0 {
 		return 0
 	}
-	name := min(1, float64(m.inName)/float64(max(r.rows[id].lengths[zoneName], 1)))
+	length := max(r.rows[id].lengths[zoneName], 1)
+	name := float64(min(uint16(m.inName), length)) / float64(length)
 	return r.w.keywords*float64(m.bm25) + r.w.coverage*float64(m.evidence)/r.queryWeight + r.w.nameShare*name*name
 }

@@ -15,8 +15,10 @@ func (r *ranking) page() (Results, []*candidate) {
 		counts[r.rows[c.id].class]++
 	}
 	rest := r.rest()
-	for _, id := range slices.Concat(rest, r.crowd) {
-		counts[r.rows[id].class]++
+	for _, ids := range [][]graph.ID{rest, r.crowd} {
+		for _, id := range ids {
+			counts[r.rows[id].class]++
+		}
 	}
 	results := Results{Total: len(r.candidates) + len(rest) + len(r.crowd), Types: map[string]int{}, Hits: []Hit{}}
 	for class, n := range counts {

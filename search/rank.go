@@ -56,7 +56,7 @@ func (r *ranking) shortlist() {
 		}
 	}
 	r.holders = ids[:0]
-	for _, id := range best(ids, shortlisted, r.byKeywords) {
+	for _, id := range best(r.contenders(ids), shortlisted, r.byKeywords) {
 		if c := r.candidate(id); r.holding[id] {
 			c.raise(tierHolder)
 		}
@@ -64,6 +64,23 @@ func (r *ranking) shortlist() {
 	if r.meaning != nil {
 		r.addNearest()
 	}
+}
+
+// contenders keeps the entities that score as well as the last of the
+// shortlist, which saves breaking ties among the thousands that do not.
+func (r *ranking) contenders(ids []graph.ID) []graph.ID {
+	var least float32
+	scores := make([]float32, 0, 2*shortlisted)
+	for _, id := range ids {
+		if score := r.marks[id].score; score > least {
+			if scores = append(scores, score); len(scores) == cap(scores) {
+				slices.Sort(scores)
+				scores = append(scores[:0], scores[shortlisted:]...)
+				least = scores[0]
+			}
+		}
+	}
+	return slices.DeleteFunc(ids, func(id graph.ID) bool { return r.marks[id].score < least })
 }
 
 func (r *ranking) byKeywords(a, b graph.ID) int {
