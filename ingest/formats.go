@@ -13,12 +13,14 @@ import (
 	"github.com/sextant/sextant/ingest/internal/manual"
 	"github.com/sextant/sextant/ingest/internal/markdown"
 	"github.com/sextant/sextant/ingest/internal/openapi"
+	"github.com/sextant/sextant/ingest/internal/sqlschema"
 )
 
 // formats are asked in this order whether a file is theirs.
 var formats = []*format.Format{
 	&dbt.Format,
 	&jsonl.Format,
+	&sqlschema.Format,
 	&manual.Format,
 	&backstage.Format,
 	&openapi.Format,

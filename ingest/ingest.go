@@ -1,6 +1,6 @@
 // Package ingest turns the files that a team already has into batches of
 // records. It recognises each file by its content, writes nothing, fetches no
-// URL and reads nothing outside the folder that it was given.
+// URL that a file names and reads nothing outside the folder that it was given.
 //
 // Each format is a package under internal/ and a line in the table of formats.
 package ingest
@@ -67,8 +67,11 @@ type Result struct {
 
 // Path reads a file, or all that it recognises in a folder. It fails if there
 // is nothing that it recognises. A file's origin is its absolute path, and a
-// dbt project's is "dbt:" and its name.
+// dbt project's is "dbt:" and its name. A postgres:// URL is read as a database.
 func Path(ctx context.Context, name string, o Options) (Result, error) {
+	if isURL(name) {
+		return Result{Imports: []Import{database(ctx, name, o)}}, ctx.Err()
+	}
 	abs, err := filepath.Abs(name)
 	if err != nil {
 		return Result{}, err

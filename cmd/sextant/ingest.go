@@ -21,11 +21,13 @@ func (a *app) ingestCommand() *cobra.Command {
 		Use:   "ingest PATH...",
 		Short: "Read files or folders into the graph; - is standard input",
 		Long: `Read files or folders into the graph. Each file is recognised by its content.
+A postgres:// URL reads that database's catalogue, and none of its rows.
 
 Reading a file or dbt project again replaces what it said before, removals
 included. Standard input only adds and updates, unless --origin names it.
 A bad file changes nothing and does not stop the others; the exit status is 1.`,
 		Example: `  sextant ingest target/
+  sextant ingest postgres://reader@localhost/shop
   my-exporter | sextant ingest - --origin warehouse`,
 		Args: func(_ *cobra.Command, paths []string) error {
 			switch {

@@ -1,0 +1,216 @@
+package ingest_test
+
+import (
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/ingest"
+	"github.com/sextant/sextant/internal/testenv"
+)
+
+// urnsOf lists the entities of a type that something describes.
+func (w *world) urnsOf(typ string) (urns []string) {
+	for id := range w.All() {
+		if w.Type(id) == typ && !w.Placeholder(id) {
+			urns = append(urns, w.Entity(id).URN)
+		}
+	}
+	slices.Sort(urns)
+	return urns
+}
+
+// linksOf lists as "type target" the edges that leave an entity, other than to its columns.
+func (w *world) linksOf(name string) (links []string) {
+	w.t.Helper()
+	for _, l := range w.Links(w.Lookup(name)) {
+		if l.Outgoing && l.Type != "contains" {
+			links = append(links, strings.TrimSpace(l.Type+" "+w.Entity(l.Other).URN+" "+l.Properties.Get("transform")))
+		}
+	}
+	slices.Sort(links)
+	return links
+}
+
+// countLinks counts the edges of some types that leave entities of one type.
+func (w *world) countLinks(from string, types ...string) (n int) {
+	for id := range w.All() {
+		for _, l := range w.Links(id) {
+			if l.Outgoing && w.Type(id) == from && slices.Contains(types, l.Type) {
+				n++
+			}
+		}
+	}
+	return n
+}
+
+func TestPublicSchemas(t *testing.T) {
+	for file, want := range map[string]struct{ tables, keys int }{
+		// 71 tables less 55 partitions, and 8 views; 18 of the 37 keys are 3 of payment's, on 6 partitions.
+		"pagila/pagila-schema.sql":       {24, 22},
+		"chinook/Chinook_MySql.sql":      {11, 11},
+		"chinook/Chinook_PostgreSql.sql": {11, 11},
+		"chinook/Chinook_SqlServer.sql":  {11, 11},
+		"chinook/Chinook_Sqlite.sql":     {11, 11},
+		// 15 tables and 2 views; one of the 12 keys has two columns.
+		"tbls-postgres/postgres.sql": {17, 13},
+	} {
+		t.Run(file, func(t *testing.T) {
+			w, path := newWorld(t), testenv.Shared(t, "data", "sql", file)
+			wantList(t, "warnings", w.importPath(path).Imports[0].Warnings)
+			if tables, keys := len(w.urnsOf("table")), w.countLinks("column", "references"); tables != want.tables || keys != want.keys {
+				t.Errorf("%d tables and %d key columns, want %+v", tables, keys, want)
+			}
+			for id := range w.All() {
+				if w.Placeholder(id) {
+					t.Errorf("nothing describes %s", w.Entity(id).URN)
+				}
+			}
+			w.unchangedBy(func() { w.importPath(path) })
+		})
+	}
+}
+
+const shopSchema = `CREATE TABLE users (id bigserial PRIMARY KEY, email text NOT NULL);
+COMMENT ON COLUMN users.email IS 'Where receipts go.';
+CREATE TABLE orders (id bigint, buyer bigint, payer bigint REFERENCES users, day date) PARTITION BY RANGE (day);
+CREATE TABLE orders_2026 PARTITION OF orders FOR VALUES FROM ('2026-01-01') TO ('2027-01-01');
+ALTER TABLE orders_2026 ADD FOREIGN KEY (buyer) REFERENCES users (id);
+FROBNICATE users;
+CREATE VIEW recent AS SELECT id FROM orders_2026;
+`
+
+func TestASchemaFile(t *testing.T) {
+	w := newWorld(t)
+	r := w.importFiles(files{"db/schema.sql": shopSchema})
+	if got := r.Imports[0].Warnings; len(got) != 1 || !strings.HasPrefix(got[0], "db/schema.sql:6: ") {
+		t.Errorf("warnings are %q, want one for line 6", got)
+	}
+	const at = "table:postgres/public."
+	wantList(t, "tables", w.urnsOf("table"), at+"orders", at+"recent", at+"users")
+	wantList(t, "a partition's keys", w.linksOf("table:orders_2026"), "references "+at+"users")
+	wantList(t, "a key column", w.linksOf("table:orders#payer"), "references "+at+"users#id")
+	wantList(t, "the view", w.linksOf("table:recent"), "depends_on "+at+"orders")
+	w.has("table:users#email", "data_type", "text", "position", "2", "nullable", "false")
+	if got := w.Between(w.id("table:orders"), w.id("table:users"))[0].Properties.List("columns"); !slices.Equal(got, []string{"buyer", "payer"}) {
+		t.Errorf("the keys' columns are %q", got)
+	}
+	w.unchangedBy(func() { w.importFiles(files{"db/schema.sql": "\ufeff" + strings.ReplaceAll(shopSchema, "\n", "\r\n")}) })
+
+	r, err := ingest.FS(t.Context(), files{"db/schema.sql": shopSchema[:150]}.fs(), "repo", ingest.Options{})
+	must(t, err)
+	wantError(t, r.Imports[0].Err, "repo/db/schema.sql:3", "cut short")
+}
+
+func TestQueriesAndTemplatesAreNotSchemas(t *testing.T) {
+	r := newWorld(t).importFiles(files{
+		"schema.sql":           shopSchema,
+		"models/01_orders.sql": "{{ config(post_hook='create table x (a int)') }}\nselect 1",
+		"macros/audit.sql":     "{% macro audit() %}\ncreate table audit (a int);\n{% endmacro %}",
+		"queries/01_top.sql":   "-- then create table top (…)\nselect * from orders",
+		"queries/02_play.sql":  "create temp table t (a int);\ncreate table scratch as select * from orders;",
+	})
+	wantList(t, "origins", origins(r), "repo/schema.sql")
+}
+
+func TestMigrationsGiveTheFinalSchema(t *testing.T) {
+	const (
+		create = "CREATE TABLE users (id serial, mail text);\nCREATE TABLE old (id int);\n"
+		rename = "ALTER TABLE users RENAME mail TO address;\nDROP TABLE old;\n"
+		again  = "ALTER TABLE users RENAME address TO email;\n"
+		undo   = "DROP TABLE users;\n"
+	)
+	for tool, migrations := range map[string]files{
+		"flyway":  {"db/V1__a.sql": create, "db/V1_2__b.sql": rename, "db/V10__c.sql": again, "db/U10__c.sql": undo},
+		"migrate": {"db/1_a.up.sql": create, "db/1_a.down.sql": undo, "db/9_b.up.sql": rename, "db/10_c.up.sql": again},
+		"goose":   {"db/001_a.sql": "-- +goose Up\n" + create + "-- +goose Down\n" + undo, "db/002_b.sql": rename + again},
+		"prisma":  {"db/20260101_a/migration.sql": create, "db/20260102_b/migration.sql": rename + again},
+		"diesel":  {"db/2026-01-01-000000_a/up.sql": create + rename + again, "db/2026-01-01-000000_a/down.sql": undo},
+	} {
+		t.Run(tool, func(t *testing.T) {
+			w, dir := newWorld(t), migrations.dir(t)
+			r := w.importPath(dir)
+			wantList(t, "origins", origins(r), filepath.Join(dir, "db"))
+			wantList(t, "tables", w.urnsOf("table"), "table:postgres/public.users")
+			wantList(t, "columns", w.columns("table:users"), "id", "email")
+			if len(r.Skipped) > 0 {
+				t.Errorf("skipped %v", r.Skipped)
+			}
+			w.unchangedBy(func() { w.importPath(filepath.Join(dir, "db")) })
+		})
+	}
+}
+
+// repeated yields text n times without holding it.
+func repeated(text string, n int) io.Reader {
+	parts := make([]io.Reader, n/1000)
+	block := strings.Repeat(text, 1000)
+	for i := range parts {
+		parts[i] = strings.NewReader(block)
+	}
+	return io.MultiReader(parts...)
+}
+
+var dumpStyles = map[string]struct{ head, row, tail string }{
+	"copy":     {"CREATE TABLE a (id serial);\nCOPY a (id) FROM stdin;\n", "1\tit's; CREATE TABLE no (x int); and some more text to fill the row\n", "\\.\n"},
+	"inserts":  {"CREATE TABLE a (id serial);\n", "INSERT INTO a VALUES (1, 'it''s \\', E'\\'', ');\nCREATE TABLE no (x int);');\n", ""},
+	"mysql":    {"CREATE TABLE a (id int) ENGINE=InnoDB;\n", "INSERT INTO `a` VALUES (1,'it\\'s; )'),\n(2,'CREATE TABLE no (x int);');\n", ""},
+	"no stops": {"CREATE TABLE [dbo].[a] (id int)\nGO\n", "INSERT [dbo].[a] ([id]) VALUES (1, N'some text; to fill the row')\r\n", "GO\n"},
+}
+
+func TestADumpsRowsArePassedOver(t *testing.T) {
+	const rows = 80_000
+	for name, d := range dumpStyles {
+		t.Run(name, func(t *testing.T) {
+			src := io.MultiReader(strings.NewReader(d.head), repeated(d.row, rows), strings.NewReader(d.tail+"FROBNICATE;\nCREATE TABLE z (id int);\n"))
+			imp, err := ingest.Stream(t.Context(), src, "dump", ingest.Options{})
+			must(t, err)
+			line := strings.Count(d.head+d.tail, "\n") + rows*strings.Count(d.row, "\n") + 1
+			if len(imp.Warnings) != 1 || !strings.Contains(imp.Warnings[0], fmt.Sprintf(":%d:", line)) {
+				t.Errorf("warnings are %.300q, want one for line %d", imp.Warnings, line)
+			}
+			var tables []string
+			for _, e := range imp.Batch.Entities {
+				if e.Type == "table" {
+					tables = append(tables, e.Name)
+				}
+			}
+			wantList(t, "tables", tables, "a", "z")
+		})
+	}
+	_, err := ingest.Stream(t.Context(), strings.NewReader(dumpStyles["copy"].head+"1\n2"), "dump", ingest.Options{})
+	wantError(t, err, "dump:2", "cut short")
+}
+
+func BenchmarkDump(b *testing.B) {
+	const rows = 3_000_000
+	for name, d := range dumpStyles {
+		b.Run(name, func(b *testing.B) {
+			b.SetBytes(int64(rows * len(d.row)))
+			b.ReportAllocs()
+			for b.Loop() {
+				_, err := ingest.Stream(b.Context(), io.MultiReader(strings.NewReader(d.head), repeated(d.row, rows), strings.NewReader(d.tail)), "dump", ingest.Options{})
+				must(b, err)
+			}
+		})
+	}
+}
+
+func FuzzSQL(f *testing.F) {
+	f.Add(shopSchema)
+	for _, d := range dumpStyles {
+		f.Add(d.head + d.row + d.tail)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		r, _ := ingest.FS(t.Context(), files{"a.sql": text}.fs(), "repo", ingest.Options{})
+		for _, imp := range r.Imports {
+			if slices.ContainsFunc(imp.Batch.Entities, func(e graph.Entity) bool { return !strings.HasPrefix(e.URN, "table:") }) && imp.Format == "sql" {
+				t.Errorf("got %+v", imp.Batch.Entities)
+			}
+		}
+	})
+}
