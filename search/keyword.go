@@ -103,7 +103,7 @@ func (r *ranking) reader(worth float32, slope *[zones]float32) func(int, []posti
 		lengths = lengths[:0]
 		for _, p := range some {
 			id := ids[p.Number]
-			lengths = append(lengths, r.rows[id].lengths)
+			lengths = append(lengths, r.briefs[id].lengths)
 			r.marks[id].zones |= uint16(p.Value)
 		}
 		for i, p := range some {
@@ -164,7 +164,7 @@ func (r *ranking) keywordScore(id graph.ID) float64 {
 	if m.words == 0 {
 		return 0
 	}
-	length := max(r.rows[id].lengths[zoneName], 1)
+	length := max(r.briefs[id].lengths[zoneName], 1)
 	name := float64(min(uint16(m.inName), length)) / float64(length)
 	return r.w.keywords*float64(m.bm25) + r.w.coverage*float64(m.evidence)/r.queryWeight + r.w.nameShare*name*name
 }

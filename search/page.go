@@ -17,7 +17,7 @@ func (r *ranking) page() (Results, []*candidate) {
 	rest := r.rest()
 	for _, ids := range [][]graph.ID{rest, r.crowd} {
 		for _, id := range ids {
-			counts[r.rows[id].class]++
+			counts[r.briefs[id].class]++
 		}
 	}
 	results := Results{Total: len(r.candidates) + len(rest) + len(r.crowd), Types: map[string]int{}, Hits: []Hit{}}

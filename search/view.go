@@ -15,11 +15,19 @@ type view struct {
 	snapshot *postings.Snapshot // nil before the first Sync
 	entities [][]graph.ID       // by segment and document number
 	rows     []row              // by graph.ID
+	briefs   []brief            // likewise
 	classes  []class
 	classIDs map[string]uint32
 	owners   map[uint64][]graph.ID // of each embedded text; nil with vectors off
 
 	wholes, parts census
+}
+
+// brief repeats the part of a row that is read for every keyword match, in few
+// enough bytes to stay in the processor's cache.
+type brief struct {
+	lengths [zones]uint16
+	class   uint32
 }
 
 // census counts live entities exactly, so that a score does not depend on
@@ -100,12 +108,13 @@ func (v *view) apply(u *update) (texts []uint64) {
 	v.graph, v.snapshot, v.entities, v.classes, v.classIDs = u.graph, u.snapshot, u.entities, u.classes, u.classIDs
 	if len(u.ids) > 0 {
 		v.rows = append(v.rows, make([]row, max(0, int(slices.Max(u.ids))+1-len(v.rows)))...)
+		v.briefs = append(v.briefs, make([]brief, len(v.rows)-len(v.briefs))...)
 	}
 	left := map[uint64][]graph.ID{} // many columns share a text, so each list is passed over once
 	for i, id := range u.ids {
 		old := v.rows[id].keys
 		v.count(id, -1)
-		v.rows[id] = u.rows[i]
+		v.rows[id], v.briefs[id] = u.rows[i], brief{u.rows[i].lengths, u.rows[i].class}
 		v.count(id, +1)
 		if v.owners == nil {
 			v.rows[id].keys = nil
@@ -158,7 +167,7 @@ func (v *view) row(id graph.ID) *row {
 	return &v.rows[id]
 }
 
-func (v *view) class(id graph.ID) *class { return &v.classes[v.rows[id].class] }
+func (v *view) class(id graph.ID) *class { return &v.classes[v.briefs[id].class] }
 
 func (v *view) close() error {
 	if v.snapshot == nil {
