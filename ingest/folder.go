@@ -75,6 +75,8 @@ func (w *walker) walk(dir string, ignore []gitignore.Pattern) error {
 		w.skipped[dir] = cause(err).Error()
 		return nil
 	}
+	_, full := w.locate(dir)
+	w.result.Folders = append(w.result.Folders, full)
 	w.survey(dir)
 	ignore = slices.Concat(ignore, w.ignoreFile(dir))
 	ignored := gitignore.NewMatcher(ignore)

@@ -63,6 +63,8 @@ type Skip struct {
 type Result struct {
 	Imports []Import
 	Skipped []Skip
+	// Folders are those that were looked in, in full, for noticing new files.
+	Folders []string
 }
 
 // Path reads a file, or all that it recognises in a folder. It fails if there

@@ -150,7 +150,7 @@ func TestToolsAreFlatAndReadOnly(t *testing.T) {
 				t.Errorf("%s.%s is %+v", tool.Name, name, p)
 			}
 		}
-		if !tool.Annotations.ReadOnlyHint || *tool.Annotations.OpenWorldHint || tool.OutputSchema != nil {
+		if tool.Annotations.ReadOnlyHint == (tool.Name == "remember") || *tool.Annotations.OpenWorldHint || tool.OutputSchema != nil {
 			t.Errorf("%s: %+v", tool.Name, tool)
 		}
 	}

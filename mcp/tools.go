@@ -37,7 +37,7 @@ func tool(q query.Question) *sdk.Tool {
 	}
 	return &sdk.Tool{
 		Name: q.Tool, Description: q.Description, InputSchema: schema,
-		Annotations: &sdk.ToolAnnotations{ReadOnlyHint: true, IdempotentHint: true, OpenWorldHint: new(false)},
+		Annotations: &sdk.ToolAnnotations{ReadOnlyHint: !q.Writes, IdempotentHint: true, OpenWorldHint: new(false)},
 	}
 }
 
@@ -48,6 +48,9 @@ func (s *Server) handler(asker Asker, q query.Question) sdk.ToolHandler {
 		args, ok := decodeArguments(req.Params.Arguments)
 		if !ok {
 			return result(fmt.Sprintf("the arguments of %s must be a JSON object", q.Tool), true), nil
+		}
+		if client := req.Session.InitializeParams(); q.Writes && client != nil && client.ClientInfo != nil {
+			ctx = query.WithCaller(ctx, client.ClientInfo.Name)
 		}
 		answer, err := asker.Ask(ctx, q, args)
 		if err == nil {

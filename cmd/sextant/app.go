@@ -14,6 +14,7 @@ import (
 	"github.com/sextant/sextant/internal/catalog"
 	"github.com/sextant/sextant/internal/config"
 	"github.com/sextant/sextant/internal/query"
+	"github.com/sextant/sextant/internal/sources"
 	"github.com/sextant/sextant/search/embed"
 )
 
@@ -75,6 +76,7 @@ type workspace struct {
 func (a *app) open(ctx context.Context, c *config.Config, log *slog.Logger) (w *workspace, err error) {
 	w = &workspace{config: c, log: log, progress: &progress{out: a.stderr}, temporary: a.demo}
 	if a.demo {
+		c.Sources = nil
 		if c.DataDir, err = os.MkdirTemp("", "sextant-demo-"); err != nil {
 			return nil, err
 		}
@@ -131,6 +133,9 @@ func (w *workspace) keepUp(ctx context.Context) (stop func()) {
 	var running sync.WaitGroup
 	running.Go(func() { w.Run(ctx) })
 	running.Go(func() { w.backends.Run(ctx) })
+	for _, path := range w.config.Sources {
+		running.Go(func() { sources.Watch(ctx, w.Catalog, w.config.DataDir, path, w.log) })
+	}
 	running.Go(func() { keepMemoryLow(ctx) })
 	return func() {
 		cancel()

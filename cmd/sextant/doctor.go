@@ -104,7 +104,7 @@ func tryFolder(dir string) error {
 }
 
 func (a *app) examineGraph(ctx context.Context, w *workspace) []finding {
-	g, err := w.Graph(ctx)
+	g, err := w.Snapshot(ctx)
 	if err != nil {
 		return []finding{{"store", broken, err.Error(), ""}}
 	}
@@ -113,12 +113,7 @@ func (a *app) examineGraph(ctx context.Context, w *workspace) []finding {
 	if n.Entities == 0 {
 		found = append(found, finding{"graph", warning, "it is empty", "Fill it with: " + a.suggest("ingest PATH")})
 	}
-	if n.Placeholders > 0 {
-		found = append(found, finding{
-			"graph", warning, count(n.Placeholders, "entity is", "entities are") + " named by an edge or document, but described nowhere",
-			"Ingest the files that describe them, or pair misspelt names under same_entities in the config.",
-		})
-	}
+	found = append(found, a.examineFacts(g)...)
 	if err := w.Index(ctx, w.progress.items("Indexing")); err != nil {
 		return append(found, finding{
 			"index", broken, err.Error(),

@@ -76,7 +76,7 @@ func (a *app) root() *cobra.Command {
 		}
 	}
 	group("Serve", a.serveCommand(), a.stdioCommand(), a.connectCommand())
-	group("Fill and copy the graph", a.ingestCommand(), a.exportCommand())
+	group("Fill and copy the graph", a.ingestCommand(), a.originsCommand(), a.exportCommand())
 	group("Ask", a.questionCommands()...)
 	group("Front other MCP servers", a.toolsCommand(), a.syncCommand())
 	group("Look after it", a.statusCommand(), a.doctorCommand(), a.configCommand(), a.versionCommand())

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	osuser "os/user"
 	"slices"
 	"strings"
 	"time"
@@ -23,49 +24,62 @@ func (a *app) questionCommands() (commands []*cobra.Command) {
 }
 
 // questionCommand makes a flag of each parameter. The words after the command
-// are its first required one.
+// stand for its first ones.
 func (a *app) questionCommand(q query.Question) *cobra.Command {
 	args := map[string]any{}
 	var wait time.Duration
 	cmd := &cobra.Command{
 		Use: q.Command, Short: summary(q.Description),
-		Long:              fmt.Sprintf("%s\n\nThis is the MCP tool %s, and GET %s.", q.Description, q.Tool, q.Route),
+		Long:              fmt.Sprintf("%s\n\nThis is the MCP tool %s, and the route %s.", q.Description, q.Tool, q.Route),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return a.with(cmd.Context(), func(w *workspace) error { return a.ask(cmd.Context(), w, q, args, wait) })
 		},
 	}
-	first := slices.IndexFunc(q.Params, func(p query.Param) bool { return p.Required })
-	optional := first < 0 // then the words, if any, are its first parameter
-	first = max(first, 0)
 	for i, p := range q.Params {
 		usage := p.Description
 		if len(p.Enum) > 0 {
 			usage += " [" + strings.Join(p.Enum, "|") + "]"
 		}
 		flag := cmd.Flags().VarPF(parameter{p, args}, strings.ReplaceAll(p.Name, "_", "-"), "", usage)
-		flag.Hidden = i == first
+		flag.Hidden = i == 0
 		if p.Kind == query.Bool {
 			flag.NoOptDefVal = "true"
 		}
 		must(cmd.RegisterFlagCompletionFunc(flag.Name, cobra.FixedCompletions(p.Enum, cobra.ShellCompDirectiveNoFileComp)))
 	}
-	name := q.Params[first].Name
-	cmd.Use += map[bool]string{false: " " + strings.ToUpper(name), true: " [" + strings.ToUpper(name) + "]"}[optional]
-	cmd.Args = func(_ *cobra.Command, words []string) error {
-		if (len(words) > 0) == (args[name] != nil) && (!optional || len(words) > 0) {
-			return usagef("%s takes one %s: %s", q.Command, strings.ToUpper(name), q.Params[first].Description)
-		}
-		if len(words) > 0 {
-			args[name] = strings.Join(words, " ")
-		}
-		return nil
-	}
+	takeWords(cmd, q, args)
 	if needsVectors(q, "hybrid") {
 		cmd.Flags().DurationVar(&wait, "wait", 20*time.Second, "with no server running, how long to spend fetching the model and embedding")
 	}
 	a.demoFlag(cmd)
 	return cmd
+}
+
+// takeWords lets the words after a command be its required parameters in turn,
+// or its first if it requires none. The last takes all the words that are left.
+func takeWords(cmd *cobra.Command, q query.Question, args map[string]any) {
+	params := slices.DeleteFunc(slices.Clone(q.Params), func(p query.Param) bool { return !p.Required })
+	for _, p := range params {
+		cmd.Use += " " + strings.ToUpper(p.Name)
+	}
+	if len(params) == 0 {
+		params = q.Params[:1]
+		cmd.Use += " [" + strings.ToUpper(params[0].Name) + "]"
+	}
+	first := params[0]
+	cmd.Args = func(_ *cobra.Command, words []string) error {
+		open := slices.DeleteFunc(slices.Clone(params), func(p query.Param) bool { return args[p.Name] != nil })
+		if len(words) > 0 && len(open) == 0 || len(words) == 0 && first.Required && args[first.Name] == nil {
+			return usagef("%s takes one %s: %s", q.Command, strings.ToUpper(first.Name), first.Description)
+		}
+		for i, p := range open[:min(len(open), len(words))] {
+			if args[p.Name] = words[i]; i == len(open)-1 {
+				args[p.Name] = strings.Join(words[i:], " ")
+			}
+		}
+		return nil
+	}
 }
 
 // summary returns the first clause of a tool's description, without its advice to models.
@@ -124,6 +138,9 @@ func (a *app) ask(ctx context.Context, w *workspace, q query.Question, args map[
 		if err := a.embedFor(ctx, w, wait); err != nil {
 			return err
 		}
+	}
+	if me, err := osuser.Current(); err == nil {
+		ctx = query.WithCaller(ctx, me.Username)
 	}
 	answer, err := engine.Ask(ctx, q, args)
 	w.progress.stop()

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"os"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -19,6 +20,7 @@ import (
 
 func (a *app) serveCommand() *cobra.Command {
 	var noAuth bool
+	var watch []string
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Serve MCP at /mcp and REST at /v1",
@@ -37,6 +39,12 @@ func (a *app) serveCommand() *cobra.Command {
 					}
 				}
 			}
+			for _, path := range watch {
+				if _, err := os.Stat(path); err != nil {
+					return usagef("--watch: %w", err)
+				}
+			}
+			c.Sources = append(c.Sources, watch...)
 			listener, err := listen(c, noAuth)
 			if err != nil {
 				return err
@@ -48,7 +56,9 @@ func (a *app) serveCommand() *cobra.Command {
 	cmd.Flags().String("host", "127.0.0.1", "the `address` to listen on; beyond loopback it needs a token or --no-auth")
 	cmd.Flags().Int("port", 8080, "the port to listen on; 0 picks a free one")
 	cmd.Flags().BoolVar(&noAuth, "no-auth", false, "listen beyond loopback without a token, behind your own proxy")
+	cmd.Flags().StringArrayVar(&watch, "watch", nil, "import this file or folder, and again whenever it changes; may be repeated")
 	a.demoFlag(cmd)
+	cmd.MarkFlagsMutuallyExclusive("watch", "demo")
 	return cmd
 }
 

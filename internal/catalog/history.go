@@ -3,6 +3,7 @@ package catalog
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -58,6 +59,28 @@ func (c *Catalog) Rewind(ctx context.Context, s *Snapshot, revision int64) (*Sna
 }
 
 func abs(n int64) int64 { return max(n, -n) }
+
+// OriginNamed returns the origin, past or present, that has a name or is the
+// file at that path. If there is none it returns the name.
+func (c *Catalog) OriginNamed(ctx context.Context, name string) (origin string, err error) {
+	path, err := filepath.Abs(name)
+	if err != nil {
+		return "", err
+	}
+	origin = name
+	err = c.History(ctx, func(tx *store.Tx) error {
+		asName, err := tx.LatestOf(name)
+		if err != nil || asName > 0 {
+			return err
+		}
+		asPath, err := tx.LatestOf(path)
+		if asPath > 0 {
+			origin = path
+		}
+		return err
+	})
+	return origin, err
+}
 
 // Revert makes an origin say again what it said at a revision, or before its
 // latest import if revision is negative. That is itself a revision, so

@@ -18,6 +18,11 @@ type Tally struct {
 	Removed int `json:"removed"`
 }
 
+// Plus returns the sum of two tallies.
+func (t Tally) Plus(u Tally) Tally {
+	return Tally{t.Added + u.Added, t.Changed + u.Changed, t.Removed + u.Removed}
+}
+
 // Unchanged reports whether the import said only what was known.
 func (o Outcome) Unchanged() bool {
 	return o.Entities == Tally{} && o.Edges == Tally{} && o.Documents == Tally{}

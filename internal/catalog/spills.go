@@ -9,4 +9,6 @@ func (c *Catalog) PutSpill(ctx context.Context, id, text string, keep int, maxBy
 }
 
 // Spill returns a saved original, or [io/fs.ErrNotExist].
-func (c *Catalog) Spill(ctx context.Context, id string) (string, error) { return c.store.Spill(ctx, id) }
+func (c *Catalog) Spill(ctx context.Context, id string) (string, error) {
+	return c.store.Spill(ctx, id)
+}

@@ -18,9 +18,39 @@ func (c *Catalog) ImportOptions(ctx context.Context, origin string) (ingest.Opti
 	if err != nil {
 		return ingest.Options{}, err
 	}
+	return c.OptionsFor(s, origin), nil
+}
+
+// OptionsFor returns the options with which to read files against a snapshot.
+func (c *Catalog) OptionsFor(s *Snapshot, origin string) ingest.Options {
 	o := c.options.Import
 	o.Origin, o.Graph = origin, s.Graph
-	return o, nil
+	return o
+}
+
+// Try returns what committing imports would do, and the snapshot that would
+// come of it. Nothing is stored.
+func (s *Snapshot) Try(imports ...ingest.Import) (*Snapshot, []Outcome) {
+	var outcomes []Outcome
+	for _, im := range imports {
+		change, states := s.Plan(im.Batch, time.Now())
+		position := s.position
+		if !change.Empty() {
+			position.Revision++
+		}
+		s = s.next(change, append(states, s.originState(im)...), position)
+		outcomes = append(outcomes, outcomeOf(cmp.Or(im.Batch.Origin, graph.Direct), s.Revision(), change))
+	}
+	return s, outcomes
+}
+
+func (s *Snapshot) next(change graph.Change, states []graph.State, position store.Position) *Snapshot {
+	d := s.edit()
+	d.Apply(change)
+	for _, state := range states {
+		d.SetState(state)
+	}
+	return d.done(position)
 }
 
 // Commit stores imports, all or none, each that changes anything as a revision
@@ -149,12 +179,7 @@ func (w *write) apply(tx *store.Tx, s *Snapshot) (*Snapshot, error) {
 			return nil, err
 		}
 		if tx.Head() != s.position {
-			d := s.edit()
-			d.Apply(change)
-			for _, state := range states {
-				d.SetState(state)
-			}
-			s = d.done(tx.Head())
+			s = s.next(change, states, tx.Head())
 		}
 		w.outcomes = append(w.outcomes, outcomeOf(origin, s.Revision(), change))
 	}

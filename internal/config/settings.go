@@ -22,6 +22,7 @@ type Graph struct {
 	EdgeFlows   map[string]string `key:"edge_flows" enum:"source_to_target,target_to_source,whole_to_part,part_to_whole,nowhere"`
 	Same        [][]string        `key:"same_entities"`
 	Apart       [][]string        `key:"distinct_entities"`
+	Sources     []string          `key:"sources" is:"paths"`
 	HistoryDays int               `key:"history_retention_days" range:"0,36500"` // 0: for ever
 	DBTSchemas  map[string]string `key:"dbt_schemas"`
 

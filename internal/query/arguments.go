@@ -45,7 +45,7 @@ func coerce(params []Param, sent map[string]any) (args arguments, notes []string
 		switch {
 		case value != nil:
 			args[p.Name] = value
-		case p.Required:
+		case p.Required && !strings.EqualFold(fmt.Sprint(sent[p.unless]), "true"):
 			return nil, nil, fail(InvalidArgument, "%s is required: %s", p.Name, p.Description)
 		default:
 			args[p.Name] = p.Default

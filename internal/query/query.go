@@ -4,6 +4,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -89,7 +90,7 @@ func (c *call) note(format string, args ...any) {
 	c.notes = append(c.notes, fmt.Sprintf(format, args...))
 }
 
-func (c *call) budget() int { return c.args.integer("token_budget") }
+func (c *call) budget() int { return cmp.Or(c.args.integer("token_budget"), defaultBudget) }
 
 // mostLines is more lines than the budget can hold, so that a hub's thousands
 // of neighbours are counted but not written out only to be dropped.

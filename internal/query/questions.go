@@ -7,6 +7,8 @@ type Question struct {
 	Route       string // the path of the GET route
 	Description string
 	Params      []Param
+	// Writes is set if asking changes the graph. Its route then takes a POST.
+	Writes bool
 
 	answer func(*call) (result, error)
 }
@@ -32,8 +34,9 @@ type Param struct {
 	Default     any // a string or an int; nil for none
 	Enum        []string
 
-	isJSON      bool // it is text, which a client may also send as the JSON that it holds
-	least, most int  // a whole number outside them is clamped
+	isJSON      bool   // it is text, which a client may also send as the JSON that it holds
+	unless      string // another parameter, with which this one is not required after all
+	least, most int    // a whole number outside them is clamped
 }
 
 const defaultBudget = 4000
@@ -111,6 +114,17 @@ var Questions = []Question{
 				`{"has"|"lacks":KEY or {KEY:VALUE}} {"out"|"in":EDGE_TYPE} {"follow":"downstream"|"upstream"|{"out"|"in":EDGE_TYPE},"depth":N} ` +
 				`{"intersect"|"except"|"union":[steps]} {"count":true}. E.g. [{"type":"table"},{"has":{"tags":"pii"}},{"lacks":"owner"}]`},
 			offsetParam, budgetParam,
+		},
+	},
+	{
+		Tool: "remember", Command: "remember", Route: "/v1/remember", Writes: true, answer: askRemember,
+		Description: "Attach a finding to an entity, for later sessions and teammates. The same title corrects it.",
+		Params: []Param{
+			{Name: "urn", Required: true, Description: "Entity URN, alias or name"},
+			{Name: "title", Required: true, Description: "Short title"},
+			{Name: "body", Required: true, unless: "delete", Description: "The finding, in Markdown"},
+			{Name: "author", Description: "Who found it"},
+			{Name: "delete", Kind: Bool, Description: "Remove the note with this title"},
 		},
 	},
 }

@@ -2,6 +2,7 @@ package server
 
 import (
 	"compress/gzip"
+	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
@@ -14,6 +15,9 @@ import (
 	"github.com/sextant/sextant/internal/catalog"
 	"github.com/sextant/sextant/internal/query"
 )
+
+// maxArguments bounds the body of a question that takes a POST.
+const maxArguments = 1 << 20
 
 var statusOf = map[string]int{
 	query.InvalidArgument: http.StatusBadRequest,
@@ -31,7 +35,13 @@ func (s server) ask(q query.Question) gin.HandlerFunc {
 		for name, values := range parameters {
 			args[name] = strings.Join(values, ",")
 		}
-		answer, err := s.Asker.Ask(c.Request.Context(), q, args)
+		if q.Writes && c.Request.ContentLength != 0 {
+			if err := json.NewDecoder(http.MaxBytesReader(c.Writer, c.Request.Body, maxArguments)).Decode(&args); err != nil {
+				refuse(c, http.StatusBadRequest, query.InvalidArgument, "the body must be a JSON object of the parameters: %v", err)
+				return
+			}
+		}
+		answer, err := s.Asker.Ask(query.WithCaller(c.Request.Context(), "REST"), q, args)
 		s.respond(c, answer, err)
 	}
 }

@@ -56,7 +56,9 @@ func Handler(o Options) http.Handler {
 	router.Any("/mcp", gin.WrapH(o.MCP))
 	router.Any("/mcp/", gin.WrapH(o.MCP)) // not every client follows a redirect
 	for _, q := range query.Questions {
-		if q.Route != "" {
+		if q.Writes {
+			router.POST(q.Route, s.ask(q))
+		} else {
 			router.GET(q.Route, s.ask(q))
 		}
 	}

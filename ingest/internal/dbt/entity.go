@@ -9,7 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/ingest/internal/redact"
+	"github.com/sextant/sextant/internal/redact"
 )
 
 // write adds a resource's entity, columns and states to the batch.

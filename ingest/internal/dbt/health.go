@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/ingest/internal/redact"
+	"github.com/sextant/sextant/internal/redact"
 )
 
 // statusTime is the state that dates a status. last_run cannot serve, because

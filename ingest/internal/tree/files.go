@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/sextant/sextant/ingest/internal/format"
-	"github.com/sextant/sextant/ingest/internal/redact"
+	"github.com/sextant/sextant/internal/redact"
 )
 
 // MayHold reports whether a file's name allows it to be YAML or JSON. A stream has no name.

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/sextant/sextant/ingest/internal/format"
-	"github.com/sextant/sextant/ingest/internal/redact"
+	"github.com/sextant/sextant/internal/redact"
 )
 
 // The limits on a file.

@@ -1,0 +1,72 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/catalog"
+	"github.com/sextant/sextant/internal/md"
+)
+
+// examineFacts lists doubtful matches, dangling references and stale origins.
+func (a *app) examineFacts(s *catalog.Snapshot) (found []finding) {
+	var doubtful, dangling, stale []string
+	for id := range s.All() {
+		urn := s.Entity(id).URN
+		rivals := slices.DeleteFunc(s.Claimants(urn), func(c graph.ID) bool { return c == id })
+		switch {
+		case len(rivals) > 1:
+			urns := make([]string, len(rivals))
+			for i, rival := range rivals {
+				urns[i] = s.Entity(rival).URN
+			}
+			doubtful = append(doubtful, fmt.Sprintf("%s could be any of %s", urn, md.List(urns, 5)))
+		case s.Placeholder(id):
+			dangling = append(dangling, fmt.Sprintf("%s, named by %s", urn, md.List(mentioners(s, id), 2)))
+		}
+	}
+	for _, name := range s.Origins() {
+		modified, missing := s.Origin(name).Changed()
+		if len(missing) > 0 {
+			stale = append(stale, fmt.Sprintf("%s: %s is gone", name, missing[0]))
+		} else if len(modified) > 0 {
+			stale = append(stale, fmt.Sprintf("%s: %s has changed", name, modified[0]))
+		}
+	}
+	report := func(check string, items []string, one, many, fix string) {
+		if len(items) == 0 {
+			return
+		}
+		slices.Sort(items)
+		const enough = 10
+		message := count(len(items), one, many) + ":"
+		for i, item := range items {
+			if i == enough && !a.verbose && !a.json {
+				message += fmt.Sprintf("\n%19s %d more; --verbose lists them", "", len(items)-i)
+				break
+			}
+			message += fmt.Sprintf("\n%19s %s", "", md.Line(item))
+		}
+		found = append(found, finding{check, warning, message, fix})
+	}
+	report("matches", doubtful, "name fits several entities, and is kept apart", "names fit several entities, and are kept apart",
+		"Use the full name, or pair the right ones under same_entities in the config.")
+	report("graph", dangling, "entity is named by an edge or document, but described nowhere", "entities are named by an edge or document, but described nowhere",
+		"Ingest the files that describe them, or pair misspelt names under same_entities in the config.")
+	report("origins", stale, "origin is stale", "origins are stale",
+		"Ingest them again, list them under sources in the config, or use `sextant origins remove`.")
+	return found
+}
+
+// mentioners lists the origins whose edges or documents name an entity.
+func mentioners(s *catalog.Snapshot, id graph.ID) (origins []string) {
+	for _, l := range s.Links(id) {
+		origins = append(origins, l.Stamp.Origin)
+	}
+	for _, d := range s.Documents(id) {
+		origins = append(origins, d.Stamp.Origin)
+	}
+	slices.Sort(origins)
+	return slices.Compact(origins)
+}

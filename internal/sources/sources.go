@@ -1,0 +1,61 @@
+// Package sources keeps a catalog in step with files: it imports a file or
+// folder, removes the facts of files that are gone, and does so again whenever
+// they change.
+package sources
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/ingest"
+	"github.com/sextant/sextant/internal/catalog"
+)
+
+// Deleted is the Format of an import that removes what a deleted file said.
+const Deleted = "deleted"
+
+// Read reads a file or folder, and adds an empty import for each origin whose
+// file was there and is gone. A failure to read is an import with an error.
+func Read(ctx context.Context, s *catalog.Snapshot, path string, o ingest.Options) ingest.Result {
+	result, err := ingest.Path(ctx, path, o)
+	gone := deleted(s, path, result.Imports)
+	// That nothing is left to read is no fault if it is because it was deleted.
+	if err != nil && (len(gone) == 0 || ctx.Err() != nil) {
+		result.Imports = append(result.Imports, ingest.Import{Path: path, Err: err})
+	}
+	if ctx.Err() == nil {
+		result.Imports = append(result.Imports, gone...)
+	}
+	return result
+}
+
+func deleted(s *catalog.Snapshot, path string, read []ingest.Import) (gone []ingest.Import) {
+	root, err := filepath.Abs(path)
+	if err != nil {
+		return nil
+	}
+	// A folder that is itself missing may be a drive that is not mounted.
+	folderIsThere := !missing(root)
+	for _, name := range s.Origins() {
+		files := s.Origin(name).Files
+		if len(files) == 0 {
+			continue
+		}
+		rel, err := filepath.Rel(root, files[0].Path)
+		here := err == nil && (rel == "." && !missing(filepath.Dir(root)) || folderIsThere && filepath.IsLocal(rel))
+		if here && missing(files[0].Path) && !slices.ContainsFunc(read, func(im ingest.Import) bool { return im.Batch.Origin == name }) {
+			gone = append(gone, ingest.Import{Batch: graph.Batch{Origin: name}, Format: Deleted, Path: filepath.Join(path, rel)})
+		}
+	}
+	return gone
+}
+
+func missing(path string) bool {
+	_, err := os.Lstat(path)
+	return errors.Is(err, fs.ErrNotExist)
+}

@@ -1,0 +1,122 @@
+package sources
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/sextant/sextant/internal/catalog"
+)
+
+func entity(urn string) string { return fmt.Sprintf(`{"kind":"entity","urn":%q}`+"\n", urn) }
+
+func write(t *testing.T, path, text string) {
+	t.Helper()
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// watching starts a watcher, and returns a function that waits for the graph to hold just some entities.
+func watching(t *testing.T, data, path string) (await func(urns ...string), stop func()) {
+	c, err := catalog.Open(t.Context(), catalog.Options{Dir: data})
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	var running sync.WaitGroup
+	running.Go(func() { Watch(ctx, c, data, path, slog.New(slog.DiscardHandler)) })
+	stop = func() { cancel(); running.Wait() }
+	t.Cleanup(func() { stop(); c.Close() })
+	return func(want ...string) {
+		t.Helper()
+		var got []string
+		for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+			g, err := c.Graph(t.Context())
+			if err != nil {
+				t.Fatal(err)
+			}
+			got = nil
+			for id := range g.All() {
+				got = append(got, g.Entity(id).URN)
+			}
+			if slices.Sort(got); slices.Equal(got, want) {
+				return
+			}
+		}
+		t.Fatalf("the graph has %v, want %v", got, want)
+	}, stop
+}
+
+func TestWatchFollowsAFolder(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	a, b := filepath.Join(dir, "a.jsonl"), filepath.Join(dir, "new", "deep", "b.jsonl")
+	write(t, a, entity("job:a"))
+	await, _ := watching(t, t.TempDir(), dir)
+	await("job:a")
+
+	write(t, a, entity("job:a2")+`{"kind":"ent`) // half written
+	write(t, b, entity("job:b"))
+	await("job:a", "job:b")
+	write(t, a, entity("job:a2"))
+	await("job:a2", "job:b")
+
+	if err := os.RemoveAll(filepath.Join(dir, "new")); err != nil {
+		t.Fatal(err)
+	}
+	await("job:a2")
+	if err := os.Remove(a); err != nil {
+		t.Fatal(err)
+	}
+	await()
+}
+
+func TestAnotherWatcherTakesOverAFile(t *testing.T) {
+	t.Parallel()
+	data, file := t.TempDir(), filepath.Join(t.TempDir(), "a.jsonl")
+	write(t, file, entity("job:first"))
+	await, stop := watching(t, data, file)
+	await("job:first")
+	await, _ = watching(t, data, file)
+	stop()
+	write(t, file+".new", entity("job:second")) // as editors save
+	if err := os.Rename(file+".new", file); err != nil {
+		t.Fatal(err)
+	}
+	await("job:second")
+}
+
+func TestAMissingFolderRemovesNothing(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "drive")
+	write(t, filepath.Join(dir, "a.jsonl"), entity("job:a"))
+	c, err := catalog.Open(t.Context(), catalog.Options{Dir: t.TempDir()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer c.Close()
+	for _, wantErr := range []bool{false, true} {
+		s, err := c.Snapshot(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _, err := c.Commit(t.Context(), Read(t.Context(), s, dir, c.OptionsFor(s, "")).Imports...); (err != nil) != wantErr {
+			t.Fatalf("got %v", err)
+		}
+		if err := os.RemoveAll(dir); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if g, err := c.Graph(t.Context()); err != nil || g.Counts().Entities != 1 {
+		t.Errorf("got %v, %v", g.Counts(), err)
+	}
+}

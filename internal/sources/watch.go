@@ -1,0 +1,196 @@
+package sources
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+	"github.com/gofrs/flock"
+
+	"github.com/sextant/sextant/ingest"
+	"github.com/sextant/sextant/internal/catalog"
+)
+
+const (
+	// quiet is how long a file must have been left alone before it is taken as whole.
+	quiet = 500 * time.Millisecond
+	// patience is how long one busy file may delay the import of the others.
+	patience = time.Second
+	// pollEvery is how often a path is read when its changes cannot be heard.
+	pollEvery = 30 * time.Second
+)
+
+// imported are the endings of the files that may be new to the graph. Other
+// changes, such as to a repository's source code, start no import.
+var imported = []string{"", ".json", ".jsonl", ".ndjson", ".yaml", ".yml", ".md", ".markdown", ".mdx", ".sql", ".csv", ".tsv", ".gitignore"}
+
+// Watch imports a file or folder, and again whenever it changes, until ctx
+// ends. Of the processes that watch one path for one data folder, one does the
+// work and another takes over when it exits. Faults are logged.
+func Watch(ctx context.Context, c *catalog.Catalog, dataDir, path string, log *slog.Logger) {
+	w := watcher{catalog: c, log: log.With("source", path), watched: map[string]bool{}}
+	if err := w.run(ctx, dataDir, path); err != nil && ctx.Err() == nil {
+		w.log.Error("not watching", "error", err)
+	}
+}
+
+type watcher struct {
+	catalog *catalog.Catalog
+	log     *slog.Logger
+	path    string
+	events  *fsnotify.Watcher
+
+	watched map[string]bool // folders
+	files   map[string]bool // that the last import read
+	faults  map[string]bool // that it logged
+	deaf    bool            // some folder could not be watched
+}
+
+func (w *watcher) run(ctx context.Context, dataDir, path string) (err error) {
+	if w.path, err = filepath.Abs(path); err != nil {
+		return err
+	}
+	lock := flock.New(filepath.Join(dataDir, fmt.Sprintf("watch-%.8x.lock", sha256.Sum256([]byte(w.path)))))
+	if _, err := lock.TryLockContext(ctx, quiet); err != nil {
+		return err
+	}
+	defer lock.Close()
+	if w.events, err = fsnotify.NewWatcher(); err != nil {
+		return err
+	}
+	defer w.events.Close()
+
+	due := time.NewTimer(0)
+	var firstChange time.Time
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-due.C:
+			firstChange = time.Time{}
+			if again := w.refresh(ctx); again {
+				due.Reset(quiet)
+			} else if w.deaf {
+				due.Reset(pollEvery)
+			}
+		case err := <-w.events.Errors: // changes may have been missed
+			w.log.Warn("watching", "error", err)
+			due.Reset(quiet)
+		case event := <-w.events.Events:
+			if !w.matters(event) {
+				continue
+			}
+			if firstChange.IsZero() {
+				firstChange = time.Now()
+			}
+			due.Reset(min(quiet+quiet/10, time.Until(firstChange.Add(patience))))
+		}
+	}
+}
+
+func (w *watcher) matters(event fsnotify.Event) bool {
+	if w.watched[event.Name] && event.Has(fsnotify.Remove|fsnotify.Rename) {
+		delete(w.watched, event.Name) // so that its successor is watched
+		return true
+	}
+	rel, err := filepath.Rel(w.path, event.Name)
+	switch {
+	case event.Op == fsnotify.Chmod:
+		return false
+	case w.files[event.Name] || rel == ".":
+		return true
+	case err != nil || !filepath.IsLocal(rel):
+		return false
+	}
+	info, err := os.Lstat(event.Name)
+	return err == nil && info.IsDir() || slices.Contains(imported, strings.ToLower(filepath.Ext(event.Name)))
+}
+
+// refresh imports what is whole, and reports whether another look is needed.
+func (w *watcher) refresh(ctx context.Context) (again bool) {
+	started := time.Now()
+	faults := map[string]bool{}
+	fault := func(err error) {
+		if faults[err.Error()] = true; !w.faults[err.Error()] && ctx.Err() == nil {
+			w.log.Warn("not imported; its earlier facts stand", "error", err)
+		}
+	}
+	defer func() { w.faults = faults }()
+	s, err := w.catalog.Snapshot(ctx)
+	if err != nil {
+		fault(err)
+		return true
+	}
+	result := Read(ctx, s, w.path, w.catalog.OptionsFor(s, ""))
+	again = w.listen(result)
+
+	w.files = map[string]bool{}
+	var whole []ingest.Import
+	for _, im := range result.Imports {
+		for _, file := range im.Files {
+			w.files[file] = true
+		}
+		switch {
+		case slices.ContainsFunc(im.Files, func(file string) bool { return busy(file, started) }):
+			again = true
+		case im.Err != nil:
+			fault(im.Err)
+		default:
+			whole = append(whole, im)
+		}
+	}
+	outcomes, err := w.catalog.Commit(ctx, whole...)
+	if err != nil {
+		fault(err)
+		return true
+	}
+	for i, o := range outcomes {
+		if !o.Unchanged() {
+			w.log.Info("imported", "file", whole[i].Path, "format", whole[i].Format, "revision", o.Revision, "warnings", len(whole[i].Warnings))
+		}
+	}
+	return again
+}
+
+// busy reports whether a file was being written at, or just before, the time it was read.
+func busy(file string, read time.Time) bool {
+	info, err := os.Stat(file)
+	return err == nil && info.ModTime().After(read.Add(-quiet)) && time.Until(info.ModTime()) < quiet
+}
+
+// listen watches the folders that an import went through. It reports whether
+// any is new, since that may have changed before it was watched.
+func (w *watcher) listen(result ingest.Result) (added bool) {
+	folders := []string{filepath.Dir(w.path), w.path}
+	for _, folder := range result.Folders {
+		folders = append(folders, folder, filepath.Join(folder, "target")) // dbt's, which is ignored and may be empty
+	}
+	for _, im := range result.Imports {
+		for _, file := range im.Files {
+			folders = append(folders, filepath.Dir(file))
+		}
+	}
+	w.deaf = missing(filepath.Dir(w.path))
+	for _, folder := range folders {
+		if w.watched[folder] {
+			continue
+		}
+		if info, err := os.Stat(folder); err != nil || !info.IsDir() {
+			continue
+		}
+		if err := w.events.Add(folder); err == nil {
+			w.watched[folder], added = true, true
+		} else if !w.deaf {
+			w.deaf = true
+			w.log.Warn("a folder cannot be watched, so it is read every "+pollEvery.String(), "folder", folder, "error", err)
+		}
+	}
+	return added
+}
