@@ -8,8 +8,8 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest/internal/naming"
-	"github.com/sextant/sextant/internal/redact"
 	"github.com/sextant/sextant/ingest/internal/tree"
+	"github.com/sextant/sextant/internal/redact"
 )
 
 // sharedTypes gives, by the last word of a resource's own type, the type that other importers use for it.

@@ -16,8 +16,8 @@ import (
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest/internal/format"
 	"github.com/sextant/sextant/ingest/internal/naming"
-	"github.com/sextant/sextant/internal/redact"
 	"github.com/sextant/sextant/ingest/internal/tree"
+	"github.com/sextant/sextant/internal/redact"
 )
 
 // Source is the name of this format, and the source of its entities.

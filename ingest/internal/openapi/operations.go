@@ -7,8 +7,8 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest/internal/format"
-	"github.com/sextant/sextant/internal/redact"
 	"github.com/sextant/sextant/ingest/internal/tree"
+	"github.com/sextant/sextant/internal/redact"
 )
 
 var methods = []string{"get", "put", "post", "delete", "options", "head", "patch", "trace", "query"}

@@ -10,8 +10,8 @@ import (
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest/internal/format"
 	"github.com/sextant/sextant/ingest/internal/naming"
-	"github.com/sextant/sextant/internal/redact"
 	"github.com/sextant/sextant/ingest/internal/tree"
+	"github.com/sextant/sextant/internal/redact"
 )
 
 // maxHops is the length of the longest chain of references that is followed.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/ingest/internal/redact"
+	"github.com/sextant/sextant/internal/redact"
 	"github.com/sextant/sextant/internal/sqlparse"
 )
 

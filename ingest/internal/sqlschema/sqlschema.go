@@ -14,7 +14,7 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest/internal/format"
-	"github.com/sextant/sextant/ingest/internal/redact"
+	"github.com/sextant/sextant/internal/redact"
 	"github.com/sextant/sextant/internal/sqlparse"
 )
 
