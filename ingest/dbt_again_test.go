@@ -59,9 +59,9 @@ func TestFreshnessIsWordedTheSameWhileNothingChanges(t *testing.T) {
 
 func TestUnchangedModelsKeepCompiledSQLAndColumns(t *testing.T) {
 	w := newWorld(t)
-	w.importFiles(files{"manifest.json": manifestOf(model("a", `"compiled_code":"select 1"`)), "catalog.json": catalogOf("model.shop.a", "z", "id")})
+	w.importFiles(files{"manifest.json": manifestOf(model("a", `"compiled_code":"select 1 z, 2 id"`)), "catalog.json": catalogOf("model.shop.a", "z", "id")})
 	w.unchangedBy(func() { w.importFiles(files{"manifest.json": manifestOf(model("a"))}) })
-	w.has(tableA, "compiled_sql", "select 1")
+	w.has(tableA, "compiled_sql", "select 1 z, 2 id")
 	wantList(t, "columns", w.columns(tableA), "z", "id")
 
 	w.importFiles(files{"manifest.json": manifestOf(model("a", `"raw_code":"select 2"`))})

@@ -30,8 +30,11 @@ func TestPublicProjects(t *testing.T) {
 		t.Run(filepath.Base(dir), func(t *testing.T) {
 			w := newWorld(t)
 			w.importPath(dir)
-			if n := w.Counts().Placeholders; n > 0 {
-				t.Errorf("%d edges lead nowhere", n)
+			for id := range w.All() {
+				// One model names a table outside its project, without ref or source.
+				if urn := w.Entity(id).URN; w.Placeholder(id) && !strings.Contains(urn, ".customers_hardcoded") {
+					t.Errorf("an edge leads to %s, which nothing describes", urn)
+				}
 			}
 			checkImpact(w, readJSON(t, path))
 			checkCounts(w, filepath.Base(dir))

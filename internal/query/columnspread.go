@@ -10,7 +10,7 @@ import (
 // columnSpread follows a change to a column: from column to column where that
 // is known, and otherwise to the whole of what reads the column's table.
 func (v view) columnSpread(start graph.ID, direction graph.Direction, depth int) spread {
-	w := columnWalk{view: v, direction: direction, gaps: map[graph.ID][]gap{}}
+	w := columnWalk{view: v, start: start, direction: direction, gaps: map[graph.ID][]gap{}}
 	distances, vias := map[graph.ID]int{start: 0}, map[graph.ID]graph.ID{}
 	s := spread{
 		unknown:  map[graph.ID]string{},
@@ -51,6 +51,7 @@ func (v view) columnSpread(start graph.ID, direction graph.Direction, depth int)
 
 type columnWalk struct {
 	view
+	start     graph.ID
 	direction graph.Direction
 	gaps      map[graph.ID][]gap // by table
 }
@@ -89,14 +90,23 @@ func (w columnWalk) unknown(column graph.ID) []gap {
 	if done {
 		return gaps
 	}
+	// Edges pass through an ephemeral model, so its own columns lead nowhere:
+	// they are a gap only to a walk that starts there.
+	inlined := w.direction == graph.Downstream && w.isEphemeral(table)
+	if inlined && column != w.start {
+		return nil
+	}
 	traced := w.traced(table)
-	for other := range w.Neighbors(table, w.direction) {
+	for _, other := range w.readers(table, map[graph.ID]bool{}) {
 		reader := other
 		if w.direction == graph.Upstream {
 			reader = table
 		}
 		p := w.Entity(reader).Properties
 		reason := p.Get("lineage_unknown")
+		if inlined && w.Type(other) == "table" {
+			reason = "it inlines an ephemeral model; ask about the column that feeds this one"
+		}
 		if w.Type(other) != "column" && (reason != "" || !traced[other] && p.Get("column_lineage") != "complete") {
 			gaps = append(gaps, gap{other, cmp.Or(reason, "no column lineage is recorded")})
 		}
@@ -104,6 +114,26 @@ func (w columnWalk) unknown(column graph.ID) []gap {
 	slices.SortFunc(gaps, func(a, b gap) int { return w.Compare(a.entity, b.entity) })
 	w.gaps[table] = gaps
 	return gaps
+}
+
+func (w columnWalk) isEphemeral(id graph.ID) bool {
+	return w.Type(id) == "table" && w.Entity(id).Properties.Get("materialized") == "ephemeral"
+}
+
+// readers lists a table's neighbours. Downstream, an ephemeral model gives way
+// to those that inline it.
+func (w columnWalk) readers(table graph.ID, seen map[graph.ID]bool) (list []graph.ID) {
+	for other := range w.Neighbors(table, w.direction) {
+		switch {
+		case seen[other]:
+		case w.direction == graph.Downstream && w.isEphemeral(other):
+			seen[other] = true
+			list = append(list, w.readers(other, seen)...)
+		default:
+			seen[other], list = true, append(list, other)
+		}
+	}
+	return list
 }
 
 // traced finds the entities that some column of a table has an edge with.

@@ -5,10 +5,13 @@ import "strings"
 var dateParts = words(`year quarter month week day hour minute second millisecond microsecond nanosecond decade century millennium epoch
 	y yy yyy yyyy yr q qq qtr mm mon m w wk ww d dd dy dw h hh hr mi min n s ss sec ms msec us usec mcs ns nsec date time
 	isoyear isoweek iso_week weekday weekiso weekofyear woy yearofweek yearofweekiso dayofweek dayofweekiso dayofmonth dayofyear dow doy
-	isodow epoch_second epoch_millisecond epoch_microsecond epoch_nanosecond timezone_hour timezone_minute tzoffset
+	dayofweek_iso yearofweek_iso isodow epoch_second epoch_millisecond epoch_microsecond epoch_nanosecond timezone_hour timezone_minute tzoffset
 	year_month day_hour day_minute day_second hour_minute hour_second minute_second`)
 
-func isDatePart(word string) bool { return dateParts[word] || dateParts[strings.TrimSuffix(word, "s")] }
+func isDatePart(word string) bool {
+	word = strings.TrimPrefix(word, "sql_tsi_")
+	return dateParts[word] || dateParts[strings.TrimSuffix(word, "s")]
+}
 
 // A partPlace says which argument of a function is a unit of time, when the
 // function has at least so many arguments.
@@ -30,7 +33,7 @@ var (
 // keywordArgument takes argument n of the call that opens at token open, if it
 // is a unit of time or a type that would otherwise pass for a column.
 func (p *parser) keywordArgument(function string, n, open int) bool {
-	if n == 0 && function == "extract" && p.token(max(p.i, p.closer[min(p.i+1, len(p.closer)-1)])+1).key == "from" {
+	if n == 0 && (function == "extract" || function == "date_part") && p.token(max(p.i, p.closer[min(p.i+1, len(p.closer)-1)])+1).key == "from" {
 		p.i++
 		p.skipParens() // WEEK(MONDAY)
 		return false   // the rest, from FROM on, is read as usual
@@ -47,7 +50,7 @@ func (p *parser) keywordArgument(function string, n, open int) bool {
 		places = bigQueryPartPlaces
 	}
 	place, ok := places[function]
-	if !ok || place.index != n || !isDatePart(p.key()) || p.dialect.in(Postgres, DuckDB, SQLite) {
+	if !ok || place.index != n || !p.peek(0).isName() || !isDatePart(lower(p.value(p.peek(0)))) || p.dialect.in(Postgres, DuckDB, SQLite) {
 		return false // those three take units as strings
 	}
 	arguments := 1

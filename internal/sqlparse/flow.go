@@ -42,6 +42,7 @@ func (r *resolver) lineage(result *relation) *Lineage {
 	used := map[Source]bool{}
 	for _, c := range result.columns {
 		out := r.output(c.name, c.node)
+		out.Unnamed = r.unnamed[c.key]
 		for _, in := range out.Inputs {
 			used[in.Source] = true
 		}

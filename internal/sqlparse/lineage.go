@@ -46,8 +46,11 @@ type Input struct {
 
 // Output is a column of a query's result. A constant has no inputs.
 type Output struct {
-	Name   string
-	Inputs []Input
+	Name string
+	// Unnamed is set if the query gives it no name, so that the database may
+	// choose another than Name.
+	Unnamed bool
+	Inputs  []Input
 	// Unknown is the reason why it may have other inputs, or is empty.
 	Unknown string
 }

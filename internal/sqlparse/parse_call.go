@@ -21,7 +21,10 @@ func (p *parser) call(e *expr, function string) {
 	aggregate := aggregates[function] || strings.HasSuffix(function, "agg") || strings.HasPrefix(function, "approx_")
 	for {
 		switch {
-		case p.is("within", "group", "("), p.is("filter", "("), p.is("against", "("):
+		case p.is("against", "("):
+			p.i++
+			p.skip()
+		case p.is("within", "group", "("), p.is("filter", "("):
 			p.take("within")
 			p.i++
 			p.call(e, "")
@@ -58,6 +61,9 @@ func (p *parser) argument(e *expr, function string) {
 		return
 	case function == "count" && p.take("*"):
 		return
+	case p.is("model") && p.peek(1).isName() && p.dialect == BigQuery && !afterName[p.peek(1).key] && p.peek(2).key == ".",
+		p.is("model") && p.peek(1).kind == tokQuoted, p.is("name") && function == "xmlelement":
+		p.skipItem()
 	case function == "trim":
 		p.takeAny("both", "leading", "trailing")
 	}
@@ -72,7 +78,7 @@ func (p *parser) argument(e *expr, function string) {
 			p.sortOrder()
 			operand = false
 		case p.take("ignore", "nulls"), p.take("respect", "nulls"):
-		case p.takeAny("as", "using", "on", "returning", "null", "absent", "default", "columns"):
+		case p.takeAny("as", "using", "on", "returning", "null", "absent", "default", "columns", "format", "with", "without"):
 			// A type, an alias or an option follows, but no column.
 			for !p.itemEnds() {
 				if p.is("<") {

@@ -28,7 +28,7 @@ func (p *parser) sources() []*source {
 	}
 }
 
-var joinWords = words("natural inner left right full outer cross semi anti asof positional hash merge loop directed")
+var joinWords = words("natural inner left right full outer cross semi anti asof positional hash merge loop remote directed")
 
 // joinEnd returns the index after the words that introduce a join, or the
 // current index if there are none.
@@ -173,6 +173,12 @@ func (p *parser) hint() bool {
 	case p.take("tablesample"), (next == "(" || p.peek(2).key == "(" && p.dialect == Snowflake && next != "join") && p.take("sample"):
 		p.sample()
 	case p.take("for", "system_time", "as", "of"), p.take("version", "as", "of"), p.take("timestamp", "as", "of"):
+		p.expr()
+	case p.take("for", "system_time", "between"):
+		p.expr()
+	case p.take("for", "system_time", "from"):
+		p.expr()
+		p.expect("to")
 		p.expr()
 	default:
 		return p.take("*") || p.take("for", "system_time", "all")

@@ -77,7 +77,7 @@ func (p *parser) unpivotSets(pv *pivot) {
 }
 
 func (p *parser) pivotAggregates(pv *pivot) {
-	for more := true; more; more = p.take(",") {
+	for more := true; more; more = p.take(",") && !p.is("for") {
 		it := item{expr: p.expr()}
 		if !p.is("for") {
 			it.name = p.alias()

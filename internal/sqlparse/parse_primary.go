@@ -6,7 +6,7 @@ var (
 	constants   = words(`null true false current_date current_time current_timestamp localtime localtimestamp`)
 	// maybeConstants are columns if a table has them, and else built in.
 	maybeConstants = words(`current_user session_user system_user user current_role current_schema current_catalog current_database
-		current_datetime sysdate systimestamp utc_date utc_time utc_timestamp default level rownum rowid ctid tableoid xmin xmax oid
+		current_datetime current_path curdate sysdate systimestamp utc_date utc_time utc_timestamp default level rownum rowid ctid tableoid xmin xmax oid
 		_partitiontime _partitiondate _table_suffix _file_name _metadata nfc nfd nfkc nfkd`)
 	literalTypes = words(`date time datetime timestamp timestamptz timestamp_ntz timestamp_ltz timestamp_tz timetz json jsonb numeric
 		bignumeric decimal uuid text varchar char bool boolean int integer bigint real float inet bytea`)
@@ -85,10 +85,18 @@ func (p *parser) keyword(e *expr) bool {
 		} else {
 			p.expression(e)
 		}
-		p.intervalUnit()
+		// Databricks: INTERVAL 1 HOUR 30 MINUTES.
+		for p.intervalUnit(); (p.peek(0).kind == tokNumber || p.peek(0).kind == tokString) && isDatePart(p.peek(1).key); {
+			p.i += 2
+		}
+	case key == "approximate" && p.peek(2).key == "(", key == "fn" && p.peek(-1).key == "{" && next.kind == tokWord:
+		p.i++
+		p.primary(e)
+	case key == "u" && next.key == "&" && p.peek(2).kind == tokString && next.pos == p.peek(0).end:
+		p.i += 3
 	case constants[key] && next.key != "(":
 		p.i++
-	case literalTypes[key] && (next.kind == tokString || (next.key == "with" || next.key == "without") && p.peek(2).key == "time"):
+	case (literalTypes[key] || p.dialect.in(Postgres, DuckDB) && !notOperands[key]) && (next.kind == tokString || (next.key == "with" || next.key == "without") && p.peek(2).key == "time"):
 		p.i++
 		p.timeZone()
 		p.skip()

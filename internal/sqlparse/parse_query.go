@@ -30,7 +30,11 @@ func (p *parser) query() *query {
 		case p.is("with"):
 			b.nested = p.query()
 		case p.take("values"):
-			b.rows = p.rows()
+			if b.rows = p.rows(); p.take("as") { // Databricks names the columns here
+				from := &source{query: &query{branches: []branch{{rows: b.rows}}}}
+				p.sourceEnding(from)
+				b.selection = everything(from)
+			}
 		case p.take("table"):
 			b.selection = everything(p.source())
 		case p.is("pivot"), p.is("unpivot"):
@@ -67,6 +71,22 @@ func (p *parser) cte() *cte {
 	p.take("not")
 	p.take("materialized")
 	c.query = p.subquery()
+	// SEARCH and CYCLE add columns that the database computes from those named.
+	for p.is("search") || p.is("cycle") {
+		start, e := p.i, &expr{}
+		p.i++
+		_ = p.take("depth", "first", "by") || p.take("breadth", "first", "by")
+		for more := true; more; more = p.take(",") {
+			p.operand(e)
+		}
+		for p.takeAny("set", "using") {
+			c.added = append(c.added, item{name: p.name(), expr: e})
+			for p.takeAny("to", "default") {
+				p.term()
+			}
+		}
+		e.text = p.since(start)
+	}
 	return c
 }
 
@@ -101,7 +121,9 @@ func (p *parser) queryEnding(q *query) {
 	for {
 		switch {
 		case p.take("order", "by"), p.take("sort", "by"), p.take("cluster", "by"), p.take("distribute", "by"):
-			if !p.take("all") {
+			if p.take("all") {
+				p.sortOrder()
+			} else {
 				q.order = append(q.order, p.sortKeys()...)
 			}
 		case p.takeAny("limit", "offset", "fetch"):

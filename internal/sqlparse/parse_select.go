@@ -35,7 +35,7 @@ func (p *parser) selectOptions(s *selection) {
 			p.take("percent")
 			p.take("with", "ties")
 			s.limited = true
-		case p.takeAny("all", "straight_join", "sql_calc_found_rows", "sql_no_cache"), p.take("as", "struct"), p.take("as", "value"):
+		case p.takeAny("all", "high_priority", "straight_join", "sql_calc_found_rows", "sql_no_cache"), p.take("as", "struct"), p.take("as", "value"):
 		default:
 			return
 		}
@@ -145,7 +145,7 @@ func (p *parser) items() []item {
 		name = p.alias()
 	}
 	if name == "" {
-		name = sh.name
+		name, e.unnamed = sh.name, !sh.plain
 	}
 	if name == "" {
 		name = abridge(e.text, 60)

@@ -21,6 +21,7 @@ type resolver struct {
 	current  *binding              // the CTE being resolved, or the query itself
 	reads    []Name
 	named    []Source
+	unnamed  wordSet // the names that were last given by default
 	newlines []int
 	visit    int
 	steps    int
@@ -37,7 +38,7 @@ type binding struct {
 func newResolver(p *parser, lookup func(Name) Relation) *resolver {
 	return &resolver{
 		src: p.src, dialect: p.dialect, lookup: lookup, current: &binding{},
-		tables: map[Name]*relation{}, ctes: map[string][]*binding{},
+		tables: map[Name]*relation{}, ctes: map[string][]*binding{}, unnamed: wordSet{},
 	}
 }
 
@@ -111,7 +112,14 @@ func (r *resolver) define(c *cte, recursive bool, outer *scope) {
 		if b.relation == nil {
 			r.ctes[key] = append(r.ctes[key], b)
 		}
-		b.relation = rel.renamed(c.columns)
+		if b.relation = rel.renamed(c.columns); c.added != nil {
+			sc := &scope{}
+			sc.add(table{relation: b.relation})
+			for _, it := range c.added {
+				sc.all.columns = append(sc.all.columns, newColumn(it.name, r.value(it.expr, sc)))
+			}
+			b.relation, sc.all.rows = &sc.all, rel.rows
+		}
 	}
 	r.current = b
 	// These three need no RECURSIVE.

@@ -21,6 +21,7 @@ func (r *resolver) selection(s *selection, outer *scope, order []*expr, limited 
 			out.rest, out.origins = eitherRest(out.rest, all.rest), addOrigins(out.origins, all.origins)
 		} else {
 			c := newColumn(it.name, r.value(it.expr, sc))
+			r.unnamed[c.key] = it.expr.unnamed
 			out.columns, sc.aliases[c.key] = append(out.columns, c), c.node
 		}
 		if len(out.columns) > maxColumns {

@@ -16,6 +16,7 @@ type cte struct {
 	name    string
 	columns []string
 	query   *query
+	added   []item
 }
 
 // A branch is a selection, a nested query or VALUES, and how it joins those before it.
@@ -62,6 +63,7 @@ type expr struct {
 	windows   []string // named windows
 	plain     bool     // it is its one reference and nothing more
 	aggregate bool
+	unnamed   bool // it is an item with no alias, and no bare column
 }
 
 // A ref is a dotted name in an expression, or with star, the whole of a row.

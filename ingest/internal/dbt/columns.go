@@ -44,6 +44,9 @@ func (c *catalog) table(r *resource) catalogTable {
 type column struct {
 	name, description, dataType string
 	position                    int // from 1; 0 if the warehouse did not list it
+	order                       int // from 1; 0 if the model's SQL is not known to make it
+	documented                  bool
+	stale                       bool // the model's SQL is known not to make it
 	tags, meta                  []loose
 }
 
@@ -70,6 +73,7 @@ func (p *project) gatherColumns(r *resource) {
 			docs := n.Columns[key]
 			c := r.column(unquoted(cmp.Or(docs.Name, key)))
 			c.description, c.dataType = cmp.Or(c.description, docs.Description), cmp.Or(c.dataType, docs.DataType)
+			c.documented = true
 			c.tags, c.meta = append(c.tags, docs.Tags, docs.Config.Tags), append(c.meta, docs.Meta, docs.Config.Meta)
 		}
 		n.Columns = nil
@@ -90,7 +94,7 @@ func (p *project) gatherColumns(r *resource) {
 		return
 	}
 	for _, was := range r.previous.columns {
-		if position, err := strconv.Atoi(was.Properties.Get("position")); err == nil {
+		if position, err := strconv.Atoi(was.Properties.Get("position")); err == nil && was.Properties.Get("inferred") == "" {
 			listed(was.Name, was.Properties.Get("data_type"), was.Description, position)
 		}
 	}
@@ -104,7 +108,7 @@ func (p *project) linkColumns(from *resource, typ string, table *resource, expre
 	names := []string{expression}
 	switch word := strings.ToLower(expression); {
 	case table.columns[word] != nil:
-	case isIdentifier(word) && !table.catalogued && !slices.Contains([]string{"true", "false", "null"}, word):
+	case isIdentifier(word) && !table.closed() && !slices.Contains([]string{"true", "false", "null"}, word):
 		table.column(expression) // undocumented, yet it must exist
 	default:
 		names = strings.FieldsFunc(stringLiteral.ReplaceAllString(expression, " "), func(r rune) bool { return !inIdentifier(r) })
@@ -124,6 +128,11 @@ func (p *project) writeColumns(r *resource) {
 			values["position"] = c.position
 		} else if r.catalogued {
 			values["in_warehouse"] = false
+		} else if c.order > 0 && r.derived {
+			values["position"], values["inferred"] = c.order, true
+		}
+		if c.stale {
+			values["in_sql"] = false
 		}
 		if len(c.tags) > 0 {
 			values["tags"], values["meta"] = mergeTags(c.tags), mergeMeta(c.meta)

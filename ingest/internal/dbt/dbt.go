@@ -40,11 +40,12 @@ func read(in *format.Input) (graph.Batch, error) {
 	for _, r := range p.resources {
 		p.gatherColumns(r)
 	}
+	order := p.traceModels()
 	p.linkParents()
 	p.linkSemanticLayer()
 	p.linkOwners()
-	// Column lineage belongs here: every resource has its compiledSQL and its
-	// columns, and none has been written yet, so columns can still be inferred.
+	p.traceTests()
+	p.linkLineage(order)
 	for _, r := range p.resources {
 		p.write(r)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/ingest/internal/lineage"
 	"github.com/sextant/sextant/internal/redact"
 )
 
@@ -27,6 +28,7 @@ func (p *project) write(r *resource) {
 	e.Aliases = slices.Compact(e.Aliases)
 
 	values := p.properties(r)
+	lineage.Describe(values, r.lineage, p.urnOf)
 	p.writeStatus(r, values)
 	p.writeFreshness(r, values)
 	e.Properties = graph.NewProperties(values)

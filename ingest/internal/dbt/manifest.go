@@ -35,6 +35,7 @@ type node struct {
 		Materialized string `json:"materialized"`
 		Group        string `json:"group"`
 		Severity     string `json:"severity"`
+		Where        text   `json:"where"`
 		Tags         loose  `json:"tags"`
 		Meta         loose  `json:"meta"`
 		Freshness    loose  `json:"freshness"`
@@ -65,6 +66,8 @@ type node struct {
 	AttachedNode string `json:"attached_node"`
 	ColumnName   string `json:"column_name"`
 	Model        text   `json:"model"`
+	Given        loose  `json:"given"`
+	Expect       loose  `json:"expect"`
 	Test         struct {
 		Name string `json:"name"`
 		Args loose  `json:"kwargs"`

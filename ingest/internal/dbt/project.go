@@ -9,6 +9,7 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest/internal/format"
+	"github.com/sextant/sextant/internal/sqlparse"
 )
 
 // project is a dbt project on its way to becoming records.
@@ -23,6 +24,9 @@ type project struct {
 	ran       map[string]*result   // by unique_id
 	checked   map[string]*result
 
+	relations  map[sqlparse.Name]*resource // by their names in production
+	compiledAs map[sqlparse.Name]*resource // by their names in compiled SQL, in lower case
+
 	batch  graph.Batch
 	linked map[graph.Edge]bool
 }
@@ -36,6 +40,8 @@ type resource struct {
 	compiledSQL         string
 	columns             map[string]*column // by lower-case name
 	catalogued          bool               // the warehouse itself listed the columns
+	derived             bool               // its SQL gave all the columns
+	lineage             *sqlparse.Lineage  // nil if it has no SQL to follow
 	previous            previous
 }
 

@@ -51,13 +51,18 @@ func (p *project) linkTestedColumns(test *resource, subjects []*node) {
 		p.linkColumns(test, "tests", table, name.Str)
 	}
 	if test.Test.Name == "relationships" {
-		for _, other := range p.parents(test.node) {
-			if other != subjects[0] {
-				table = p.byID[other.id]
-			}
-		}
-		p.linkColumns(test, "uses", table, args.get("field").Str)
+		p.linkColumns(test, "uses", p.relatedTable(test, subjects[0]), args.get("field").Str)
 	}
+}
+
+// relatedTable returns the table that a relationships test refers to, which may be its subject.
+func (p *project) relatedTable(test *resource, subject *node) *resource {
+	for _, other := range p.parents(test.node) {
+		if other != subject {
+			return p.byID[other.id]
+		}
+	}
+	return p.byID[subject.id]
 }
 
 func (n *node) testProperties(values map[string]any) {

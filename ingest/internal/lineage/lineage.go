@@ -1,0 +1,73 @@
+// Package lineage turns the column lineage of a query into records, in the one
+// form that the answers rely on, for every importer that reads SQL.
+package lineage
+
+import (
+	"slices"
+
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/redact"
+	"github.com/sextant/sextant/internal/sqlparse"
+)
+
+// Namer gives the URN of a table that a query reads, or "" to leave it out.
+type Namer func(sqlparse.Name) string
+
+// Edges returns the edges of the table that a query defines. A column feeds
+// each column made from it. One that only filters, joins or groups feeds the
+// table, unless it is the table's own, as in an incremental model.
+func Edges(table string, l *sqlparse.Lineage, name Namer) []graph.Edge {
+	var edges []graph.Edge
+	seen := map[[2]string]bool{}
+	feed := func(in sqlparse.Input, target string) {
+		from := name(in.Table)
+		source := graph.ColumnURN(from, in.Column)
+		if pair := [2]string{source, target}; from != "" && from != target && source != target && !seen[pair] {
+			seen[pair] = true
+			edges = append(edges, graph.Edge{Source: source, Target: target, Type: "feeds", Properties: properties(in)})
+		}
+	}
+	for _, out := range l.Columns {
+		target := graph.ColumnURN(table, out.Name)
+		for _, in := range out.Inputs {
+			feed(in, target)
+		}
+	}
+	for _, in := range l.Conditions {
+		feed(in, table)
+	}
+	return edges
+}
+
+// copied is what most edges say, so they share it.
+var copied = graph.NewProperties(map[string]any{"transform": sqlparse.Copied})
+
+func properties(in sqlparse.Input) graph.Properties {
+	if in.Transform == sqlparse.Copied {
+		return copied
+	}
+	return graph.NewProperties(map[string]any{"transform": in.Transform, "expression": redact.Code(in.Expression)})
+}
+
+// Describe adds to an entity's properties how well its lineage is known, and
+// which columns it names that do not exist. A nil lineage adds nothing.
+func Describe(values map[string]any, l *sqlparse.Lineage, name Namer) {
+	if l == nil {
+		return
+	}
+	if l.Unknown == "" {
+		values["column_lineage"] = "complete"
+	} else {
+		values["lineage_unknown"] = l.Unknown
+	}
+	var missing []string
+	for _, m := range l.Missing {
+		for _, table := range m.Tables {
+			if urn := name(table); urn != "" {
+				missing = append(missing, graph.ColumnURN(urn, m.Column))
+			}
+		}
+	}
+	slices.Sort(missing)
+	values["missing_columns"] = slices.Compact(missing)
+}
