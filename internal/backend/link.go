@@ -59,7 +59,7 @@ func (s *server) live(a *attempt, previous *link, why purpose) {
 	if previous != nil && previous.ctx.Err() != nil {
 		<-previous.gone // it may hold a port or a lock file
 	}
-	l := newLink(s.pool.ctx)
+	l, loginSeen := newLink(s.pool.ctx), s.login().Modified()
 	defer l.close()
 	l.roots.from, l.roots.stale = why.hooks, true
 	err := connect(l.ctx, l, s.config(), s.secrets, s.pool.options)
@@ -76,7 +76,7 @@ func (s *server) live(a *attempt, previous *link, why purpose) {
 	}
 
 	s.mu.Lock()
-	s.starting, s.previous, s.attempted = nil, l, time.Now()
+	s.starting, s.previous, s.attempted, s.loginSeen = nil, l, time.Now(), loginSeen
 	running := err == nil && !s.dismissed
 	if running {
 		s.link, s.previous, s.err, s.down = l, nil, nil, false

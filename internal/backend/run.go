@@ -6,7 +6,6 @@ import (
 	"os"
 	"time"
 
-	"github.com/sextant/sextant/internal/backend/internal/oauth"
 	"github.com/sextant/sextant/internal/config"
 )
 
@@ -69,7 +68,7 @@ func (s *server) due(c *config.Config) bool {
 	}
 	switch {
 	case errors.Is(s.err, ErrLogin):
-		return oauth.FileFor(s.pool.options.LoginDir, s.config().URL).Modified().After(s.failedAt)
+		return !s.login().Modified().Equal(s.loginSeen)
 	case s.link != nil && s.link.users > 0: // a backend that does one thing at a time would seem to hang
 		return false
 	case s.link == nil && s.err != nil && (s.down || !s.currentLocked()) && s.failures <= maxRecoveries:

@@ -48,6 +48,7 @@ type server struct {
 	failures          int // in the present run of them
 	failedAt, retryAt time.Time
 	attempted         time.Time // when it was last started or listed, with any outcome
+	loginSeen         time.Time // when its login had last changed, as of the last start
 	listedAll         time.Time // when the last whole listing that was stored began
 
 	fingerprint string
@@ -185,7 +186,7 @@ func (s *server) failedLocked(err error) {
 	now, t := time.Now(), s.pool.timing
 	s.pool.options.Log.Warn("backend failed", "error", err)
 	if s.err = err; errors.Is(err, ErrLogin) {
-		s.failedAt, s.down = now, false
+		s.down = false
 		return
 	}
 	if now.Sub(s.failedAt) > t.window && now.Sub(s.retryAt) > t.window {

@@ -105,7 +105,7 @@ func (c *Config) find(named string) (*jsonc.File, error) {
 		}
 		// An editor's own file is in many a repository, and is not ours to ask about.
 		if c.Untrusted = local; !strings.HasSuffix(local, "mcp.json") || everTrusted(local) {
-			c.warn("%s is not used, because it is new or has changed; read it, then run `sextant config trust`", local)
+			c.warn("%s is not used, because it is new or has changed (or its .env has); read it, then run `sextant config trust`", local)
 		}
 	}
 	file, err := c.open(UserFile())

@@ -28,19 +28,24 @@ func (c *Config) findEnvFile() (err error) {
 	if c.File == "" {
 		return nil
 	}
-	dir := filepath.Dir(c.File)
-	for range envParents + 1 {
-		path := filepath.Join(dir, ".env")
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() { // a folder of that name is a virtual environment
-			c.EnvFile = path
-			if c.dotenv, err = readEnvFile(path); err != nil {
-				c.warn("%v; it is ignored", err)
-			}
-			break
+	if c.EnvFile = nearestEnvFile(c.File); c.EnvFile != "" {
+		if c.dotenv, err = readEnvFile(c.EnvFile); err != nil {
+			c.warn("%v; it is ignored", err)
 		}
-		dir = filepath.Dir(dir)
 	}
 	return nil
+}
+
+func nearestEnvFile(configFile string) string {
+	dir := configFile
+	for range envParents + 1 {
+		dir = filepath.Dir(dir)
+		path := filepath.Join(dir, ".env")
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() { // a folder of that name is a virtual environment
+			return path
+		}
+	}
+	return ""
 }
 
 func readEnvFile(path string) (map[string]string, error) {

@@ -44,7 +44,7 @@ func (s *scalar) UnmarshalJSON(data []byte) error {
 
 var (
 	// Keys that are read, then those that editors keep for themselves.
-	entryKeys = list(`type transport description command cwd envFile args env headers url serverUrl oauth module server_var
+	entryKeys = strings.Fields(`type transport description command cwd envFile args env headers url serverUrl oauth module server_var
 		default_timeout tool_timeouts allow_tools deny_tools disabledTools disabled
 		autoApprove alwaysAllow timeout name gallery version dev`)
 	entryTypes = map[string]string{"stdio": Stdio, "http": HTTP, "streamablehttp": HTTP, "sse": SSE, "import": Import}

@@ -3,7 +3,6 @@ package config
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 )
 
@@ -12,7 +11,7 @@ import (
 func (c *Config) StampNow() string {
 	paths := []string{c.File, c.EnvFile}
 	if c.File != "" {
-		paths = append(paths, filepath.Join(filepath.Dir(c.File), ".env"))
+		paths = append(paths, nearestEnvFile(c.File))
 	}
 	if !c.Named {
 		paths = append(paths, UserFile())

@@ -39,12 +39,18 @@ func Trust() (string, error) {
 	if err := os.MkdirAll(filepath.Dir(record), 0o700); err != nil {
 		return "", err
 	}
-	return path, os.WriteFile(record, []byte(digest(file.Bytes())), 0o600)
+	return path, os.WriteFile(record, []byte(seal(path, file)), 0o600)
 }
 
 func trusted(path string, file *jsonc.File) bool {
 	recorded, err := os.ReadFile(trustRecord(path))
-	return err == nil && string(recorded) == digest(file.Bytes())
+	return err == nil && string(recorded) == seal(path, file)
+}
+
+// seal covers the .env too, since a variable such as NODE_OPTIONS also decides what runs.
+func seal(path string, file *jsonc.File) string {
+	variables, _ := os.ReadFile(nearestEnvFile(path)) // one that cannot be read is not used
+	return digest(file.Bytes()) + digest(variables)
 }
 
 func everTrusted(path string) bool {

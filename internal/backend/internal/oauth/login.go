@@ -43,7 +43,9 @@ func Login(ctx context.Context, b *config.Backend, file File, visit func(page st
 			return awaitCode(ctx, listener, page, visit)
 		},
 		NewTokenSource: func(_ context.Context, c *oauth2.Config, token *oauth2.Token) (oauth2.TokenSource, error) {
-			return oauth2.StaticTokenSource(token), file.write(grant{token, c.ClientID, c.ClientSecret, c.Endpoint.TokenURL, c.Endpoint.AuthStyle, resource})
+			return oauth2.StaticTokenSource(token), file.write(grant{
+				Token: token, ClientID: c.ClientID, ClientSecret: c.ClientSecret, TokenURL: c.Endpoint.TokenURL, AuthStyle: c.Endpoint.AuthStyle, Resource: resource,
+			})
 		},
 	}
 	identify(settings, b.OAuth)

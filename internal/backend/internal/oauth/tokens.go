@@ -42,6 +42,8 @@ type grant struct {
 	TokenURL     string           `json:"token_url"`
 	AuthStyle    oauth2.AuthStyle `json:"auth_style"`
 	Resource     string           `json:"resource"`
+	// Refused is when the server last turned down a token that was new.
+	Refused time.Time `json:"refused,omitzero"`
 }
 
 // Modified returns when the login last changed, or the zero time if there is none.
@@ -90,14 +92,40 @@ func (f File) write(g grant) error {
 	return os.Rename(temporary.Name(), string(f))
 }
 
-// refresh returns a token other than stale. A refresh token may be good for one
-// use, so processes take turns, and a caller that gives up does not interrupt.
-func (f File) refresh(ctx context.Context, base http.RoundTripper, stale *oauth2.Token) (*oauth2.Token, error) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 20*time.Second)
-	defer cancel()
+// lock waits for this process's turn, since a refresh token may be good for one use only.
+func (f File) lock(ctx context.Context) (*flock.Flock, error) {
 	lock := flock.New(string(f) + ".lock")
 	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
 		return nil, fmt.Errorf("waiting to refresh the login: %w", err)
+	}
+	return lock, nil
+}
+
+var errRefused = fmt.Errorf("%w: it refuses a token that was just refreshed", ErrLogin)
+
+// refused notes that refreshing did not help, so that no process tries it again for a while.
+func (f File) refused(ctx context.Context) error {
+	lock, err := f.lock(ctx)
+	if err != nil {
+		return errors.Join(errRefused, err)
+	}
+	defer lock.Close()
+	g, err := f.read()
+	if err == nil && g.Token != nil {
+		g.Refused = time.Now()
+		err = f.write(g)
+	}
+	return errors.Join(errRefused, err)
+}
+
+// refresh returns a token other than stale. A caller that gives up does not
+// interrupt it, or the next refresh token would be lost.
+func (f File) refresh(ctx context.Context, base http.RoundTripper, stale *oauth2.Token) (*oauth2.Token, error) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 20*time.Second)
+	defer cancel()
+	lock, err := f.lock(ctx)
+	if err != nil {
+		return nil, err
 	}
 	defer lock.Close()
 	g, err := f.read()
@@ -108,6 +136,8 @@ func (f File) refresh(ctx context.Context, base http.RoundTripper, stale *oauth2
 		return g.Token, nil
 	case g.Token == nil || g.Token.RefreshToken == "":
 		return nil, fmt.Errorf("%w: the last one has expired", ErrLogin)
+	case time.Since(g.Refused) < 5*time.Minute:
+		return nil, errRefused
 	}
 	config := oauth2.Config{ClientID: g.ClientID, ClientSecret: g.ClientSecret, Endpoint: oauth2.Endpoint{TokenURL: g.TokenURL, AuthStyle: g.AuthStyle}}
 	ctx = context.WithValue(ctx, oauth2.HTTPClient, &http.Client{Transport: withResource{base, g.Resource}})

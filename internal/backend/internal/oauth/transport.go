@@ -18,9 +18,8 @@ type Transport struct {
 	// Learned is told each token, so that it can be kept out of errors.
 	Learned func(secret string)
 
-	mu      sync.Mutex
-	token   *oauth2.Token
-	refused string // an access token that the server turned down though it was new
+	mu    sync.Mutex
+	token *oauth2.Token
 }
 
 // RoundTrip fails with [ErrLogin] if the server wants a token that a refresh cannot get.
@@ -61,23 +60,18 @@ func (t *Transport) RoundTrip(r *http.Request) (*http.Response, error) {
 			return nil, fmt.Errorf("%w: it answered HTTP 401", ErrLogin)
 		}
 		if rejected != nil {
-			t.mu.Lock()
-			t.refused = token.AccessToken
-			t.mu.Unlock()
-			return nil, errRefused
+			return nil, t.File.refused(r.Context())
 		}
 		rejected = token // a request that got 401 has not run, so it may be sent again
 	}
 }
-
-var errRefused = fmt.Errorf("%w: it refuses a token that was just refreshed", ErrLogin)
 
 // current returns the token to send, or nil if there has been no login.
 func (t *Transport) current(ctx context.Context, rejected *oauth2.Token) (*oauth2.Token, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	usable := func(token *oauth2.Token) bool {
-		return token.Valid() && token.AccessToken != t.refused && (rejected == nil || token.AccessToken != rejected.AccessToken)
+		return token.Valid() && (rejected == nil || token.AccessToken != rejected.AccessToken)
 	}
 	if usable(t.token) {
 		return t.token, nil
@@ -86,8 +80,6 @@ func (t *Transport) current(ctx context.Context, rejected *oauth2.Token) (*oauth
 	switch {
 	case err != nil || token == nil:
 		return nil, err
-	case token.AccessToken == t.refused:
-		return nil, errRefused
 	case !usable(token):
 		if token, err = t.File.refresh(ctx, t.Base, token); err != nil {
 			return nil, err

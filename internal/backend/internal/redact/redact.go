@@ -30,6 +30,7 @@ var (
 	tokenLike  = regexp.MustCompile(`^[\w+=.~-]{16,}$`)
 	mixedRun   = regexp.MustCompile(`[A-Za-z0-9]{12,}`)
 	assignment = regexp.MustCompile(`([\w-]+)"?\s*[=:]\s*"?([^\s;&",]+)`)
+	scheme     = regexp.MustCompile(`(?i)\b(?:bearer|basic|token) +([^\s"',]+)`)
 	login      = regexp.MustCompile(`(://[^\s/:@"]*:)([^\s/"]+)@`)
 	jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 )
@@ -82,11 +83,8 @@ func (s *Secrets) named(name, value string) {
 			}
 		}
 	}
-	words := strings.Fields(value)
-	for i, word := range words {
-		if i > 0 && slices.Contains([]string{"bearer", "basic", "token"}, strings.ToLower(words[i-1])) {
-			s.add(strings.Trim(word, `"'}`), true)
-		}
+	for _, m := range scheme.FindAllStringSubmatch(value, -1) {
+		s.add(m[1], true)
 	}
 	for _, m := range assignment.FindAllStringSubmatch(value, -1) {
 		if secretName.MatchString(m[1]) && !strings.EqualFold(m[2], "bearer") || random(m[2]) {
