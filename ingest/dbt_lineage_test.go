@@ -169,3 +169,13 @@ func TestTestsReadOnlyTheirColumns(t *testing.T) {
 	}
 	w.has("test:shop.custom", "column_lineage", "")
 }
+
+func TestViewsHaveColumnLineage(t *testing.T) {
+	w := newWorld(t)
+	r := w.importFiles(files{"schema.sql": `\c db
+SET search_path = prod;
+CREATE TABLE a (id serial, cents int, paid bool);
+CREATE VIEW b (k, amount) AS SELECT id, cents / 100 FROM a WHERE paid;`})
+	wantList(t, "lineage", feeds(r), "a#cents > b#amount computed cents / 100", "a#id > b#k renamed", "a#paid > b filter")
+	w.has(tableB, "column_lineage", "complete")
+}

@@ -74,6 +74,7 @@ func (w *writer) table(t *sqlparse.Table, partitions []string) {
 	if len(partitions) > 0 {
 		values["partitions"] = len(partitions)
 	}
+	w.lineage(t, values)
 	w.Entities = append(w.Entities, graph.Entity{
 		URN: w.urn(t.Name), Type: "table", Name: t.Name.Table, Description: prose(t.Comment), Source: w.source,
 		Aliases: partitions, Properties: graph.NewProperties(values),
