@@ -17,6 +17,8 @@ const (
 	// bytesPerToken is more than any but freakish text has, and bounds how much
 	// of a huge text is looked at.
 	bytesPerToken = 16
+	// joinSlack is how many fewer tokens than their sum items may well have when joined.
+	joinSlack = 16
 )
 
 // Packed is a rendered answer.
@@ -33,12 +35,14 @@ func (t *Tokenizer) Pack(p *Page, budget int) Packed {
 	room := budget - t.Count(k.head)
 
 	// The foot's length depends on what is shown, so pack once to learn it.
-	k.fill(room)
-	if packed := k.render(); packed.Tokens <= budget {
-		return packed
-	}
+	_, spare := k.fill(room)
 	foot, _ := p.foot(k.kinds)
-	taken := k.fill(room - t.Count(foot) - 8)
+	if t.Count(foot) <= spare+joinSlack {
+		if packed := k.render(); packed.Tokens <= budget {
+			return packed
+		}
+	}
+	taken, _ := k.fill(room - t.Count(foot) - 8)
 	// Items are counted one by one, and may count otherwise when joined.
 	for _, it := range slices.Backward(taken) {
 		if packed := k.render(); packed.Tokens <= budget {
@@ -59,8 +63,8 @@ type packer struct {
 	kinds int
 }
 
-// fill shows the items that fit in room, and returns them in order.
-func (k *packer) fill(room int) (taken []*Item) {
+// fill shows the items that fit in room, and returns them in order with the room that is left.
+func (k *packer) fill(room int) (taken []*Item, spare int) {
 	opened := map[string]bool{}
 	for _, it := range k.page.items {
 		it.shown = ""
@@ -79,7 +83,10 @@ func (k *packer) fill(room int) (taken []*Item) {
 		text := it.Text
 		cost := free + 1
 		if len(text) <= free*bytesPerToken {
-			cost = k.Count(text + end)
+			if it.cost == 0 {
+				it.cost = k.Count(text + end)
+			}
+			cost = it.cost
 		}
 		if cost > free && it.Elastic && free >= minElastic {
 			text = k.cut(text, free-1)
@@ -99,7 +106,7 @@ func (k *packer) fill(room int) (taken []*Item) {
 			it.shown, room = it.Fuller, room-extra
 		}
 	}
-	return taken
+	return taken, room
 }
 
 func (k *packer) render() Packed {

@@ -42,6 +42,7 @@ type Item struct {
 	Elastic bool
 
 	shown     string
+	cost      int // of Text, once counted
 	additions []*Item
 }
 

@@ -18,7 +18,7 @@ type Editor struct {
 
 // Edit starts a new version of g, which itself stays as it is.
 func (g *Graph) Edit() *Editor {
-	next := &Graph{names: g.names, slots: g.slots.Fork(), refs: g.refs.Fork(), origins: maps.Clone(g.origins)}
+	next := &Graph{names: g.names, types: g.types, slots: g.slots.Fork(), refs: g.refs.Fork(), origins: maps.Clone(g.origins)}
 	return &Editor{base: g, g: next, id: editors.Add(1)}
 }
 

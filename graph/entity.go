@@ -13,7 +13,7 @@ func (g *Graph) Entity(id ID) *Entity { return g.slot(id).merged }
 // Type returns an entity's type, faster than [Graph.Entity] does.
 func (g *Graph) Type(id ID) string {
 	if r := g.refs.Get(int(id)); r.entity != None {
-		return r.typ.Value()
+		return g.types[r.typ]
 	}
 	return ""
 }

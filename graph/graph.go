@@ -14,7 +14,6 @@ import (
 	"maps"
 	"slices"
 	"sync"
-	"unique"
 
 	"github.com/sextant/sextant/graph/internal/paged"
 )
@@ -33,6 +32,7 @@ type Graph struct {
 	revision int64
 	slots    paged.Array[*slot]
 	refs     paged.Array[ref]
+	types    []string       // shared with names, which only appends
 	origins  map[string]int // number of facts
 
 	countOnce sync.Once
@@ -42,8 +42,8 @@ type Graph struct {
 // ref is the little that a walk needs to know of a name, kept apart from its
 // slot so that it stays in the processor's cache.
 type ref struct {
-	entity ID // the name that stands for this one's entity; None if there is none
-	typ    unique.Handle[string]
+	entity ID    // the name that stands for this one's entity; None if there is none
+	typ    int32 // its place in Graph.types
 }
 
 // slot holds all that is filed under one name.

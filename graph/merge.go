@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unique"
 )
 
 // generatedSources are the importers' sources, the most trusted first. What
@@ -39,13 +38,18 @@ func (e *Editor) merge(entities ...[]ID) {
 	}
 }
 
+func (e *Editor) typeNumber(typ string) (number int32) {
+	number, e.g.types = e.g.names.internType(typ)
+	return number
+}
+
 // mergeRecord files the record of an entity under its head, the name that stands for it.
 func (e *Editor) mergeRecord(head ID, names []ID) {
 	var merged *Entity
 	var r ref
 	if head != None {
 		merged = e.mergedRecord(head, names)
-		r = ref{head, unique.Make(merged.Type)}
+		r = ref{head, e.typeNumber(merged.Type)}
 	}
 	for _, id := range names {
 		if e.g.refs.Get(int(id)) != r {

@@ -16,16 +16,18 @@ type names struct {
 	same  map[string][]string // rules.Same, from either end
 	seed  maphash.Seed
 
-	mu       sync.RWMutex
-	ids      map[string]ID
-	byName   map[uint64][]ID            // hash of an entity's lower-case Name
-	byOrigin map[string]*roaring.Bitmap // the names that an origin's facts are filed under
+	mu          sync.RWMutex
+	types       []string
+	typeNumbers map[string]int32
+	ids         map[string]ID
+	byName      map[uint64][]ID            // hash of an entity's lower-case Name
+	byOrigin    map[string]*roaring.Bitmap // the names that an origin's facts are filed under
 }
 
 func newNames(rules Rules) *names {
 	n := &names{
 		rules: rules, same: map[string][]string{}, seed: maphash.MakeSeed(),
-		ids: map[string]ID{}, byName: map[uint64][]ID{}, byOrigin: map[string]*roaring.Bitmap{},
+		typeNumbers: map[string]int32{}, ids: map[string]ID{}, byName: map[uint64][]ID{}, byOrigin: map[string]*roaring.Bitmap{},
 	}
 	for _, pair := range rules.Same {
 		n.same[pair[0]] = append(n.same[pair[0]], pair[1])
@@ -52,6 +54,18 @@ func (n *names) intern(name string) ID {
 		n.ids[name] = id
 	}
 	return id
+}
+
+// internType numbers an entity type, and returns all the types so far by number.
+func (n *names) internType(typ string) (int32, []string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	number, ok := n.typeNumbers[typ]
+	if !ok {
+		number = int32(len(n.types))
+		n.typeNumbers[typ], n.types = number, append(n.types, typ)
+	}
+	return number, n.types
 }
 
 func (n *names) hash(name string) uint64 { return maphash.String(n.seed, strings.ToLower(name)) }

@@ -107,6 +107,9 @@ func (r *Reach) Via(id ID) ID {
 	if before < 0 {
 		return None
 	}
+	if before == 0 && len(r.Levels[0]) == 1 {
+		return r.Levels[0][0] // without a pass over the edges of id, which may be a hub
+	}
 	via := None
 	for from := range r.graph.Neighbors(id, r.walk.Direction.reversed()) {
 		if r.Distance(from) == before && r.passable(from) && (r.walk.Step == nil || r.walk.Step(from, id)) &&

@@ -4,11 +4,9 @@ import (
 	"errors"
 	"maps"
 	"math"
-	"math/bits"
 	"slices"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/search/internal/postings"
 	"github.com/sextant/sextant/search/internal/words"
 )
 
@@ -17,6 +15,7 @@ type tally struct {
 	marks   []mark // by graph.ID
 	matched []graph.ID
 	holders []graph.ID // of the word being read
+	scratch []occurrence
 }
 
 // mark is how the words of a query match one entity.
@@ -67,15 +66,16 @@ func (r *ranking) scoreWords() error {
 			counted.words[zone] += r.parts.words[zone]
 		}
 	}
-	var slope [zones]float32
+	scale := scaling{flat: float32(1 - r.w.length)}
 	for zone := range zones {
-		slope[zone] = float32(r.w.length) * float32(counted.having[zone]) / float32(max(counted.words[zone], 1))
+		scale.weight[zone] = float32(r.w.zone[zone])
+		scale.slope[zone] = float32(r.w.length) * float32(counted.having[zone]) / float32(max(counted.words[zone], 1))
 	}
 	fields.expand(r.query, r.w)
 	for i, q := range r.query {
 		for _, term := range slices.Sorted(maps.Keys(q.terms)) { // in order, so that sums round alike
-			for _, f := range fields {
-				f.Postings(term, r.reader(float32(q.terms[term]), &slope))
+			for n, f := range fields {
+				r.addTerm(r.occurrences(f, termKey{n, term, scale}), float32(q.terms[term]))
 			}
 		}
 		r.addWord(i, counted.entities)
@@ -89,39 +89,19 @@ func (r *ranking) scoreWords() error {
 	return err
 }
 
-// reader returns a function that adds a term's postings to the word being read.
-func (r *ranking) reader(worth float32, slope *[zones]float32) func(int, []postings.Posting) {
-	flat := float32(1 - r.w.length)
-	var weight [zones]float32
-	for zone, w := range r.w.zone {
-		weight[zone] = float32(w) * worth
-	}
-	var lengths [][zones]uint16
-	return func(segment int, some []postings.Posting) {
-		// Fetching first, in a loop that does nothing else, lets the reads from memory overlap.
-		ids := r.entities[segment]
-		lengths = lengths[:0]
-		for _, p := range some {
-			id := ids[p.Number]
-			lengths = append(lengths, r.briefs[id].lengths)
-			r.marks[id].zones |= uint16(p.Value)
+// addTerm adds a term's occurrences to the word being read.
+func (r *ranking) addTerm(list []occurrence, worth float32) {
+	for _, o := range list {
+		m := &r.marks[o.id]
+		if m.worth == 0 {
+			r.holders = append(r.holders, o.id)
 		}
-		for i, p := range some {
-			m := &r.marks[ids[p.Number]]
-			if m.worth == 0 {
-				r.holders = append(r.holders, ids[p.Number])
-			}
-			for rest := p.Value; rest != 0; {
-				zone := uint(bits.TrailingZeros32(rest)) / countBits
-				count := rest >> (zone * countBits) & maxCount
-				rest &^= maxCount << (zone * countBits)
-				m.frequency += weight[zone] * float32(count) / (flat + slope[zone]*float32(lengths[i][zone]))
-			}
-			if worth > m.worth {
-				m.worth = worth
-			}
-			m.nameHas = m.nameHas || p.Value&maxCount != 0
+		if worth > m.worth {
+			m.worth = worth
 		}
+		m.frequency += worth * o.frequency
+		m.zones |= o.zones
+		m.nameHas = m.nameHas || o.zones&maxCount != 0
 	}
 }
 

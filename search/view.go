@@ -21,6 +21,7 @@ type view struct {
 	owners   map[uint64][]graph.ID // of each embedded text; nil with vectors off
 
 	wholes, parts census
+	common        *commonTerms
 }
 
 // brief repeats the part of a row that is read for every keyword match, in few
@@ -106,6 +107,7 @@ func (u *update) intern(encoded []byte, shared int) uint32 {
 // or lost their last. The caller closes the earlier snapshot.
 func (v *view) apply(u *update) (texts []uint64) {
 	v.graph, v.snapshot, v.entities, v.classes, v.classIDs = u.graph, u.snapshot, u.entities, u.classes, u.classIDs
+	v.common = new(commonTerms)
 	if len(u.ids) > 0 {
 		v.rows = append(v.rows, make([]row, max(0, int(slices.Max(u.ids))+1-len(v.rows)))...)
 		v.briefs = append(v.briefs, make([]brief, len(v.rows)-len(v.briefs))...)

@@ -45,14 +45,7 @@ func (tx *Tx) Replay(from Position, to Follower) error {
 	if from.Revision > tx.head.Revision || from.State > tx.head.State {
 		return fmt.Errorf("it is at revision %d, behind the %d already read; if it was replaced, restart sextant", tx.head.Revision, from.Revision)
 	}
-	apply := func(_ int64, c graph.Change) { to.Apply(c) }
-	if from.Revision == 0 && tx.head.checkpoint > 0 {
-		from.Revision = tx.head.checkpoint
-		if err := tx.blocks(from.Revision, from.Revision, checkpointPart, checkpointPart, apply); err != nil {
-			return err
-		}
-	}
-	if err := tx.blocks(from.Revision+1, tx.head.Revision, removedPart, addedPart, apply); err != nil {
+	if err := tx.replayFacts(from.Revision, to); err != nil {
 		return err
 	}
 	var s graph.State
@@ -61,6 +54,26 @@ func (tx *Tx) Replay(from Position, to Follower) error {
 			to.SetState(s)
 			return nil
 		})
+}
+
+// replayFacts reads the next blocks while the follower applies the last.
+func (tx *Tx) replayFacts(from int64, to Follower) (err error) {
+	changes := make(chan graph.Change, 2)
+	go func() {
+		defer close(changes)
+		send := func(_ int64, c graph.Change) { changes <- c }
+		if from == 0 && tx.head.checkpoint > 0 {
+			from = tx.head.checkpoint
+			err = tx.blocks(from, from, checkpointPart, checkpointPart, send)
+		}
+		if err == nil {
+			err = tx.blocks(from+1, tx.head.Revision, removedPart, addedPart, send)
+		}
+	}()
+	for c := range changes {
+		to.Apply(c)
+	}
+	return err
 }
 
 // blocks reads some parts of a range of revisions, and fails if any revision is missing.

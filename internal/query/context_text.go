@@ -62,7 +62,7 @@ func (r contextResult) markdown() string {
 		p.Add(assemble.Item{Extends: columns[i], Text: r.brief(r.columns[i]), Kind: "column description"})
 	}
 	for i, item := range l.items {
-		if r.all.Distance(l.ids[i]) == 1 {
+		if r.all.Distance(l.ids[i]) == 1 && l.room >= 0 {
 			p.Add(assemble.Item{Extends: item, Text: r.brief(l.ids[i]), Needs: l.last()})
 		}
 	}

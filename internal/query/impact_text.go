@@ -25,6 +25,8 @@ func (r impactResult) markdown() string {
 	listed, tests := r.affected, []graph.ID(nil)
 	if !r.args.types().names("test") {
 		tests = r.ofType(r.affected, "test")
+	}
+	if len(tests) > 0 {
 		listed = slices.DeleteFunc(slices.Clone(r.affected), func(id graph.ID) bool { return r.Type(id) == "test" })
 	}
 	l := r.listing(listed, r.rank)
@@ -54,11 +56,16 @@ func (r impactResult) markdown() string {
 			l.items[i].Fuller = r.line(id, label, maxDepth)
 		}
 	}
-	for _, o := range owners[min(r.fewOwners(), len(owners)):] {
+	p.Beyond = maps.Clone(l.beyond)
+	for _, o := range span(owners, r.fewOwners(), len(owners)) {
+		if l.room < 0 {
+			p.Beyond["owner"]++
+			continue
+		}
 		p.Add(assemble.Item{Section: "More owners", Text: "- " + r.contact(o.id, "owns "+md.Number(o.count)), Kind: "owner",
 			Needs: append(slices.Clone(l.last()), ownersLine)})
 	}
-	p.Beyond, p.Fetch = l.beyond, l.next
+	p.Fetch = l.next
 	return r.pack(p).Text
 }
 

@@ -63,10 +63,11 @@ type listing struct {
 	ids    []graph.ID // from the offset on, as many as could be shown
 	beyond map[string]int
 	items  []*assemble.Item
+	room   int // bytes that are still worth writing
 }
 
 func (c *call) listing(all []graph.ID, rank func(graph.ID) int) *listing {
-	l := &listing{view: c.view, offset: c.args.integer("offset"), beyond: c.countTypes(all)}
+	l := &listing{view: c.view, offset: c.args.integer("offset"), beyond: c.countTypes(all), room: c.mostBytes()}
 	ordered := c.first(all, l.offset+c.mostLines(), rank)
 	for _, id := range ordered {
 		l.beyond[c.Type(id)]--
@@ -79,8 +80,16 @@ func (c *call) listing(all []graph.ID, rank func(graph.ID) int) *listing {
 // one before, so that what is shown has no gaps for an offset to miss.
 func (l *listing) add(p *assemble.Page, n int, line func(graph.ID) (section, text string)) {
 	for len(l.items) < min(n, len(l.ids)) {
+		if l.room < 0 {
+			for _, id := range l.ids[len(l.items):] {
+				l.beyond[l.Type(id)]++
+			}
+			l.ids = l.ids[:len(l.items)]
+			return
+		}
 		id := l.ids[len(l.items)]
 		section, text := line(id)
+		l.room -= len(text)
 		l.items = append(l.items, p.Add(assemble.Item{Section: section, Text: text, Kind: l.Type(id), Needs: l.last()}))
 	}
 }
@@ -89,8 +98,10 @@ func (l *listing) last() []*assemble.Item { return l.items[max(0, len(l.items)-1
 
 // describe offers the descriptions, which are shown only if every entity is.
 func (l *listing) describe(p *assemble.Page) {
-	for i, item := range l.items {
-		p.Add(assemble.Item{Extends: item, Text: l.brief(l.ids[i]), Needs: l.last()})
+	for i := 0; i < len(l.items) && l.room >= 0; i++ {
+		text := l.brief(l.ids[i])
+		l.room -= len(text)
+		p.Add(assemble.Item{Extends: l.items[i], Text: text, Needs: l.last()})
 	}
 }
 

@@ -96,6 +96,9 @@ func (c *call) budget() int { return cmp.Or(c.args.integer("token_budget"), defa
 // of neighbours are counted but not written out only to be dropped.
 func (c *call) mostLines() int { return c.budget()/7 + 1 }
 
+// mostBytes is likewise more text than the budget can hold of lines that name entities.
+func (c *call) mostBytes() int { return c.budget() * 11 / 2 }
+
 // pack renders a page, with the call's notes after its head.
 func (c *call) pack(p *assemble.Page) assemble.Packed {
 	if c.asOf != "" {

@@ -88,7 +88,7 @@ func (r searchResult) markdown() string {
 	}
 	p.Head = append(p.Head, pageNote(offset, total)...)
 
-	l := &listing{view: r.view, offset: offset, ids: idsOf(r.hits[:min(len(r.hits), r.mostLines())])}
+	l := &listing{view: r.view, offset: offset, room: r.mostBytes(), ids: idsOf(r.hits[:min(len(r.hits), r.mostLines())])}
 	if offset == 0 {
 		l.beyond = maps.Clone(r.results.Types)
 		for _, id := range l.ids {

@@ -40,7 +40,13 @@ func (v view) list(ids []graph.ID, few int) string {
 }
 
 func (v view) ofType(ids []graph.ID, typ string) []graph.ID {
-	return slices.DeleteFunc(slices.Clone(ids), func(id graph.ID) bool { return v.Type(id) != typ })
+	var kept []graph.ID
+	for _, id := range ids {
+		if v.Type(id) == typ {
+			kept = append(kept, id)
+		}
+	}
+	return kept
 }
 
 // mention names an entity by its URN, followed by whatever of its name, type
@@ -48,7 +54,7 @@ func (v view) ofType(ids []graph.ID, typ string) []graph.ID {
 func (v view) mention(id graph.ID, remarks ...string) string {
 	e := v.Entity(id)
 	var extra []string
-	if !strings.Contains(letters(e.URN), letters(e.Name)) {
+	if !strings.Contains(e.URN, e.Name) && !strings.Contains(letters(e.URN), letters(e.Name)) {
 		extra = append(extra, `"`+md.Brief(e.Name, 80)+`"`)
 	}
 	if !strings.Contains(e.URN, e.Type+":") && (e.Type != "column" || !strings.Contains(e.URN, "#")) {
@@ -66,7 +72,7 @@ func (v view) mention(id graph.ID, remarks ...string) string {
 
 func letters(s string) string {
 	return strings.Map(func(r rune) rune {
-		if strings.ContainsRune(" _-.", r) {
+		if r == ' ' || r == '_' || r == '-' || r == '.' {
 			return -1
 		}
 		return r
@@ -169,8 +175,12 @@ func (v view) sorted(ids []graph.ID) []graph.ID {
 
 func (v view) countTypes(ids []graph.ID) map[string]int {
 	counts := map[string]int{}
-	for _, id := range ids {
-		counts[v.Type(id)]++
+	for start, end := 0, 0; start < len(ids); start = end { // neighbours come in runs of one type
+		typ := v.Type(ids[start])
+		for end < len(ids) && v.Type(ids[end]) == typ {
+			end++
+		}
+		counts[typ] += end - start
 	}
 	return counts
 }

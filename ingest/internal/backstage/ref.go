@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest/internal/naming"
@@ -14,7 +15,7 @@ import (
 type ref struct{ kind, namespace, name string }
 
 // Looser than Backstage's rule, which an installation can change.
-var validPart = regexp.MustCompile(`^[\pL\pN][\pL\pN_.@+ -]{0,252}$`)
+var validPart = regexp.MustCompile(`^[\pL\pN][\pL\pN_.@+ -]*$`)
 
 // parseRef takes what the text leaves out from defaults.
 func parseRef(text string, defaults ref) ref {
@@ -35,7 +36,9 @@ func (r ref) folded() ref {
 }
 
 func (r ref) valid() bool {
-	return validPart.MatchString(r.kind) && validPart.MatchString(r.namespace) && validPart.MatchString(r.name)
+	// The length is checked apart, since a counted repeat is slow to compile at every start.
+	valid := func(part string) bool { return utf8.RuneCountInString(part) <= 253 && validPart.MatchString(part) }
+	return valid(r.kind) && valid(r.namespace) && valid(r.name)
 }
 
 func (r ref) String() string { return naming.Safe(r.kind + ":" + r.namespace + "/" + r.name) }
