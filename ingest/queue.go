@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"sync"
@@ -12,13 +13,13 @@ import (
 
 // enqueue notes a file as one to read.
 func (r *run) enqueue(e entry) {
-	r.claim(e.name)
+	r.firstSight(e.name)
 	r.queue = append(r.queue, e)
 	r.expect(e.name)
 }
 
-// claim reports whether the run has yet to deal with a file, which it then has.
-func (r *run) claim(name string) bool {
+// firstSight reports whether the run has yet to deal with a file, which it then has.
+func (r *run) firstSight(name string) bool {
 	if r.queued == nil {
 		r.queued = map[string]bool{}
 	}
@@ -27,9 +28,18 @@ func (r *run) claim(name string) bool {
 	return first
 }
 
+// claim is [format.Input.Claim].
+func (r *run) claim(name, file string) string {
+	if r.claims == nil {
+		r.claims = map[string]string{}
+	}
+	r.claims[name] = cmp.Or(r.claims[name], file)
+	return r.claims[name]
+}
+
 // include is [format.Input.Include].
 func (r *run) include(name, as string) {
-	if !r.claim(name) {
+	if !r.firstSight(name) {
 		return
 	}
 	head, err := r.head(name)

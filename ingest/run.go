@@ -28,6 +28,7 @@ type run struct {
 	done, total int64
 	queue       []entry
 	queued      map[string]bool
+	claims      map[string]string
 	companions  map[string]bool // files that were read as part of another
 	result      Result
 }
@@ -90,7 +91,7 @@ func (r *run) read(e entry, text io.Reader, known func() *graph.Graph) Import {
 	imp := Import{Format: e.format.Name, Path: shown}
 	batch, err := e.format.Read(&format.Input{
 		Reader: text, Name: e.name, FS: r.fsys, Schemas: r.options.Schemas, Previous: r.previous, Known: known,
-		Named: e.named, DocumentPaths: r.options.DocumentPaths, Include: r.include, FullPath: r.fullPath,
+		Named: e.named, DocumentPaths: r.options.DocumentPaths, Include: r.include, Claim: r.claim, FullPath: r.fullPath,
 		Origin: func(suggested string) string { return r.origin(e, suggested) },
 		Warnf:  func(format string, args ...any) { imp.Warnings = append(imp.Warnings, fmt.Sprintf(format, args...)) },
 		Open: func(name string) (io.ReadCloser, error) {

@@ -140,5 +140,12 @@ func (a *assembly) findPassages() error {
 		a.passages = append(a.passages, p)
 	}
 	slices.SortStableFunc(a.passages, func(x, y search.Passage) int { return cmp.Compare(y.Score, x.Score) })
+	seen := map[[2]string]bool{} // a document can be attached to several entities
+	a.passages = slices.DeleteFunc(a.passages, func(p search.Passage) bool {
+		key := [2]string{p.Title, p.Text}
+		repeated := seen[key]
+		seen[key] = true
+		return repeated
+	})
 	return nil
 }

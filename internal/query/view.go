@@ -127,8 +127,15 @@ func (v view) statement(a graph.ID, aText string, b graph.ID, bText string) stri
 	return strings.Join(clauses, "; ")
 }
 
-// eachOwner calls f with the owners of an entity, perhaps more than once.
+// eachOwner calls f with the owners of an entity, perhaps more than once. An operation is also its API's.
 func (v view) eachOwner(id graph.ID, f func(owner graph.ID)) {
+	if v.Type(id) == "operation" {
+		for api, typ := range v.Neighbors(id, graph.Upstream) {
+			if typ == "contains" && v.Type(api) == "api" {
+				v.eachOwner(api, f)
+			}
+		}
+	}
 	for other, typ := range v.Neighbors(id, graph.Sideways) {
 		if typ != "owned_by" && typ != "owns" {
 			continue

@@ -34,6 +34,16 @@ func Read(ctx context.Context, s *catalog.Snapshot, path string, o ingest.Option
 	return result
 }
 
+// Commit stores imports and, if they changed anything, attaches stored
+// documents to what they mention now.
+func Commit(ctx context.Context, c *catalog.Catalog, imports []ingest.Import) ([]catalog.Outcome, error) {
+	outcomes, err := c.Commit(ctx, imports...)
+	if err == nil && slices.ContainsFunc(outcomes, func(o catalog.Outcome) bool { return !o.Unchanged() }) {
+		_, err = c.Update(ctx, func(s *catalog.Snapshot) ([]ingest.Import, error) { return ingest.Relink(s.Graph), nil })
+	}
+	return outcomes, err
+}
+
 func deleted(s *catalog.Snapshot, path string, read []ingest.Import) (gone []ingest.Import) {
 	root, err := filepath.Abs(path)
 	if err != nil {

@@ -146,7 +146,7 @@ func (w *watcher) refresh(ctx context.Context) (again bool) {
 			whole = append(whole, im)
 		}
 	}
-	outcomes, err := w.catalog.Commit(ctx, whole...)
+	outcomes, err := Commit(ctx, w.catalog, whole)
 	if err != nil {
 		fault(err)
 		return true

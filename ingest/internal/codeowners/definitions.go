@@ -1,6 +1,7 @@
 package codeowners
 
 import (
+	"errors"
 	"io/fs"
 	"path"
 	"path/filepath"
@@ -41,6 +42,8 @@ func definitions(in *format.Input, root, self string) map[string][]string {
 				file, inside = projects.locate(a.Properties)
 			case a.Source == "openlineage": // a log of runs defines nothing
 				inside = false
+			case inside && deleted(in, path.Join(root, file)): // its facts are about to go
+				inside = false
 			case inside && !slices.Contains(defining, a.Source):
 				inside = !hasOwner(g, id, own)
 			}
@@ -53,6 +56,11 @@ func definitions(in *format.Input, root, self string) map[string][]string {
 		slices.Sort(urns)
 	}
 	return files
+}
+
+func deleted(in *format.Input, name string) bool {
+	_, err := fs.Stat(in.FS, name)
+	return fs.ValidPath(name) && errors.Is(err, fs.ErrNotExist)
 }
 
 func hasOwner(g *graph.Graph, id graph.ID, own string) bool {

@@ -79,6 +79,8 @@ type Input struct {
 	// run. If no format recognises it, the one named as reads it. If it is gone,
 	// so are its facts.
 	Include func(name, as string)
+	// Claim gives a name to a file, unless another has it in this run, and returns the one that has it.
+	Claim func(name, file string) string
 	// Origin returns the origin to use, given the one that the content suggests
 	// or "" for the file's own. The user's choice overrides both.
 	Origin func(suggested string) string

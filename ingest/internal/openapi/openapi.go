@@ -8,14 +8,11 @@ package openapi
 import (
 	"cmp"
 	"errors"
-	"path"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest/internal/format"
-	"github.com/sextant/sextant/ingest/internal/naming"
 	"github.com/sextant/sextant/ingest/internal/tree"
 	"github.com/sextant/sextant/internal/redact"
 )
@@ -35,11 +32,7 @@ var (
 	declaration = regexp.MustCompile(`(?m)(^ *|[{,]\s*)["']?(openapi|swagger)["']?\s*:\s*["']?[23]\.\d`)
 	// With sorted keys, the declaration can come a long way after one of these.
 	sortedStart = regexp.MustCompile(`^(\s|#.*\n|---|\{)*"?(basePath|components|consumes|definitions|externalDocs|host|info|paths)"?\s*:`)
-	majorNumber = regexp.MustCompile(`^[vV]?(\d{1,2})(\.|$)`)
 )
-
-// untitled are the titles that generators give, which tell no API from another.
-var untitled = []string{"", "api", "fastapi", "openapi", "openapi-definition", "swagger", "api-documentation", "rest-api", "my-api", "generated-api", "title"}
 
 func recognize(name string, head []byte) bool {
 	return tree.MayHold(name) && (declaration.Match(head) || len(head) == format.HeadSize && sortedStart.Match(head))
@@ -71,34 +64,6 @@ func read(in *format.Input) (graph.Batch, error) {
 // Version returns the version of OpenAPI that a document declares, or "".
 func Version(doc *tree.Node) string {
 	return cmp.Or(doc.Get("openapi").Text(), doc.Get("swagger").Text())
-}
-
-// URN returns the URN of the API that a file describes. It is made of the
-// title and, from 2 on, the major version, so it outlasts moves and releases.
-func URN(in *format.Input, file string, doc *tree.Node) string {
-	if name := naming.Slug(doc.Get("info", "x-sextant-name").Text()); name != "" {
-		return "api:" + name
-	}
-	name := naming.Slug(doc.Get("info", "title").Prose())
-	if slices.Contains(untitled, name) {
-		name = cmp.Or(nameFromPath(in.FullPath(file)), name, "untitled")
-	}
-	if m := majorNumber.FindStringSubmatch(doc.Get("info", "version").Text()); m != nil && m[1] != "0" && m[1] != "1" && !strings.HasSuffix(name, "-v"+m[1]) {
-		name += "-v" + m[1]
-	}
-	return "api:" + name
-}
-
-// nameFromPath returns the last part of a file's path that says something of its own.
-func nameFromPath(file string) string {
-	for _, part := range slices.Backward(strings.Split(strings.TrimSuffix(file, path.Ext(file)), "/")) {
-		name := naming.Slug(part)
-		if !slices.Contains(untitled, name) && !majorNumber.MatchString(name) &&
-			!slices.Contains([]string{"doc", "docs", "spec", "specs", "src", "main", "resources", "static"}, name) {
-			return name
-		}
-	}
-	return ""
 }
 
 // Describe returns the records of a description that lies in a file, as those of the API with this URN.

@@ -1,0 +1,40 @@
+package ingest_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+func TestCodeOwnersOwnWhatFilesDefine(t *testing.T) {
+	model := func(project, name, path string) string {
+		return `{"kind":"entity","urn":"table:` + name + `","source":"dbt","properties":{"project":"` + project + `","path":"` + path + `"}}` + "\n"
+	}
+	w := newWorld(t)
+	w.importPath(files{"m.jsonl": model("shop", "a", "models/a.sql") + model("shop", "b", "models/marts/b.sql") + model("other", "c", "models/a.sql")}.dir(t))
+	dir := files{
+		".github/CODEOWNERS":        "* @acme/everyone\n/analytics/models/ @acme/Data_Platform\nmarts/ pager@example.com\n",
+		"CODEOWNERS":                "* @acme/unused\n",
+		"analytics/dbt_project.yml": "name: 'shop'\n",
+		"catalog-info.yaml": catalogEntity("Component", "owned", "owner: finance") + catalogEntity("Component", "free", "") +
+			catalogEntity("Group", "data-platform", "") + catalogEntity("User", "on-call", "profile: {email: pager@example.com}"),
+	}.dir(t)
+	wantWarnings(t, w.importPath(dir), ".github/CODEOWNERS comes first")
+	for name, want := range map[string][]string{
+		"table:a": {"team:data-platform"}, "table:b": {"person:on-call"}, "table:c": nil,
+		"service:owned": {"team:finance"}, "service:free": {"team:everyone"},
+	} {
+		wantList(t, name, w.targets(name, "owned_by"), want...)
+	}
+	w.same("team:data-platform", "group:default/data-platform")
+	w.unchangedBy(func() { w.importPath(dir) })
+	must(t, os.Remove(filepath.Join(dir, "catalog-info.yaml")))
+	wantList(t, "what a deleted file defined", edgesFrom(w.importPath(dir), "service:free"))
+}
+
+func TestCodeOwnersNamedAlone(t *testing.T) {
+	w, dir := newWorld(t), files{".github/CODEOWNERS": "/docs/ @acme/writers\n", "docs/a.md": "Text."}.dir(t)
+	w.importPath(filepath.Join(dir, "docs"))
+	w.importPath(filepath.Join(dir, ".github", "CODEOWNERS"))
+	wantList(t, "owners", w.targets("document:a.md", "owned_by"), "team:writers")
+}
