@@ -59,6 +59,9 @@ func (g *Graph) State(id ID, key string) string {
 	return value
 }
 
+// StateOf returns the plain state filed under exactly this name, which need not be an entity's.
+func (g *Graph) StateOf(name, key string) string { return g.slot(g.names.id(name)).state[key] }
+
 // Columns lists the columns of an entity by their "position" property, then by URN.
 func (g *Graph) Columns(id ID) []ID {
 	type column struct {

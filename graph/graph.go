@@ -113,6 +113,9 @@ func (g *Graph) Revision() int64 { return g.revision }
 // Origins lists, in order, the origins that assert anything.
 func (g *Graph) Origins() []string { return slices.Sorted(maps.Keys(g.origins)) }
 
+// Asserts reports whether an origin asserts anything.
+func (g *Graph) Asserts(origin string) bool { return g.origins[origin] > 0 }
+
 // All yields every entity, placeholders included, in no fixed order.
 func (g *Graph) All() iter.Seq[ID] {
 	return func(yield func(ID) bool) {

@@ -13,6 +13,7 @@ import (
 	"github.com/sextant/sextant/ingest/internal/manual"
 	"github.com/sextant/sextant/ingest/internal/markdown"
 	"github.com/sextant/sextant/ingest/internal/openapi"
+	"github.com/sextant/sextant/ingest/internal/openlineage"
 	"github.com/sextant/sextant/ingest/internal/sqlschema"
 )
 
@@ -20,6 +21,7 @@ import (
 var formats = []*format.Format{
 	&dbt.Format,
 	&jsonl.Format,
+	&openlineage.Format,
 	&sqlschema.Format,
 	&manual.Format,
 	&backstage.Format,

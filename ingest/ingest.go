@@ -35,6 +35,8 @@ type Options struct {
 	// DocumentPaths attaches the Markdown files that match a pattern, such as
 	// "runbooks/orders/**", to entities.
 	DocumentPaths map[string][]string
+	// Namespaces maps an OpenLineage namespace, or a prefix and "*", to the one to read in its place.
+	Namespaces map[string]string
 	// Progress, if set, is told of the bytes read. The total may grow, and is
 	// -1 for a stream.
 	Progress func(done, total int64)
@@ -44,6 +46,9 @@ type Options struct {
 type Import struct {
 	Batch  graph.Batch
 	Format string
+	// Replan is set if the batch is right only for the graph that it was read
+	// against, as that of events is. It returns the batch for another.
+	Replan func(*graph.Graph) graph.Batch
 	// Path names the file as the user would.
 	Path string
 	// Files are the absolute paths that were read, for noticing later changes.

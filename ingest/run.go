@@ -31,6 +31,7 @@ type run struct {
 	claims      map[string]string
 	companions  map[string]bool // files that were read as part of another
 	result      Result
+	settled     func() *graph.Graph // the stored graph with the events read so far
 }
 
 // entry is a file that is to be read.
@@ -92,8 +93,10 @@ func (r *run) read(e entry, text io.Reader, known func() *graph.Graph) Import {
 	batch, err := e.format.Read(&format.Input{
 		Reader: text, Name: e.name, FS: r.fsys, Schemas: r.options.Schemas, Previous: r.previous, Known: known,
 		Named: e.named, DocumentPaths: r.options.DocumentPaths, Include: r.include, Claim: r.claim, FullPath: r.fullPath,
-		Origin: func(suggested string) string { return r.origin(e, suggested) },
-		Warnf:  func(format string, args ...any) { imp.Warnings = append(imp.Warnings, fmt.Sprintf(format, args...)) },
+		Namespaces: r.options.Namespaces,
+		Settle:     func(plan func(*graph.Graph) graph.Batch) graph.Batch { return r.settle(&imp, plan) },
+		Origin:     func(suggested string) string { return r.origin(e, suggested) },
+		Warnf:      func(format string, args ...any) { imp.Warnings = append(imp.Warnings, fmt.Sprintf(format, args...)) },
 		Open: func(name string) (io.ReadCloser, error) {
 			other, err := r.open(name)
 			if err != nil {

@@ -17,7 +17,7 @@ func catalogOptions(c *config.Config, embedder *embed.Embedder, log *slog.Logger
 	o := catalog.Options{
 		Dir:    c.DataDir,
 		Rules:  rules(c.Graph),
-		Import: ingest.Options{Schemas: c.DBTSchemas, DocumentPaths: c.DocumentPaths},
+		Import: ingest.Options{Schemas: c.DBTSchemas, Namespaces: c.LineageNamespaces, DocumentPaths: c.DocumentPaths},
 		Search: search.Options{
 			HNSW:                 hnsw.Options{M: c.HNSWM, EfConstruction: c.HNSWEfConstruction, EfSearch: c.HNSWEfSearch},
 			Fusion:               c.Fusion,

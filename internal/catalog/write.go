@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"sync"
 	"time"
 
@@ -51,6 +52,11 @@ func (s *Snapshot) next(change graph.Change, states []graph.State, position stor
 		d.SetState(state)
 	}
 	return d.done(position)
+}
+
+// ReadEvents reads OpenLineage events for this catalog, without waiting for its graph.
+func (c *Catalog) ReadEvents(src io.Reader, name string) (ingest.Events, error) {
+	return ingest.ReadEvents(src, name, c.options.Import)
 }
 
 // Commit stores imports, all or none, each that changes anything as a revision
@@ -167,6 +173,9 @@ func (w *write) apply(tx *store.Tx, s *Snapshot) (*Snapshot, error) {
 	}
 	at := cmp.Or(w.at, time.Now()).UTC().Truncate(time.Millisecond)
 	for _, im := range imports {
+		if im.Replan != nil {
+			im.Batch = im.Replan(s.Graph)
+		}
 		change, states := s.Plan(im.Batch, at)
 		states = append(states, s.originState(im)...)
 		origin := cmp.Or(im.Batch.Origin, graph.Direct)

@@ -26,6 +26,8 @@ type Graph struct {
 	HistoryDays int               `key:"history_retention_days" range:"0,36500"` // 0: for ever
 	DBTSchemas  map[string]string `key:"dbt_schemas"`
 
+	LineageNamespaces map[string]string `key:"openlineage_namespaces"`
+
 	DocumentPaths map[string][]string `key:"document_paths"`
 }
 

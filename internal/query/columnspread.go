@@ -2,6 +2,7 @@ package query
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/sextant/sextant/graph"
@@ -43,8 +44,15 @@ func (v view) columnSpread(start graph.ID, direction graph.Direction, depth int)
 				visit(from, g.entity, g.reason)
 			}
 		}
-		level = v.sorted(next)
-		s.reached = append(s.reached, level...)
+		// A job that carries a column is affected, but not all that it writes.
+		onward := len(next)
+		for _, from := range level {
+			for _, job := range w.carriers(from) {
+				visit(from, job, "")
+			}
+		}
+		level = v.sorted(slices.Clone(next[:onward]))
+		s.reached = append(s.reached, v.sorted(next)...)
 	}
 	return s
 }
@@ -147,5 +155,44 @@ func (w columnWalk) traced(table graph.ID) map[graph.ID]bool {
 			traced[other] = true
 		}
 	}
+	// A job is traced if all that it writes is or, going upstream, any that it reads.
+	for job := range w.Neighbors(table, w.direction) {
+		if w.Type(job) != "job" || traced[job] {
+			continue
+		}
+		some, all := false, true
+		for other := range w.beyond(job) {
+			some, all = some || traced[other], all && traced[other]
+		}
+		traced[job] = some && (all || w.direction == graph.Upstream)
+	}
 	return traced
+}
+
+// beyond yields the datasets on the far side of a job.
+func (w columnWalk) beyond(job graph.ID) iter.Seq[graph.ID] {
+	return func(yield func(graph.ID) bool) {
+		for other, edge := range w.Neighbors(job, w.direction) {
+			if (edge == "reads" || edge == "writes") && !yield(other) {
+				return
+			}
+		}
+	}
+}
+
+// carriers lists the jobs that run between a column and those that it has edges with.
+func (w columnWalk) carriers(column graph.ID) (jobs []graph.ID) {
+	if w.Type(column) != "column" {
+		return nil
+	}
+	for job := range w.Neighbors(w.Parent(column), w.direction) {
+		if w.Type(job) != "job" {
+			continue
+		}
+		ends := slices.Collect(w.beyond(job))
+		if slices.ContainsFunc(w.known(column), func(id graph.ID) bool { return slices.Contains(ends, id) || slices.Contains(ends, w.Parent(id)) }) {
+			jobs = append(jobs, job)
+		}
+	}
+	return jobs
 }

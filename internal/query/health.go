@@ -59,12 +59,25 @@ func (v view) problems(id graph.ID) []problem {
 }
 
 func (v view) checkResult(id graph.ID, check string, bad map[string]severity) (severity, bool) {
-	p := v.Entity(id).Properties
+	p := v.reported(id, check)
 	if !strings.Contains(string(p), check) { // quicker than parsing
 		return 0, false
 	}
 	s, isBad := bad[strings.ToLower(p.Get(check))]
 	return s, isBad
+}
+
+// reported returns the properties that tell of a check. dbt's artifacts outrank
+// OpenLineage, except in the status of a run that came after theirs.
+func (v view) reported(id graph.ID, check string) graph.Properties {
+	if at := v.State(id, "openlineage_run"); at != "" && check == "status" && at >= v.State(id, "last_run") {
+		for _, a := range v.Assertions(id) {
+			if a.Source == "openlineage" && a.Properties.Get(check) != "" {
+				return a.Properties
+			}
+		}
+	}
+	return v.Entity(id).Properties
 }
 
 // condition names an entity's worst problem in a word or two, if it has any.
@@ -84,7 +97,7 @@ func (v view) explain(p problem) string {
 	case p.check == "freshness":
 		text = "freshness: "
 	}
-	properties := v.Entity(subject).Properties
+	properties := v.reported(subject, p.check)
 	text += md.Brief(properties.Get(p.check), 40) + v.times(subject, p.check)
 	if message := properties.Get(p.check + "_message"); message != "" {
 		text += ". " + md.Brief(message, 600)
@@ -136,7 +149,7 @@ func (v view) testSummary(tests []graph.ID) string {
 	counts := map[string]int{}
 	var order []string
 	for _, id := range tests {
-		status := md.Brief(v.Entity(id).Properties.Get("status"), 20)
+		status := md.Brief(v.reported(id, "status").Get("status"), 20)
 		if status == "" {
 			status = "not run"
 		}

@@ -64,6 +64,8 @@ func Handler(o Options) http.Handler {
 	}
 	router.GET("/v1/status", s.status)
 	router.POST("/v1/batch", s.batch)
+	router.POST("/api/v1/lineage", s.lineage)
+	router.POST("/api/v1/lineage/batch", s.lineageBatch)
 
 	router.NoRoute(func(c *gin.Context) {
 		refuse(c, http.StatusNotFound, "not_found", "there is no %s; MCP is at /mcp, and REST under /v1, such as /v1/status", c.Request.URL.Path)

@@ -23,6 +23,9 @@ func (p *project) write(r *resource) {
 			e.Aliases = append(e.Aliases, n.file(), p.pathOf(n))
 		}
 	}
+	if r.Kind == "test" && r.name != r.Name { // OpenLineage events know it by its whole name
+		e.Aliases = append(e.Aliases, "test:"+strings.Map(urnRune, p.name+"."+r.Name))
+	}
 	e.Description = cmp.Or(e.Description, prose(p.catalog.table(r).Metadata.Comment))
 	slices.Sort(e.Aliases)
 	e.Aliases = slices.Compact(e.Aliases)

@@ -92,6 +92,11 @@ type Input struct {
 	Schemas map[string]string
 	// DocumentPaths maps patterns of paths to the entities that such documents are about.
 	DocumentPaths map[string][]string
+	// Namespaces maps OpenLineage namespaces to others.
+	Namespaces map[string]string
+	// Settle returns the batch that plan makes of the graph as the files settled
+	// before leave it. The plan runs again when the import is stored.
+	Settle func(plan func(*graph.Graph) graph.Batch) graph.Batch
 	// Warnf tells the user of something that does not stop the import.
 	Warnf func(format string, args ...any)
 }

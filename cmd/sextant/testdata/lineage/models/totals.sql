@@ -1,0 +1,1 @@
+select state, sum({{ env_var('AMOUNT', 'amount') }}) as total from {{ ref('orders') }} group by state

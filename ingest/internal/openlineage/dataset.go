@@ -1,0 +1,130 @@
+package openlineage
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/sextant/sextant/graph"
+)
+
+// succession makes a renamed dataset's URN an alias of the new one, for as long
+// as nothing else is written under it.
+func (f *fold) succession(urn string) {
+	was, now := noted[end](f.before[urn], keyEnd).Successor, noted[end](f.after[urn], keyEnd).Successor
+	if was != now && was != "" {
+		delete(f.memory(was).Notes, keyFormer+urn)
+	}
+	if was != now && now != "" {
+		f.memory(now).set(keyFormer+urn, 0, value{})
+	}
+}
+
+func (f *fold) dataset(urn string) {
+	was, now := f.before[urn], f.after[urn]
+	writers, checkers := now.keys(keyWriter), now.keys(keyChecks)
+	if !sameNotes(was, now) || !slices.Equal(was.keys(keyWriter), writers) || !slices.Equal(was.keys(keyChecks), checkers) {
+		f.replace(datasetRecords(urn, was), datasetRecords(urn, now))
+	}
+	if len(writers) > 0 {
+		f.ran(urn, now.Notes[writers[len(writers)-1]].At, 0)
+	}
+	for _, key := range checkers {
+		if e := now.Notes[key]; e != was.Notes[key] {
+			for _, c := range noted[[]check](now, key) {
+				f.ran(c.URN, e.At, 0)
+			}
+		}
+	}
+	f.rows(urn)
+}
+
+func datasetRecords(urn string, m *memory) graph.Records {
+	if _, named := m.Notes[keyName]; !named || m.Notes[keyEnd].Ref != "" {
+		return graph.Records{}
+	}
+	e := graph.Entity{URN: urn, Name: noted[string](m, keyName), Aliases: append(noted[[]string](m, keySymlinks), noted[string](m, keyStored))}
+	if e.Name != "" {
+		e.Type, _, _ = strings.Cut(urn, ":")
+	}
+	for _, prefix := range []string{keyOriginal, keyFormer} {
+		for _, key := range m.keys(prefix) {
+			e.Aliases = append(e.Aliases, key[len(prefix):])
+		}
+	}
+	var (
+		r      records
+		flows  []flow
+		latest writer
+	)
+	for _, key := range m.keys(keyWriter) {
+		w := noted[writer](m, key)
+		if flows = append(flows, w.Flows...); w.Result.Status != "" || latest.Result.Status == "" && w.Reads != nil {
+			latest = w
+		}
+	}
+	r.describe(e, m, map[string]any{"status": latest.Result.Status, "status_message": latest.Result.Message, "compiled_sql": latest.SQL})
+	for _, input := range latest.Reads {
+		if input != urn {
+			r.link(urn, "depends_on", input, nil)
+		}
+	}
+	r.columns(urn, m, distinctFlows(flows))
+	r.tests(urn, m)
+	return r.Records
+}
+
+// columns adds a dataset's columns and what feeds them. A reader's schema may
+// be only what it selected, so it counts only if no writer has given one.
+func (r *records) columns(dataset string, m *memory, flows []flow) {
+	tags, listed := noted[[]tag](m, keyTags), map[string]bool{}
+	add := func(f field, values map[string]any) string {
+		urn := graph.ColumnURN(dataset, f.Name)
+		if !listed[urn] {
+			listed[urn], values["tags"] = true, tagsOf(tags, f.Name)
+			r.Entities = append(r.Entities, graph.Entity{
+				URN: urn, Type: "column", Name: f.Name, Description: f.Description, Source: Source, Properties: graph.NewProperties(values),
+			})
+			r.link(dataset, "contains", urn, nil)
+		}
+		return urn
+	}
+	for i, f := range decode[[]field](m, cmp.Or(m.Notes[keySchema].Ref, m.Notes[keySchemaRead].Ref)) {
+		add(f, map[string]any{"data_type": f.Type, "position": i + 1})
+	}
+	for _, f := range flows {
+		target := dataset
+		if f.To != "" {
+			target = add(field{Name: f.To}, map[string]any{})
+		}
+		if f.From != target {
+			r.link(f.From, "feeds", target, map[string]any{"transform": f.Transform, "expression": f.Expression})
+		}
+	}
+}
+
+// tests adds the assertions that each job last made, with their latest results.
+func (r *records) tests(dataset string, m *memory) {
+	latest := map[string]check{}
+	for _, key := range m.keys(keyChecks) {
+		own := map[string]check{}
+		for _, c := range noted[[]check](m, key) {
+			if own[c.URN].Status == "" || own[c.URN].Status == "pass" { // of two with one name, a failure shows
+				own[c.URN] = c
+			}
+		}
+		maps.Copy(latest, own)
+	}
+	for _, urn := range slices.Sorted(maps.Keys(latest)) {
+		c := latest[urn]
+		r.Entities = append(r.Entities, graph.Entity{
+			URN: urn, Type: "test", Name: c.Name, Description: c.Description, Source: Source,
+			Properties: graph.NewProperties(map[string]any{"test_type": c.Kind, "column": c.Column, "status": c.Status, "status_message": c.Message}),
+		})
+		r.link(urn, "tests", dataset, nil)
+		if c.Column != "" {
+			r.link(urn, "tests", graph.ColumnURN(dataset, c.Column), nil)
+		}
+	}
+}

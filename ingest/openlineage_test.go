@@ -1,0 +1,290 @@
+package ingest_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/ingest"
+	"github.com/sextant/sextant/internal/graphtest"
+	"github.com/sextant/sextant/internal/testenv"
+)
+
+// runEvent writes an event at a minute of one day. More is further members of the event.
+func runEvent(minute int, kind, job, run string, more ...string) string {
+	at := time.Date(2026, 1, 5, 0, minute, 0, 0, time.UTC).Format(time.RFC3339)
+	return fmt.Sprintf(`{"eventTime":%q,"eventType":%q,"job":{"namespace":"air","name":%q},%s}`+"\n", at, kind, job,
+		strings.Join(append(more, fmt.Sprintf(`"run":{"runId":%q,"facets":{"errorMessage":{"message":"disk full; password=hunter2"}}}`, run)), ","))
+}
+
+// pg writes a dataset of the database shop.
+func pg(name string, facets ...string) string {
+	return fmt.Sprintf(`{"namespace":"postgres://app:hunter2@db:5432","name":"shop.public.%s","facets":{%s}}`, name, strings.Join(facets, ","))
+}
+
+func reading(datasets ...string) string { return `"inputs":[` + strings.Join(datasets, ",") + `]` }
+func writing(datasets ...string) string { return `"outputs":[` + strings.Join(datasets, ",") + `]` }
+
+func lineageFrom(table string) string {
+	return `"columnLineage":{"fields":{"total":{"inputFields":[{"namespace":"postgres://db:5432","name":"shop.public.` + table + `","field":"amount"}]}}}`
+}
+
+const shopTable = "table:postgres/shop.public."
+
+func (w *world) send(events ...string) {
+	w.t.Helper()
+	w.importFiles(files{"events.json": strings.Join(events, "")})
+}
+
+// everything words the whole graph, with its times and counts.
+func everything(g *graph.Graph) (facts []string) {
+	for id := range g.All() {
+		facts = append(facts, fmt.Sprintf("%+v %s %s %s", *g.Entity(id), g.State(id, "last_run"), g.State(id, "last_success"), g.State(id, "rows")))
+		for _, l := range g.Links(id) {
+			facts = append(facts, fmt.Sprintf("%+v", g.Edge(id, l)))
+		}
+	}
+	slices.Sort(facts)
+	return facts
+}
+
+func TestPublicEvents(t *testing.T) {
+	for set, want := range map[string]struct{ jobs, datasets, edges, columnEdges, skipped int }{
+		"marquez-food-delivery": {13, 13, 27, 39, 0},
+		// Of 14 edges, the second gather_apples no longer reads red.delicious.
+		"marquez-apples": {5, 9, 13, 0, 0},
+		// Jobs name 8 datasets, and a dataset event one more.
+		"marquez-edge-events": {5, 9, 12, 0, 0},
+		// 49 edges lead to columns, and 17 to tables.
+		"hive-expected": {10, 21, 26, 66, 0},
+		// 31 files name no job. The rest name 41 and a parent, and 55 datasets, of which some
+		// are dropped or are one table, and 24 column edges, of which some only filter or join.
+		"spark-expected": {42, 52, 64, 21, 31},
+	} {
+		t.Run(set, func(t *testing.T) {
+			w, dir := newWorld(t), testenv.Shared(t, "data", "openlineage", set)
+			r := w.importPath(dir)
+			got := want
+			got.jobs, got.datasets = len(w.urnsOf("job")), len(w.urnsOf("table"))+len(w.urnsOf("topic"))+len(w.urnsOf("dataset"))
+			got.edges, got.columnEdges = w.countLinks("job", "reads", "writes"), w.countLinks("column", "feeds")
+			got.skipped = len(slices.DeleteFunc(r.Skipped, func(s ingest.Skip) bool { return filepath.Ext(s.Path) != ".json" }))
+			if got != want {
+				t.Errorf("got %+v, want %+v; skipped %v", got, want, r.Skipped)
+			}
+			before := everything(w.Graph)
+			w.unchangedBy(func() { w.importPath(dir) })
+			if all := strings.Join(before, "\n"); !slices.Equal(before, everything(w.Graph)) || strings.Contains(all, "food_delivery@") {
+				t.Error("the second import changed a time, or a login was kept")
+			}
+		})
+	}
+}
+
+func TestTheSpecificationsFacets(t *testing.T) {
+	graphOf := func(name string) *world {
+		text, err := os.ReadFile(testenv.Shared(t, "data", "openlineage", "spec-facet-examples", name))
+		must(t, err)
+		w := newWorld(t)
+		w.send(runEvent(1, "COMPLETE", "j", "1", writing(`{"namespace":"file","name":"/out","facets":`+string(text)+`}`)))
+		return w
+	}
+	wantList(t, "columns", graphOf("SchemaDatasetFacet/1.json").columns("dataset:file:/out")[4:7], "phones", "addresses", "addresses.type")
+	graphOf("SymlinksDatasetFacet/1.json").id("table:spark/default.alter_table_test_new")
+	graphOf("LifecycleStateChangeDatasetFacet/1.json").id("dataset:file:/tmp/alter_test/alter_table_test")
+	w := graphOf("ColumnLineageDatasetFacet/1.json")
+	wantList(t, "a copy", w.linksOf("table:snowflakeopenlineage/customers#name"), "feeds dataset:file:/out#name copied")
+	wantList(t, "a join", w.linksOf("table:snowflakeopenlineage/customers#id"), "feeds dataset:file:/out join")
+	w = graphOf("ColumnLineageDatasetFacet/2.json")
+	const people = "dataset:s3://test-bucket/iceberg_warehouse/some-database/people"
+	wantList(t, "a sum and a filter", w.linksOf(people+"#age"), "feeds dataset:file:/out filter", "feeds dataset:file:/out#agenextyear computed")
+}
+
+func TestEventsAndAManifestGiveEachTableOnce(t *testing.T) {
+	dir := testenv.Shared(t, "data", "dbt", "openlineage-postgres-pair")
+	var graphs [][]string
+	manifest := filepath.Join(dir, "manifest.json")
+	for _, order := range [][]string{{manifest, filepath.Join(dir, "result.json")}, {filepath.Join(dir, "result.json"), manifest}, {dir}} {
+		w := newWorld(t)
+		for _, path := range order {
+			w.importPath(path)
+		}
+		if tables := w.urnsOf("table"); len(tables) != 8 || len(w.urnsOf("job")) > 1 {
+			t.Errorf("tables are %q and jobs %q; want 5 models, 3 seeds, and no job for a model", tables, w.urnsOf("job"))
+		}
+		if got := w.Assertions(w.id("postgres://POSTGRES_HOST:1234/postgres.public.orders")); len(got) != 2 {
+			t.Errorf("orders has %d sources, want 2", len(got))
+		}
+		graphs = append(graphs, w.urnsOf("table"))
+	}
+	wantList(t, "in the other order", graphs[1], graphs[0]...)
+}
+
+func TestAJobFollowsItsRuns(t *testing.T) {
+	const job = "job:air/load"
+	w := newWorld(t)
+	run := func(minute int, end, input string) {
+		id := fmt.Sprint(minute)
+		w.send(runEvent(minute, "START", "load", id, reading(pg(input)), writing(pg("totals", lineageFrom(input)))))
+		w.send(runEvent(minute+1, end, "load", id))
+	}
+	run(0, "COMPLETE", "orders")
+	w.unchangedBy(func() { run(2, "COMPLETE", "orders") })
+	w.has(job, "status", "success")
+
+	run(4, "FAIL", "sales")
+	w.send(runEvent(6, "START", "load", "6"))
+	w.has(job, "status", "failed", "status_message", "disk full; password=REDACTED")
+	wantList(t, "after a failure", w.linksOf(job), "reads "+shopTable+"orders", "reads "+shopTable+"sales", "writes "+shopTable+"totals")
+	wantList(t, "times", []string{w.State(w.id(job), "last_run"), w.State(w.id(job), "last_success")}, "2026-01-05T00:05:00Z", "2026-01-05T00:03:00Z")
+
+	run(8, "COMPLETE", "sales")
+	w.has(job, "status", "success", "status_message", "")
+	wantList(t, "after a success", w.linksOf(job), "reads "+shopTable+"sales", "writes "+shopTable+"totals")
+	if w.Lookup(shopTable+"orders#amount") != graph.None || strings.Contains(fmt.Sprint(everything(w.Graph)), "hunter") {
+		t.Errorf("old lineage or a password remains: %q", everything(w.Graph))
+	}
+
+	w.Graph = w.With(time.Time{}, graph.Batch{Origin: "openlineage"})
+	run(0, "COMPLETE", "orders")
+	wantList(t, "after removing the origin", w.linksOf(job), "reads "+shopTable+"orders", "writes "+shopTable+"totals")
+}
+
+func TestRunsDoNotGrowTheState(t *testing.T) {
+	w, sizes := newWorld(t), map[int]int{}
+	for i := range 200 {
+		day := time.Date(2026, 1, 5, 0, 2*i, 0, 0, time.UTC).Format(time.RFC3339)
+		start := runEvent(2*i, "START", "load", fmt.Sprint(i), reading(fmt.Sprintf(`{"namespace":"s3://lake","name":"clicks/hour=%d/0.parquet"}`, i)), writing(pg("clicks")))
+		start = strings.Replace(start, `"name":"load"`, `"name":"load","facets":{"sql":{"query":"select 1 where at < '`+day+`'"}}`, 1)
+		batch := w.importFiles(files{"e.json": start + runEvent(2*i+1, "COMPLETE", "load", fmt.Sprint(i))}).Imports[0].Batch
+		sizes[i] = len(fmt.Sprint(batch.States))
+	}
+	if w.Revision() != 1 || sizes[199] != sizes[99] {
+		t.Errorf("%d revisions, and a run's state went from %d to %d bytes", w.Revision(), sizes[99], sizes[199])
+	}
+}
+
+func TestDatasetsComeAndGo(t *testing.T) {
+	w := newWorld(t)
+	w.send(runEvent(0, "COMPLETE", "a", "1", writing(pg("old", `"schema":{"fields":[{"name":"id"},{"name":"x"}]}`, `"documentation":{"description":"Old."}`), pg("tmp"))),
+		runEvent(1, "COMPLETE", "b", "2", reading(pg("old", `"schema":{"fields":[{"name":"id"}]}`, `"documentation":{"_deleted":true}`,
+			`"dataQualityAssertions":{"assertions":[{"assertion":"unique","column":"ID","success":false}]}`, `"dataQualityMetrics":{"rowCount":7}`,
+			`"ownership":{"owners":[{"name":"team:Data Platform"},{"name":"user:jdoe"}]}`))))
+	wantList(t, "the writer's columns", w.columns("table:old"), "id", "x")
+	wantList(t, "owners", w.linksOf("table:old"), "owned_by person:jdoe", "owned_by team:data-platform")
+	test := w.urnsOf("test")[0]
+	w.has(test, "status", "fail", "test_type", "unique")
+	wantList(t, "the test", w.linksOf(test), "tests "+shopTable+"old", "tests "+shopTable+"old#id")
+	wantList(t, "description and rows", []string{w.Entity(w.id("table:old")).Description, w.State(w.id("table:old"), "rows")}, "", "7")
+
+	w.send(runEvent(2, "COMPLETE", "c", "3", writing(pg("tmp", `"lifecycleStateChange":{"lifecycleStateChange":"DROP"}`),
+		pg("new", `"lifecycleStateChange":{"lifecycleStateChange":"RENAME","previousIdentifier":`+pg("old")+`}`))))
+	wantList(t, "tables", w.urnsOf("table"), shopTable+"new")
+	wantList(t, "the old name's reader", w.linksOf("job:air/b"), "reads "+shopTable+"new")
+	w.send(runEvent(3, "COMPLETE", "a", "4", writing(pg("old"))))
+	wantList(t, "once the old name is written again", w.urnsOf("table"), shopTable+"new", shopTable+"old")
+}
+
+func TestDatasetNames(t *testing.T) {
+	for _, c := range [][3]string{
+		{"postgresql://u:p%40ss@h:5432/shop?password=hunter", "public.Orders", "table:postgres/shop.public.Orders"},
+		{"jdbc:sqlserver://h:1433;user=u;password=hunter@2", "Shop.dbo.Orders", "table:sqlserver/shop.dbo.orders"},
+		{"oracle:thin:u/hunter@h:1521", "svc.hr.staff", "table:oracle/svc.hr.staff"},
+		{"snowflake://org-acct", "DB.RAW.ORDERS", "table:snowflake/db.raw.orders"},
+		{"bigquery", `example\\.com:p.d.t`, "table:bigquery/example%2Ecom:p.d.t"},
+		{"arn:aws:glue:eu-west-1:1", "table/raw/orders", "table:glue/raw.orders"},
+		{"kafka://broker:9092", "orders.v1", "topic:orders.v1"},
+		{"abfss://box@acct.dfs.core.windows.net", "/a/2026-01-05/x.csv", "dataset:abfss://box@acct.dfs.core.windows.net/a"},
+		{"postgres://staging:5432", "shop.public.orders", "table:staging/shop.public.orders"},
+		{"kafka://staging:9092", "orders", "topic:staging/orders"},
+		{"warehouse", "public.orders", "table:redshift/dw.public.orders"},
+	} {
+		w := newWorld(t)
+		w.options.Namespaces = map[string]string{"postgres://staging:*": "staging", "kafka://staging*": "staging", "Warehouse": "redshift://h/dw"}
+		w.send(runEvent(0, "START", "j", "1", reading(`{"namespace":"`+c[0]+`","name":"`+c[1]+`"}`)))
+		wantList(t, c[0], w.linksOf("job:air/j"), "reads "+c[2])
+		if all := fmt.Sprint(everything(w.Graph)); strings.Contains(all, "hunter") {
+			t.Errorf("the password is in %s", all)
+		}
+	}
+}
+
+func TestBadEventsAreNamedByLine(t *testing.T) {
+	good := runEvent(0, "START", "j", "1")
+	for text, want := range map[string]string{
+		good + good[:60]:                              "e.json:2: the JSON is incomplete",
+		"[\n" + good + "," + good:                     "the JSON is incomplete",
+		"[\n" + good + ",{\n\"a\": 1,\n}]":            "e.json:5: invalid JSON",
+		"[" + good + "]\n[]":                          "want one array",
+		good + `{"a":"` + strings.Repeat("x", 33<<20): "e.json:2: an event is over 32 MB",
+	} {
+		r, err := ingest.FS(t.Context(), files{"e.json": text}.fs(), "repo", ingest.Options{})
+		must(t, err)
+		wantError(t, r.Imports[0].Err, want)
+	}
+	r := newWorld(t).importFiles(files{"e.json": good + "\n" + `{"job":{}}`})
+	wantList(t, "warnings", r.Imports[0].Warnings, "e.json:3: the event has no job.name or dataset.name")
+}
+
+func drawEvent(t *rapid.T) string {
+	datasets := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) string {
+		if rapid.IntRange(0, 5).Draw(t, "path") == 0 {
+			return `{"namespace":"file","name":"/w/a"` + rapid.SampledFrom([]string{"", `,"facets":{"symlinks":{"identifiers":[` + pg("a") + `]}}`}).Draw(t, "link") + `}`
+		}
+		return pg(rapid.SampledFrom([]string{"a", "b", "c"}).Draw(t, "table"), rapid.SliceOfN(rapid.SampledFrom([]string{
+			`"schema":{"fields":[{"name":"id"}]}`, `"schema":{"fields":[{"name":"amount","type":"int"},{"name":"total"}]}`, `"schema":{"_deleted":true}`,
+			lineageFrom("a"), lineageFrom("b"), `"ownership":{"owners":[{"name":"team:x"}]}`, `"ownership":{"owners":[{"name":"team:y"}]}`,
+			`"lifecycleStateChange":{"lifecycleStateChange":"DROP"}`, `"lifecycleStateChange":{"lifecycleStateChange":"RENAME","previousIdentifier":` + pg("c") + `}`,
+			`"dataQualityMetrics":{"rowCount":1}`, `"dataQualityMetrics":{"rowCount":2}`,
+			`"dataQualityAssertions":{"assertions":[{"assertion":"unique","success":true}]}`, `"dataQualityAssertions":{"assertions":[{"assertion":"unique","success":false}]}`,
+		}), 0, 2).Draw(t, "facets")...)
+	}), 0, 2)
+	return runEvent(rapid.IntRange(0, 40).Draw(t, "minute"), rapid.SampledFrom([]string{"START", "RUNNING", "COMPLETE", "FAIL", "ABORT", ""}).Draw(t, "type"),
+		rapid.SampledFrom([]string{"j", "j", "k"}).Draw(t, "job"), fmt.Sprint(rapid.IntRange(0, 30).Draw(t, "run")),
+		reading(datasets.Draw(t, "inputs")...), writing(datasets.Draw(t, "outputs")...))
+}
+
+func TestOrderAndRepetitionDoNotMatter(t *testing.T) {
+	graphtest.Check(t, func(t *rapid.T) {
+		fold := func(requests ...string) []string {
+			g := graph.New(graph.Rules{})
+			for _, text := range requests {
+				events, err := ingest.ReadEvents(strings.NewReader(text), "body", ingest.Options{})
+				if err != nil || len(events.Refused) > 0 {
+					t.Fatal(err, events.Refused)
+				}
+				g = g.With(time.Time{}, events.Import.Replan(g))
+			}
+			return everything(g)
+		}
+		n := rapid.SampledFrom([]int{2, 4, 8, 16, 90}).Draw(t, "events") // 90 are more than a job remembers
+		events := rapid.SliceOfN(rapid.Custom(drawEvent), n, n).Draw(t, "list")
+		shuffled := rapid.Permutation(slices.Concat(events, events[:n/3])).Draw(t, "order")
+		if diff := cmp.Diff(fold(strings.Join(events, "")), fold(shuffled...)); diff != "" {
+			t.Fatalf("-as one file +one by one:\n%s", diff)
+		}
+	})
+}
+
+func FuzzEvents(f *testing.F) {
+	f.Add(runEvent(0, "FAIL", "j", "1", reading(pg("a", `"schema":{"fields":[{"name":"id"}]}`)), writing(pg("b", lineageFrom("a")))))
+	f.Add(`[{"eventTime":"2026-01-05 00:00:00","dataset":{"namespace":"file","name":"/a","facets":{"symlinks":{"identifiers":[{"name":"t"}]}}}}]`)
+	f.Fuzz(func(t *testing.T, text string) {
+		events, err := ingest.ReadEvents(strings.NewReader(text), "body", ingest.Options{})
+		if err != nil {
+			return
+		}
+		g := graph.New(graph.Rules{})
+		g = g.With(time.Time{}, events.Import.Replan(g))
+		if change, _ := g.Plan(events.Import.Replan(g), time.Time{}); !change.Empty() {
+			t.Errorf("the same events again gave %+v", change)
+		}
+	})
+}
