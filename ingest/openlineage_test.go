@@ -66,7 +66,7 @@ func TestPublicEvents(t *testing.T) {
 		// 49 edges lead to columns, and 17 to tables.
 		"hive-expected": {10, 21, 26, 66, 0},
 		// 31 files name no job. The rest name 41 and a parent, and 55 datasets, of which some
-		// are dropped or are one table, and 24 column edges, of which some only filter or join.
+		// are dropped or are one table, and 24 column edges, of which 3 lead from a column to itself.
 		"spark-expected": {42, 52, 64, 21, 31},
 	} {
 		t.Run(set, func(t *testing.T) {
