@@ -43,6 +43,9 @@ func (t *Tokenizer) Pack(p *Page, budget int) Packed {
 		}
 	}
 	taken, _ := k.fill(room - t.Count(foot) - 8)
+	if longer, _ := p.foot(k.kinds); t.Count(longer) > t.Count(foot)+8 { // only now is anything left out
+		taken, _ = k.fill(room - t.Count(longer) - 8)
+	}
 	// Items are counted one by one, and may count otherwise when joined.
 	for _, it := range slices.Backward(taken) {
 		if packed := k.render(); packed.Tokens <= budget {

@@ -63,6 +63,9 @@ func (p *Page) Add(item Item) *Item {
 // Shown reports whether the item is in the packed text.
 func (it *Item) Shown() bool { return it != nil && it.shown != "" }
 
+// Whole reports whether the item is in the packed text, and was not cut to fit.
+func (it *Item) Whole() bool { return it.Shown() && it.shown == it.whole() }
+
 // whole returns the text with which nothing of the item counts as left out.
 func (it *Item) whole() string {
 	if it.Fuller != "" && (it.Elastic || it.shown == it.Fuller) {
