@@ -12,8 +12,9 @@ import (
 
 var (
 	colour      = regexp.MustCompile("\x1b\\[[0-9;]*m")
-	fenceLine   = regexp.MustCompile("^\\s*(```|~~~)")
-	headingLine = regexp.MustCompile(`^([\s>*+-]*)(#{1,6}(\s|$)|=+\s*$)`)
+	fenceLine   = regexp.MustCompile("^ {0,3}(```+|~~~+)([^`]*)$")
+	headingLine = regexp.MustCompile(`^((?:[\s>*+-]|\d+[.)])*)(#{1,6}(\s|$)|=+\s*$)`)
+	underline   = regexp.MustCompile(`^([\s>]*)(-+)$`)
 	lineBreaks  = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u0085", "\n", "\u2028", "\n", "\u2029", "\n")
 )
 
@@ -58,14 +59,26 @@ func Code(name string) string {
 // Headings are escaped, except in fenced code, where they are comments.
 func Quote(text string) string {
 	var b strings.Builder
-	fenced := false
+	fence, previous := "", "" // what opened the code that a line is in, and the line before
 	for line := range strings.SplitSeq(strings.Trim(printable(lineBreaks.Replace(text)), "\n"), "\n") {
 		line = strings.TrimRight(line, " \t")
-		if strings.ContainsAny(line, "`~") && fenceLine.MatchString(line) {
-			fenced = !fenced
-		} else if !fenced && strings.ContainsAny(line, "#=") {
-			line = headingLine.ReplaceAllString(line, `$1\$2`)
+		var marker []string
+		if strings.ContainsAny(line, "`~") {
+			marker = fenceLine.FindStringSubmatch(line)
 		}
+		switch {
+		case fence != "":
+			if marker != nil && strings.HasPrefix(marker[1], fence) && marker[2] == "" {
+				fence = ""
+			}
+		case marker != nil:
+			fence = marker[1]
+		case strings.ContainsAny(line, "#="):
+			line = headingLine.ReplaceAllString(line, `$1\$2`)
+		case previous != "" && strings.HasSuffix(line, "-"):
+			line = underline.ReplaceAllString(line, `$1\$2`)
+		}
+		previous = line
 		b.WriteString("\n>")
 		if line != "" {
 			b.WriteString(" " + line)

@@ -9,6 +9,8 @@ func TestIngestedTextStaysText(t *testing.T) {
 		{Code("a`b``c\n# d"), "```` a`b``c # d ````"},
 		{Quote("# Title\r\n\r\ntext\n===\n- ## x\n```sh\n# comment\n```\n#tag\r## z"),
 			"> \\# Title\n>\n> text\n> \\===\n> - \\## x\n> ```sh\n> # comment\n> ```\n> #tag\n> \\## z"},
+		{Quote("```\n~~~\n```\n# a\n    ```\n# b\n``` `x`\n# c"), "> ```\n> ~~~\n> ```\n> \\# a\n>     ```\n> \\# b\n> ``` `x`\n> \\# c"},
+		{Quote("1. # a\nb\n---\n\n---"), "> 1. \\# a\n> b\n> \\---\n>\n> ---"},
 		{Quote(""), ">"},
 		{Clip("one two three", 9), "one two…"},
 		{Clip("订单订单", 7), "订单…"},
