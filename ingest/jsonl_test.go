@@ -155,3 +155,20 @@ func BenchmarkJSONLines(b *testing.B) {
 		must(b, err)
 	}
 }
+
+func TestKnownTypesInAnySpelling(t *testing.T) {
+	im, err := stream(t, `{"kind":" Entity ","urn":"a","type":"TABLE"}
+{"kind":"entity","urn":"b","type":"MLModel"}
+{"kind":"edge","source_urn":"a","target_urn":"b","type":"DEPENDS_ON"}
+{"kind":"edge","source_urn":"a","target_urn":"b","type":"ownedBy"}
+{"kind":"edge","source_urn":"a","target_urn":"b","type":"Trained On"}`, ingest.Options{})
+	must(t, err)
+	var types []string
+	for _, e := range im.Batch.Entities {
+		types = append(types, e.Type)
+	}
+	for _, e := range im.Batch.Edges {
+		types = append(types, e.Type)
+	}
+	wantList(t, "types", types, "table", "MLModel", "depends_on", "owned_by", "Trained On")
+}

@@ -46,7 +46,7 @@ func (d *decoder) add(line string) error {
 		d.fields = append(d.fields, field{strings.ToLower(key.Str), value})
 		return true
 	})
-	kind := strings.ToLower(d.text("kind"))
+	kind := strings.ToLower(strings.TrimSpace(d.text("kind")))
 	if err := cmp.Or(d.err, d.checkFields(kind)); err != nil {
 		return err
 	}
@@ -59,12 +59,12 @@ func (d *decoder) add(line string) error {
 	switch kind {
 	case "entity":
 		to.Entities = append(to.Entities, graph.Entity{
-			URN: d.name("urn"), Type: d.shared(d.plain("type", d.text("type"))), Name: d.own("name"), Description: d.own("description"),
-			Source: d.shared(d.text("source")), Aliases: d.aliases(), Properties: d.object(),
+			URN: d.name("urn"), Type: d.shared(respelled(d.plain("type", d.text("type")), entityTypes)), Name: d.own("name"),
+			Description: d.own("description"), Source: d.shared(d.text("source")), Aliases: d.aliases(), Properties: d.object(),
 		})
 	case "edge":
 		to.Edges = append(to.Edges, graph.Edge{
-			Source: d.name("source_urn"), Target: d.name("target_urn"), Type: d.name("type"), Properties: d.object(),
+			Source: d.name("source_urn"), Target: d.name("target_urn"), Type: respelled(d.name("type"), edgeTypes), Properties: d.object(),
 		})
 	default:
 		doc := graph.Document{
