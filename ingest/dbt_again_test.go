@@ -2,7 +2,10 @@ package ingest_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
+
+	"github.com/sextant/sextant/ingest"
 )
 
 func TestStatusOutlivesFilesThatSayNothingOfIt(t *testing.T) {
@@ -98,4 +101,30 @@ func TestDevelopmentSchemasMapToProduction(t *testing.T) {
 	w.importFiles(files{"manifest.json": manifestOf(model("a", `"schema":"dev"`), model("b", `"database":"sandbox","schema":"dev"`))})
 	w.has(tableA, "relation", "db.prod.a")
 	w.has(tableB, "relation", "db.prod.b")
+}
+
+func TestReplacingANamesakeIsWarnedOf(t *testing.T) {
+	w := newWorld(t)
+	warnings := func(names string) string {
+		var models []string
+		for name := range strings.FieldsSeq(names) {
+			models = append(models, model(name))
+		}
+		return strings.Join(w.importFiles(files{"manifest.json": manifestOf(models...)}).Imports[0].Warnings, "\n")
+	}
+	if got := warnings("a b c d e") + warnings("a b c f g"); strings.Contains(got, "--origin") {
+		t.Errorf("one project got the warnings %q", got)
+	}
+	if got := warnings("a x y z"); !strings.Contains(got, "4 of the 5 tables") || !strings.Contains(got, "--origin") {
+		t.Errorf("got the warnings %q", got)
+	}
+}
+
+func TestEmptyManifestBesideACatalogIsAnError(t *testing.T) {
+	r, err := ingest.FS(t.Context(), files{"manifest.json": "", "catalog.json": catalogOf("model.shop.a", "id")}.fs(), "repo", ingest.Options{})
+	must(t, err)
+	if len(r.Imports) != 1 {
+		t.Fatalf("got %+v", r)
+	}
+	wantError(t, r.Imports[0].Err, "manifest.json", "truncated")
 }

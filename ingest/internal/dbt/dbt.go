@@ -85,7 +85,9 @@ func survey(f format.Folder) format.Survey {
 	}
 	isManifest := func(name string) bool {
 		head, err := f.Head(name)
-		return err == nil && (recognize(name, head) || exists(path.Join(path.Dir(name), "run_results.json")))
+		// One that dbt has only begun to write is known by its company.
+		beside := func(file string) bool { return exists(path.Join(path.Dir(name), file)) }
+		return err == nil && (recognize(name, head) || beside("run_results.json") || len(head) == 0 && beside("catalog.json"))
 	}
 	s := format.Survey{Skip: map[string]string{}}
 	settings, err := f.Head(in("dbt_project.yml"))

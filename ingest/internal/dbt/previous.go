@@ -54,6 +54,30 @@ func (p *project) recall(last graph.Records) {
 			}
 		}
 	}
+	p.warnOfNamesake(last)
+}
+
+// warnOfNamesake tells of an import that leaves little of the last one, as when
+// two projects have one name, or one project is built in two warehouses.
+func (p *project) warnOfNamesake(last graph.Records) {
+	const few = 4 // a project this small can change altogether from one day to the next
+	platform := func(urn string) string { before, _, _ := strings.Cut(urn, "/"); return before }
+	kept := map[string]bool{}
+	for _, r := range p.resources {
+		kept[r.previous.URN] = platform(r.previous.URN) == platform(r.urn)
+	}
+	var tables, gone int
+	for _, e := range last.Entities {
+		if e.Type == "table" {
+			if tables++; !kept[e.URN] {
+				gone++
+			}
+		}
+	}
+	if gone >= few && 2*gone > tables {
+		p.in.Warnf("%d of the %d tables last imported as %s are gone or in another warehouse; "+
+			"if that was another project of the same name, import each with an --origin of its own", gone, tables, p.batch.Origin)
+	}
 }
 
 // isURN tells a URN from the other aliases, which are unique_ids and paths.
