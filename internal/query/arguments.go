@@ -27,9 +27,8 @@ func (a arguments) list(name string) []string { v, _ := a[name].([]string); retu
 // what it had to change or ignore.
 func coerce(params []Param, sent map[string]any) (args arguments, notes []string, err error) {
 	args = arguments{}
-	var names []string
+	ignored := unknownArgument(params, sent)
 	for _, p := range params {
-		names = append(names, p.Name)
 		value, err := p.read(sent[p.Name])
 		if err != nil {
 			return nil, nil, err
@@ -46,18 +45,32 @@ func coerce(params []Param, sent map[string]any) (args arguments, notes []string
 		case value != nil:
 			args[p.Name] = value
 		case p.Required && !strings.EqualFold(fmt.Sprint(sent[p.unless]), "true"):
+			if ignored != "" {
+				return nil, nil, fail(InvalidArgument, "%s is required. %s", p.Name, ignored)
+			}
 			return nil, nil, fail(InvalidArgument, "%s is required: %s", p.Name, p.Description)
 		default:
 			args[p.Name] = p.Default
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(sent)) {
-		if !slices.Contains(names, name) && sent[name] != nil {
-			notes = append(notes, fmt.Sprintf("%s was ignored; the parameters are %s.", md.Code(md.Clip(name, 40)), strings.Join(names, ", ")))
-			break
-		}
+	if ignored != "" {
+		notes = append(notes, ignored)
 	}
 	return args, notes, nil
+}
+
+// unknownArgument tells of the first argument that is no parameter, if there is one.
+func unknownArgument(params []Param, sent map[string]any) string {
+	names := make([]string, len(params))
+	for i, p := range params {
+		names[i] = p.Name
+	}
+	for _, name := range slices.Sorted(maps.Keys(sent)) {
+		if !slices.Contains(names, name) && sent[name] != nil {
+			return fmt.Sprintf("%s was ignored; the parameters are %s.", md.Code(md.Clip(name, 40)), strings.Join(names, ", "))
+		}
+	}
+	return ""
 }
 
 // read converts a value to the parameter's kind. It gives nil for one that says nothing.

@@ -9,10 +9,6 @@ import (
 )
 
 const (
-	maxSeeds      = 50   // that may be given
-	searchedSeeds = 3    // the most that a search may choose
-	seedShare     = 0.9  // of the best hit's score, that another needs to be a seed
-	searchedHits  = 30   // considered beside the seeds
 	documentsFrom = 30   // entities whose documents are read
 	minPassage    = 0.05 // the least score of a passage that is worth quoting from a neighbour
 )
@@ -52,10 +48,10 @@ func askAssemble(c *call) (result, error) {
 	}
 	if len(a.seeds) > 0 {
 		a.expand()
-		switch c.args.text("intent") {
-		case "govern":
+		switch {
+		case c.args.text("intent") == "govern":
 			a.findTrails()
-		case "debug":
+		case a.debugs():
 			upstream := a.allUpstream(a.seeds...)
 			a.findTroubles(upstream)
 			if err := a.findSuspects(upstream); err != nil {
@@ -74,41 +70,6 @@ func askAssemble(c *call) (result, error) {
 		c.noteChangedFiles(a.seeds...)
 	}
 	return a.packed(), nil
-}
-
-func (a *assembly) findSeeds() error {
-	refs := a.args.list("seed_urns")
-	if len(refs) > maxSeeds {
-		return fail(InvalidArgument, "seed_urns has %d entities, and the limit is %d", len(refs), maxSeeds)
-	}
-	for _, ref := range refs {
-		id, err := a.resolve(ref)
-		if err != nil {
-			return err
-		}
-		if !slices.Contains(a.seeds, id) {
-			a.seeds = append(a.seeds, id)
-			a.candidates = append(a.candidates, &candidate{id: id, score: 1, seed: true})
-		}
-	}
-	if len(refs) > 0 {
-		return nil
-	}
-	_, hits, err := a.find(search.Query{Text: a.args.text("query"), Mode: "hybrid", Size: searchedHits, Spread: true})
-	for i := range hits {
-		h := &hits[i]
-		c := &candidate{id: h.id, hit: h, score: min(1, h.Score/hits[0].Score)}
-		if i > 0 { // scores must keep the search's order, even where it is not theirs
-			c.score = min(c.score, hits[i-1].Score/hits[0].Score) - float64(i)*1e-6
-		}
-		if c.seed = i == len(a.seeds) && i < searchedSeeds && c.score >= seedShare && h.Exact == hits[0].Exact; c.seed {
-			a.seeds = append(a.seeds, h.id)
-		} else {
-			c.score *= a.intent.match
-		}
-		a.candidates = append(a.candidates, c)
-	}
-	return err
 }
 
 // findPassages ranks the passages of the best entities' documents, by how well

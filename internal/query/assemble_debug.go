@@ -2,6 +2,7 @@ package query
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -24,6 +25,15 @@ const (
 type trouble struct {
 	problem
 	path []graph.ID // from the entity in trouble down to the seed
+}
+
+var troubleWord = regexp.MustCompile(`(?i)\b(debug(ging)?|stale|fail(s|ed|ing)|broken|outdated|out of date|not (updat|refresh)(ed|ing))\b`)
+
+// debugs reports whether to look for what is wrong. A model often leaves the
+// intent at its default, even for "why is this stale?".
+func (a *assembly) debugs() bool {
+	intent := a.args.text("intent")
+	return intent == "debug" || intent == "general" && troubleWord.MatchString(a.args.text("query"))
 }
 
 // findTroubles looks for problems all the way upstream, whatever the depth,

@@ -117,7 +117,7 @@ func (a *assembly) head() []string {
 		return append(head, "Nothing in the graph matches. Try other words, or name an entity in seed_urns.")
 	}
 	summary := fmt.Sprintf("Intent %s, %s, depth %d.", a.args.text("intent"), md.Count(len(a.seeds), "seed"), a.args.integer("depth"))
-	if a.args.text("intent") == "debug" && len(a.troubles) == 0 {
+	if a.debugs() && len(a.troubles) == 0 {
 		summary += " No failure or staleness is recorded at or upstream of the seeds."
 	}
 	return append(head, summary)
@@ -196,6 +196,9 @@ func (l *layout) addDetails(c *candidate, columns int) {
 	if c.seed {
 		if len(l.troubles) == 0 {
 			details = l.health(c.id)
+		}
+		if l.args.text("intent") == "govern" { // which also says so if there is none
+			details = append(details, l.ownersLine(c.id))
 		}
 		details = append(details, md.Clip(l.propertiesLine(c.id), 3*briefBytes))
 	} else if expression := l.Entity(c.id).Properties.Get("expression"); expression != "" {

@@ -55,7 +55,7 @@ func (r documentsResult) markdown() string {
 					part = "\n" + part
 				}
 			}
-			items = append(items, p.Add(assemble.Item{Text: part, Kind: kind, Needs: items[max(0, len(items)-1):]}))
+			items = append(items, p.Add(assemble.Item{Text: part, Kind: kind, Needs: items[max(0, len(items)-1):], Elastic: len(items) == 0}))
 		}
 	}
 	p.Head = append(p.Head, pageNote(offset, seen)...)

@@ -141,10 +141,12 @@ func (r impactResult) body() any {
 		Direction string         `json:"direction"`
 		Depth     int            `json:"depth"`
 		Deeper    bool           `json:"deeper"`
+		Unknown   bool           `json:"lineage_unknown,omitempty"` // the total says little
 		Types     map[string]int `json:"types"`
 		Affected  []affectedJSON `json:"affected"`
 		Owners    []ownerJSON    `json:"owners"`
 		Notes     []string       `json:"notes,omitempty"`
 	}{r.Entity(r.id).URN, len(r.affected), r.args.text("direction"), r.args.integer("depth"), r.deeper,
+		r.Placeholder(r.id) && len(r.reached) == 0 || len(r.unknown) > 0,
 		r.countTypes(r.affected), affected, owners, r.notes}
 }

@@ -114,7 +114,7 @@ func (l *listing) next() string {
 // nextPage gives the offset that follows the items shown. There may be more beyond the items.
 func nextPage(offset int, items []*assemble.Item, more bool) string {
 	shown := 0
-	for shown < len(items) && items[shown].Shown() {
+	for shown < len(items) && items[shown].Whole() {
 		shown++
 	}
 	switch {

@@ -7,10 +7,12 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	"github.com/sextant/sextant/assemble"
 	"github.com/sextant/sextant/internal/catalog"
+	"github.com/sextant/sextant/internal/md"
 )
 
 // Engine answers questions about one catalog. It is safe for concurrent use.
@@ -68,9 +70,10 @@ func (e *Engine) Ask(ctx context.Context, q Question, args map[string]any) (Answ
 	if err := c.travel(); err != nil {
 		return nil, err
 	}
+	c.respellTypes()
 	r, err := q.answer(c)
 	if err != nil {
-		return nil, err
+		return nil, c.withinBudget(err)
 	}
 	return answer{r}, nil
 }
@@ -91,6 +94,20 @@ func (c *call) note(format string, args ...any) {
 }
 
 func (c *call) budget() int { return cmp.Or(c.args.integer("token_budget"), defaultBudget) }
+
+// withinBudget cuts an error that long names have made longer than the budget.
+func (c *call) withinBudget(err error) error {
+	e, ok := errors.AsType[*Error](err)
+	if !ok || c.budget() == 0 {
+		return err
+	}
+	message := e.Message
+	for size := len(message); len(message) > c.budget() && c.tokenizer.Count(message) > c.budget(); {
+		size = size * 9 / 10
+		message = md.Clip(e.Message, size)
+	}
+	return &Error{e.Code, message}
+}
 
 // mostLines is more lines than the budget can hold, so that a hub's thousands
 // of neighbours are counted but not written out only to be dropped.

@@ -2,7 +2,6 @@ package query
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -24,12 +23,9 @@ func (c *call) resolve(ref string) (graph.ID, error) {
 		if table, column, ok := strings.Cut(ref, "#"); ok && table != "" {
 			return c.resolveColumn(table, column)
 		}
-		if dot := strings.LastIndexByte(ref, '.'); dot > 0 {
-			if tables := c.ofType(c.candidates(ref[:dot]), "table"); len(tables) == 1 && c.Column(tables[0], ref[dot+1:]) != graph.None {
-				return c.Column(tables[0], ref[dot+1:]), nil
-			}
+		if found = c.byDot(ref); len(found) == 0 {
+			return graph.None, c.notFound(ref)
 		}
-		return graph.None, c.notFound(ref)
 	}
 	if len(found) == 1 {
 		return found[0], nil
@@ -48,14 +44,13 @@ func (c *call) fewInError() int { return min(20, max(1, c.budget()/100)) }
 
 // candidates lists the entities that ref can mean, in its most exact reading that means any.
 func (v view) candidates(ref string) []graph.ID {
-	exactly := func(name string) []graph.ID {
-		id := v.Lookup(name)
-		if id == graph.None {
-			return v.Claimants(name)
+	if ids := v.exactly(ref); len(ids) > 0 {
+		// An edge that used a bare name made a placeholder, which must not hide the table of that name.
+		if v.Placeholder(ids[0]) {
+			if named := v.Named(ref); len(v.ofType(named, "table")) == 1 {
+				return named
+			}
 		}
-		return []graph.ID{id}
-	}
-	if ids := exactly(ref); len(ids) > 0 {
 		return ids
 	}
 	if ids := v.Named(ref); len(ids) > 0 {
@@ -63,9 +58,12 @@ func (v view) candidates(ref string) []graph.ID {
 	}
 	unquoted := strings.NewReplacer(`"`, "", "`", "").Replace(ref) // as in SQL
 	for _, name := range []string{strings.ToLower(ref), "table:" + unquoted, "table:" + strings.ToLower(unquoted), "tool:" + ref} {
-		if ids := exactly(name); len(ids) > 0 {
+		if ids := v.exactly(name); len(ids) > 0 {
 			return ids
 		}
+	}
+	if ids := append(v.byJinja(ref), v.byFile(ref)...); len(ids) > 0 {
+		return ids
 	}
 	typ, name, _ := strings.Cut(ref, ":")
 	return v.ofType(v.Named(name), typ)
@@ -114,7 +112,8 @@ func (c *call) notFound(ref string) error {
 		return fail(NotFound, "%s %s", message, emptyGraph)
 	}
 	// The last part of a URN is its name; the rest would match a great deal.
-	name := ref[strings.LastIndexAny(strings.TrimRight(ref, ":/."), ":/.")+1:]
+	name := modelFile.ReplaceAllString(ref, "")
+	name = name[strings.LastIndexAny(strings.TrimRight(name, `:/\.`), `:/\.`)+1:]
 	var nearest []graph.ID
 	for _, text := range slices.Compact([]string{name, ref}) {
 		results, err := c.catalog.Search(c.ctx, search.Query{Text: text, Mode: "keyword", Size: min(5, c.fewInError()), MinConfidence: new(0.0)})
@@ -131,17 +130,6 @@ func (c *call) notFound(ref string) error {
 		}
 	}
 	return fail(NotFound, "%s No name is near it; try search_entities with other words.", message)
-}
-
-// noteUnknownTypes explains an empty answer that a misspelt type caused.
-func (c *call) noteUnknownTypes(filter typeFilter) {
-	if len(filter) == 0 {
-		return
-	}
-	known := typeFilter(slices.Sorted(maps.Keys(c.Counts().Types)))
-	if i := slices.IndexFunc(filter, func(t string) bool { return !known.names(t) }); i >= 0 && len(known) > 0 {
-		c.note("no entity has the type %s. The types are %s.", quoted(filter[i]), md.Brief(md.List(known, 30), 400))
-	}
 }
 
 // quoted shows the asker's own text back.

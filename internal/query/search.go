@@ -67,6 +67,7 @@ func askSearch(c *call) (result, error) {
 	}
 	if results.Total == 0 {
 		c.noteUnknownTypes(q.Types)
+		c.noteUnknownSource(q.Source)
 	}
 	c.noteChangedFiles(idsOf(hits[:min(len(hits), 10)])...)
 	return searchResult{c, results, hits}, nil
