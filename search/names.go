@@ -14,7 +14,7 @@ type tier int8
 
 const (
 	tierNone     tier = iota // the query is not its name
-	tierMistyped             // one edit away
+	tierMistyped             // one edit away, or unfinished
 	tierHolder               // the name of one of its columns
 	tierRestyled             // the same letters and digits
 	tierPart                 // the exact name of a column or test that was not asked for
@@ -26,6 +26,8 @@ const (
 	minMistyped = 3   // bytes of a query that may be a name with a typo
 	// fewParts is the most columns and tests that may come before their tables.
 	fewParts = 3
+	// fewBegun is the most names that a query may be the start of, and still name them.
+	fewBegun = 10
 )
 
 // findNames adds the entities that the whole query names.
@@ -68,6 +70,12 @@ func (r *ranking) findNames() error {
 	add([]string{name}, tierRestyled)
 	if suspect && field.Count(name) == 0 && len(r.candidates) == 0 && len(name) >= minMistyped {
 		add(field.Near(name, 1), tierMistyped)
+		// By its words alone, the start of a long name matches every name that has them in any order.
+		if len(r.candidates) == 0 && len(r.query) > 1 && !strings.Contains(text, " ") {
+			if begun := field.Prefixed(name, maxName); len(begun) <= fewBegun {
+				add(begun, tierMistyped)
+			}
+		}
 	}
 	return field.Err
 }

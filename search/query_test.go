@@ -126,3 +126,14 @@ func FuzzSearch(f *testing.F) {
 		}
 	})
 }
+
+func TestTheStartOfANameRanksItFirst(t *testing.T) {
+	g := with(graph.New(graph.Rules{}), graph.Batch{Records: graph.Records{Entities: slices.Concat(
+		table("ad_reporting__campaign_totals_by_day", ""),
+		table("campaign_ad_reporting", "Ad reporting for each ad campaign.", "campaign_id", "ad_id"),
+	)}})
+	got := urns(find(t, open(t, t.TempDir(), Options{}, g, "1"), Query{Text: "ad_reporting__camp"}))
+	if !slices.Equal(got, []string{"table:ad_reporting__campaign_totals_by_day", "table:campaign_ad_reporting"}) {
+		t.Errorf("got %v", got)
+	}
+}
