@@ -126,10 +126,13 @@ func (r *ranking) filter() {
 
 func (r *ranking) accepts(id graph.ID) bool {
 	row := r.row(id)
-	return row.content != 0 && r.accepted[row.class] && (len(r.Prefixes) == 0 || r.prefixed(id))
+	return row.content != 0 && r.accepted[row.class] && r.underPrefix(id)
 }
 
-func (r *ranking) prefixed(id graph.ID) bool {
+func (r *ranking) underPrefix(id graph.ID) bool {
+	if len(r.Prefixes) == 0 {
+		return true
+	}
 	urn := r.graph.Entity(id).URN
 	return slices.ContainsFunc(r.Prefixes, func(prefix string) bool { return strings.HasPrefix(urn, prefix) })
 }

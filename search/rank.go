@@ -45,7 +45,7 @@ func (r *ranking) rejects(id graph.ID) bool { return !r.accepts(id) }
 func (r *ranking) shortlist() {
 	ids := r.holders[:0]
 	for _, id := range r.matched {
-		if r.accepted[r.briefs[id].class] {
+		if r.accepted[r.briefs[id].class] && r.underPrefix(id) {
 			ids = append(ids, id)
 			r.marks[id].score = float32(r.keywordScore(id) * r.worth(id))
 		}

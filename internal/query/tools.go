@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/sextant/sextant/assemble"
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/md"
@@ -53,6 +55,10 @@ func (a *assembly) findTools() error {
 			a.candidates = append(a.candidates, &candidate{id: id, score: essential * h.Score / results.Hits[0].Score / 2})
 		}
 	}
+	// Other tools that merely match are weaker, or cannot be run from here.
+	a.candidates = slices.DeleteFunc(a.candidates, func(c *candidate) bool {
+		return !c.seed && c.distance == 0 && a.Entity(c.id).Source == "mcp" && a.Type(c.id) == "tool" && !slices.Contains(a.tools, c.id)
+	})
 	return err
 }
 
@@ -92,6 +98,9 @@ func (v view) signatureLine(id graph.ID) string {
 	if v.Entity(id).Properties.Get("input_schema") == "" {
 		return ""
 	}
+	if gjson.Get(v.Entity(id).Properties.Get("annotations"), "readOnlyHint").Bool() {
+		return "Signature: " + v.signature(id) + " (read-only)"
+	}
 	return "Signature: " + v.signature(id)
 }
 
@@ -100,5 +109,8 @@ func (r contextResult) addArguments(p *assemble.Page) {
 	p.Add(assemble.Item{Text: r.signatureLine(r.id), Kind: "signature"})
 	for _, line := range r.schema(r.id).Parameters() {
 		p.Add(assemble.Item{Section: "Arguments", Text: line, Kind: "argument", Elastic: true})
+	}
+	if output := r.Entity(r.id).Properties.Get("output_schema"); output != "" {
+		p.Add(assemble.Item{Text: "Returns: " + md.Code(toolschema.Parse(output).Signature()), Kind: "output schema"})
 	}
 }

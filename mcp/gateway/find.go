@@ -7,21 +7,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/agnivade/levenshtein"
 
 	"github.com/sextant/sextant/internal/backend"
 	"github.com/sextant/sextant/internal/md"
 	"github.com/sextant/sextant/internal/toolschema"
-)
-
-// An answer waits for backends that are being listed for the first time: a
-// moment for any, and longer while the gateway is new or knows no tool at all.
-const (
-	briefWait = 250 * time.Millisecond
-	firstWait = 8 * time.Second
-	emptyWait = 30 * time.Second
 )
 
 // tool is a backend's tool, with its backend's name.
@@ -33,19 +24,6 @@ type tool struct {
 func (t tool) String() string { return t.server + ":" + t.Name }
 
 func (t tool) shape() *toolschema.Schema { return toolschema.Parse(string(t.InputSchema)) }
-
-// statuses describes the backends, once those that are new have had time to list their tools.
-func (g *Gateway) statuses(ctx context.Context) (statuses []backend.Status, err error) {
-	for began := time.Now(); ; {
-		waiting, cancel := context.WithTimeout(ctx, max(briefWait, firstWait-time.Since(g.started)))
-		late := g.pool.Ready(waiting) != nil && waiting.Err() != nil // any other error shows below
-		cancel()
-		statuses, err = g.pool.Statuses(ctx)
-		if err != nil || !late || time.Since(began) > emptyWait || slices.ContainsFunc(statuses, func(s backend.Status) bool { return s.Tools > 0 }) {
-			return statuses, err
-		}
-	}
-}
 
 // tools returns the tools of some backends, in order.
 func (g *Gateway) tools(ctx context.Context, servers ...string) (all []tool, err error) {
@@ -172,34 +150,4 @@ func notFound(kind, name string, names []string, advice string) error {
 		text += ". Nearest: " + strings.Join(nearest, ", ")
 	}
 	return unknownError{errors.New(text + ". " + advice + ".")}
-}
-
-// trouble says what keeps a backend's tools from being known or used, or is "".
-func trouble(s backend.Status, bytes int) string {
-	cause := md.Brief(strings.TrimPrefix(s.Error, "backend "+s.Name+": "), bytes)
-	switch {
-	case s.State == backend.Down:
-		return "is DOWN: " + cause
-	case s.State == backend.NeedsLogin:
-		return "needs login: " + cause
-	case s.Error != "":
-		return "failed: " + cause
-	case !s.Listed:
-		return "has not listed its tools yet (it is starting, or waits for `sextant sync`)"
-	}
-	return ""
-}
-
-// troubles tells of a few backends' troubles, and counts the rest.
-func troubles(statuses []backend.Status) (lines []string) {
-	const few = 3
-	for _, s := range statuses {
-		if text := trouble(s, 160); text != "" {
-			lines = append(lines, md.Code(s.Name)+" "+text)
-		}
-	}
-	if len(lines) > few {
-		lines = append(lines[:few], "list_capabilities tells of "+md.Count(len(lines)-few, "more server")+" in trouble")
-	}
-	return lines
 }

@@ -13,6 +13,7 @@ import (
 	"log/slog"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -43,7 +44,7 @@ type Gateway struct {
 	catalog   *catalog.Catalog
 	tokenizer *assemble.Tokenizer
 	log       *slog.Logger
-	started   time.Time
+	epoch     atomic.Pointer[epoch]
 	seed      maphash.Seed
 	earlier   []string // the groups that were activated in the last run
 
@@ -59,9 +60,10 @@ type Gateway struct {
 func New(o Options) *Gateway {
 	g := &Gateway{
 		pool: o.Pool, catalog: o.Catalog, tokenizer: o.Tokenizer, log: cmp.Or(o.Log, slog.New(slog.DiscardHandler)),
-		started: time.Now(), seed: maphash.MakeSeed(), events: newEvents(o.Observer),
+		seed: maphash.MakeSeed(), events: newEvents(o.Observer),
 		clients: newCache[clientKey, *client](), checkers: newCache[string, *arguments.Checker](), links: newCache[string, string](),
 	}
+	g.epoch.Store(&epoch{g.pool.Config(), time.Now()})
 	var err error
 	if g.earlier, err = groups.Memory(g.pool.Config().StatePath()).Recall(); err != nil {
 		g.log.Warn("reading the groups of the last run", "error", err)

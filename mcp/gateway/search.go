@@ -32,13 +32,20 @@ func (a *asking) search() (string, error) {
 		a.note("limit %d is out of range and was clamped to %d.", limit, clamped)
 		limit = clamped
 	}
-	statuses, err := a.chosenServers()
-	if err != nil {
-		return "", err
-	}
-	hits, total, err := a.rank(event.Query, statuses, limit)
-	if err != nil {
-		return "", err
+	var (
+		statuses []backend.Status
+		hits     []tool
+		total    int
+	)
+	for notes, again := a.notes, true; again; again = total == 0 && a.awaitMore(a.ctx, statuses) {
+		var err error
+		if statuses, err = a.chosenServers(); err != nil {
+			return "", err
+		}
+		a.notes = notes
+		if hits, total, err = a.rank(event.Query, statuses, limit); err != nil {
+			return "", err
+		}
 	}
 	for _, line := range troubles(statuses) {
 		a.note("%s", line)
@@ -95,6 +102,11 @@ func (a *asking) rank(query string, servers []backend.Status, limit int) (hits [
 		return nil, 0, nil
 	}
 	results, err := a.catalog.Search(a.ctx, q)
+	// Keywords alone are too weak a witness to say that there is no such tool.
+	if err == nil && results.Total == 0 && results.Degraded != "" && a.config.MinConfidence == nil {
+		q.MinConfidence = new(0.0)
+		results, err = a.catalog.Search(a.ctx, q)
+	}
 	if err != nil {
 		return nil, 0, err
 	}

@@ -52,30 +52,30 @@ func ownTools() []ownTool {
 	return []ownTool{{
 		name: "search_capabilities", answer: (*asking).search, annotations: reads, discovers: true,
 		description: "Find a tool on the connected MCP servers by what it does. Hits have signatures, ready for call_tool.",
-		params:      []string{"query:string", "server?:string", "limit?:integer", budgetParam},
+		params:      []string{"query:string What the tool should do, or its name", "server?:string Only this server", "limit?:integer Max hits", budgetParam},
 	}, {
 		name: "list_capabilities", answer: (*asking).list, annotations: reads, discovers: true,
-		description: "List the servers, their errors and tools. Searching is cheaper.",
+		description: "List the connected MCP servers, with their tools or errors. search_capabilities is cheaper.",
 		params:      []string{"server?:string", "offset?:integer", budgetParam},
 	}, {
 		name: "describe_tool", answer: (*asking).describe, annotations: reads, discovers: true,
-		description: "Explain one tool's arguments.",
+		description: "Explain one server tool's arguments, when its signature is not enough.",
 		params:      []string{"server:string", "tool:string", "detail?:compact|full", budgetParam},
 	}, {
 		name: "call_tool", annotations: &sdk.ToolAnnotations{DestructiveHint: new(true)},
-		description: "Run a server's tool. This is the step that answers the user.",
-		params:      []string{"server:string", "tool:string", "args?:object", "raw?:boolean Never shorten the result"},
+		description: "Run a tool of a connected server. This is the step that answers the user: searching only finds its name. server:tool in a hit gives both.",
+		params:      []string{"server:string", "tool:string", "args?:object The tool's arguments", "raw?:boolean Never shorten the result"},
 	}, {
 		name: "retrieve_spill", answer: (*asking).retrieveSpill, annotations: reads, needs: needsLadder,
 		description: "Read a shortened result's original, by the id in its notice.",
-		params:      []string{"id:string", "grep?:string Regex", "start_line?:integer", "start_char?:integer", "max_lines?:integer", budgetParam},
+		params:      []string{"id:string", "grep?:string Regular expression, any case", "start_line?:integer", "start_char?:integer", "max_lines?:integer", budgetParam},
 	}, {
 		name: "list_groups_with_costs", answer: (*asking).listGroups, annotations: reads, discovers: true,
 		description: "List tool groups and the tokens each costs to activate.",
 		params:      []string{budgetParam},
 	}, {
 		name: "activate_group", answer: (*asking).activate, annotations: &sdk.ToolAnnotations{DestructiveHint: new(false), IdempotentHint: true},
-		description: "Add a group's tools to your tool list.",
+		description: "Add a group's tools to your own tool list, if you will use them often.",
 		params:      []string{"group:string"},
 	}, {
 		name: "list_skills", answer: (*asking).listSkills, annotations: reads, needs: needsSkills,
@@ -83,7 +83,7 @@ func ownTools() []ownTool {
 		params:      []string{budgetParam},
 	}, {
 		name: "read_skill", answer: (*asking).readSkill, annotations: reads, needs: needsSkills,
-		description: "Read a skill.",
+		description: "Read a skill, before doing the task that it covers.",
 		params:      []string{"name:string", "start_line?:integer", budgetParam},
 	}}
 }

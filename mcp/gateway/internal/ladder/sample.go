@@ -11,6 +11,8 @@ import (
 
 const (
 	lineWidth = 300 // the bytes shown of a line among many
+	headLines = 20
+	tailLines = 30
 	samples   = 10
 	// overhead is the room for a line's number and the mark of a gap.
 	overhead = 10
@@ -59,11 +61,11 @@ func sample(lines []string, room int) string {
 		}
 	}
 	share = room * 2 / 5
-	for i := 0; i < last && take(i, &share); {
+	for i := 0; i < min(last, headLines) && take(i, &share); {
 		i++
 	}
 	share = room * 2 / 3
-	for i := last; i > 0 && take(i, &share); {
+	for i := last; i > max(0, last-tailLines) && take(i, &share); {
 		i--
 	}
 	share = room
