@@ -4,10 +4,12 @@ var (
 	// notOperands can never be a column without quotes or a table before them.
 	notOperands = words("select from where having union then else when and or on as join")
 	constants   = words(`null true false current_date current_time current_timestamp localtime localtimestamp`)
-	// maybeConstants are columns if a table has them, and else built in.
-	maybeConstants = words(`current_user session_user system_user user current_role current_schema current_catalog current_database
-		current_datetime current_path curdate sysdate systimestamp utc_date utc_time utc_timestamp default level rownum rowid ctid tableoid xmin xmax oid
+	// builtIns are columns if a table is known to have them, and else built in.
+	builtIns = words(`current_user session_user system_user current_role current_schema current_catalog current_database
+		current_datetime current_path curdate sysdate systimestamp utc_date utc_time utc_timestamp default ctid tableoid
 		_partitiontime _partitiondate _table_suffix _file_name _metadata nfc nfd nfkc nfkd`)
+	// commonBuiltIns are so too, but are also likely names for columns.
+	commonBuiltIns = words("user level rownum rowid oid xmin xmax")
 	literalTypes = words(`date time datetime timestamp timestamptz timestamp_ntz timestamp_ltz timestamp_tz timetz json jsonb numeric
 		bignumeric decimal uuid text varchar char bool boolean int integer bigint real float inet bytea`)
 )
@@ -161,7 +163,7 @@ func (p *parser) reference(e *expr) shape {
 		p.i += 2
 	}
 	last := parts[len(parts)-1]
-	r := ref{pos: first.pos, parts: parts, optional: len(parts) == 1 && maybeConstants[first.key] || len(parts) > 1 && p.peek(-1).key == "nextval"}
+	r := ref{pos: first.pos, parts: parts, optional: len(parts) == 1 && (builtIns[first.key] || commonBuiltIns[first.key]) || len(parts) > 1 && p.peek(-1).key == "nextval"}
 	if !p.is("(") || p.is("(", "+", ")") {
 		if p.bound[lower(parts[0])] > 0 {
 			return shape{}

@@ -103,7 +103,7 @@ func (p *parser) atClause() bool {
 	return p.done() || p.atSetOperator()
 }
 
-var afterName = words("as from where is in on and or between join order group union")
+var afterName = words("as from where is in on and or between join order group union asc desc")
 
 // alias takes the name given to an expression, if there is one.
 func (p *parser) alias() string {

@@ -109,6 +109,8 @@ func (r *resolver) reference(ref ref, sc *scope) (n *node, whole bool) {
 		origins = addOrigins(origins, s.all.origins)
 	}
 	switch {
+	case ref.optional && open != nil && len(parts) == 1 && !builtIns[key]:
+		return doubt(fmt.Sprintf("%s may be built in or a column, and %s", parts[0], open.all.rest.reason)), false
 	case ref.optional || sc.lenient:
 		return nil, false
 	case open != nil:
@@ -134,7 +136,7 @@ func (r *resolver) qualified(ref ref, sc *scope) (n *node, whole bool) {
 		if n = r.column(t.relation, ref.parts[q]); n != nil {
 			return n, q == len(ref.parts)-1
 		}
-		if maybeConstants[lower(ref.parts[q])] && lower(ref.parts[q]) != "user" && lower(ref.parts[q]) != "level" {
+		if builtIns[lower(ref.parts[q])] {
 			return &node{kind: merged}, false
 		}
 		if sc.known(lower(ref.parts[0])) == nil { // else it is a field of that column
