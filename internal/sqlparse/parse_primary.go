@@ -10,7 +10,7 @@ var (
 		_partitiontime _partitiondate _table_suffix _file_name _metadata nfc nfd nfkc nfkd`)
 	// commonBuiltIns are so too, but are also likely names for columns.
 	commonBuiltIns = words("user level rownum rowid oid xmin xmax")
-	literalTypes = words(`date time datetime timestamp timestamptz timestamp_ntz timestamp_ltz timestamp_tz timetz json jsonb numeric
+	literalTypes   = words(`date time datetime timestamp timestamptz timestamp_ntz timestamp_ltz timestamp_tz timetz json jsonb numeric
 		bignumeric decimal uuid text varchar char bool boolean int integer bigint real float inet bytea`)
 )
 
