@@ -1,7 +1,8 @@
 GO ?= go
 TESTFLAGS ?=
+BENCH ?= catalogue dbt history
 
-.PHONY: build install run test eval lint cross clean
+.PHONY: build install run test eval bench lint cross clean
 
 # Sextant needs no C. The tests keep cgo, which the race detector does need.
 build install run lint cross: export CGO_ENABLED = 0
@@ -20,6 +21,9 @@ test: ## tests that need Python, Node.js or the model say so and skip; .ci/run s
 
 eval: ## search quality on public data; needs SEXTANT_TEST_MODEL
 	cd internal/eval && $(GO) test -timeout 30m -run Search -eval
+
+bench: build ## the binary at 100,000 entities; BENCH=vectors takes ten minutes more
+	python3 -B bench/run.py $(BENCH)
 
 lint:
 	$(GO) vet ./...

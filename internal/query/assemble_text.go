@@ -26,9 +26,9 @@ const (
 )
 
 const (
-	// essential is the score from which an entity's line outranks all detail but the best passage.
+	// essential is the score from which an entity is followed by its columns and its edge, if there is room.
 	essential = 0.6
-	// fewPassages is how many passages come before the lesser entities.
+	// fewPassages is how many passages come before relationships.
 	fewPassages = 3
 	// fewTroubles is how many problems, and how many changes, come before the best passage.
 	fewTroubles = 3
@@ -69,14 +69,14 @@ func (a *assembly) packed() assembled {
 	for _, t := range a.trails {
 		l.page.Add(assemble.Item{Section: trailsSection, Text: l.trailText(t, max(3, a.budget()/200)), Kind: "tag", Elastic: true})
 	}
+	l.addEntities(related[lesser:])
+	// From here on, nothing is shown unless every entity has its line.
 	for _, c := range seeds {
 		l.addDetails(c, fewColumns/2)
 	}
 	l.addPassages(1, fewPassages)
 	l.addSuspects(fewTroubles, minCrowd)
 	l.page.Beyond["recent change"] = len(a.suspects) - minCrowd
-	l.addEntities(related[lesser:])
-	// From here on, nothing is shown unless every entity has its line.
 	for _, c := range related[:lesser] {
 		l.addRelationship(c)
 	}

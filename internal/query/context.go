@@ -78,7 +78,7 @@ func askContext(c *call) (result, error) {
 }
 
 // rank puts direct neighbours first, then lineage by distance, then the rest.
-// What owns and governs leads its distance, and upstream, being smaller, leads downstream.
+// Downstream, which may be a hub's thousands, comes last at its distance.
 func (r contextResult) rank(id graph.ID) int {
 	direction, reach := r.place(id)
 	distance := reach.Distance(id)
@@ -86,9 +86,9 @@ func (r contextResult) rank(id graph.ID) int {
 	case direction == graph.Sideways && distance > 1:
 		return 100 + distance
 	case direction == graph.Sideways:
-		return 3 * distance
-	case direction == graph.Upstream:
 		return 3*distance + 1
+	case direction == graph.Upstream:
+		return 3 * distance
 	default:
 		return 3*distance + 2
 	}
