@@ -20,7 +20,7 @@ test: ## tests that need Python, Node.js or the model say so and skip; .ci/run s
 	$(GO) test $(TESTFLAGS) ./...
 
 eval: ## search quality on public data; needs SEXTANT_TEST_MODEL
-	cd internal/eval && $(GO) test -timeout 30m -run Search -eval
+	cd internal/eval && $(GO) test -timeout 30m -run 'Search|Learning' -eval
 
 bench: build ## the binary at 100,000 entities; BENCH=vectors takes ten minutes more
 	python3 -B bench/run.py $(BENCH)

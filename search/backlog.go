@@ -75,6 +75,11 @@ func (x *Index) Embed(ctx context.Context, progress func(done, total int)) (err 
 	}
 	for done := 0; ; {
 		n, err := x.embedBatch(ctx)
+		if err == nil && n == 0 { // lessons wait for every entity
+			if n, err = x.embedLessons(ctx); err == nil && n > 0 {
+				continue
+			}
+		}
 		if err != nil || n == 0 {
 			return err
 		}

@@ -58,7 +58,7 @@ func (r *ranking) fuseRanks() {
 		return cmp.Or(cmp.Compare(b.cosine, a.cosine), r.graph.Compare(a.id, b.id))
 	})
 	for i, c := range r.candidates {
-		c.score = r.worth(c.id) * rrfOffset / 2 / float64(rrfOffset+i+1)
+		c.score = c.learned + r.worth(c.id)*rrfOffset/2/float64(rrfOffset+i+1)
 	}
 	slices.SortFunc(r.candidates, func(a, b *candidate) int { return r.byKeywords(a.id, b.id) })
 	for i, c := range r.candidates {

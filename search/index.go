@@ -26,6 +26,7 @@ type Index struct {
 	dir      string
 	vectors  *vectors // nil if they are off
 	outlines outlines
+	lessons  lessons
 	tallies  sync.Pool
 
 	closing context.Context // ends when Close is called

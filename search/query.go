@@ -28,6 +28,8 @@ type ranking struct {
 	enough      float64  // the weight of words that is full evidence
 	meaning     *meaning // nil if the search is by keyword
 
+	syllabus *syllabus // nil if nothing has been learned
+
 	candidates []*candidate // the entities that are scored in full
 	byID       map[graph.ID]*candidate
 	crowd      []graph.ID        // columns and tests that have the query as their name, if there are many
@@ -47,6 +49,7 @@ func (x *Index) Search(ctx context.Context, q Query) (Results, error) {
 	q.Text, q.Size = tidy(q.Text), cmp.Or(q.Size, 10)
 	q.MinConfidence = cmp.Or(q.MinConfidence, x.opts.MinConfidence)
 	r := &ranking{Query: q, opts: &x.opts, w: &x.weights, byID: map[graph.ID]*candidate{}, holding: map[graph.ID]bool{}}
+	r.syllabus = x.lessons.current.Load()
 	var degraded string
 	if q.Mode != "keyword" && q.Text != "" {
 		r.meaning, degraded = x.understand(ctx, q.Text)

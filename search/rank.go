@@ -26,6 +26,8 @@ type candidate struct {
 	cosine     float64 // its texts' cosines, blended
 	closest    float64 // the cosine of the text that counted most
 	passage    uint64  // that text, if it is a passage
+	learned    float64 // what lessons add to its score
+	recalled   float64 // the confidence that they give
 	score      float64
 	confidence float64
 }
@@ -100,6 +102,7 @@ func (r *ranking) byScore(a, b *candidate) int {
 // rank finds the candidates that are hits, and puts them in order.
 func (r *ranking) rank() {
 	r.shortlist()
+	r.recall()
 	r.score(r.candidates)
 	slices.SortFunc(r.candidates, r.byScore)
 	subject := r.subject()
@@ -134,6 +137,7 @@ func (r *ranking) score(candidates []*candidate) {
 		if r.Mode == "hybrid" {
 			c.score += keywords
 		}
+		c.score, c.confidence = c.score+c.learned, max(c.confidence, c.recalled)
 		c.score *= r.worth(c.id) * (1 + r.w.used*r.use(c.id))
 		switch {
 		case c.tier.exact():

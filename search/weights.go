@@ -23,6 +23,10 @@ type weights struct {
 	subject   float64 // likeness to the other good hits
 	home      float64 // the gap to the best hit of its server or schema
 
+	// What is added for likeness to the queries that led to an entity before: to
+	// their mean, to the nearest of them, and to the words of one, with vectors and without.
+	taughtMean, taughtNearest, taughtWords, taughtWordsAlone ramp
+
 	// Spreading.
 	spread float64 // the share of a score that comes from the best neighbour
 	alone  float64 // the least that is assumed of it, as a share of the entity's own score
@@ -41,6 +45,7 @@ var tuned = weights{
 	form: 0.9, prefix: 0.6, typo: 0.7, asking: 0.5,
 	nameCos: 0.35, descriptionCos: 0.45, passage: 0.85,
 	keywords: 0.02, coverage: 0.12, nameShare: 0.03, used: 0.01, subject: 0.3, home: 0.3,
+	taughtMean: ramp{0.3, 0.5}, taughtNearest: ramp{0.5, 0.4}, taughtWords: ramp{0.3, 0.2}, taughtWordsAlone: ramp{0.15, 0.5},
 	spread: 0.3, alone: 0.7, bridge: 0.2,
 	chance: 0.21, foreign: 0.17, crowd: 0.1, enough: 2,
 }

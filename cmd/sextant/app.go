@@ -15,6 +15,7 @@ import (
 	"github.com/sextant/sextant/internal/config"
 	"github.com/sextant/sextant/internal/query"
 	"github.com/sextant/sextant/internal/sources"
+	"github.com/sextant/sextant/internal/usage"
 	"github.com/sextant/sextant/search/embed"
 )
 
@@ -67,6 +68,7 @@ type workspace struct {
 	config    *config.Config
 	embedder  *embed.Embedder // nil if vectors are off
 	backends  *backend.Pool
+	usage     *usage.Recorder
 	log       *slog.Logger
 	progress  *progress
 	temporary bool
@@ -92,6 +94,7 @@ func (a *app) open(ctx context.Context, c *config.Config, log *slog.Logger) (w *
 		return nil, errors.Join(err, w.close())
 	}
 	w.backends = a.newPool(w)
+	w.usage = usage.New(w.Catalog, w.backends.Config, log)
 	return w, nil
 }
 
@@ -99,9 +102,10 @@ func (w *workspace) close() (err error) {
 	w.progress.stop()
 	if w.backends != nil {
 		w.backends.Close()
+		err = w.usage.Flush(context.Background())
 	}
 	if w.Catalog != nil {
-		err = w.Close()
+		err = errors.Join(err, w.Close())
 	}
 	if w.embedder != nil {
 		err = errors.Join(err, w.embedder.Close())
@@ -133,6 +137,7 @@ func (w *workspace) keepUp(ctx context.Context) (stop func()) {
 	var running sync.WaitGroup
 	running.Go(func() { w.Run(ctx) })
 	running.Go(func() { w.backends.Run(ctx) })
+	running.Go(func() { w.usage.Run(ctx) })
 	for _, path := range w.config.Sources {
 		running.Go(func() { sources.Watch(ctx, w.Catalog, w.config.DataDir, path, w.log) })
 	}

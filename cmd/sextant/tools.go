@@ -9,6 +9,7 @@ func (a *app) toolsCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(a.loginCommand())
+	cmd.AddCommand(a.importCommand(), a.addCommand(), a.removeCommand(), a.loginCommand(),
+		a.listCommand(), a.callCommand(), a.statsCommand(), a.hookCommand(), a.proveCommand())
 	return cmd
 }

@@ -54,6 +54,24 @@ var migrations = []string{`
 		vector BLOB NOT NULL, -- little-endian float32
 		PRIMARY KEY (model, hash)
 	);
+	CREATE TABLE counters (
+		kind    TEXT NOT NULL,
+		subject TEXT NOT NULL,
+		client  TEXT NOT NULL,
+		detail  TEXT NOT NULL,
+		day     BIGINT NOT NULL, -- since 1970, in UTC
+		times   BIGINT NOT NULL,
+		total   BIGINT NOT NULL,
+		latest  BIGINT NOT NULL, -- Unix milliseconds
+		PRIMARY KEY (kind, subject, client, detail, day)
+	);
+	CREATE TABLE lessons (
+		urn    TEXT NOT NULL,
+		query  TEXT NOT NULL,
+		hash   BIGINT NOT NULL, -- of the query, as in vectors
+		latest BIGINT NOT NULL, -- Unix milliseconds
+		PRIMARY KEY (urn, query)
+	);
 	CREATE TABLE spills (
 		id    TEXT PRIMARY KEY,
 		saved BIGINT NOT NULL, -- counts saves, so that it orders them

@@ -32,6 +32,8 @@ type index struct {
 	stamp    string        // the store and the rules
 	syncing  chan struct{} // a lock that can be given up on
 	revision atomic.Int64  // -1 until the first sync
+	teaching sync.Mutex    // guards taught
+	taught   int64         // the edition of the lessons that it has
 }
 
 func (o *ownership) held() *index { return o.index.Load() }
@@ -137,5 +139,5 @@ func (c *Catalog) follow(ctx context.Context) (*index, error) {
 	if err = errors.Join(err, indexErr); err != nil || ix == nil {
 		return nil, err
 	}
-	return ix, ix.sync(ctx, s, nil)
+	return ix, errors.Join(ix.sync(ctx, s, nil), c.teach(ctx, ix))
 }

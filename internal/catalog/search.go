@@ -91,6 +91,9 @@ func (c *Catalog) answer(ctx context.Context, ix *index, r request, progress fun
 	if err := ix.sync(ctx, s, progress); err != nil {
 		return out, err
 	}
+	if err := c.teach(ctx, ix); err != nil {
+		return out, err
+	}
 	switch {
 	case r.Search != nil:
 		out.Results, err = ix.Search(ctx, *r.Search)

@@ -88,6 +88,15 @@ func Load(named string) (*Config, error) {
 // UserFile returns where the user's own settings are looked for.
 func UserFile() string { return filepath.Join(xdg.ConfigHome, "sextant", "config.json") }
 
+// OwnFile returns the file that holds the user's own settings wherever they
+// work: the one in use, unless that is the working folder's.
+func (c *Config) OwnFile() string {
+	if c.File != "" && (c.Named || c.File != localFile()) {
+		return c.File
+	}
+	return UserFile()
+}
+
 func (c *Config) find(named string) (*jsonc.File, error) {
 	if c.Named = named != ""; c.Named {
 		file, err := c.open(named)

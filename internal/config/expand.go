@@ -10,8 +10,8 @@ import (
 )
 
 var (
-	// ${NAME}, ${env:NAME} and ${NAME:-fallback}, as editors write them.
-	reference  = regexp.MustCompile(`\$\{(?:env:)?(\w+)(:-[^}]*)?\}`)
+	// ${NAME}, ${env:NAME} and ${NAME:-fallback}, as editors write them. A second $ in front makes one plain text.
+	reference  = regexp.MustCompile(`\$?\$\{(?:env:)?(\w+)(:-[^}]*)?\}`)
 	jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 )
 
@@ -38,6 +38,9 @@ func (c *Config) readVariables(file *jsonc.File) error {
 func (c *Config) expand(text string) (string, error) {
 	var err error
 	text = reference.ReplaceAllStringFunc(text, func(match string) string {
+		if strings.HasPrefix(match, "$$") {
+			return match[1:]
+		}
 		parts := reference.FindStringSubmatch(match)
 		name, fallback := parts[1], parts[2]
 		value, ok := c.lookup(name)

@@ -88,6 +88,12 @@ func (e Editor) ProjectFile(root string) (string, bool) {
 	return filepath.Join(root, e.projectFile), e.projectFile != ""
 }
 
+// Section returns the key under which the editor's files hold their servers.
+func (e Editor) Section() string { return e.section }
+
+// Typed reports whether an entry states its transport.
+func (e Editor) Typed() bool { return e.typed }
+
 // TakesURL reports whether the editor's file can name a remote server.
 func (e Editor) TakesURL() bool { return e.urlKey != "" }
 

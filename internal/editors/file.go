@@ -6,11 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
-
-	"github.com/google/renameio/v2/maybe"
 
 	"github.com/sextant/sextant/internal/jsonc"
 )
@@ -92,21 +88,13 @@ func (f *File) Set(s Server) error {
 // Remove deletes the entry of that name, if there is one.
 func (f *File) Remove(name string) error { return f.text.Remove(f.editor.section, name) }
 
-// Save writes the file if it has changed, and reports whether it had. A link
-// stays a link, and the file keeps its permissions.
+// Save writes the file if it has changed, and reports whether it had.
 func (f *File) Save() (bool, error) {
 	text := f.text.Bytes()
 	if bytes.Equal(text, f.saved) {
 		return false, nil
 	}
-	path := f.Path
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return false, err
-	}
-	if err := maybe.WriteFile(path, text, 0o600); err != nil {
+	if err := jsonc.Write(f.Path, text); err != nil {
 		return false, err
 	}
 	f.saved = text

@@ -130,6 +130,8 @@ type recorder struct {
 func (r *recorder) Searched(s gateway.Search) { r.searches = append(r.searches, s) }
 func (r *recorder) Called(c gateway.Call)     { r.calls = append(r.calls, c) }
 
+func (r *recorder) Hot() []string { return nil }
+
 func (r *recorder) Suggest(s gateway.Search) []string {
 	if s.Query == "ledger" {
 		return []string{"Often followed by echo."}

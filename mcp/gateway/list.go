@@ -33,6 +33,12 @@ func (a *asking) list() (string, error) {
 	if offer := a.offer(); offer != "" && a.args.Server == "" {
 		a.note("%s", offer)
 	}
+	if hot := slices.Clone(a.events.hot()); len(hot) > 0 && a.args.Server == "" && a.args.Offset == 0 {
+		for i := range hot {
+			hot[i] = md.Code(hot[i])
+		}
+		p.Add(assemble.Item{Text: "Most used: " + strings.Join(hot, ", ")})
+	}
 
 	var (
 		last  *assemble.Item

@@ -13,6 +13,9 @@ type Observer interface {
 	// Suggest returns lines of Markdown to end a search's answer with, if there
 	// is room. The answer waits for it, and it may be called concurrently.
 	Suggest(Search) []string
+	// Hot returns the most used tools, each as server:tool, which answers make
+	// easier to call. It is called as Suggest is.
+	Hot() []string
 }
 
 // Client is who searched or called.
@@ -88,6 +91,13 @@ func (e *events) add(tell func(Observer)) {
 	if !e.closed {
 		e.queue <- tell
 	}
+}
+
+func (e *events) hot() []string {
+	if e.observer == nil {
+		return nil
+	}
+	return e.observer.Hot()
 }
 
 func (e *events) close() {

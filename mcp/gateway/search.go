@@ -137,7 +137,7 @@ func (a *asking) rank(query string, servers []backend.Status, limit int) (hits [
 
 func (a *asking) hitLine(t tool, place int) string {
 	name := t.String()
-	if place < signedHits && a.config.ProgressiveDisclosure {
+	if (place < signedHits || slices.Contains(a.events.hot(), name)) && a.config.ProgressiveDisclosure {
 		name += t.shape().Signature()
 	}
 	return "- " + md.Code(name) + a.brief(cmp.Or(t.Description, t.Title))
