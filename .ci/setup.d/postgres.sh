@@ -2,9 +2,11 @@
 # A real PostgreSQL on loopback, with pgvector, which the pagila schema uses.
 # Sourced by .ci/run. The server stops when the shell that sourced this does.
 
-export PATH="$CACHE/postgres/bin:$PATH"
-if [ ! -e "$CACHE/postgres/share/extension/vector.control" ]; then
-	micromamba create -q -y -p "$CACHE/postgres" -c conda-forge 'postgresql=18' pgvector
+# Not in $CACHE: the server refuses to run as root, and no other user may be able to read that.
+postgres_prefix=/var/tmp/sextant-ci-postgres-$(id -u)
+export PATH="$postgres_prefix/bin:$PATH"
+if [ ! -e "$postgres_prefix/share/extension/vector.control" ]; then
+	micromamba create -q -y -p "$postgres_prefix" -c conda-forge 'postgresql=18' pgvector
 fi
 
 start_postgres() {
@@ -13,18 +15,16 @@ start_postgres() {
 	port=$(python3 -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])')
 	password=$(python3 -c 'import secrets; print(secrets.token_hex(12))')
 	echo "$password" >"$dir/password"
-	# A copy, because the server refuses to run as root and nobody else may be able to read $CACHE.
-	cp -a "$CACHE/postgres" "$dir/install"
 	if [ "$(id -u)" = 0 ]; then
 		chown -R nobody "$dir"
 		as_owner=(runuser -u nobody --)
 	fi
 	(
 		cd "$dir" || exit
-		"${as_owner[@]}" install/bin/initdb -D data -U postgres -A scram-sha-256 --pwfile password -E UTF8 --no-locale --no-sync >/dev/null
-		"${as_owner[@]}" install/bin/postgres -D data -p "$port" -h 127.0.0.1 -k "$dir" -F >log 2>&1 &
+		"${as_owner[@]}" "$postgres_prefix/bin/initdb" -D data -U postgres -A scram-sha-256 --pwfile password -E UTF8 --no-locale --no-sync >/dev/null
+		"${as_owner[@]}" "$postgres_prefix/bin/postgres" -D data -p "$port" -h 127.0.0.1 -k "$dir" -F >log 2>&1 &
 		while kill -0 $$ 2>/dev/null; do sleep 1; done
-		"${as_owner[@]}" install/bin/pg_ctl -D data stop -m immediate
+		"${as_owner[@]}" "$postgres_prefix/bin/pg_ctl" -D data stop -m immediate
 		rm -rf "$dir"
 	) >/dev/null 2>"$dir/errors" </dev/null &
 	for _ in $(seq 120); do
