@@ -8,11 +8,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
 )
 
 // lastAnswersWait bounds the wait, after the end of input, for calls still running.
@@ -138,6 +140,9 @@ func check(line []byte) *jsonrpc.Error {
 	if !json.Valid(line) {
 		return &jsonrpc.Error{Code: jsonrpc.CodeParseError, Message: "the line is not JSON; send one message to a line"}
 	}
+	if plainRequest(line) {
+		return nil
+	}
 	var batch []json.RawMessage
 	if line[0] != '[' || json.Unmarshal(line, &batch) != nil || len(batch) == 0 {
 		batch = []json.RawMessage{line}
@@ -148,4 +153,22 @@ func check(line []byte) *jsonrpc.Error {
 		}
 	}
 	return nil
+}
+
+// plainRequest recognises the usual message without the SDK's decoder, which
+// allocates 64 KB each time and would add a quarter to a proxied call's garbage.
+func plainRequest(line []byte) bool {
+	version, method := false, false
+	for key, value := range gjson.ParseBytes(line).ForEach {
+		switch {
+		case key.Str == "jsonrpc" && value.Str == "2.0":
+			version = true
+		case key.Str == "method" && value.Str != "":
+			method = true
+		case key.Str == "params", key.Str == "id" && (value.Type == gjson.String || len(value.Raw) < 16 && strings.Trim(value.Raw, "0123456789") == ""):
+		default:
+			return false
+		}
+	}
+	return version && method
 }
