@@ -179,7 +179,7 @@ func (c *calling) identity() uint64 {
 }
 
 func (c *calling) send() Outcome {
-	raw, err := c.pool.Call(c.ctx, c.tool.server, c.tool.Name, c.Args, c.client.hooks(c.back))
+	raw, err := c.pool.Call(c.ctx, c.tool.server, c.tool.Name, c.Args, c.client.hooks(c.ctx, c.back))
 	if err != nil {
 		c.result = result.Failure(err.Error())
 		return Failed

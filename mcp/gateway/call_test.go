@@ -158,6 +158,15 @@ func TestToolsThatWriteCanBeDenied(t *testing.T) {
 	}
 }
 
+// BenchmarkCall is for profiles: its time includes the client's and the backend's.
+func BenchmarkCall(b *testing.B) {
+	p := startIn(b, b.TempDir(), nil)
+	b.ReportAllocs()
+	for i := 0; b.Loop(); i++ {
+		p.Call("call_tool", fmt.Sprintf(`{"server":"fake","tool":"echo","args":{"id":%d,"tags":["a","b"]}}`, i))
+	}
+}
+
 func TestTheObserverHearsEverything(t *testing.T) {
 	p := start(t, settings{"write_tools": "ask"})
 	p.expect("search_capabilities", `{"query":"ledger"}`, "Often followed by echo")

@@ -55,7 +55,7 @@ func (g *Gateway) client(key clientKey) *client {
 }
 
 // hooks lets a backend reach the client during a call.
-func (c *client) hooks(back *relay.Call) backend.Hooks {
+func (c *client) hooks(ctx context.Context, back *relay.Call) backend.Hooks {
 	h := backend.Hooks{Client: c.ID}
 	if back.WantsProgress() {
 		h.Progress = back.Progress
@@ -68,10 +68,16 @@ func (c *client) hooks(back *relay.Call) backend.Hooks {
 			roots, err := back.Roots(ctx)
 			if err == nil {
 				c.roots.Store(&roots)
-			} else if last := c.roots.Load(); last != nil { // a client without a session cannot be asked between calls
+			} else if last := c.roots.Load(); last != nil {
 				return *last, nil
 			}
 			return roots, err
+		}
+		// Servers ask between calls, when a client without a session cannot be reached.
+		if back.Resumable() && c.roots.Load() == nil {
+			if _, err := h.Roots(ctx); err != nil && ctx.Err() == nil {
+				c.roots.Store(&relay.Roots{})
+			}
 		}
 	}
 	return h

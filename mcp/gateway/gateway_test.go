@@ -34,7 +34,7 @@ type settings = map[string]any
 
 // process is one Sextant, wired as the command wires it.
 type process struct {
-	*testing.T
+	testing.TB
 	*gatewaytest.Client
 	dir     string
 	pool    *backend.Pool
@@ -51,7 +51,7 @@ func must(t testing.TB, err error) {
 }
 
 // load reads a config that, unless told otherwise, has one backend, "fake".
-func load(t *testing.T, dir string, s settings) *config.Config {
+func load(t testing.TB, dir string, s settings) *config.Config {
 	all := settings{"index_dir": dir, "mcpServers": settings{"fake": gatewaytest.Entry()}}
 	maps.Copy(all, s)
 	text, _ := json.Marshal(all)
@@ -67,10 +67,10 @@ func start(t *testing.T, s settings) *process {
 	return startIn(t, t.TempDir(), s)
 }
 
-func startIn(t *testing.T, dir string, s settings) *process {
+func startIn(t testing.TB, dir string, s settings) *process {
 	c, err := catalog.Open(t.Context(), catalog.Options{Dir: dir})
 	must(t, err)
-	p := &process{T: t, dir: dir, pool: backend.New(backend.Options{Catalog: c}), heard: &recorder{}}
+	p := &process{TB: t, dir: dir, pool: backend.New(backend.Options{Catalog: c}), heard: &recorder{}}
 	p.pool.Configure(load(t, dir, s))
 	_, err = p.pool.Sync(t.Context()) // so that no test depends on how fast they start
 	must(t, err)
@@ -103,7 +103,7 @@ func (p *process) pipes() (io.WriteCloser, io.ReadCloser) {
 
 func (p *process) connect(name string) *gatewaytest.Client {
 	to, from := p.pipes()
-	return gatewaytest.Connect(p.T, name, to, from)
+	return gatewaytest.Connect(p.TB, name, to, from)
 }
 
 // expect calls a tool, whose text must match each pattern but those that start with "!".

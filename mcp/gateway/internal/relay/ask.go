@@ -22,6 +22,9 @@ func (c *Call) CanElicit() bool { return c.capabilities().Elicitation != nil }
 // HasRoots reports whether the client can say which folders it has open.
 func (c *Call) HasRoots() bool { return c.capabilities().RootsV2 != nil } //nolint:staticcheck // servers still ask
 
+// Resumable reports whether the client is asked by answering its request, and so only during the call.
+func (c *Call) Resumable() bool { return c != nil && c.questions != nil }
+
 // WantsProgress reports whether the client asked to be told of progress.
 func (c *Call) WantsProgress() bool {
 	return c != nil && c.turn.Load().req.Params.GetProgressToken() != nil
@@ -61,7 +64,7 @@ func (c *Call) Roots(ctx context.Context) (Roots, error) {
 func ask[P sdk.InputRequest, R sdk.InputResponse](
 	ctx context.Context, c *Call, params P, direct func(*sdk.ServerSession, context.Context, P) (R, error),
 ) (none R, err error) {
-	if c.questions == nil {
+	if !c.Resumable() {
 		// The request's own context routes the question to the stream that the client is reading.
 		t := c.turn.Load()
 		if t.ctx.Err() != nil {
