@@ -99,6 +99,7 @@ func TestASchemaFile(t *testing.T) {
 	if got := w.Between(w.id("table:orders"), w.id("table:users"))[0].Properties.List("columns"); !slices.Equal(got, []string{"buyer", "payer"}) {
 		t.Errorf("the keys' columns are %q", got)
 	}
+	w.unchangedBy(func() { w.importFiles(files{"db/schema.sql": strings.ReplaceAll("-- Shop\n"+shopSchema, "\n", "\r")}) })
 	w.unchangedBy(func() { w.importFiles(files{"db/schema.sql": "\ufeff" + strings.ReplaceAll(shopSchema, "\n", "\r\n")}) })
 
 	r, err := ingest.FS(t.Context(), files{"db/schema.sql": shopSchema[:150]}.fs(), "repo", ingest.Options{})

@@ -74,9 +74,7 @@ func (f *fold) memory(urn string) *memory {
 		return m
 	}
 	m := &memory{Notes: map[string]entry{}, long: &longValues{stored: f.g.StateOf(f.prefix+urn, "values"), added: map[string]string{}}}
-	if stored := f.g.StateOf(f.prefix+urn, "memory"); stored != "" {
-		_ = json.Unmarshal([]byte(stored), m) // save wrote it
-	}
+	m.load(f.g.StateOf(f.prefix+urn, "memory"))
 	f.before[urn], f.after[urn] = m.clone(), m
 	return m
 }

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/tidwall/gjson"
 )
 
 // The keys of notes. Those that start with ~ do not show in any record as they
@@ -116,6 +118,34 @@ func (l *longValues) get(ref string) []byte {
 		_ = json.Unmarshal([]byte(l.stored), &l.byRef) // a new memory has none
 	}
 	return l.byRef[ref]
+}
+
+// load reads what json.Marshal made of a memory. It runs for every event while
+// other writes wait, so it does without reflection.
+func (m *memory) load(stored string) {
+	for name, part := range gjson.Parse(stored).ForEach {
+		for key, members := range part.ForEach {
+			var e entry
+			for member, v := range members.ForEach {
+				switch member.Str {
+				case "t":
+					e.At = moment(v.Int())
+				case "v":
+					e.Ref = v.Str
+				case "r":
+					e.Run = v.Str
+				}
+			}
+			switch name.Str {
+			case "notes":
+				m.Notes[key.Str] = e
+			case "inputs":
+				m.Inputs = append(m.Inputs, e)
+			case "outputs":
+				m.Outputs = append(m.Outputs, e)
+			}
+		}
+	}
 }
 
 func (m *memory) clone() *memory {

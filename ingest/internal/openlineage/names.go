@@ -21,7 +21,8 @@ var platforms = map[string]string{
 var (
 	stores = []string{"file", "s3", "s3a", "s3n", "gs", "gcs", "hdfs", "dbfs", "abfs", "abfss", "wasb", "wasbs", "ftp", "sftp", "http", "https",
 		"box", "filenet", "mssharepoint", "inmemory"}
-	brokers = []string{"kafka", "pubsub", "pulsar", "kinesis"}
+	brokers  = []string{"kafka", "pubsub", "pulsar", "kinesis"}
+	hadoopS3 = strings.NewReplacer("s3a://", "s3://", "s3n://", "s3://")
 	// partition matches the end of a path that differs from run to run: /day=5/…, /2026-01-05/… or /2026/01/….
 	partition = regexp.MustCompile(`/([^/=]+=[^/]*|20\d\d(-[01]\d-[0-3]\d([T _][^/]*)?|[01]\d[0-3]\d|/[01]\d))(/.*)?$`)
 )
@@ -148,7 +149,7 @@ func pathURN(ns namespace, name string) string {
 	if strings.Contains(name, "://") {
 		return "dataset:" + naming.Safe(name)
 	}
-	place := strings.NewReplacer("s3a://", "s3://", "s3n://", "s3://").Replace(ns.text)
+	place := hadoopS3.Replace(ns.text)
 	if place == "file" {
 		place = "file:"
 	}

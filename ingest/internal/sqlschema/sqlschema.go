@@ -46,6 +46,7 @@ var (
 func isSQL(name string) bool { return slices.Contains(extensions, strings.ToLower(path.Ext(name))) }
 
 func recognize(name string, head []byte) bool {
+	head = bytes.ReplaceAll(head, []byte("\r"), []byte("\n"))
 	switch {
 	case bytes.HasPrefix(head, archive):
 		return true
@@ -114,6 +115,9 @@ func openScript(in *format.Input, name string) (script, error) {
 
 func readScript(src io.Reader, name string) (script, error) {
 	text, gaps, err := withoutRows(src)
+	if !strings.Contains(text, "\n") { // its lines, if it has any, end in a bare CR
+		text = strings.ReplaceAll(text, "\r", "\n")
+	}
 	return script{name, text, gaps}, placed(name, err)
 }
 
