@@ -50,7 +50,19 @@ func (d *describer) property(urn, key string, old, fresh map[string]string, move
 	case "sql":
 		d.rewrite(urn, "SQL changed", was, now)
 	case "data_type":
-		d.add(urn, Shape, transition("type", was, now))
+		kind := Shape
+		if was == "" || now == "" { // it became known or unknown, which breaks nothing
+			kind = Detail
+		}
+		d.add(urn, kind, transition("type", was, now))
+	case "in_sql":
+		d.add(urn, Addition, "column is in the SQL again")
+	case "missing_columns":
+		if now == "" {
+			d.add(urn, Detail, "it no longer names a column that does not exist")
+		} else {
+			d.add(urn, Condition, "it now names columns that do not exist: "+md.Code(md.Brief(now, 300)))
+		}
 	case "input_schema", "output_schema":
 		d.add(urn, Shape, strings.ReplaceAll(key, "_", " ")+" changed"+schemaChanges(was, now))
 	case "status", "freshness":

@@ -39,9 +39,10 @@ type Entry struct {
 
 // Describe lists what a change did, by kind and then by URN.
 func Describe(c graph.Change) []Entry {
-	d := describer{renamed: map[string]string{}, whole: map[string]bool{}, rewritten: map[string]bool{}}
+	d := describer{renamed: map[string]string{}, whole: map[string]bool{}, rewritten: map[string]bool{}, documented: map[string]bool{}}
 	before, after := records(c.Removed), records(c.Added)
-	d.entities(before.Entities, after.Entities)
+	removed, added := d.entities(before.Entities, after.Entities)
+	d.arrivals(removed, added, d.inputs(before.Edges), d.inputs(after.Edges))
 	d.edges(before.Edges, after.Edges)
 	d.documents(before.Documents, after.Documents)
 	slices.SortFunc(d.entries, func(a, b Entry) int {
@@ -61,10 +62,11 @@ func records(groups []graph.Facts) (all graph.Records) {
 }
 
 type describer struct {
-	entries   []Entry
-	renamed   map[string]string // former URN to new
-	whole     map[string]bool   // entities added or removed, whose parts need no entries
-	rewritten map[string]bool   // entities whose SQL changed
+	entries    []Entry
+	renamed    map[string]string // former URN to new
+	whole      map[string]bool   // entities added or removed, whose parts need no entries
+	rewritten  map[string]bool   // entities whose SQL changed
+	documented map[string]bool   // columns that are no longer made, and stay only because they are documented
 }
 
 func (d *describer) add(urn string, kind Kind, text string) {
@@ -87,16 +89,21 @@ func tableOf(name string) string {
 	return table
 }
 
-func (d *describer) entities(before, after []graph.Entity) {
+// entities words what changed in those that stayed, and returns the others.
+func (d *describer) entities(before, after []graph.Entity) (removed, added []*graph.Entity) {
 	d.findRenames(before, after)
 	was := make(map[string]*graph.Entity, len(before))
 	for i := range before {
 		was[d.now(before[i].URN)] = &before[i]
 	}
-	var added, removed []*graph.Entity
 	for i := range after {
 		if e := &after[i]; was[e.URN] != nil {
-			d.compare(was[e.URN], e)
+			if wentFromSQL(was[e.URN], e) {
+				removed = append(removed, was[e.URN])
+				was[e.URN].URN, d.documented[e.URN] = e.URN, true
+			} else {
+				d.compare(was[e.URN], e)
+			}
 			delete(was, e.URN)
 		} else {
 			added = append(added, e)
@@ -110,7 +117,7 @@ func (d *describer) entities(before, after []graph.Entity) {
 			d.markWhole(&before[i])
 		}
 	}
-	d.arrivals(removed, added)
+	return removed, added
 }
 
 func (d *describer) markWhole(e *graph.Entity) {
@@ -138,50 +145,4 @@ func (d *describer) findRenames(before, after []graph.Entity) {
 			d.add(e.URN, Detail, "moved from "+md.Code(e.Aliases[i]))
 		}
 	}
-}
-
-// arrivals words what came and went. A column that takes another's position
-// is most likely that column, renamed.
-func (d *describer) arrivals(removed, added []*graph.Entity) {
-	type place struct{ table, position string }
-	placeOf := func(e *graph.Entity) (p place, isColumn bool) {
-		return place{tableOf(e.URN), e.Properties.Get("position")}, e.Type == "column" || e.Type == "" && tableOf(e.URN) != e.URN
-	}
-	withTable := func(e *graph.Entity) bool { return tableOf(e.URN) != e.URN && d.whole[tableOf(e.URN)] }
-	successors := map[place]*graph.Entity{}
-	added, removed = slices.DeleteFunc(added, withTable), slices.DeleteFunc(removed, withTable)
-	for _, e := range added {
-		if strings.Contains(e.URN, "#") {
-			if p, isColumn := placeOf(e); isColumn && p.position != "" {
-				successors[p] = e
-			}
-		}
-	}
-	told := map[*graph.Entity]bool{}
-	for _, e := range removed {
-		p, isColumn := placeOf(e)
-		switch next := successors[p]; {
-		case !isColumn:
-			d.add(e.URN, Removal, "removed")
-		case next != nil && !told[next] && strings.EqualFold(next.Properties.Get("data_type"), e.Properties.Get("data_type")):
-			told[next] = true
-			d.add(e.URN, Removal, "column removed and "+columnName(next)+" added in its place, so probably renamed")
-		default:
-			d.add(e.URN, Removal, "column removed")
-		}
-	}
-	for _, e := range added {
-		switch {
-		case told[e]:
-		case e.Type == "column":
-			d.add(e.URN, Addition, strings.TrimSpace("column added "+md.Brief(e.Properties.Get("data_type"), 60)))
-		default:
-			d.add(e.URN, Arrival, "added")
-		}
-	}
-}
-
-func columnName(e *graph.Entity) string {
-	_, name, _ := strings.Cut(e.URN, "#")
-	return md.Code(cmp.Or(e.Name, name))
 }
