@@ -50,9 +50,9 @@ func (a *assembly) trail(tag string, sources []graph.ID) trail {
 	for _, level := range flow.Levels[min(1, len(flow.Levels)):] {
 		t.columns = append(t.columns, a.sorted(level)...)
 	}
-	w := columnWalk{view: a.view, direction: graph.Downstream, gaps: map[graph.ID][]gap{}}
+	w := a.columnWalk(nil, graph.Downstream)
 	for _, column := range slices.Concat(tagged, t.columns) {
-		for _, g := range w.unknown(column) {
+		for _, g := range w.gapsOf(column) {
 			t.maybe = append(t.maybe, g.entity)
 		}
 	}

@@ -1,198 +1,115 @@
 package query
 
 import (
-	"cmp"
-	"iter"
 	"slices"
 
 	"github.com/sextant/sextant/graph"
 )
 
-// columnSpread follows a change to a column: from column to column where that
-// is known, and otherwise to the whole of what reads the column's table.
-func (v view) columnSpread(start graph.ID, direction graph.Direction, depth int) spread {
-	w := columnWalk{view: v, start: start, direction: direction, gaps: map[graph.ID][]gap{}}
-	distances, vias := map[graph.ID]int{start: 0}, map[graph.ID]graph.ID{}
-	s := spread{
-		unknown:  map[graph.ID]string{},
-		distance: func(id graph.ID) int { return distances[id] },
-		via:      func(id graph.ID) graph.ID { return vias[id] },
-	}
-	for level := []graph.ID{start}; len(level) > 0; {
-		var next []graph.ID
-		visit := func(from, to graph.ID, unknown string) {
-			if _, seen := distances[to]; seen {
-				return
-			}
-			if distances[from] == depth {
-				s.deeper = true
-				return
-			}
-			distances[to], vias[to], next = distances[from]+1, from, append(next, to)
-			if unknown != "" {
-				s.unknown[to] = unknown
-			}
+// columnSpread follows a change to some columns: from column to column where
+// that is known, and otherwise to the whole of what reads a column's table.
+func (v view) columnSpread(starts []graph.ID, direction graph.Direction, depth int) spread {
+	s := v.spreader(starts, direction, depth).run(false)
+	traced := v.spreader(starts, direction, depth).run(true)
+	s.whole = map[graph.ID]bool{}
+	for _, id := range s.reached {
+		if traced.distance(id) == 0 {
+			s.whole[id] = true
 		}
-		// Known edges go first, so that a guess never hides one.
-		for _, from := range level {
-			for _, to := range w.known(from) {
-				visit(from, to, "")
-			}
-		}
-		for _, from := range level {
-			for _, g := range w.unknown(from) {
-				visit(from, g.entity, g.reason)
-			}
-		}
-		// A job that carries a column is affected, but not all that it writes.
-		onward := len(next)
-		for _, from := range level {
-			for _, job := range w.carriers(from) {
-				visit(from, job, "")
-			}
-		}
-		level = v.sorted(slices.Clone(next[:onward]))
-		s.reached = append(s.reached, v.sorted(next)...)
 	}
 	return s
 }
 
-type columnWalk struct {
-	view
-	start     graph.ID
-	direction graph.Direction
-	gaps      map[graph.ID][]gap // by table
+// spreader is a breadth-first walk from columns.
+type spreader struct {
+	columnWalk
+	spread
+	depth       int
+	level, next []graph.ID
+	distances   map[graph.ID]int
+	vias        map[graph.ID]graph.ID
+	// inPart holds the jobs and semantic models that only a column has led to.
+	// They are affected, but not all that comes of them is.
+	inPart map[graph.ID]bool
 }
 
-// gap is a neighbour of a table whose use of columns is not known.
-type gap struct {
-	entity graph.ID
-	reason string
-}
-
-// known lists what an entity's own edges lead to.
-func (w columnWalk) known(id graph.ID) (next []graph.ID) {
-	isColumn, table := w.Type(id) == "column", w.Parent(id)
-	for other := range w.Neighbors(id, w.direction) {
-		if isColumn && other != table || !isColumn && w.Type(other) != "column" {
-			next = append(next, other)
-		}
+func (v view) spreader(starts []graph.ID, direction graph.Direction, depth int) *spreader {
+	w := &spreader{columnWalk: v.columnWalk(starts, direction), depth: depth, level: starts,
+		distances: map[graph.ID]int{}, vias: map[graph.ID]graph.ID{}, inPart: map[graph.ID]bool{}}
+	for _, id := range starts {
+		w.distances[id] = 0
 	}
-	if isColumn && w.direction == graph.Upstream { // what filters, joins or groups a table shapes all its columns
-		for other := range w.Neighbors(table, graph.Upstream) {
-			if w.Type(other) == "column" {
-				next = append(next, other)
+	w.spread = spread{
+		unknown: map[graph.ID]string{}, starts: map[graph.ID]bool{},
+		distance: func(id graph.ID) int { return w.distances[id] },
+		via:      func(id graph.ID) graph.ID { return w.vias[id] },
+	}
+	return w
+}
+
+// run walks to the end. With onlyTraced it crosses no gap and stops at a table.
+func (w *spreader) run(onlyTraced bool) spread {
+	for len(w.level) > 0 {
+		// Known edges go first, so that a guess never hides one.
+		for _, from := range w.level {
+			if !onlyTraced || w.Type(from) != "table" {
+				for _, to := range w.known(from) {
+					w.visit(from, to, "", w.Type(from) == "column" && w.Type(to) == "semantic_model")
+				}
 			}
 		}
-	}
-	return next
-}
-
-// unknown lists the neighbours of a column's table that the column may or may not matter to.
-func (w columnWalk) unknown(column graph.ID) []gap {
-	table := w.Parent(column)
-	if w.Type(column) != "column" || table == graph.None {
-		return nil
-	}
-	gaps, done := w.gaps[table]
-	if done {
-		return gaps
-	}
-	// Edges pass through an ephemeral model, so its own columns lead nowhere:
-	// they are a gap only to a walk that starts there.
-	inlined := w.direction == graph.Downstream && w.isEphemeral(table)
-	if inlined && column != w.start {
-		return nil
-	}
-	traced := w.traced(table)
-	for _, other := range w.readers(table, map[graph.ID]bool{}) {
-		reader := other
-		if w.direction == graph.Upstream {
-			reader = table
-		}
-		p := w.Entity(reader).Properties
-		reason := p.Get("lineage_unknown")
-		if inlined && w.Type(other) == "table" {
-			reason = "it inlines an ephemeral model; ask about the column that feeds this one"
-		}
-		if w.Type(other) != "column" && (reason != "" || !traced[other] && p.Get("column_lineage") != "complete") {
-			gaps = append(gaps, gap{other, cmp.Or(reason, "no column lineage is recorded")})
-		}
-	}
-	slices.SortFunc(gaps, func(a, b gap) int { return w.Compare(a.entity, b.entity) })
-	w.gaps[table] = gaps
-	return gaps
-}
-
-func (w columnWalk) isEphemeral(id graph.ID) bool {
-	return w.Type(id) == "table" && w.Entity(id).Properties.Get("materialized") == "ephemeral"
-}
-
-// readers lists a table's neighbours. Downstream, an ephemeral model gives way
-// to those that inline it.
-func (w columnWalk) readers(table graph.ID, seen map[graph.ID]bool) (list []graph.ID) {
-	for other := range w.Neighbors(table, w.direction) {
-		switch {
-		case seen[other]:
-		case w.direction == graph.Downstream && w.isEphemeral(other):
-			seen[other] = true
-			list = append(list, w.readers(other, seen)...)
-		default:
-			seen[other], list = true, append(list, other)
-		}
-	}
-	return list
-}
-
-// traced finds the entities that some column of a table has an edge with.
-func (w columnWalk) traced(table graph.ID) map[graph.ID]bool {
-	traced := map[graph.ID]bool{}
-	for _, column := range w.Columns(table) {
-		for _, other := range w.known(column) {
-			if w.Type(other) == "column" {
-				other = w.Parent(other)
-			}
-			traced[other] = true
-		}
-	}
-	// A job is traced if all that it writes is or, going upstream, any that it reads.
-	for job := range w.Neighbors(table, w.direction) {
-		if w.Type(job) != "job" || traced[job] {
-			continue
-		}
-		some, all := false, true
-		for other := range w.beyond(job) {
-			some, all = some || traced[other], all && traced[other]
-		}
-		traced[job] = some && (all || w.direction == graph.Upstream)
-	}
-	return traced
-}
-
-// beyond yields the datasets on the far side of a job.
-func (w columnWalk) beyond(job graph.ID) iter.Seq[graph.ID] {
-	return func(yield func(graph.ID) bool) {
-		for other, edge := range w.Neighbors(job, w.direction) {
-			if (edge == "reads" || edge == "writes") && !yield(other) {
-				return
+		for _, from := range w.level {
+			if !onlyTraced {
+				for _, g := range w.gapsOf(from) {
+					w.visit(from, g.entity, g.reason, false)
+				}
 			}
 		}
+		for _, from := range w.level {
+			for _, job := range w.carriers(from) {
+				w.visit(from, job, "", true)
+			}
+		}
+		w.reached = append(w.reached, w.sorted(w.next)...)
+		w.level, w.next = slices.DeleteFunc(w.next, func(id graph.ID) bool { return w.inPart[id] }), nil
+	}
+	return w.spread
+}
+
+func (w *spreader) visit(from, to graph.ID, unknown string, inPart bool) {
+	distance, seen := w.distances[to]
+	within := w.distances[from] < w.depth
+	switch {
+	case seen && distance == 0:
+		w.spread.starts[to] = w.spread.starts[to] || within
+	case seen && w.inPart[to] && !inPart: // all of it is affected after all
+		delete(w.inPart, to)
+		if distance <= w.distances[from] { // its turn has passed
+			for _, beyond := range w.known(to) {
+				w.visit(from, beyond, unknown, false)
+			}
+		}
+	case seen:
+	case !within:
+		w.deeper = true
+	default:
+		w.distances[to], w.vias[to], w.next = w.distances[from]+1, from, append(w.next, to)
+		if inPart {
+			w.inPart[to] = true
+		}
+		if unknown != "" {
+			w.unknown[to] = unknown
+		}
 	}
 }
 
-// carriers lists the jobs that run between a column and those that it has edges with.
-func (w columnWalk) carriers(column graph.ID) (jobs []graph.ID) {
-	if w.Type(column) != "column" {
-		return nil
-	}
-	for job := range w.Neighbors(w.Parent(column), w.direction) {
-		if w.Type(job) != "job" {
-			continue
-		}
-		ends := slices.Collect(w.beyond(job))
-		if slices.ContainsFunc(w.known(column), func(id graph.ID) bool { return slices.Contains(ends, id) || slices.Contains(ends, w.Parent(id)) }) {
-			jobs = append(jobs, job)
+// follow lists what impact reaches from any of some columns.
+func (v view) follow(columns []graph.ID, direction graph.Direction, depth int) []graph.ID {
+	s := v.spreader(columns, direction, depth).run(false)
+	for _, id := range columns {
+		if s.starts[id] {
+			s.reached = append(s.reached, id)
 		}
 	}
-	return jobs
+	return s.reached
 }

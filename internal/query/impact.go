@@ -108,12 +108,13 @@ type affectedJSON struct {
 	Table    string `json:"table,omitempty"` // of a column
 	derivation
 	LineageUnknown string `json:"lineage_unknown,omitempty"`
+	Possible       bool   `json:"possible,omitempty"` // counted with a whole table, and not traced to the column
 }
 
 func (v view) affectedJSON(s spread, id graph.ID) affectedJSON {
 	via := s.via(id)
 	a := affectedJSON{entityJSON: v.entityJSON(id), Distance: s.distance(id), Via: v.Entity(via).URN,
-		derivation: v.derivation(id, via), LineageUnknown: s.unknown[id]}
+		derivation: v.derivation(id, via), LineageUnknown: s.unknown[id], Possible: s.whole[id]}
 	if table := v.Parent(id); a.Type == "column" && table != graph.None {
 		a.Table = v.Entity(table).URN
 	}

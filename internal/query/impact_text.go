@@ -32,6 +32,9 @@ func (r impactResult) markdown() string {
 	l := r.listing(listed, r.rank)
 	p.Head = append(p.Head, pageNote(l.offset, len(listed))...)
 
+	if line := r.certainty(); line != "" {
+		p.Add(assemble.Item{Text: line, Kind: "summary line"})
+	}
 	p.Add(assemble.Item{Text: "By type: " + md.Tally(r.countTypes(r.affected), 20), Kind: "summary line"})
 	if columns := r.ofType(r.affected, "column"); len(columns) > 0 {
 		p.Add(assemble.Item{Text: "By table: " + r.byTable(columns), Kind: "summary line"})
@@ -97,6 +100,24 @@ func (r impactResult) head() []string {
 	return head
 }
 
+// certainty tells what is traced to a column from what only comes with a whole table.
+func (r impactResult) certainty() string {
+	n := 0
+	for _, id := range r.affected {
+		if r.whole[id] {
+			n++
+		}
+	}
+	if n == 0 {
+		return ""
+	}
+	why := "where the column filters, joins or groups a table, or lineage is unknown, all that follows is counted"
+	if r.upstream {
+		why = "where lineage is unknown, all that comes before is counted"
+	}
+	return fmt.Sprintf("Traced to the column: %s. Only possible, and marked so: %s; %s.", md.Number(len(r.affected)-n), md.Number(n), why)
+}
+
 func (r impactResult) byDistance() string {
 	var counts [maxDepth + 1]int
 	for _, id := range r.affected {
@@ -160,6 +181,9 @@ func (r impactResult) section(id graph.ID) string {
 
 func (r impactResult) line(id graph.ID, label func(graph.ID) string, steps int) string {
 	var remarks []string
+	if r.whole[id] {
+		remarks = append(remarks, "possible")
+	}
 	if r.group(id) != otherGroup || r.Type(id) == "column" {
 		remarks = append(remarks, fmt.Sprintf("distance %d", r.distance(id)))
 	}

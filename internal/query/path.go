@@ -80,6 +80,9 @@ func (r pathResult) step(a, b graph.ID) string {
 	if reason := r.unknown[b]; reason != "" {
 		return r.urn(a) + " may matter to " + r.mention(b, "lineage unknown: "+md.Brief(reason, briefBytes))
 	}
+	if r.Type(b) != "column" {
+		return r.urn(a) + " reaches " + r.mention(b) + " through a job or semantic model"
+	}
 	return r.mention(b, r.derivation(a, b).String()) + " shapes the table of " + r.urn(a)
 }
 

@@ -88,7 +88,11 @@ func (c *call) resolveColumn(tableRef, name string) (graph.ID, error) {
 	for i := range names {
 		names[i] = quoted(names[i])
 	}
-	return graph.None, fail(NotFound, "No such entity: %s has no column %s. Nearest: %s", c.urn(table), quoted(name), md.List(names, min(8, c.fewInError())))
+	hint := ""
+	if c.Revision() > 1 && !c.past {
+		hint = " If it was dropped or renamed, what_changed says when, and impact with an earlier as_of shows what used it."
+	}
+	return graph.None, fail(NotFound, "No such entity: %s has no column %s.%s Nearest: %s", c.urn(table), quoted(name), hint, md.List(names, min(8, c.fewInError())))
 }
 
 // sharedPairs scores how alike two names are by the pairs of letters that they share.

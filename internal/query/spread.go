@@ -17,13 +17,18 @@ type spread struct {
 	// unknown gives, for each entity that is counted only because its column
 	// lineage is not known, the reason.
 	unknown map[graph.ID]string
+	// whole holds what no chain of edges ties to the column at the start: it is
+	// counted because all of some table is.
+	whole map[graph.ID]bool
+	// starts holds those of several starts that lie beyond another.
+	starts map[graph.ID]bool
 }
 
 // spread follows a change to an entity. It enters columns only if it starts at
 // one, or if they are asked for.
 func (v view) spread(start graph.ID, direction graph.Direction, depth int, withColumns bool) spread {
 	if v.Type(start) == "column" {
-		return v.columnSpread(start, direction, depth)
+		return v.columnSpread([]graph.ID{start}, direction, depth)
 	}
 	w := graph.Walk{From: []graph.ID{start}, Direction: direction, Depth: depth}
 	if !withColumns {

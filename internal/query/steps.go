@@ -30,7 +30,7 @@ func askSteps(c *call) (result, error) {
 	}
 	ctx, cancel := context.WithTimeout(c.ctx, stepsTime)
 	defer cancel()
-	found, err := q.Run(ctx, c.Graph, c.resolve)
+	found, err := q.Run(ctx, c.Graph, c.resolve, c.follow)
 	if errors.Is(err, context.DeadlineExceeded) && c.ctx.Err() == nil {
 		return nil, fail(InvalidArgument, "The query was stopped after %v. Narrow it early, with start or type, or give follow a depth.", stepsTime)
 	} else if err != nil {
@@ -38,6 +38,9 @@ func askSteps(c *call) (result, error) {
 	}
 	if found.Emptied != "" {
 		c.note("nothing was left after %s.", found.Emptied)
+	}
+	for _, step := range found.Idle {
+		c.note("%s removed nothing, since nothing in the graph matches it; check its spelling.", step)
 	}
 	return stepsResult{c, found.Entities, q.Count}, nil
 }

@@ -36,11 +36,12 @@ type Query struct {
 }
 
 type step struct {
-	op    string
-	key   string   // of has and lacks; of follow, the way: out, in, downstream or upstream
-	words []string // names, types or values; none means any
-	depth int
-	sub   []step
+	number int // of its object in the list, from 1
+	op     string
+	key    string   // of has and lacks; of follow, the way: out, in, downstream or upstream
+	words  []string // names, types or values; none means any
+	depth  int
+	sub    []step
 }
 
 // Parse reads a query.
@@ -78,7 +79,10 @@ func (p *parser) list(value gjson.Result, nesting int) (steps []step, err error)
 		if n := len(parsed); n > 0 && parsed[n-1].op == "count" && (nesting > 0 || i < len(objects)-1) {
 			return nil, fmt.Errorf("step %d: count can only be the very last step", i+1)
 		}
-		steps = append(steps, parsed...)
+		for _, s := range parsed {
+			s.number = i + 1
+			steps = append(steps, s)
+		}
 	}
 	if len(steps) == 0 {
 		return nil, errors.New("there are no steps; an example is " + example)
@@ -91,6 +95,9 @@ func (p *parser) object(object gjson.Result, nesting int) (steps []step, err err
 		return nil, errors.New("each step must be an object, as in " + example)
 	}
 	members := object.Map()
+	if len(object.Get("@keys").Array()) > len(members) {
+		return nil, errors.New("it has one key twice; give each a step of its own")
+	}
 	for _, key := range slices.Sorted(maps.Keys(members)) {
 		if !slices.Contains(operations, key) && (key != "depth" || !members["follow"].Exists()) {
 			return nil, fmt.Errorf("%.40q is not a step; the steps are %s, as in %s", key, strings.Join(operations, ", "), example)

@@ -1,0 +1,177 @@
+package query
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+
+	"github.com/sextant/sextant/graph"
+)
+
+// columnWalk says where a change goes in one step, as far as columns tell.
+type columnWalk struct {
+	view
+	origins   map[graph.ID]bool // where the walk began
+	direction graph.Direction
+	gaps      map[graph.ID][]gap // by table
+}
+
+func (v view) columnWalk(starts []graph.ID, direction graph.Direction) columnWalk {
+	w := columnWalk{view: v, origins: map[graph.ID]bool{}, direction: direction, gaps: map[graph.ID][]gap{}}
+	for _, id := range starts {
+		w.origins[id] = true
+	}
+	return w
+}
+
+// gap is a neighbour of a table whose use of columns is not known.
+type gap struct {
+	entity graph.ID
+	reason string
+}
+
+// known lists what an entity's own edges lead to.
+func (w columnWalk) known(id graph.ID) (next []graph.ID) {
+	isColumn, table := w.Type(id) == "column", w.Parent(id)
+	for other := range w.Neighbors(id, w.direction) {
+		if isColumn && other != table || !isColumn && w.Type(other) != "column" {
+			next = append(next, other)
+		}
+	}
+	if isColumn && w.direction == graph.Upstream { // what filters, joins or groups a table shapes all its columns
+		for other := range w.Neighbors(table, graph.Upstream) {
+			if w.Type(other) == "column" {
+				next = append(next, other)
+			}
+		}
+	}
+	return next
+}
+
+// gapsOf lists the neighbours of a column's table that the column may or may not matter to.
+func (w columnWalk) gapsOf(column graph.ID) []gap {
+	table := w.Parent(column)
+	if w.Type(column) != "column" || table == graph.None {
+		return nil
+	}
+	// Edges pass through an ephemeral model, so its own columns lead nowhere:
+	// they are a gap only to a walk that starts there.
+	inlined := w.direction == graph.Downstream && w.isEphemeral(table)
+	if inlined && !w.origins[column] {
+		return nil
+	}
+	gaps, done := w.gaps[table]
+	if done {
+		return gaps
+	}
+	traced := w.traced(table)
+	for _, other := range w.readers(table, map[graph.ID]bool{}) {
+		reader := other
+		if w.direction == graph.Upstream {
+			reader = table
+		}
+		p := w.Entity(reader).Properties
+		reason := p.Get("lineage_unknown")
+		if inlined && w.Type(other) == "table" {
+			reason = "it inlines an ephemeral model; ask about the column that feeds this one"
+		}
+		if w.Type(other) != "column" && (reason != "" || !traced[other] && p.Get("column_lineage") != "complete") {
+			gaps = append(gaps, gap{other, cmp.Or(reason, "no column lineage is recorded")})
+		} else if w.Type(other) == "semantic_model" && w.direction == graph.Downstream {
+			gaps = append(gaps, w.untracedMetrics(other)...)
+		}
+	}
+	slices.SortFunc(gaps, func(a, b gap) int { return w.Compare(a.entity, b.entity) })
+	w.gaps[table] = gaps
+	return gaps
+}
+
+// untracedMetrics lists the metrics of a semantic model that name no column.
+// The others have edges of their own, which decide.
+func (w columnWalk) untracedMetrics(model graph.ID) (gaps []gap) {
+next:
+	for _, metric := range w.known(model) {
+		for other := range w.Neighbors(metric, graph.Upstream) {
+			if w.Type(other) == "column" {
+				continue next
+			}
+		}
+		if w.Type(metric) == "metric" {
+			gaps = append(gaps, gap{metric, "which columns of its semantic model it uses is not recorded"})
+		}
+	}
+	return gaps
+}
+
+func (w columnWalk) isEphemeral(id graph.ID) bool {
+	return w.Type(id) == "table" && w.Entity(id).Properties.Get("materialized") == "ephemeral"
+}
+
+// readers lists a table's neighbours. Downstream, an ephemeral model gives way
+// to those that inline it.
+func (w columnWalk) readers(table graph.ID, seen map[graph.ID]bool) (list []graph.ID) {
+	for other := range w.Neighbors(table, w.direction) {
+		switch {
+		case seen[other]:
+		case w.direction == graph.Downstream && w.isEphemeral(other):
+			seen[other] = true
+			list = append(list, w.readers(other, seen)...)
+		default:
+			seen[other], list = true, append(list, other)
+		}
+	}
+	return list
+}
+
+// traced finds the entities that some column of a table has an edge with.
+func (w columnWalk) traced(table graph.ID) map[graph.ID]bool {
+	traced := map[graph.ID]bool{}
+	for _, column := range w.Columns(table) {
+		for _, other := range w.known(column) {
+			if w.Type(other) == "column" {
+				other = w.Parent(other)
+			}
+			traced[other] = true
+		}
+	}
+	// A job is traced if all that it writes is or, going upstream, any that it reads.
+	for job := range w.Neighbors(table, w.direction) {
+		if w.Type(job) != "job" || traced[job] {
+			continue
+		}
+		some, all := false, true
+		for other := range w.beyond(job) {
+			some, all = some || traced[other], all && traced[other]
+		}
+		traced[job] = some && (all || w.direction == graph.Upstream)
+	}
+	return traced
+}
+
+// beyond yields the datasets on the far side of a job.
+func (w columnWalk) beyond(job graph.ID) iter.Seq[graph.ID] {
+	return func(yield func(graph.ID) bool) {
+		for other, edge := range w.Neighbors(job, w.direction) {
+			if (edge == "reads" || edge == "writes") && !yield(other) {
+				return
+			}
+		}
+	}
+}
+
+// carriers lists the jobs that run between a column and those that it has edges with.
+func (w columnWalk) carriers(column graph.ID) (jobs []graph.ID) {
+	if w.Type(column) != "column" {
+		return nil
+	}
+	for job := range w.Neighbors(w.Parent(column), w.direction) {
+		if w.Type(job) != "job" {
+			continue
+		}
+		ends := slices.Collect(w.beyond(job))
+		if slices.ContainsFunc(w.known(column), func(id graph.ID) bool { return slices.Contains(ends, id) || slices.Contains(ends, w.Parent(id)) }) {
+			jobs = append(jobs, job)
+		}
+	}
+	return jobs
+}
