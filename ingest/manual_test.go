@@ -79,6 +79,7 @@ func TestBadHandWrittenFiles(t *testing.T) {
 		{"a.csv", "name,type\n,job\n", "a.csv:2:", `no "name"`},
 		{"a.csv", "name,type\n\"a,job\n", "a.csv:2:", "quote"},
 		{"a.csv", "name,type\ncaf\xe9,job\n", "a.csv:2:", "UTF-8"},
+		{"a.csv", "name,type,rows\na,job,2\nTotal,,2\n", "a.csv:3:", `no "type"`},
 		{"a.csv", "x,y\n1,2\n", "a.csv:", "no header"},
 		{"a.yaml", "entities:\n  - {name: a, type: job}\nedgse:\n  - a reads b\n", "a.yaml:4:", `"edgse"`},
 		{"a.yaml", "edges:\n  - {from: {job: a}, type: reads, to: b}\n", "a.yaml:2:", "no space after the colon"},

@@ -3,6 +3,7 @@ package ingest_test
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -44,6 +45,8 @@ func TestWhatADocumentAttachesTo(t *testing.T) {
 		"code.md":         {"```sql\nselect * from shop.raw.app_users\n```\nand `orders`", []string{"app_users?", "orders?"}},
 		"README.md":       {"# Shop\n\nWe build fct_sales.", nil},
 		"sales/README.md": {"# fct_sales\n\nFrom `orders`.", []string{"fct_sales?"}},
+		"cr.md":           {"---\rentity: orders\r---\rText.", []string{"orders"}},
+		"deep.md":         {strings.Repeat("- ", 900) + "fct_sales" + strings.Repeat("\n", 50_000) + "End.", []string{"fct_sales?"}},
 		"CHANGELOG.md":    {"# 1.0\n\n- fct_sales", nil},
 	}
 	f := files{"w.jsonl": warehouse, "LICENSE.md": "Permission is granted.", "vendor/x/doc.md": "Theirs.", "empty.md": "---\ntitle: A\n---\n"}

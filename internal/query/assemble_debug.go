@@ -98,8 +98,9 @@ func (a *assembly) findSuspects(reach *graph.Reach) error {
 			return err
 		}
 		earliest := revisions[len(revisions)-1].Time.Add(-recentTime)
+		first := revisions[0] // the files of one import share a time
 		revisions = slices.DeleteFunc(revisions, func(r store.Revision) bool {
-			return r.Time.Before(earliest) || r.Removed == 0 && r.Added > bulkLoad
+			return r.Time.Before(earliest) || r.Removed == 0 && (r.Added > bulkLoad || first.Revision == 1 && r.Time.Equal(first.Time))
 		})
 		a.suspects, err = a.changesIn(tx, revisions, reach)
 		return err

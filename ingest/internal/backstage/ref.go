@@ -17,6 +17,8 @@ type ref struct{ kind, namespace, name string }
 // Looser than Backstage's rule, which an installation can change.
 var validPart = regexp.MustCompile(`^[\pL\pN][\pL\pN_.@+ -]*$`)
 
+var validKind = regexp.MustCompile(`^[a-z][a-z0-9_-]*$`)
+
 // parseRef takes what the text leaves out from defaults.
 func parseRef(text string, defaults ref) ref {
 	r := defaults
@@ -38,7 +40,7 @@ func (r ref) folded() ref {
 func (r ref) valid() bool {
 	// The length is checked apart, since a counted repeat is slow to compile at every start.
 	valid := func(part string) bool { return utf8.RuneCountInString(part) <= 253 && validPart.MatchString(part) }
-	return valid(r.kind) && valid(r.namespace) && valid(r.name)
+	return valid(r.kind) && validKind.MatchString(r.kind) && valid(r.namespace) && valid(r.name)
 }
 
 func (r ref) String() string { return naming.Safe(r.kind + ":" + r.namespace + "/" + r.name) }

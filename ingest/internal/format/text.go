@@ -19,8 +19,10 @@ func ReadText(r io.Reader, limit int) ([]byte, error) {
 	}
 	n := 0
 	for line := range bytes.Lines(text) {
-		if n++; !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
+		if n++; !utf8.Valid(line) {
 			return nil, Errorf(n, "the text is not UTF-8; save the file as UTF-8")
+		} else if bytes.IndexByte(line, 0) >= 0 {
+			return nil, Errorf(n, "the text has a NUL character; remove it, or save the file as UTF-8")
 		}
 	}
 	return text, nil

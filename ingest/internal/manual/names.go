@@ -25,6 +25,9 @@ func (b *builder) identify(r row) string {
 	if name != nil && strings.Trim(text, "0123456789") == "" { // a row's number
 		text = b.name(name)
 	}
+	if typ == "" && !strings.ContainsAny(text, ":.") && len(r.Keys) == 1 || typ == "" && strings.EqualFold(text, "total") {
+		b.fail(r.Node, `%.60q has no "type"; give it one, or remove it if it is no entity`, text)
+	}
 	var urn string
 	switch prefix, rest, typed := strings.Cut(text, ":"); {
 	case typed && (key == "urn" || key == "entity_urn") && (typ != "tool" || strings.Contains(rest, ":") || prefix == "tool"):

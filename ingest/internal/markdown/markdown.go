@@ -51,7 +51,7 @@ func read(in *format.Input) (graph.Batch, error) {
 	if err != nil {
 		return graph.Batch{}, err
 	}
-	front, body, err := splitFrontMatter(strings.ReplaceAll(string(text), "\r\n", "\n"), in.Warnf)
+	front, body, err := splitFrontMatter(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), in.Warnf)
 	if err != nil {
 		return graph.Batch{}, err
 	}

@@ -10,8 +10,11 @@ import (
 	"github.com/yuin/goldmark/text"
 )
 
-// maxLine is the longest line whose structure is read. The parser takes quadratic time on some longer ones.
-const maxLine = 2000
+// The parser takes quadratic time on long lines and deep lists, and an outline needs neither.
+const (
+	maxLine   = 2000
+	maxMargin = 16 // bytes of indentation, bullets and quotation marks
+)
 
 // outline is what a document's structure says.
 type outline struct {
@@ -30,6 +33,9 @@ func outlineOf(body string) outline {
 	const openingBytes = 240
 	var short []byte
 	for line := range strings.Lines(body) {
+		if len(line)-len(strings.TrimLeft(line, " \t>-*+.)0123456789")) > maxMargin && strings.Trim(line, "-\n") != "" {
+			continue
+		}
 		short = append(append(short, strings.TrimSuffix(line[:min(len(line), maxLine)], "\n")...), '\n')
 	}
 	var o outline

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/sextant/sextant/graph"
 )
 
@@ -23,7 +25,7 @@ func Slug(name string) string { return strings.Join(words(name), "-") }
 func Key(text string) string {
 	var spaced strings.Builder
 	last := ' '
-	for _, r := range text {
+	for _, r := range norm.NFKC.String(text) {
 		if unicode.IsUpper(r) && unicode.IsLower(last) {
 			spaced.WriteByte(' ')
 		}

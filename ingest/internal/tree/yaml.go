@@ -44,6 +44,9 @@ func syntaxError(err error, text []byte) error {
 		return err
 	}
 	line, _ := strconv.Atoi(m[1])
+	if line == 0 && !strings.Contains(m[2], "unknown anchor") && !strings.Contains(m[2], "control char") {
+		line = 1 // which the parser leaves unsaid
+	}
 	switch {
 	case strings.Contains(m[2], "max depth"):
 		return tooDeep(line)
