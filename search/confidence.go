@@ -32,7 +32,8 @@ func (r *ranking) weighQuery(rarest float64) {
 		}
 	}
 	if whole += unknown; whole > 0 {
-		r.enough = min(whole, rarest*(r.w.enough+3*math.Pow(unknown/whole, 3)))
+		share := unknown / whole
+		r.enough = min(whole, rarest*(r.w.enough+3*share*share*share))
 	}
 	if r.known == 0 && unknown > 0 {
 		r.enough *= 1.5 // all that matched was guessed at

@@ -100,7 +100,7 @@ func stop(cmd *exec.Cmd) error {
 	}
 	if cmd.Process.Signal(os.Interrupt) != nil { // Windows has no such signal
 		kill(cmd)
-		return nil
+		return nil //nolint:nilerr // it has stopped all the same
 	}
 	return cmd.Wait()
 }

@@ -136,7 +136,7 @@ func scriptedModel(w http.ResponseWriter, r *http.Request) {
 	messages, able := gjson.GetBytes(body, "messages").Array(), gjson.GetBytes(body, "model").Str == "able"
 	task, last := messages[1].Get("content").Str, messages[len(messages)-1].Get("content").Str
 	var name, args string
-	switch found := regexp.MustCompile("depot:(\\w+)").FindStringSubmatch(messages[min(3, len(messages)-1)].Get("content").Str); {
+	switch found := regexp.MustCompile(`depot:(\w+)`).FindStringSubmatch(messages[min(3, len(messages)-1)].Get("content").Str); {
 	case len(messages) == 2 && gjson.GetBytes(body, `tools.#(function.name=="search_capabilities")`).Exists():
 		name, args = "search_capabilities", fmt.Sprintf(`{"query":%q}`, regexp.MustCompile("reserves stock|shipment|inventory report").FindString(task))
 	case found == nil || found[1] == "reserve_stock":

@@ -31,7 +31,7 @@ func echo(_ context.Context, r *sdk.CallToolRequest) (*sdk.CallToolResult, error
 func official() *sdk.Server {
 	s := sdk.NewServer(&sdk.Implementation{Name: "official", Version: "1.2"}, &sdk.ServerOptions{PageSize: 1})
 	addTool(s, "echo", echo)
-	addTool(s, "ask", func(ctx context.Context, r *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+	addTool(s, "ask", func(_ context.Context, r *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 		if answer, ok := r.Params.InputResponses["q"].(*sdk.ElicitResult); ok {
 			return text(answer.Action), nil
 		}

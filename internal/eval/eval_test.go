@@ -193,7 +193,7 @@ func (s subject) explain(format string, args ...any) {
 }
 
 func (s subject) report(measure string, got, least, most float64) {
-	fmt.Printf("%-25s %-46s %.3f\n", s.Set.Name, measure, got)
+	fmt.Printf("%-25s %-46s %.3f\n", s.Name, measure, got)
 	if got < least || got > most {
 		s.Errorf("%s is %.3f, and should be from %v to %v", measure, got, least, most)
 	}

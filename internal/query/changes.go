@@ -23,8 +23,9 @@ func askChanges(c *call) (result, error) {
 	r := changesResult{call: c}
 	var lineage *graph.Reach
 	ref := c.args.text("urn")
-	id, unresolved := graph.None, error(nil)
+	var unresolved error
 	if ref != "" {
+		var id graph.ID
 		if id, unresolved = c.resolve(ref); unresolved == nil {
 			r.subject, lineage = c.Entity(id).URN, c.allUpstream(id)
 		}

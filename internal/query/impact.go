@@ -28,7 +28,7 @@ func askImpact(c *call) (result, error) {
 	if r.upstream {
 		direction = graph.Upstream
 	}
-	r.spread = c.view.spread(id, direction, c.args.integer("depth"), types.names("column"))
+	r.spread = c.spread(id, direction, c.args.integer("depth"), types.names("column"))
 	r.affected = r.reached
 	if len(types) > 0 {
 		r.affected = slices.DeleteFunc(slices.Clone(r.reached), func(id graph.ID) bool { return !types.keeps(c.Type(id)) })

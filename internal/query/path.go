@@ -35,7 +35,7 @@ func askPath(c *call, from graph.ID) (result, error) {
 		if r.upstream {
 			direction = graph.Upstream
 		}
-		r.spread = c.view.spread(from, direction, 1<<30, c.Type(to) == "column")
+		r.spread = c.spread(from, direction, 1<<30, c.Type(to) == "column")
 		// To reach a table's column is to reach the table, and to reach all of a table is to reach its column.
 		ends := slices.DeleteFunc(slices.Clone(r.reached), func(id graph.ID) bool {
 			return id != to && (c.Type(id) != "column" || c.Parent(id) != to) && (c.Type(to) != "column" || c.Parent(to) != id)

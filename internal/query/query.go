@@ -20,11 +20,11 @@ type Engine struct {
 	catalog   *catalog.Catalog
 	tokenizer *assemble.Tokenizer
 	callable  Callable // nil: every backend's tools
-	digests   digests
+	digests   *digests
 }
 
 // New returns an engine.
-func New(c *catalog.Catalog, t *assemble.Tokenizer) *Engine { return &Engine{catalog: c, tokenizer: t} }
+func New(c *catalog.Catalog, t *assemble.Tokenizer) *Engine { return &Engine{catalog: c, tokenizer: t, digests: new(digests)} }
 
 // Tokenizer returns what it counts tokens with, which is costly to load twice.
 func (e *Engine) Tokenizer() *assemble.Tokenizer { return e.tokenizer }

@@ -147,6 +147,7 @@ func TestShutdownEndsStreamsAndFinishesRequests(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer stream.Body.Close()
+	defer stream.Body.Close()
 	streamed := make(chan error, 1)
 	go func() {
 		<-entered
