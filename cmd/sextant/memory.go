@@ -12,21 +12,23 @@ const (
 	// A server shares a laptop with an editor, so its heap may grow by half
 	// between collections, not double.
 	serverGCPercent = 50
+	// A small heap may grow by this much, or the SDK's buffers would have it collected every few calls.
+	leastGrowth = 48 << 20
 	// While the graph loads, nearly all that is allocated stays, so collecting would only delay it.
 	loadingGCPercent = 400
-	memoryCheck      = time.Second
-	quietBytes       = 2 << 20  // allocating less between checks is being idle
+	memoryCheck      = time.Second / 2
+	quietBytes       = 1 << 20  // allocating less between checks is being idle
 	spareBytes       = 32 << 20 // less is not worth a collection
 )
 
 // keepMemoryLow gives back what an import or an index build needed as soon as
 // the process is idle, which the runtime would take minutes to do.
 func keepMemoryLow(ctx context.Context) {
-	if os.Getenv("GOGC") == "" {
+	tuning := os.Getenv("GOGC") == ""
+	if tuning {
 		debug.SetGCPercent(loadingGCPercent)
-		defer time.AfterFunc(memoryCheck/2, func() { debug.SetGCPercent(serverGCPercent) }).Stop()
 	}
-	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
+	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}, {Name: "/gc/heap/live:bytes"}}
 	var atLastCheck, atLastRelease uint64
 	for tick := time.Tick(memoryCheck); ; {
 		select {
@@ -35,6 +37,9 @@ func keepMemoryLow(ctx context.Context) {
 			return
 		}
 		metrics.Read(sample)
+		if tuning {
+			debug.SetGCPercent(min(loadingGCPercent, max(serverGCPercent, int(100*leastGrowth/(sample[1].Value.Uint64()+1)))))
+		}
 		allocated := sample[0].Value.Uint64()
 		if allocated-atLastCheck < quietBytes && allocated-atLastRelease > spareBytes {
 			debug.FreeOSMemory()
