@@ -16,6 +16,7 @@ type node struct {
 
 	named bool  // the query names it
 	visit int   // the last walk that came by
+	under int   // the last walk that came by under an EXISTS
 	roles uint8 // the roles in which the walk for conditions came by
 }
 
@@ -27,6 +28,7 @@ const (
 	computed                  // a function of its inputs
 	doubtful                  // its inputs, and perhaps more
 	condition                 // what decides on rows
+	existence                 // EXISTS: a value made of what decides on rows
 )
 
 func doubt(reason string, inputs ...*node) *node {
@@ -66,15 +68,21 @@ func (r *resolver) output(name string, start *node) Output {
 	// walk visits what start reaches. With no expression it stops at the
 	// nodes that compute, and returns them.
 	walk := func(start *node, expression *string) (steps []*node) {
-		for stack := []*node{start}; len(stack) > 0; {
+		type stop struct {
+			*node
+			inExists bool // so conditions are inputs too
+		}
+		for stack := []stop{{start, false}}; len(stack) > 0; {
 			n := stack[len(stack)-1]
-			if stack = stack[:len(stack)-1]; n.visit == r.visit || n.kind == condition {
+			if stack = stack[:len(stack)-1]; n.under == r.visit || !n.inExists && (n.visit == r.visit || n.kind == condition) {
 				continue
 			}
-			n.visit = r.visit
+			if n.visit = r.visit; n.inExists {
+				n.under = r.visit
+			}
 			switch {
 			case n.kind == computed && expression == nil:
-				steps = append(steps, n)
+				steps = append(steps, n.node)
 				continue
 			case n.kind == doubtful:
 				out.Unknown = cmp.Or(out.Unknown, n.text)
@@ -93,7 +101,7 @@ func (r *resolver) output(name string, start *node) Output {
 			}
 			r.spend(len(n.inputs))
 			for i := len(n.inputs) - 1; i >= 0; i-- {
-				stack = append(stack, n.inputs[i])
+				stack = append(stack, stop{n.inputs[i], n.inExists || n.kind == existence})
 			}
 		}
 		return steps

@@ -95,8 +95,10 @@ func (r *resolver) value(e *expr, sc *scope) *node {
 	}
 	for _, sub := range e.queries {
 		rel := r.query(sub.query, sc, nil)
-		if n.inputs = append(n.inputs, rel.rows); !sub.exists {
-			n.inputs = append(n.inputs, rel.whole()...)
+		if sub.exists {
+			n.inputs = append(n.inputs, &node{kind: existence, inputs: []*node{rel.rows}})
+		} else {
+			n.inputs = append(append(n.inputs, rel.rows), rel.whole()...)
 		}
 	}
 	for _, name := range e.windows {
