@@ -95,6 +95,8 @@ func TestTheDemoLeadsToItsFault(t *testing.T) {
 	}
 	wantAssembled(t, c, map[string]any{"query": "debug the user sessions pipeline", "intent": "debug"},
 		"stg_page_views", `"anonymous_id" not found`, "visitor_id", "dbt build --select stg_page_views+")
+	wantAssembled(t, c, map[string]any{"query": "debug the user sessions pipeline", "intent": "debug", "token_budget": 1000},
+		`"anonymous_id" not found`, "raw.page_views#anonymous_id`: column removed and `visitor_id` added in its place, so probably renamed")
 	wantAssembled(t, c, map[string]any{"query": "what metrics come from this table", "seed_urns": "table:user_sessions", "intent": "analyze"},
 		"metric:fernwood.daily_active_users", "metric:fernwood.average_session_duration", "skipped")
 }

@@ -79,12 +79,14 @@ func TestTheSemanticLayerKeepsItsColumns(t *testing.T) {
 				`"filter":{"where_filters":[{"where_sql_template":"{{ Dimension('order__place') }} = 1"}]}`),
 			node("metric", "inline", dependsOn("semantic_model.shop.s"),
 				`"type_params":{"expr":"note","metric_aggregation_params":{"semantic_model":"s","agg":"count"}}`),
+			node("metric", "buys", dependsOn("semantic_model.shop.s"), `"type":"conversion","type_params":{"conversion_type_params":`+
+				`{"entity":"order","base_measure":{"name":"m"},"conversion_measure":{"name":"m"},"constant_properties":[{"base_property":"place"}]}}`),
 			node("metric", "old", dependsOn("model.shop.a"), `"calculation_method":"max","expression":"amount","timestamp":"day"`),
 			node("exposure", "board", dependsOn("model.shop.a"), `"type":"dashboard","meta":{"columns":["a.ZIP"]}`)),
 		"catalog.json": catalogOf("model.shop.a", "id", "day", "zip", "amount", "note"),
 	})
 	for urn, want := range map[string]string{
-		"semantic_model:shop.s": "amount day id zip", "metric:shop.total": "amount day id zip",
+		"semantic_model:shop.s": "amount day id zip", "metric:shop.total": "amount day id zip", "metric:shop.buys": "amount day id zip",
 		"metric:shop.inline": "day note", "metric:shop.old": "amount day", "dashboard:shop.board": "zip",
 	} {
 		wantList(t, urn, edgesFrom(r, urn)[1:], strings.Split("uses "+tableA+"#"+strings.ReplaceAll(want, " ", ",uses "+tableA+"#"), ",")...)

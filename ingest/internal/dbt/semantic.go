@@ -39,14 +39,42 @@ func (p *project) linkSemanticLayer() {
 			p.use(r, r.node, string(r.Expression))
 			p.use(r, r.node, r.Timestamp)
 		case r.Kind == "metric":
-			if m, ok := p.measure(r.node); ok {
+			p.linkConversion(r)
+			m, ok := p.measure(r.node)
+			if ok {
 				p.use(r, m.model, m.sql)
 				p.use(r, m.model, sqlOf(named(m.model.Dimensions, m.timeDimension)))
 			}
 			for _, field := range filterField.FindAllStringSubmatch(r.filter(), -1) {
 				for _, model := range byEntity[field[1]] {
 					p.use(r, model, sqlOf(named(model.Dimensions, field[2])))
+					p.use(r, model, sqlOf(named(model.Entities, field[2])))
+					if ok && model != m.model { // the two are joined by that entity
+						p.use(r, model, sqlOf(named(model.Entities, field[1])))
+						p.use(r, m.model, sqlOf(named(m.model.Entities, field[1])))
+					}
 				}
+			}
+		}
+	}
+}
+
+// linkConversion links a conversion metric to its two measures, and to what matches their events.
+func (p *project) linkConversion(r *resource) {
+	params := r.Params.get("conversion_type_params")
+	for _, model := range p.parents(r.node) {
+		for _, side := range []string{"base", "conversion"} {
+			m := named(model.Measures, params.Get(side+"_measure.name").Str)
+			if !m.Exists() {
+				continue
+			}
+			p.use(r, model, sqlOf(m))
+			names := []string{params.Get("entity").Str, cmp.Or(m.Get("agg_time_dimension").Str, model.Defaults.get("agg_time_dimension").Str)}
+			for _, property := range params.Get("constant_properties.#." + side + "_property").Array() {
+				names = append(names, property.Str)
+			}
+			for _, name := range names {
+				p.use(r, model, cmp.Or(sqlOf(named(model.Entities, name)), sqlOf(named(model.Dimensions, name))))
 			}
 		}
 	}
