@@ -35,6 +35,8 @@ type Entry struct {
 	Diff string // plain text; changed lines, if there are any to show
 	// Edge is set if the change is to an edge, whose source URN is.
 	Edge *graph.Edge
+	// Former is set if the entity moved, to the URN that it had.
+	Former string
 }
 
 // Describe lists what a change did, by kind and then by URN.
@@ -127,22 +129,34 @@ func (d *describer) markWhole(e *graph.Entity) {
 	}
 }
 
-// findRenames pairs an entity that went with one that came and has its URN as an alias.
+// findRenames pairs an entity that went with one that came, if either has the
+// other's URN as an alias: an import remembers the old name, and its revert the new.
 func (d *describer) findRenames(before, after []graph.Entity) {
-	gone := make(map[string]bool, len(before))
+	gone, came := make(map[string]bool, len(before)), map[string]bool{}
 	for _, e := range before {
 		gone[e.URN] = true
 	}
-	stayed := map[string]bool{}
 	for _, e := range after {
 		if gone[e.URN] {
-			gone[e.URN], stayed[e.URN] = false, true
+			gone[e.URN] = false
+		} else {
+			came[e.URN] = true
+		}
+	}
+	pair := func(was, now string) {
+		if gone[was] && came[now] {
+			d.renamed[was], gone[was], came[now] = now, false, false
+			d.entries = append(d.entries, Entry{URN: now, Kind: Detail, Text: "moved from " + md.Code(was), Former: was})
 		}
 	}
 	for _, e := range after {
-		if i := slices.IndexFunc(e.Aliases, func(a string) bool { return gone[a] }); i >= 0 && !stayed[e.URN] {
-			d.renamed[e.Aliases[i]], gone[e.Aliases[i]] = e.URN, false
-			d.add(e.URN, Detail, "moved from "+md.Code(e.Aliases[i]))
+		for _, alias := range e.Aliases {
+			pair(alias, e.URN)
+		}
+	}
+	for _, e := range before {
+		for _, alias := range e.Aliases {
+			pair(e.URN, alias)
 		}
 	}
 }

@@ -55,6 +55,8 @@ func TestDescribe(t *testing.T) {
 		"a new table":               {nil, facts("t", "t#a", "t contains t#a", "s#x feeds t#a"), Arrival, "t: added"},
 		"moved": {facts("prod.t", "prod.t#a "+first, "s#x feeds prod.t#a"), facts("dev.t was prod.t", "dev.t#a "+first, "s#x feeds dev.t#a"), Detail,
 			"dev.t: moved from `prod.t`"},
+		"moved back by a revert": {facts("dev.t was prod.t", "dev.t#a "+first, "m depends_on dev.t"), facts("prod.t", "prod.t#a "+first, "m depends_on prod.t"), Detail,
+			"prod.t: moved from `dev.t`"},
 		"SQL": {facts(`t {"sql":"select\n a\nfrom s"}`, "s#a feeds t#c"), facts(`t {"sql":"select\n b\nfrom s"}`, "s#b feeds t#c"), Logic,
 			"t: SQL changed - a\n+ b"},
 		"a macro": {facts(`t {"compiled_sql":"1","sql":"m()"}`), facts(`t {"compiled_sql":"2","sql":"m()"}`), Logic,

@@ -15,6 +15,7 @@ import (
 type changesResult struct {
 	*call
 	subject string // the URN asked about, if any
+	gone    bool   // the subject is no longer in the graph
 	since   int64
 	changes []change
 }
@@ -69,7 +70,7 @@ func (r *changesResult) keepRemoved(urn string, unresolved error) error {
 	if kept == nil {
 		return unresolved
 	}
-	r.subject, r.changes = urn, kept
+	r.subject, r.changes, r.gone = urn, kept, true
 	r.notes = slices.Compact(r.notes)
 	r.note("it is no longer in the graph, so what was upstream of it is not followed.")
 	return nil
@@ -81,7 +82,10 @@ var changeKinds = [...]string{history.Removal: "removal", history.Shape: "schema
 func (r changesResult) markdown() string {
 	title := "# " + md.Count(len(r.changes), "change")
 	if r.subject != "" {
-		title += " to " + md.Code(r.subject) + " and all upstream of it"
+		title += " to " + md.Code(r.subject)
+	}
+	if r.subject != "" && !r.gone {
+		title += " and all upstream of it"
 	}
 	if r.args.text("since") != "" {
 		title += " since " + quoted(r.args.text("since"))

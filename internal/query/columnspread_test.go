@@ -99,3 +99,19 @@ func TestFollowReachesWhatImpactDoes(t *testing.T) {
 		}
 	}
 }
+
+func TestAMetricComesFromItsOwnColumns(t *testing.T) {
+	got := ask(t, engine(t, sketch(visits)), "impact", map[string]any{"urn": "metric:users", "direction": "upstream", "types": "column"}).Markdown()
+	if !strings.Contains(got, "visits#user") || strings.Contains(got, "visits#seconds") {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestAPathIsTracedIfItCanBe(t *testing.T) {
+	b := sketch("table:b depends_on table:a\ntable:a#x feeds table:b#x")
+	b.Entities[0].Properties = `{"lineage_unknown":"another column is in doubt"}`
+	got := ask(t, engine(t, b), "impact", map[string]any{"urn": "table:a#x", "to": "table:b"}).Markdown()
+	if !strings.Contains(got, "`table:a#x` feeds `table:b#x`") {
+		t.Errorf("got %s", got)
+	}
+}

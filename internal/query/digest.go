@@ -123,6 +123,9 @@ func (s scope) ends(e *graph.Edge) (from, to string, carries bool) {
 
 func (s scope) widen(entries []history.Entry) {
 	for _, e := range entries {
+		if e.Former != "" && s.has(e.URN) {
+			s.former[e.Former] = true
+		}
 		if e.Edge == nil {
 			continue
 		}

@@ -38,6 +38,26 @@ func TestHistoryAnswers(t *testing.T) {
 		tools(`{"properties":{"sql":{},"limit":{}}}`), tools(`{"properties":{"query":{},"limit":{}},"required":["query"]}`)))
 }
 
+func TestHistoryOutlivesARevertedMove(t *testing.T) {
+	in := func(schema, description string, aliases ...string) graph.Batch {
+		return graph.Batch{Origin: "o", Records: graph.Records{Entities: []graph.Entity{
+			{URN: "table:" + schema + ".t", Type: "table", Name: "t", Description: description, Aliases: aliases}}}}
+	}
+	e := engine(t, in("prod", "one"), in("dev", "one", "table:prod.t"), in("dev", "two", "table:prod.t"), in("prod", "one"))
+	if got := ask(t, e, "what_changed", map[string]any{"urn": "t"}).Markdown(); !strings.Contains(got, "from `one` to `two`") || strings.Contains(got, "removed") {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestADroppedColumnPointsToThePast(t *testing.T) {
+	was, now := sketch("table:a#x feeds table:b#x\ntable:a#y feeds table:b#y\ntable:b depends_on table:a"), sketch("table:a#y feeds table:b#y\ntable:b depends_on table:a")
+	was.Origin, now.Origin = "o", "o"
+	_, err := engine(t, was, now).Ask(t.Context(), question("impact"), map[string]any{"urn": "table:a#x"})
+	if err == nil || !strings.Contains(err.Error(), "as_of") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestAsOfEqualsTheAnswerOfTheTime(t *testing.T) {
 	for seed := range uint64(4) {
 		r, e := rand.New(rand.NewPCG(seed, 7)), engine(t)

@@ -42,7 +42,7 @@ func askPath(c *call, from graph.ID) (result, error) {
 		})
 		if len(ends) > 0 {
 			end := slices.MinFunc(ends, func(a, b graph.ID) int {
-				return cmp.Or(falseFirst(a != to, b != to), r.distance(a)-r.distance(b), c.Compare(a, b))
+				return cmp.Or(falseFirst(r.whole[a], r.whole[b]), falseFirst(a != to, b != to), r.distance(a)-r.distance(b), c.Compare(a, b))
 			})
 			r.path = slices.Concat([]graph.ID{from}, r.between(end), []graph.ID{end})
 			break

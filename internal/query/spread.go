@@ -33,6 +33,10 @@ func (v view) spread(start graph.ID, direction graph.Direction, depth int, withC
 	w := graph.Walk{From: []graph.ID{start}, Direction: direction, Depth: depth}
 	if !withColumns {
 		w.Step = func(_, to graph.ID) bool { return v.Type(to) != "column" }
+	} else if direction == graph.Upstream { // a metric has its own edges to the few that it uses
+		w.Step = func(from, to graph.ID) bool {
+			return v.Type(to) != "column" || from == start || v.Type(from) != "semantic_model"
+		}
 	}
 	r := v.Walk(w)
 	vias := map[graph.ID]graph.ID{} // many paths share a hub, whose edges are costly to go through
