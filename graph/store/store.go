@@ -106,7 +106,7 @@ func (s *Store) Update(ctx context.Context, namespace string, write func(*Tx) er
 
 func (s *Store) transact(ctx context.Context, namespace string, readOnly bool, f func(*Tx) error) error {
 	return s.inTransaction(ctx, readOnly, func(sqlTx *sql.Tx) error {
-		tx := &Tx{ctx: ctx, sql: sqlTx, namespace: namespace}
+		tx := &Tx{ctx: ctx, sql: sqlTx, namespace: namespace, prepared: map[string]*sql.Stmt{}}
 		if err := tx.loadHead(); err != nil {
 			return err
 		}

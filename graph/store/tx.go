@@ -16,6 +16,7 @@ type Tx struct {
 	sql       *sql.Tx
 	namespace string
 	head      head
+	prepared  map[string]*sql.Stmt // they close with the transaction
 }
 
 type head struct {
@@ -136,9 +137,17 @@ func scan(rows *sql.Rows, dest []any, f func() error) error {
 	return rows.Err()
 }
 
-// exec runs a statement whose first parameter is the namespace.
-func (tx *Tx) exec(statement string, args ...any) error {
-	_, err := tx.sql.ExecContext(tx.ctx, statement, append([]any{tx.namespace}, args...)...)
+// exec runs a statement whose first parameter is the namespace. It is parsed
+// once for all the writes that share the transaction.
+func (tx *Tx) exec(statement string, args ...any) (err error) {
+	prepared := tx.prepared[statement]
+	if prepared == nil {
+		if prepared, err = tx.sql.PrepareContext(tx.ctx, statement); err != nil {
+			return err
+		}
+		tx.prepared[statement] = prepared
+	}
+	_, err = prepared.ExecContext(tx.ctx, append([]any{tx.namespace}, args...)...)
 	return err
 }
 

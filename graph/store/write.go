@@ -39,14 +39,10 @@ func (tx *Tx) PutStates(states []graph.State) error {
 		return nil
 	}
 	tx.head.State++
-	put, err := tx.sql.PrepareContext(tx.ctx, `INSERT INTO states VALUES ($1, $2, $3, $4, $5)
-		ON CONFLICT (namespace, subject, key) DO UPDATE SET value = $4, written = $5`)
-	if err != nil {
-		return err
-	}
-	defer put.Close()
 	for _, s := range states {
-		if _, err := put.ExecContext(tx.ctx, tx.namespace, s.URN, s.Key, s.Value, tx.head.State); err != nil {
+		err := tx.exec(`INSERT INTO states VALUES ($1, $2, $3, $4, $5)
+			ON CONFLICT (namespace, subject, key) DO UPDATE SET value = $4, written = $5`, s.URN, s.Key, s.Value, tx.head.State)
+		if err != nil {
 			return err
 		}
 	}
