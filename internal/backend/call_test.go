@@ -153,7 +153,7 @@ func TestFailuresToStartNameTheirCause(t *testing.T) {
 	write(t, silent.path("broken"), "silent")
 	r := newRig(t, object{
 		"exits": exits.entry(), "absent": object{"command": "no-such-program -y"}, "unset": object{"command": "${NO_SUCH}"},
-		"self": object{"command": "/usr/bin/sextant"}, "wrapped": newFake(t, "").entry(object{"env": object{"FAKE_NAME": "sextant"}}),
+		"self":    object{"command": "/usr/bin/sextant"},
 		"nowhere": exits.entry(object{"cwd": "no-such-folder"}), "circle": newFake(t, `{"tools":[],"nextCursor":"a"}`).entry(),
 	})
 	for name, want := range map[string][]string{
@@ -161,7 +161,6 @@ func TestFailuresToStartNameTheirCause(t *testing.T) {
 		"absent":  {`"no-such-program -y" was not found`},
 		"unset":   {"config.json:1", "${NO_SUCH}"},
 		"self":    {"Sextant itself"},
-		"wrapped": {"Sextant itself"},
 		"nowhere": {"its folder", "no-such-folder"},
 		"circle":  {"circle"},
 		"other":   {`no backend "other"`, "absent, circle"},

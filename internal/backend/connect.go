@@ -31,8 +31,6 @@ var ownSecrets = []string{
 	"SEXTANT_GATEWAY_AUTH_TOKEN", "TOOL_COMPASS_GATEWAY_AUTH_TOKEN", "SEXTANT_EMBEDDING_API_KEY", "SEXTANT_PROVE_KEY", "TOOL_GUARDIAN_PROVE_KEY",
 }
 
-var errSelf = errors.New("it is Sextant itself, which cannot be its own backend; remove it from the config")
-
 // connect starts or reaches a backend and greets it. The caller closes l, whatever happens.
 func connect(ctx context.Context, l *link, b *config.Backend, secrets *redact.Secrets, o Options) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, b.StartTimeout, fmt.Errorf("%w within %v (start_timeout)", ErrTimeout, b.StartTimeout))
@@ -55,8 +53,8 @@ func connect(ctx context.Context, l *link, b *config.Backend, secrets *redact.Se
 	if err != nil && l.Session != nil && l.Output() != "" || errors.Is(err, wire.ErrStale) && b.Command != "" {
 		return lastWords(l, err)
 	}
-	if err == nil && strings.EqualFold(l.peer.ServerInfo.Name, "sextant") {
-		return errSelf
+	if err == nil {
+		return refuseLoop(&l.peer, b)
 	}
 	return err
 }

@@ -87,7 +87,7 @@ func (f *fake) handle(m fakeMessage) {
 	case "":
 		f.answers <- append(m.Result, m.Error...)
 	case "initialize":
-		f.reply(m, fmt.Sprintf(`{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":%q}}`, os.Getenv("FAKE_NAME")))
+		f.reply(m, `{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"fake"}}`)
 	case "ping":
 		f.reply(m, "{}")
 	case "tools/list":

@@ -78,13 +78,13 @@ func newCache[K comparable, V any]() *lru.Cache[K, V] {
 
 // Prepare adds what a client must learn when it connects to a server's options.
 func (g *Gateway) Prepare(o *sdk.ServerOptions) {
+	o.Capabilities = &sdk.ServerCapabilities{Experimental: g.pool.Identity()}
 	names := g.pool.Names()
 	if len(names) == 0 {
 		return
 	}
-	o.Capabilities = &sdk.ServerCapabilities{
-		Resources: &sdk.ResourceCapabilities{ListChanged: true}, Prompts: &sdk.PromptCapabilities{ListChanged: true},
-	}
+	o.Capabilities.Resources = &sdk.ResourceCapabilities{ListChanged: true}
+	o.Capabilities.Prompts = &sdk.PromptCapabilities{ListChanged: true}
 	o.Instructions += "\nSextant is also the way to these MCP servers: " + md.Line(md.List(names, 25)) +
 		". Find their tools with search_capabilities, then run one with call_tool, in preference to a shell command."
 	if offer := offerOf(g.earlier); offer != "" {

@@ -21,7 +21,7 @@ type Peer struct {
 	ProtocolVersion string
 	ServerInfo      struct{ Name, Version string }
 	Instructions    string
-	Capabilities    struct{ Tools, Resources, Prompts json.RawMessage } // nil: not offered
+	Capabilities    struct{ Tools, Resources, Prompts, Experimental json.RawMessage } // nil: not offered
 }
 
 var capabilities = json.RawMessage(`{"roots":{"listChanged":true},"elicitation":{"form":{},"url":{}}}`)
