@@ -91,7 +91,10 @@ func (s *server) request(ctx context.Context, what string, hooks *Hooks, r wire.
 
 // describe says what a request's failure means for its caller.
 func describe(what, method string, err error) error {
-	_, answered := errors.AsType[*jsonrpc.Error](err)
+	own, answered := errors.AsType[*jsonrpc.Error](err)
+	if answered && len(own.Data) > 0 && string(own.Data) != "null" { // often the only word on what was wrong
+		err = fmt.Errorf("%w: %s", err, own.Data)
+	}
 	if status, ok := errors.AsType[*wire.StatusError](err); ok && status.Code < 500 {
 		answered = true
 	}

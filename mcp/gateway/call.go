@@ -31,6 +31,8 @@ type Request struct {
 	// Approved says that the user has asked for this very call, so that
 	// write_tools "ask" need not. It does not outrank "deny".
 	Approved bool
+
+	beside map[string]json.RawMessage // what a model put next to Args
 }
 
 // Call runs a tool as call_tool would for a client of that name, and returns
@@ -70,8 +72,30 @@ func readRequest(object json.RawMessage) (r Request) {
 	}
 	if r.Args == nil && len(beside) > 0 {
 		r.Args = arguments.Encode(beside)
+	} else {
+		r.beside = beside
 	}
 	return r
+}
+
+// gather moves into Args the tool's arguments that stand beside them. Without
+// its dry_run, say, a call would do what nobody asked for.
+func (c *calling) gather() error {
+	for _, name := range sortedKeys(c.beside) {
+		if !gjson.GetBytes(c.tool.InputSchema, "properties."+gjson.Escape(name)).Exists() {
+			continue
+		}
+		var members map[string]json.RawMessage
+		if err := json.Unmarshal(c.Args, &members); err != nil {
+			return err
+		}
+		if inside, ok := members[name]; ok && string(inside) != string(c.beside[name]) {
+			return fmt.Errorf("%s has one value in args and another beside it; give it once, in args", md.Code(name))
+		}
+		members[name] = c.beside[name]
+		c.Args = arguments.Encode(members)
+	}
+	return nil
 }
 
 func (g *Gateway) serve(ctx context.Context, req *sdk.CallToolRequest, r Request) (*sdk.CallToolResult, error) {
@@ -151,6 +175,9 @@ func (c *calling) attempt() (_ Outcome, err error) {
 
 func (c *calling) checkArguments() (err error) {
 	if c.Args, err = arguments.Object(c.Args); err != nil {
+		return err
+	}
+	if err := c.gather(); err != nil {
 		return err
 	}
 	for name := range gjson.ParseBytes(c.Args).ForEach {
