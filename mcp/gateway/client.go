@@ -3,6 +3,7 @@ package gateway
 import (
 	"context"
 	"crypto/rand"
+	"sync"
 	"sync/atomic"
 	"weak"
 
@@ -26,6 +27,7 @@ type client struct {
 	guard       loop.Guard
 	discoveries atomic.Int64 // since its last call of a backend's tool
 	roots       atomic.Pointer[relay.Roots]
+	instructed  sync.Map // the backends whose instructions it has heard of
 }
 
 func (g *Gateway) clientOf(req *sdk.CallToolRequest) *client {

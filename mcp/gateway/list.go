@@ -33,6 +33,11 @@ func (a *asking) list() (string, error) {
 	if offer := a.offer(); offer != "" && a.args.Server == "" {
 		a.note("%s", offer)
 	}
+	if a.args.Server != "" && a.args.Offset == 0 && len(statuses) == 1 {
+		if err := a.addInstructions(p, statuses[0].Name); err != nil {
+			return "", err
+		}
+	}
 	if hot := slices.Clone(a.events.hot()); len(hot) > 0 && a.args.Server == "" && a.args.Offset == 0 {
 		for i := range hot {
 			hot[i] = md.Code(hot[i])
@@ -100,6 +105,9 @@ func (a *asking) toolLines(tools []tool, most int) (lines []string) {
 func (a *asking) describe() (string, error) {
 	t, err := a.find(a.ctx, a.args.Server, a.args.Tool)
 	if err != nil {
+		return "", err
+	}
+	if err := a.mentionInstructions(t.server); err != nil {
 		return "", err
 	}
 	p := &assemble.Page{Head: []string{"# " + md.Code(t.String())}}

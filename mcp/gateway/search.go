@@ -50,6 +50,11 @@ func (a *asking) search() (string, error) {
 	for _, line := range troubles(statuses) {
 		a.note("%s", line)
 	}
+	if len(hits) > 0 {
+		if err := a.mentionInstructions(hits[0].server); err != nil {
+			return "", err
+		}
+	}
 
 	p := &assemble.Page{Head: []string{"# " + md.Count(total, "tool") + " found"}, Beyond: map[string]int{"tool": total - len(hits)}}
 	if total == 0 {
