@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 )
@@ -52,11 +53,16 @@ func (s *Session) Greet(ctx context.Context, name, version string) (Peer, error)
 		return peer, fmt.Errorf("its answer to initialize cannot be read: %w", err)
 	}
 	s.agreed.Store(&agreement{version: peer.ProtocolVersion})
-	if err := s.Notify(ctx, "notifications/initialized", nil); err != nil {
-		return peer, err
-	}
 	if web != nil {
-		s.spawn(web.listen)
+		// A server may ask for roots the moment it is greeted, and drops what it has no stream for.
+		greeted := make(chan struct{})
+		defer close(greeted)
+		s.spawn(func() { web.listen(greeted) })
+		select {
+		case <-web.listening:
+		case <-time.After(time.Second): // some send no headers until they have an event
+		case <-ctx.Done():
+		}
 	}
-	return peer, nil
+	return peer, s.Notify(ctx, "notifications/initialized", nil)
 }

@@ -16,12 +16,14 @@ type streamable struct {
 	client  *http.Client
 	address string
 	id      atomic.Value // the server's name for the session
+
+	listening chan struct{} // gets a value when a GET has been answered, in any way
 }
 
 // Streamable prepares a session. Nothing is sent before [Session.Greet].
 func Streamable(client *http.Client, address string, h Handler) *Session {
 	s := newSession(h)
-	t := &streamable{session: s, client: client, address: address}
+	t := &streamable{session: s, client: client, address: address, listening: make(chan struct{}, 1)}
 	t.id.Store("")
 	s.transport = t
 	return s
@@ -108,6 +110,10 @@ func (t *streamable) get(ctx context.Context, stream *events, via int64) error {
 		header.Set("Last-Event-ID", stream.lastID)
 	}
 	response, err := t.session.do(ctx, t.client, http.MethodGet, t.address, header, nil)
+	select {
+	case t.listening <- struct{}{}:
+	default:
+	}
 	if err != nil {
 		return err
 	}
@@ -119,8 +125,15 @@ func (t *streamable) get(ctx context.Context, stream *events, via int64) error {
 }
 
 // listen keeps open the stream on which a server says what nobody asked, if it has one.
-func (t *streamable) listen() {
+// A server may refuse it until it has been greeted.
+func (t *streamable) listen(greeted <-chan struct{}) {
 	var stream events
+	if status, ok := errors.AsType[*StatusError](t.get(t.session.ctx, &stream, 0)); ok && status.Code == http.StatusMethodNotAllowed {
+		return
+	}
+	if <-greeted; !sleep(t.session.ctx, stream.retry) {
+		return
+	}
 	for pause := time.Second; ; pause = min(2*pause, time.Minute) {
 		began := time.Now()
 		if status, ok := errors.AsType[*StatusError](t.get(t.session.ctx, &stream, 0)); ok && status.Code < 500 {
