@@ -30,6 +30,9 @@ var (
 	tokenLike  = regexp.MustCompile(`^[\w+=.~-]{16,}$`)
 	mixedRun   = regexp.MustCompile(`[A-Za-z0-9]{12,}`)
 	assignment = regexp.MustCompile(`([\w-]+)"?\s*[=:]\s*"?([^\s;&",]+)`)
+	withValue  = regexp.MustCompile(`(?s)^([\w-]+)=(.+)$`)
+	userFlag   = regexp.MustCompile(`(?i)^-u$|(user|login)$`)
+	connection = regexp.MustCompile(`(?i)(?:^|;) *(?:pwd|password) *= *([^;]+)`) // as ODBC and .NET write it
 	scheme     = regexp.MustCompile(`(?i)\b(?:bearer|basic|token) +([^\s"',]+)`)
 	login      = regexp.MustCompile(`(://[^\s/:@"]*:)([^\s/"]+)@`)
 	jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
@@ -59,15 +62,25 @@ func Of(b *config.Backend) *Secrets {
 	}
 	flag := ""
 	for _, arg := range b.Args {
-		s.named(flag, arg)
+		s.argument(flag, arg)
 		if flag = ""; strings.HasPrefix(arg, "-") && !strings.Contains(arg, "=") {
 			flag = arg
+		} else if m := withValue.FindStringSubmatch(arg); m != nil {
+			s.argument(m[1], m[2])
 		}
 	}
 	s.named("", b.Command) // some put the whole command line there
 	s.named("", b.URL)
 	s.named("secret", b.OAuth.ClientSecret)
 	return s
+}
+
+// argument looks for secrets in a flag's value, which may be user:password.
+func (s *Secrets) argument(flag, value string) {
+	s.named(flag, value)
+	if _, password, ok := strings.Cut(value, ":"); ok && userFlag.MatchString(flag) && strings.Trim(password, "0123456789") != "" {
+		s.add(password, true)
+	}
 }
 
 // named looks for secrets in a value, and in its parts.
@@ -90,6 +103,9 @@ func (s *Secrets) named(name, value string) {
 		if secretName.MatchString(m[1]) && !strings.EqualFold(m[2], "bearer") || random(m[2]) {
 			s.add(m[2], true)
 		}
+	}
+	for _, m := range connection.FindAllStringSubmatch(value, -1) {
+		s.add(m[1], true)
 	}
 	for _, m := range login.FindAllStringSubmatch(value, -1) {
 		s.add(m[2], true)
