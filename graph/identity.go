@@ -72,6 +72,9 @@ func (e *Editor) relatives(id ID) []ID {
 	if table, _, ok := splitColumn(s.name); ok {
 		ids = append(ids, e.named(table))
 	}
+	if twin := e.g.twin(s.name); twin != None {
+		ids = append(ids, twin)
+	}
 	return ids
 }
 
@@ -100,6 +103,9 @@ func (e *Editor) partition(family []ID) [][]ID {
 			}
 			if claimant := e.soleClaimant(id, &sets); claimant != None {
 				moved = sets.join(id, claimant) || moved
+			}
+			if table := e.tableCalled(s, &sets); table != None {
+				moved = sets.join(id, table) || moved
 			}
 			if table, name, ok := splitColumn(s.name); ok && s.mayBe("column") {
 				key := column{sets.find(g.names.id(table)), strings.ToLower(name)}
@@ -139,6 +145,38 @@ func (e *Editor) soleClaimant(id ID, sets *unions) ID {
 		sole = sets.find(claimant)
 	}
 	return sole
+}
+
+// twin returns "table:orders" for "orders" and the reverse, if the graph has it.
+func (g *Graph) twin(name string) ID {
+	other, typed := strings.CutPrefix(name, tablePrefix)
+	if strings.ContainsAny(other, ":/#") {
+		return None
+	}
+	if !typed {
+		other = tablePrefix + name
+	}
+	if id := g.names.id(other); g.slot(id) != noSlot {
+		return id
+	}
+	return None
+}
+
+// tableCalled returns the one table that an edge or document means by a bare
+// name, such as "public.orders", which nothing describes or claims; or None.
+func (e *Editor) tableCalled(s *slot, sets *unions) ID {
+	g := e.g
+	if len(s.facts)+len(s.claimants) > 0 || strings.HasPrefix(s.name, tablePrefix) {
+		return None
+	}
+	id := g.twin(s.name)
+	if id == None || !s.mentioned() && !slices.ContainsFunc(s.columns, func(c ID) bool { return g.slot(c).mentioned() }) {
+		return None
+	}
+	if t := g.slot(id); t.mayBe("table") && (len(t.facts) > 0 || e.soleClaimant(id, sets) != None) {
+		return id
+	}
+	return None
 }
 
 // mayBe reports whether what is filed under the name gives it this type, or none.

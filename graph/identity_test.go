@@ -154,3 +154,25 @@ func TestChangedLeavesOutTheUntouched(t *testing.T) {
 	after := before.With(noon, says("", graph.Entity{URN: orders, Description: "new"}))
 	equal(t, "changed", urns(after, slices.Collect(after.Changed(before))...), []string{orders})
 }
+
+func TestABareNameJoinsTheOneTable(t *testing.T) {
+	edges := says("edges", edge("job:a", "reads", "orders"), edge("public.orders#ID", "feeds", "job:b"))
+	table := says("table", entity(orders), entity(orders+"#id"))
+	for name, c := range map[string]struct {
+		batches []graph.Batch
+		want    []string
+	}{
+		"table first":       {[]graph.Batch{table, edges}, []string{orders, orders + "#id"}},
+		"edges first":       {[]graph.Batch{edges, table}, []string{orders, orders + "#id"}},
+		"table removed":     {[]graph.Batch{edges, table, says("table")}, []string{"orders", "public.orders#ID"}},
+		"a second table":    {[]graph.Batch{edges, table, says("dev", entity(devOrders))}, []string{"orders", orders + "#id"}},
+		"name is described": {[]graph.Batch{edges, table, says("own", entity("orders"))}, []string{"orders", orders + "#id"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			g := build(graph.Rules{}, c.batches...)
+			if got := urns(g, g.Lookup("orders"), g.Lookup("public.orders#ID")); !slices.Equal(got, c.want) {
+				t.Errorf("got %q, want %q", got, c.want)
+			}
+		})
+	}
+}
