@@ -38,3 +38,13 @@ func TestCodeOwnersNamedAlone(t *testing.T) {
 	w.importPath(filepath.Join(dir, ".github", "CODEOWNERS"))
 	wantList(t, "owners", w.targets("document:a.md", "owned_by"), "team:writers")
 }
+
+func TestCodeOwnersAgreeingWithBackstageChangeNothingAgain(t *testing.T) {
+	w, dir := newWorld(t), files{
+		"CODEOWNERS":        "* @acme/payments\n",
+		"schema.sql":        "CREATE TABLE public.orders (id serial);",
+		"catalog-info.yaml": catalogEntity("Resource", "orders", "type: table, owner: payments"),
+	}.dir(t)
+	w.importPath(dir)
+	w.unchangedBy(func() { w.importPath(dir) })
+}

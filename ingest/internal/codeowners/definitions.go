@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest/internal/format"
@@ -27,6 +28,9 @@ var (
 // file defines. The root is a folder of in.FS, and self is the way from it to the input.
 func definitions(in *format.Input, root, self string) map[string][]string {
 	g, own := in.Known(), in.Origin("")
+	if g.Asserts(own) { // its last import's edges would hide other origins' copies of them
+		g = g.With(time.Time{}, graph.Batch{Origin: own})
+	}
 	// The origin of a file is its path, after a prefix that the repository's files share.
 	prefix, isPath := strings.CutSuffix(filepath.ToSlash(own), self)
 	projects := dbtProjects(in, root)
@@ -45,7 +49,7 @@ func definitions(in *format.Input, root, self string) map[string][]string {
 			case inside && deleted(in, path.Join(root, file)): // its facts are about to go
 				inside = false
 			case inside && !slices.Contains(defining, a.Source):
-				inside = !hasOwner(g, id, own)
+				inside = !hasOwner(g, id)
 			}
 			if inside {
 				files[file] = append(files[file], a.URN)
@@ -63,9 +67,9 @@ func deleted(in *format.Input, name string) bool {
 	return fs.ValidPath(name) && errors.Is(err, fs.ErrNotExist)
 }
 
-func hasOwner(g *graph.Graph, id graph.ID, own string) bool {
+func hasOwner(g *graph.Graph, id graph.ID) bool {
 	return slices.ContainsFunc(g.Links(id), func(l graph.Link) bool {
-		return l.Stamp.Origin != own && (l.Type == "owned_by" && l.Outgoing || l.Type == "owns" && !l.Outgoing)
+		return l.Type == "owned_by" && l.Outgoing || l.Type == "owns" && !l.Outgoing
 	})
 }
 
