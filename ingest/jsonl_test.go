@@ -172,3 +172,10 @@ func TestKnownTypesInAnySpelling(t *testing.T) {
 	}
 	wantList(t, "types", types, "table", "MLModel", "depends_on", "owned_by", "Trained On")
 }
+
+func TestJSONLinesLoseLogins(t *testing.T) {
+	w := newWorld(t)
+	w.importFiles(files{"a.jsonl": `{"kind":"entity","urn":"job:a","properties":` +
+		`{"url":"postgres://app:p@ss@db/shop","help":"http://wiki:80\nops@example.com","ask":"http://wiki:80?to=ops@example.com"}}`})
+	w.has("job:a", "url", "postgres://db/shop", "help", "http://wiki:80\nops@example.com", "ask", "http://wiki:80?to=ops@example.com")
+}

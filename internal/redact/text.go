@@ -12,6 +12,8 @@ var (
 		`sk-[\w-]*[A-Za-z0-9]{20,}[\w-]*|A[KS]IA[A-Z0-9]{16}|AIza[\w-]{30,}|eyJ[\w-]{8,}\.eyJ[\w-]+\.[\w-]*)`)
 	issuedHints = []string{"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "xox", "k_live_", "k_test_", "sk-", "AKIA", "ASIA", "AIza", "eyJ"}
 
+	login = regexp.MustCompile(`://[^\s/:@'"\\?#\[]*:[^\s/'"\\?,]*@`)
+
 	inURLs = []redaction{
 		{regexp.MustCompile(`(https?://)[^\s/@'"]+@`), "$1"},
 		{regexp.MustCompile(`(https://hooks\.slack\.com/\w+/)[\w/]+`), "${1}" + redacted},
@@ -80,6 +82,14 @@ func URL(address string) string {
 		return before + "://" + rest[at+1:]
 	}
 	return address
+}
+
+// Logins takes the user and password out of URLs, and leaves all else. JSON stays valid.
+func Logins(s string) string {
+	if !strings.Contains(s, "@") || !strings.Contains(s, "://") {
+		return s
+	}
+	return login.ReplaceAllString(s, "://")
 }
 
 func containsAny(s string, parts []string) bool {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest/internal/format"
+	"github.com/sextant/sextant/internal/redact"
 )
 
 // maxLine is the size of the largest record.
@@ -52,7 +53,7 @@ func read(in *format.Input) (graph.Batch, error) {
 		}
 		err := checkSyntax(line)
 		if err == nil {
-			err = d.add(string(line))
+			err = d.add(redact.Logins(string(line)))
 		}
 		if err != nil && lines.Err() == nil { // a failed read cuts a line short, and is the real cause
 			return graph.Batch{}, &format.Error{Line: n, Err: err}
