@@ -130,12 +130,16 @@ func (w *walker) consider(name string) {
 	}
 	head, err := w.head(name)
 	f := recognize(name, head)
-	if f == nil && w.previousOf(name) {
-		f = byExtension(name) // it was readable once, so it is damaged rather than foreign
+	// A file that gave facts before is damaged rather than foreign.
+	damaged := f == nil && w.previous(w.origin(entry{name: name}, "")).Len() > 0
+	if damaged {
+		f = byExtension(name)
 	}
 	switch {
 	case f != nil:
 		w.enqueue(entry{name: name, format: f})
+	case damaged:
+		w.refuse(name, cmp.Or(err, errUnrecognised))
 	case err != nil:
 		w.skipped[name] = cause(err).Error()
 	default:
@@ -143,8 +147,17 @@ func (w *walker) consider(name string) {
 	}
 }
 
-func (w *walker) previousOf(name string) bool {
-	return byExtension(name) != nil && w.previous(w.origin(entry{name: name}, "")).Len() > 0
+var errUnrecognised = errors.New("its format is no longer recognised, so its earlier facts stand; mend it, or drop them with `sextant origins remove`")
+
+// refuse reports a file that no format will read as a failed import.
+func (w *walker) refuse(name string, err error) {
+	shown, full := w.locate(name)
+	imp := Import{Path: shown, Err: w.placed(name, err)}
+	if w.onDisk {
+		imp.Files = []string{full}
+	}
+	w.firstSight(name)
+	w.result.Imports = append(w.result.Imports, imp)
 }
 
 // ignoreFile returns the patterns of a folder's .gitignore, if it has one.

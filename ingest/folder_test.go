@@ -155,3 +155,12 @@ func TestCancellationStopsAnImport(t *testing.T) {
 		t.Errorf("got %v after %d of %d bytes", err, done, total)
 	}
 }
+
+func TestAFileThatIsNoLongerRecognisedIsAnError(t *testing.T) {
+	w := newWorld(t)
+	w.importFiles(files{"api.json": `{"openapi":"3.0.0","info":{"title":"Orders"},"paths":{}}`})
+	r, err := ingest.FS(t.Context(), files{"api.json": `{"open`, "other.json": "{}"}.fs(), "repo", ingest.Options{Graph: w.Graph})
+	must(t, err)
+	wantError(t, r.Imports[0].Err, "repo/api.json", "no longer recognised")
+	wantList(t, "skipped", skips(r), "repo/other.json: format not recognised")
+}
