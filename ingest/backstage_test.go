@@ -175,3 +175,21 @@ func TestNoSecretOfAHandWrittenFileIsKept(t *testing.T) {
 		t.Errorf("got %s", text)
 	}
 }
+
+func TestAHalfWrittenDefinitionChangesNothing(t *testing.T) {
+	w, f := newWorld(t), files{
+		"catalog-info.yaml": catalogEntity("API", "orders", "type: openapi, definition: {$text: api.yaml}"),
+		"api.yaml":          "openapi: 3.0.3\ninfo: {title: Orders API}\npaths: {}\n",
+	}
+	w.importFiles(f)
+	for _, start := range []string{"", "opena", "openapi: 3.0.3\n"} {
+		f["api.yaml"] = start
+		r, err := ingest.FS(t.Context(), f.fs(), "repo", ingest.Options{Graph: w.Graph})
+		must(t, err)
+		for _, imp := range r.Imports {
+			if imp.Err == nil {
+				t.Errorf("with %q, %s was imported", start, imp.Path)
+			}
+		}
+	}
+}

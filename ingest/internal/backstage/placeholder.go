@@ -97,11 +97,15 @@ func (r *reader) defineByFile(api *graph.Entity, kind string, target *tree.Node)
 		return
 	}
 	doc, err := tree.Open(r.in, name)
-	if openapi.Version(doc) != "" {
+	switch declared := openapi.Version(doc) != ""; {
+	case declared && !openapi.CutShort(doc):
 		api.Aliases = append(api.Aliases, openapi.URN(r.in, name, doc))
 		r.in.Include(name, openapi.Source)
-	} else if api.Properties.Get("type") == "openapi" {
-		r.err = cmp.Or(r.err, err) // so that a half-written file does not split the API in two
+	case api.Properties.Get("type") != "openapi":
+	case declared || !doc.Is(tree.Map): // a half-written file must not split the API in two
+		r.err = cmp.Or(r.err, err, format.Errorf(target.Line, "the definition %s is empty or cut short", target.Text()))
+	default:
+		r.in.Warnf(`line %d: the definition %s has no "openapi" or "swagger" version, so it is left out`, target.Line, target.Text())
 	}
 }
 

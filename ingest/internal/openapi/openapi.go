@@ -54,7 +54,7 @@ func read(in *format.Input) (graph.Batch, error) {
 	if len(docs) == 0 || Version(docs[0]) == "" {
 		return graph.Batch{}, foreign
 	}
-	if !docs[0].Get("info").Is(tree.Map) && docs[0].Get("paths") == nil {
+	if CutShort(docs[0]) {
 		return graph.Batch{}, format.Unusable(`it has neither "info" nor "paths"; is it cut short?`)
 	}
 	records, err := Describe(in, in.Name, docs[0], URN(in, in.Name, docs[0]))
@@ -65,6 +65,9 @@ func read(in *format.Input) (graph.Batch, error) {
 func Version(doc *tree.Node) string {
 	return cmp.Or(doc.Get("openapi").Text(), doc.Get("swagger").Text())
 }
+
+// CutShort reports whether a description ends before it has said anything.
+func CutShort(doc *tree.Node) bool { return !doc.Get("info").Is(tree.Map) && doc.Get("paths") == nil }
 
 // Describe returns the records of a description that lies in a file, as those of the API with this URN.
 func Describe(in *format.Input, file string, doc *tree.Node, urn string) (graph.Records, error) {
