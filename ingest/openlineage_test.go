@@ -230,7 +230,7 @@ func TestBadEventsAreNamedByLine(t *testing.T) {
 		wantError(t, r.Imports[0].Err, want)
 	}
 	r := newWorld(t).importFiles(files{"e.json": good + "\n" + `{"job":{}}`})
-	wantList(t, "warnings", r.Imports[0].Warnings, "e.json:3: the event has no job.name or dataset.name")
+	wantList(t, "warnings", r.Imports[0].Warnings, "line 3: the event has no job.name or dataset.name")
 }
 
 func drawEvent(t *rapid.T) string {

@@ -52,7 +52,7 @@ func read(in *format.Input) (graph.Batch, error) {
 		return graph.Batch{}, err
 	}
 	for _, p := range problems {
-		in.Warnf("%s:%d: %s", cmp.Or(in.Name, "input"), p.Line, p.Reason)
+		in.Warnf("line %d: %s", p.Line, p.Reason)
 	}
 	switch {
 	case len(events) > 0:
