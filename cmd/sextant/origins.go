@@ -14,6 +14,7 @@ import (
 	"github.com/sextant/sextant/ingest"
 	"github.com/sextant/sextant/internal/catalog"
 	"github.com/sextant/sextant/internal/md"
+	"github.com/sextant/sextant/internal/sources"
 )
 
 func (a *app) originsCommand() *cobra.Command {
@@ -28,7 +29,7 @@ func (a *app) originsCommand() *cobra.Command {
 		if !slices.Contains(s.Origins(), name) {
 			return catalog.Outcome{}, fmt.Errorf("no origin is named %q; `sextant origins list` shows their names", name)
 		}
-		outcomes, err := w.Commit(ctx, ingest.Import{Batch: graph.Batch{Origin: name}})
+		outcomes, err := sources.Commit(ctx, w.Catalog, []ingest.Import{{Batch: graph.Batch{Origin: name}}})
 		if err != nil {
 			return catalog.Outcome{}, err
 		}

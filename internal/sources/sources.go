@@ -6,10 +6,12 @@ package sources
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest"
@@ -24,6 +26,13 @@ const Deleted = "deleted"
 func Read(ctx context.Context, s *catalog.Snapshot, path string, o ingest.Options) ingest.Result {
 	result, err := ingest.Path(ctx, path, o)
 	gone := deleted(s, path, result.Imports)
+	if len(gone) > 0 && err == nil {
+		// Owners and names were matched against facts that are about to go.
+		without, _ := s.Try(gone...)
+		o.Graph = without.Graph
+		result, err = ingest.Path(ctx, path, o)
+	}
+	warnOfRenames(s, result.Imports)
 	// That nothing is left to read is no fault if it is because it was deleted.
 	if err != nil && (len(gone) == 0 || ctx.Err() != nil) {
 		result.Imports = append(result.Imports, ingest.Import{Path: path, Err: err})
@@ -63,6 +72,23 @@ func deleted(s *catalog.Snapshot, path string, read []ingest.Import) (gone []ing
 		}
 	}
 	return gone
+}
+
+// warnOfRenames tells of dbt projects whose manifest now holds another. Their
+// facts stay, since several projects' manifests may be fetched to one path.
+func warnOfRenames(s *catalog.Snapshot, read []ingest.Import) {
+	const project = "dbt:"
+	for i, im := range read {
+		if !strings.HasPrefix(im.Batch.Origin, project) || len(im.Files) == 0 {
+			continue
+		}
+		for _, name := range s.Origins() {
+			if files := s.Origin(name).Files; name != im.Batch.Origin && strings.HasPrefix(name, project) && len(files) > 0 && files[0].Path == im.Files[0] {
+				read[i].Warnings = append(read[i].Warnings,
+					fmt.Sprintf("this file was %s before, whose facts stand; if the project was renamed, run `sextant origins remove %[1]s`", name))
+			}
+		}
+	}
 }
 
 func missing(path string) bool {

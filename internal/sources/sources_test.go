@@ -7,10 +7,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
 
+	"github.com/sextant/sextant/ingest"
 	"github.com/sextant/sextant/internal/catalog"
 )
 
@@ -118,5 +120,61 @@ func TestAMissingFolderRemovesNothing(t *testing.T) {
 	}
 	if g, err := c.Graph(t.Context()); err != nil || g.Counts().Entities != 1 {
 		t.Errorf("got %v, %v", g.Counts(), err)
+	}
+}
+
+// importer returns a catalog, and a function that imports a folder into it.
+func importer(t *testing.T, dir string) (*catalog.Catalog, func() []ingest.Import) {
+	c, err := catalog.Open(t.Context(), catalog.Options{Dir: t.TempDir()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { c.Close() })
+	return c, func() []ingest.Import {
+		t.Helper()
+		s, err := c.Snapshot(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		imports := Read(t.Context(), s, dir, c.OptionsFor(s, "")).Imports
+		if _, err := Commit(t.Context(), c, imports); err != nil {
+			t.Fatal(err)
+		}
+		return imports
+	}
+}
+
+func manifest(project string) string {
+	return fmt.Sprintf(`{"metadata":{"dbt_schema_version":"https://schemas.getdbt.com/dbt/manifest/v12.json","project_name":%q,"adapter_type":"postgres"},
+"nodes":{"model.%[1]s.a":{"unique_id":"model.%[1]s.a","resource_type":"model","package_name":%[1]q,"name":"a","alias":"a","database":"db","schema":"s",
+"original_file_path":"models/a.sql"}},"parent_map":{}}`, project)
+}
+
+func TestADeletedProjectLeavesNoOwnedPlaceholders(t *testing.T) {
+	dir := t.TempDir()
+	file := filepath.Join(dir, "target", "manifest.json")
+	write(t, file, manifest("shop"))
+	write(t, filepath.Join(dir, "dbt_project.yml"), "name: shop\n")
+	write(t, filepath.Join(dir, "CODEOWNERS"), "/models/ @acme/data\n")
+	c, run := importer(t, dir)
+	for _, want := range []int{2, 0} {
+		run()
+		if g, err := c.Graph(t.Context()); err != nil || g.Counts().Entities != want {
+			t.Fatalf("got %v, %v; want %d entities", g.Counts(), err, want)
+		}
+		if err := os.RemoveAll(file); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func TestARenamedProjectIsPointedOut(t *testing.T) {
+	dir := t.TempDir()
+	_, run := importer(t, dir)
+	for project, want := range []bool{false, true} {
+		write(t, filepath.Join(dir, "manifest.json"), manifest(fmt.Sprint("shop", project)))
+		if warnings := strings.Join(run()[0].Warnings, "\n"); strings.Contains(warnings, "origins remove dbt:shop0") != want {
+			t.Errorf("import %d warns of %q", project, warnings)
+		}
 	}
 }

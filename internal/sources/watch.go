@@ -29,7 +29,10 @@ const (
 
 // imported are the endings of the files that may be new to the graph. Other
 // changes, such as to a repository's source code, start no import.
-var imported = []string{"", ".json", ".jsonl", ".ndjson", ".yaml", ".yml", ".md", ".markdown", ".mdx", ".sql", ".csv", ".tsv", ".gitignore"}
+var imported = []string{
+	"", ".json", ".jsonl", ".ndjson", ".yaml", ".yml", ".md", ".markdown", ".mdx",
+	".sql", ".ddl", ".psql", ".pgsql", ".csv", ".tsv", ".txt", ".gitignore",
+}
 
 // Watch imports a file or folder, and again whenever it changes, until ctx
 // ends. Of the processes that watch one path for one data folder, one does the
@@ -154,6 +157,9 @@ func (w *watcher) refresh(ctx context.Context) (again bool) {
 	for i, o := range outcomes {
 		if !o.Unchanged() {
 			w.log.Info("imported", "file", whole[i].Path, "format", whole[i].Format, "revision", o.Revision, "warnings", len(whole[i].Warnings))
+			if warnings := whole[i].Warnings; len(warnings) > 0 {
+				w.log.Warn(warnings[len(warnings)-1], "file", whole[i].Path, "others", len(warnings)-1)
+			}
 		}
 	}
 	return again
