@@ -67,11 +67,18 @@ func deleted(s *catalog.Snapshot, path string, read []ingest.Import) (gone []ing
 		}
 		rel, err := filepath.Rel(root, files[0].Path)
 		here := err == nil && (rel == "." && !missing(filepath.Dir(root)) || folderIsThere && filepath.IsLocal(rel))
-		if here && missing(files[0].Path) && !slices.ContainsFunc(read, func(im ingest.Import) bool { return im.Batch.Origin == name }) {
+		if here && missing(files[0].Path) && !slices.ContainsFunc(read, func(im ingest.Import) bool { return speaksFor(im, name, files) }) {
 			gone = append(gone, ingest.Import{Batch: graph.Batch{Origin: name}, Format: Deleted, Path: filepath.Join(path, rel)})
 		}
 	}
 	return gone
+}
+
+// speaksFor reports whether an import is an origin's. One that failed names
+// none, and is known by starting at one of its files, as a later migration does.
+func speaksFor(im ingest.Import, origin string, files []catalog.File) bool {
+	return im.Batch.Origin == origin || im.Err != nil && len(im.Files) > 0 &&
+		slices.ContainsFunc(files, func(f catalog.File) bool { return f.Path == im.Files[0] })
 }
 
 // warnOfRenames tells of dbt projects whose manifest now holds another. Their

@@ -178,3 +178,23 @@ func TestARenamedProjectIsPointedOut(t *testing.T) {
 		}
 	}
 }
+
+func TestBrokenMigrationsKeepTheirFactsWhenTheFirstIsDeleted(t *testing.T) {
+	dir := t.TempDir()
+	first, second := filepath.Join(dir, "db", "001_a.sql"), filepath.Join(dir, "db", "002_b.sql")
+	write(t, first, "CREATE TABLE a (id int);")
+	write(t, second, "CREATE TABLE b (id int);")
+	c, run := importer(t, dir)
+	run()
+	if err := os.Remove(first); err != nil {
+		t.Fatal(err)
+	}
+	write(t, second, "CREATE TABLE a (id int); CREATE TABLE b (id") // squashed, and half written
+	s, err := c.Snapshot(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if imports := Read(t.Context(), s, dir, c.OptionsFor(s, "")).Imports; len(imports) != 1 || imports[0].Err == nil {
+		t.Errorf("got %+v, want only an error", imports)
+	}
+}
