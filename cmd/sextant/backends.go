@@ -96,7 +96,7 @@ func examineBackends(ctx context.Context, c *config.Config) []finding {
 			listing, err := backend.Try(ctx, b, backend.Options{Version: version()})
 			found[i] = finding{"backend", healthy, fmt.Sprintf("%s (%s): %s", b.Name, b.Type, count(len(listing.Tools), "tool", "tools")), ""}
 			if err != nil {
-				found[i].Status, found[i].Message = broken, err.Error()
+				found[i].Status, found[i].Message = broken, strings.TrimPrefix(err.Error(), "backend ")
 			}
 			return nil
 		})

@@ -136,3 +136,8 @@ func pageNote(offset, total int) []string {
 		return []string{"Listed from offset " + strconv.Itoa(offset) + "."}
 	}
 }
+
+// span is items[from:to], as far as there are any.
+func span[T any](items []T, from, to int) []T {
+	return items[min(from, len(items)):min(max(from, to), len(items))]
+}

@@ -24,7 +24,9 @@ type Engine struct {
 }
 
 // New returns an engine.
-func New(c *catalog.Catalog, t *assemble.Tokenizer) *Engine { return &Engine{catalog: c, tokenizer: t, digests: new(digests)} }
+func New(c *catalog.Catalog, t *assemble.Tokenizer) *Engine {
+	return &Engine{catalog: c, tokenizer: t, digests: new(digests)}
+}
 
 // Tokenizer returns what it counts tokens with, which is costly to load twice.
 func (e *Engine) Tokenizer() *assemble.Tokenizer { return e.tokenizer }

@@ -3,8 +3,6 @@ package query
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"math"
 	"slices"
 
 	"github.com/sextant/sextant/assemble"
@@ -12,116 +10,6 @@ import (
 	"github.com/sextant/sextant/internal/md"
 	"github.com/sextant/sextant/search"
 )
-
-// The sections of an assembled answer, in their order.
-const (
-	problemsSection      = "Failing or stale, likely causes first"
-	suspectsSection      = "Recent changes upstream"
-	trailsSection        = "Tagged data"
-	seedsSection         = "Seed entities"
-	relatedSection       = "Related entities"
-	relationshipsSection = "Relationships"
-	documentsSection     = "Documents"
-	provenanceSection    = "Provenance"
-)
-
-const (
-	// essential is the score from which an entity is followed by its columns and its edge, if there is room.
-	essential = 0.6
-	// fewPassages is how many passages come before relationships.
-	fewPassages = 3
-	// fewTroubles is how many problems, and how many changes, come before the best passage.
-	fewTroubles = 3
-)
-
-// layout offers an assembly's parts to a page, in order of worth.
-type layout struct {
-	*assembly
-	page     *assemble.Page
-	lines    map[graph.ID]*assemble.Item // where each entity is first named
-	lastLine *assemble.Item
-	origins  map[string]bool
-}
-
-func (a *assembly) packed() assembled {
-	l := layout{assembly: a, page: &assemble.Page{Head: a.head(), Beyond: maps.Clone(a.crowded)},
-		lines: map[graph.ID]*assemble.Item{}, origins: map[string]bool{}}
-	l.page.Sections(problemsSection, suspectsSection, seedsSection, trailsSection, relatedSection, toolsSection, relationshipsSection, documentsSection, provenanceSection)
-	l.page.Fetch = func() string {
-		return "Raise token_budget, or list them with get_context, impact, get_documents or what_changed."
-	}
-
-	seeds, related := a.candidates[:len(a.seeds)], a.candidates[len(a.seeds):]
-	lesser := slices.IndexFunc(related, func(c *candidate) bool { return c.score < essential })
-	if lesser < 0 {
-		lesser = len(related)
-	}
-	l.addEntities(seeds[:min(1, len(seeds))])
-	l.addTroubles(0, fewTroubles)
-	l.addSuspects(0, fewTroubles)
-	l.addEntities(seeds)
-	l.addPassages(0, 1)
-	l.addTroubles(fewTroubles, len(a.troubles))
-	l.addProvenance(seeds)
-	l.addTools(0, 1)
-	l.addEntities(related[:lesser])
-	l.addTools(1, fewTools)
-	for _, t := range a.trails {
-		l.page.Add(assemble.Item{Section: trailsSection, Text: l.trailText(t, max(3, a.budget()/200)), Kind: "tag", Elastic: true})
-	}
-	l.addEntities(related[lesser:])
-	// From here on, nothing is shown unless every entity has its line.
-	for _, c := range seeds {
-		l.addDetails(c, fewColumns/2)
-	}
-	l.addPassages(1, fewPassages)
-	l.addSuspects(fewTroubles, minCrowd)
-	l.page.Beyond["recent change"] = len(a.suspects) - minCrowd
-	for _, c := range related[:lesser] {
-		l.addRelationship(c)
-	}
-	l.addProvenance(related)
-	for _, c := range related[:lesser] {
-		l.addDetails(c, fewNeighbours)
-	}
-	for _, c := range related[lesser:] {
-		l.addRelationship(c)
-	}
-	for _, c := range related[lesser:] {
-		l.page.Add(assemble.Item{Extends: l.lines[c.id], Text: l.brief(c.id), Needs: []*assemble.Item{l.lastLine}})
-	}
-	l.addPassages(fewPassages, 4*fewPassages)
-	l.page.Beyond["passage"] = len(a.passages) - 4*fewPassages
-
-	result := assembled{Packed: a.pack(l.page), notes: a.notes, entities: []scoredJSON{}}
-	for _, c := range a.candidates {
-		if l.lines[c.id].Shown() {
-			result.entities = append(result.entities, scoredJSON{a.entityJSON(c.id), math.Round(c.score*1e6) / 1e6})
-		}
-	}
-	return result
-}
-
-func (a *assembly) head() []string {
-	total := len(a.candidates)
-	for typ, n := range a.crowded {
-		if typ != "problem" && typ != "tag" {
-			total += n
-		}
-	}
-	head := []string{fmt.Sprintf("# %s found for %s", md.Count(total, "entity"), quoted(a.args.text("query")))}
-	switch {
-	case len(a.Origins()) == 0:
-		return append(head, emptyGraph)
-	case total == 0:
-		return append(head, "Nothing in the graph matches. Try other words, or name an entity in seed_urns.")
-	}
-	summary := fmt.Sprintf("Intent %s, %s, depth %d.", a.args.text("intent"), md.Count(len(a.seeds), "seed"), a.args.integer("depth"))
-	if a.debugs() && len(a.troubles) == 0 {
-		summary += " No failure or staleness is recorded at or upstream of the seeds."
-	}
-	return append(head, summary)
-}
 
 func (l *layout) addTroubles(from, to int) {
 	for _, t := range span(l.troubles, from, to) {
@@ -145,11 +33,6 @@ func (l *layout) addSuspects(from, to int) {
 		item := l.page.Add(assemble.Item{Section: suspectsSection, Text: "- " + md.Time(c.Time) + " " + l.changeLine(c), Kind: "recent change"})
 		l.page.Add(assemble.Item{Extends: item, Text: md.Clip(diffText(c), l.budget()/3), Kind: "diff"})
 	}
-}
-
-// span is items[from:to], as far as there are any.
-func span[T any](items []T, from, to int) []T {
-	return items[min(from, len(items)):min(max(from, to), len(items))]
 }
 
 // addEntities offers a line for each entity that has none. Each needs the one
@@ -268,28 +151,4 @@ func (l *layout) addProvenance(candidates []*candidate) {
 		l.page.Add(assemble.Item{Section: provenanceSection, Text: "- " + provenance(latest[origin]), Kind: "origin",
 			Needs: []*assemble.Item{first[origin], l.lastLine}})
 	}
-}
-
-type scoredJSON struct {
-	entityJSON
-	Score float64 `json:"score"`
-}
-
-// assembled is a packed assembly.
-type assembled struct {
-	assemble.Packed
-	entities []scoredJSON
-	notes    []string
-}
-
-func (a assembled) markdown() string { return a.Text }
-
-func (a assembled) body() any {
-	return struct {
-		Text      string       `json:"text"`
-		Tokens    int          `json:"tokens"`
-		Truncated bool         `json:"truncated"`
-		Entities  []scoredJSON `json:"entities"`
-		Notes     []string     `json:"notes,omitempty"`
-	}{a.Text, a.Tokens, a.Truncated, a.entities, a.notes}
 }
