@@ -4,7 +4,14 @@ import sys
 from datetime import UTC, datetime
 
 from openlineage.client import OpenLineageClient
-from openlineage.client.event_v2 import InputDataset, Job, OutputDataset, Run, RunEvent, RunState
+from openlineage.client.event_v2 import (
+    InputDataset,
+    Job,
+    OutputDataset,
+    Run,
+    RunEvent,
+    RunState,
+)
 from openlineage.client.facet_v2 import error_message_run
 from openlineage.client.transport.http import HttpCompression, HttpConfig, HttpTransport
 from openlineage.client.uuid import generate_new_uuid
