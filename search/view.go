@@ -68,6 +68,13 @@ func (v *view) read(g *graph.Graph, snapshot *postings.Snapshot) (*update, error
 	for i, ids := range v.entities {
 		known[v.snapshot.Segments[i].ID] = ids
 	}
+	if v.snapshot == nil { // every row is new, and a restart waits for this
+		documents := 0
+		for _, segment := range snapshot.Segments {
+			documents += segment.Len()
+		}
+		u.ids, u.rows = make([]graph.ID, 0, documents), make([]row, 0, documents)
+	}
 	for _, segment := range snapshot.Segments {
 		ids := known[segment.ID]
 		if ids == nil {

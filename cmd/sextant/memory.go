@@ -9,11 +9,11 @@ import (
 )
 
 const (
-	// A server shares a laptop with an editor, so its heap may grow by half
+	// A server shares a laptop with an editor, so its heap may grow by a third
 	// between collections, not double.
-	serverGCPercent = 50
-	// A small heap may grow by this much, or the SDK's buffers would have it collected every few calls.
-	leastGrowth = 48 << 20
+	serverGCPercent = 33
+	// Up to this size it may grow faster, since each collection slows the calls that meet it.
+	roomyHeap = 240 << 20
 	// While the graph loads, nearly all that is allocated stays, so collecting would only delay it.
 	loadingGCPercent = 400
 	memoryCheck      = time.Second / 2
@@ -38,7 +38,7 @@ func keepMemoryLow(ctx context.Context) {
 		}
 		metrics.Read(sample)
 		if tuning {
-			debug.SetGCPercent(min(loadingGCPercent, max(serverGCPercent, int(100*leastGrowth/(sample[1].Value.Uint64()+1)))))
+			debug.SetGCPercent(min(loadingGCPercent, max(serverGCPercent, int(100*roomyHeap/(sample[1].Value.Uint64()+1))-100)))
 		}
 		allocated := sample[0].Value.Uint64()
 		if allocated-atLastCheck < quietBytes && allocated-atLastRelease > spareBytes {
