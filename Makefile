@@ -1,6 +1,6 @@
 GO ?= go
 TESTFLAGS ?=
-BENCH ?= catalogue dbt history
+BENCH ?= catalogue dbt files history
 
 .PHONY: build install run test eval bench lint cross clean
 

@@ -1,4 +1,4 @@
-"""Benchmark the built binary from outside: run.py [catalogue] [dbt] [history] [vectors]
+"""Benchmark the built binary from outside: run.py [catalogue] [dbt] [files] [history] [vectors]
 
 Needs Linux, and the public data and tools in ../shared.
 """
@@ -64,6 +64,11 @@ def catalogue(work: Path) -> None:
         score(server, work)
 
 
+def in_database(text: str, number: int) -> str:
+    """Move the tables of a dbt artifact to a database of their own."""
+    return re.sub(r'("database": "|\\")postgres(\\?")', rf"\1db{number}\2", text)
+
+
 def dbt(work: Path) -> None:
     project = SHARED / "data/dbt/fivetran-ad-reporting-v7"
     print("one project:", ingest(work / "one", project))
@@ -73,8 +78,7 @@ def dbt(work: Path) -> None:
         for name in ("manifest.json", "catalog.json"):
             text = (project / name).read_text().replace("ad_reporting", f"ad_reporting{i}")
             text = re.sub(r'"project_id": "', f'"project_id": "{i}', text)
-            text = re.sub(r'("database": "|\\")postgres(\\?")', rf"\1db{i}\2", text)
-            (copy / name).write_text(text)
+            (copy / name).write_text(in_database(text, i))
     print("fifteen copies:", ingest(work / "fifteen", *copies))
     with serve(work / "fifteen") as server:
         restart(server)
@@ -87,6 +91,26 @@ def dbt(work: Path) -> None:
         questions = ({"query": f"why is {phrase(t['name'])} stale", "intent": "debug"} for t in tables)
         server.measure("assemble_context", "assemble_context", questions)
         print(server.memory())
+
+
+def files(work: Path) -> None:
+    for kind in ("backstage", "markdown", "openapi", "openlineage", "sql"):
+        for folder in sorted((SHARED / "data" / kind).iterdir()):
+            if folder.name != "spec-facet-examples":  # fragments of events, not events
+                print(f"{kind}/{folder.name}:", ingest(work / folder.name, folder), flush=True)
+    manifest = json.loads((SHARED / "data/dbt/fivetran-ad-reporting-v7/manifest.json").read_text())
+    parts = {key: json.dumps(manifest.pop(key))[1:-1] for key in ("nodes", "sources", "metrics", "parent_map", "child_map")}
+    copies = 200_000_000 // sum(map(len, parts.values())) + 1
+    with (work / "manifest.json").open("w") as out:
+        out.write(json.dumps(manifest)[:-1])
+        for key, text in parts.items():
+            out.write(f', "{key}": {{')
+            for i in range(copies):
+                renamed = re.sub(r'"(model|seed|test|source|metric)\.(\w+)\.', rf'"\1.\g<2>{i}.', in_database(text, i))
+                out.write(("," if i else "") + renamed)
+            out.write("}")
+        out.write("}")
+    print(f"a 200 MB manifest of {copies} projects:", ingest(work / "large", work / "manifest.json"))
 
 
 def history(work: Path) -> None:
@@ -135,7 +159,7 @@ def vectors(work: Path) -> None:
         score(server, work)
 
 
-BENCHMARKS: dict[str, Callable[[Path], None]] = {"catalogue": catalogue, "dbt": dbt, "history": history, "vectors": vectors}
+BENCHMARKS: dict[str, Callable[[Path], None]] = {"catalogue": catalogue, "dbt": dbt, "files": files, "history": history, "vectors": vectors}
 
 if __name__ == "__main__":
     if not SHARED.exists() or not set(sys.argv[1:]) <= set(BENCHMARKS):
