@@ -9,7 +9,7 @@ def main(module: str, variable: str) -> None:
     """Import the module, and run the server that the variable holds."""
     with contextlib.redirect_stdout(sys.stderr):
         server = getattr(importlib.import_module(module), variable, None)
-    if not callable(getattr(server, "run", None)):
+    if server is None or not callable(getattr(server, "run", None)):
         sys.exit(f'{module} has no MCP server named "{variable}"; set "server_var"')
     server.run(transport="stdio")
 

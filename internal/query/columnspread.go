@@ -81,7 +81,7 @@ func (w *spreader) visit(from, to graph.ID, unknown string, inPart bool) {
 	within := w.distances[from] < w.depth
 	switch {
 	case seen && distance == 0:
-		w.spread.starts[to] = w.spread.starts[to] || within
+		w.starts[to] = w.starts[to] || within
 	case seen && w.inPart[to] && !inPart: // all of it is affected after all
 		delete(w.inPart, to)
 		if distance <= w.distances[from] { // its turn has passed

@@ -142,11 +142,10 @@ func TestShutdownEndsStreamsAndFinishesRequests(t *testing.T) {
 	served := make(chan error)
 	go func() { served <- Serve(ctx, l, o) }()
 
-	stream, err := http.Get("http://" + l.Addr().String() + "/mcp")
+	stream, err := http.Get("http://" + l.Addr().String() + "/mcp") //nolint:bodyclose // it is closed below; the linter loses it in the closure
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer stream.Body.Close()
 	defer stream.Body.Close()
 	streamed := make(chan error, 1)
 	go func() {
