@@ -24,11 +24,8 @@ type Options struct {
 	// dbt project that a folder is. Anything else found in a folder gets
 	// "Origin:path/in/folder", so that no import replaces another.
 	Origin string
-	// Previous returns what an origin asserts now. It may be nil, and is then
-	// answered from Graph.
-	Previous func(origin string) graph.Records
-	// Graph is the stored graph. It may be nil, but only its run times can tell
-	// that a file of results is older than what was imported before.
+	// Graph is the stored graph, which says what each origin asserts now and
+	// whether a file of results is older than that. Nil is an empty graph.
 	Graph *graph.Graph
 	// Schemas maps a development "schema" or "database.schema" to production's.
 	Schemas map[string]string

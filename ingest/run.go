@@ -135,9 +135,6 @@ func (r *run) origin(e entry, suggested string) string {
 }
 
 func (r *run) previous(origin string) graph.Records {
-	if r.options.Previous != nil {
-		return r.options.Previous(origin)
-	}
 	var all graph.Records
 	for _, facts := range r.stored().Asserted(origin) {
 		all.Entities = append(all.Entities, facts.Entities...)
