@@ -11,9 +11,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sextant/sextant/internal/access"
 	"github.com/sextant/sextant/internal/config"
 	"github.com/sextant/sextant/internal/editors"
-	"github.com/sextant/sextant/internal/query"
+	"github.com/sextant/sextant/internal/namespace"
 	"github.com/sextant/sextant/internal/server"
 	"github.com/sextant/sextant/mcp"
 )
@@ -79,23 +80,22 @@ func listen(c *config.Config, noAuth bool) (net.Listener, error) {
 }
 
 func (a *app) serve(ctx context.Context, c *config.Config, listener net.Listener) error {
-	return a.serving(ctx, c, func(w *workspace, engine *query.Engine, tools *mcp.Server) error {
+	return a.serving(ctx, c, func(w *workspace, home *namespace.Space) error {
 		if err := a.welcome(ctx, w, listener.Addr().(*net.TCPAddr)); err != nil {
 			return err
 		}
+		tokens := access.NewAuthenticator(access.Options{Token: c.Token})
 		return server.Serve(ctx, listener, server.Options{
-			Catalog: w.Catalog,
-			Asker:   engine,
-			MCP:     tools,
-			Access:  server.Access{Token: c.Token, Hosts: c.AllowedHosts, Origins: c.AllowedOrigins},
-			Log:     w.log,
+			Home:   home,
+			Access: server.Access{Tokens: tokens, Hosts: c.AllowedHosts, Origins: c.AllowedOrigins},
+			Log:    w.log,
 		})
 	})
 }
 
 // serving runs a long-lived command's work on the data folder. The graph loads
 // in the background, so only what needs it waits for it.
-func (a *app) serving(ctx context.Context, c *config.Config, work func(*workspace, *query.Engine, *mcp.Server) error) (err error) {
+func (a *app) serving(ctx context.Context, c *config.Config, work func(*workspace, *namespace.Space) error) (err error) {
 	w, err := a.open(ctx, c, a.logger(slog.LevelInfo))
 	if err != nil {
 		return err
@@ -110,7 +110,10 @@ func (a *app) serving(ctx context.Context, c *config.Config, work func(*workspac
 	tools := w.gateway(engine.Tokenizer())
 	defer tools.Close()
 	engine = engine.WithTools(tools.Callable)
-	return work(w, engine, mcp.New(engine, mcp.Options{Version: version(), Gateway: tools, Log: w.log}))
+	return work(w, &namespace.Space{
+		Name: access.DefaultNamespace, Catalog: w.Catalog, Engine: engine, Usage: w.usage, Backends: w.backends, Gateway: tools,
+		MCP: mcp.New(engine, mcp.Options{Version: version(), Gateway: tools, Log: w.log}),
+	})
 }
 
 // welcome says where the server is, and what to do next.
@@ -174,7 +177,7 @@ func (a *app) stdio(ctx context.Context) error {
 	if isTerminal(a.stdin) {
 		a.notef("Waiting for MCP messages. An editor starts this command itself: see `sextant connect --help`.")
 	}
-	return a.serving(ctx, c, func(_ *workspace, _ *query.Engine, tools *mcp.Server) error {
-		return tools.ServeStdio(ctx, a.stdin, a.stdout)
+	return a.serving(ctx, c, func(_ *workspace, home *namespace.Space) error {
+		return home.MCP.ServeStdio(ctx, a.stdin, a.stdout)
 	})
 }

@@ -1,8 +1,6 @@
 package server
 
 import (
-	"crypto/sha256"
-	"crypto/subtle"
 	"net"
 	"net/http"
 	"net/url"
@@ -10,12 +8,14 @@ import (
 	"strings"
 
 	"github.com/gin-gonic/gin"
+
+	"github.com/sextant/sextant/internal/access"
 )
 
 // Access says who is answered.
 type Access struct {
-	// Token, if set, must be sent as a bearer token.
-	Token string
+	// Tokens tells whose a bearer token is. If nil, none is asked for.
+	Tokens *access.Authenticator
 	// Hosts are the names, besides localhost, by which the server may be
 	// reached. "*" is any, and "*.example.com" any under that domain.
 	Hosts []string
@@ -73,20 +73,6 @@ func allowCrossOrigin(c *gin.Context, origin string) {
 		c.Header("Access-Control-Allow-Headers", c.GetHeader("Access-Control-Request-Headers"))
 		c.AbortWithStatus(http.StatusNoContent)
 	}
-}
-
-func (a Access) checkToken(c *gin.Context) {
-	if a.Token == "" {
-		return
-	}
-	scheme, token, _ := strings.Cut(c.GetHeader("Authorization"), " ")
-	// Digests have one length, so not even the token's length shows in the time taken.
-	sent, wanted := sha256.Sum256([]byte(strings.TrimSpace(token))), sha256.Sum256([]byte(a.Token))
-	if subtle.ConstantTimeCompare(sent[:], wanted[:]) == 1 && strings.EqualFold(scheme, "Bearer") {
-		return
-	}
-	c.Header("WWW-Authenticate", `Bearer realm="sextant"`)
-	refuse(c, http.StatusUnauthorized, "unauthenticated", `the token is missing or wrong; send the server's gateway_auth_token as "Authorization: Bearer TOKEN"`)
 }
 
 // hostname reduces "Name:port", or a URL, to "name".

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/gin-gonic/gin"
+
+	"github.com/sextant/sextant/internal/access"
 )
 
 func TestHostAndOrigin(t *testing.T) {
@@ -52,7 +54,7 @@ func TestHostAndOrigin(t *testing.T) {
 
 func TestEveryRouteButHealthNeedsTheToken(t *testing.T) {
 	o := options(t)
-	o.Access = Access{Token: "sesame", Origins: []string{"https://app.example.com"}}
+	o.Access = Access{Tokens: access.NewAuthenticator(access.Options{Token: "sesame"}), Origins: []string{"https://app.example.com"}}
 	h := Handler(o)
 	for _, route := range h.(*gin.Engine).Routes() {
 		if route.Path == "/healthz" {

@@ -60,7 +60,7 @@ func (s server) events(c *gin.Context) (ingest.Events, bool) {
 	if !ok {
 		return ingest.Events{}, false
 	}
-	events, err := s.Catalog.ReadEvents(body, "body")
+	events, err := space(c).Catalog.ReadEvents(body, "body")
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		s.refuseSize(c)
 	} else if err != nil {
@@ -76,7 +76,7 @@ func (s server) storeEvents(c *gin.Context, events ingest.Events) {
 	if failed > 0 {
 		r.Status = "partial_success"
 	}
-	_, err := s.Catalog.Commit(c.Request.Context(), events.Import)
+	_, err := space(c).Catalog.Commit(c.Request.Context(), events.Import)
 	s.respond(c, r, err)
 }
 

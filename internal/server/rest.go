@@ -41,7 +41,7 @@ func (s server) ask(q query.Question) gin.HandlerFunc {
 				return
 			}
 		}
-		answer, err := s.Asker.Ask(query.WithCaller(c.Request.Context(), "REST"), q, args)
+		answer, err := space(c).Engine.Ask(query.WithCaller(c.Request.Context(), "REST"), q, args)
 		s.respond(c, answer, err)
 	}
 }
@@ -56,7 +56,7 @@ func parameters(c *gin.Context) (url.Values, bool) {
 }
 
 func (s server) status(c *gin.Context) {
-	status, err := s.Catalog.Status(c.Request.Context())
+	status, err := space(c).Catalog.Status(c.Request.Context())
 	s.respond(c, status, err)
 }
 
@@ -99,7 +99,7 @@ func (s server) batch(c *gin.Context) {
 		return
 	}
 	ctx := c.Request.Context()
-	options, err := s.Catalog.ImportOptions(ctx, parameters.Get("origin"))
+	options, err := space(c).Catalog.ImportOptions(ctx, parameters.Get("origin"))
 	if err != nil {
 		s.respond(c, nil, err)
 		return
@@ -112,7 +112,7 @@ func (s server) batch(c *gin.Context) {
 		refuse(c, http.StatusBadRequest, query.InvalidArgument, "%v; nothing was written", err)
 		return
 	}
-	outcomes, err := s.Catalog.Commit(ctx, im)
+	outcomes, err := space(c).Catalog.Commit(ctx, im)
 	if err != nil {
 		s.respond(c, nil, err)
 		return

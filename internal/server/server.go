@@ -14,9 +14,7 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"github.com/sextant/sextant/internal/catalog"
-	"github.com/sextant/sextant/internal/query"
-	"github.com/sextant/sextant/mcp"
+	"github.com/sextant/sextant/internal/namespace"
 )
 
 // drainWait bounds how long requests under way may delay a shutdown.
@@ -26,10 +24,11 @@ func init() { gin.SetMode(gin.ReleaseMode) } // debug mode prints to standard ou
 
 // Options say what is served, and to whom.
 type Options struct {
-	Catalog *catalog.Catalog
-	Asker   mcp.Asker
-	MCP     *mcp.Server
-	Access  Access
+	// Home is the namespace of a request that names none, if its identity may enter it.
+	Home   *namespace.Space
+	Access Access
+	// Routes are served beside the server's own, under the same rules.
+	Routes []Route
 	// MaxBatch bounds the bytes of a batch, once uncompressed. The default is 256 MB.
 	MaxBatch int64
 	Log      *slog.Logger
@@ -47,30 +46,13 @@ func Handler(o Options) http.Handler {
 	router.HandleMethodNotAllowed = true
 	router.Use(s.recovering)
 
-	// Probes come from addresses and under names that nobody configured.
-	router.Match([]string{http.MethodGet, http.MethodHead}, "/healthz", func(c *gin.Context) {
-		reply(c, http.StatusOK, gin.H{"status": "ok"})
-	})
-
-	router.Use(o.Access.checkHost, o.Access.checkOrigin, o.Access.checkToken)
-	router.Any("/mcp", gin.WrapH(o.MCP))
-	router.Any("/mcp/", gin.WrapH(o.MCP)) // not every client follows a redirect
-	for _, q := range query.Questions {
-		if q.Writes {
-			router.POST(q.Route, s.ask(q))
-		} else {
-			router.GET(q.Route, s.ask(q))
-		}
+	for _, r := range s.routes() {
+		router.Handle(r.Method, r.Path, append(s.guards(r), r.Handle)...)
 	}
-	router.GET("/v1/status", s.status)
-	router.POST("/v1/batch", s.batch)
-	router.POST("/api/v1/lineage", s.lineage)
-	router.POST("/api/v1/lineage/batch", s.lineageBatch)
-
-	router.NoRoute(func(c *gin.Context) {
+	router.NoRoute(o.Access.checkHost, o.Access.checkOrigin, func(c *gin.Context) {
 		refuse(c, http.StatusNotFound, "not_found", "there is no %s; MCP is at /mcp, and REST under /v1, such as /v1/status", c.Request.URL.Path)
 	})
-	router.NoMethod(func(c *gin.Context) {
+	router.NoMethod(o.Access.checkHost, o.Access.checkOrigin, func(c *gin.Context) {
 		refuse(c, http.StatusMethodNotAllowed, "method_not_allowed", "%s takes %s, not %s",
 			c.Request.URL.Path, c.Writer.Header().Get("Allow"), c.Request.Method)
 	})
@@ -89,7 +71,7 @@ func Serve(ctx context.Context, l net.Listener, o Options) error {
 		IdleTimeout:       2 * time.Minute,
 		ErrorLog:          slog.NewLogLogger(o.Log.Handler(), slog.LevelWarn),
 	}
-	srv.RegisterOnShutdown(o.MCP.Close) // streams never finish by themselves
+	srv.RegisterOnShutdown(o.Home.MCP.Close) // streams never finish by themselves
 	failed := make(chan error, 1)
 	go func() { failed <- srv.Serve(l) }()
 	select {

@@ -14,8 +14,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gin-gonic/gin"
+
 	"github.com/sextant/sextant/assemble"
+	"github.com/sextant/sextant/internal/access"
 	"github.com/sextant/sextant/internal/catalog"
+	"github.com/sextant/sextant/internal/namespace"
 	"github.com/sextant/sextant/internal/query"
 	"github.com/sextant/sextant/mcp"
 )
@@ -37,7 +41,7 @@ func options(t *testing.T) Options {
 		t.Fatal(err)
 	}
 	engine := query.New(c, tokenizer)
-	return Options{Catalog: c, Asker: engine, MCP: mcp.New(engine, mcp.Options{}), Log: slog.New(slog.DiscardHandler)}
+	return Options{Home: &namespace.Space{Name: "default", Catalog: c, Engine: engine, MCP: mcp.New(engine, mcp.Options{})}, Log: slog.New(slog.DiscardHandler)}
 }
 
 // do serves a request such as "GET /v1/status", with headers given as name,
@@ -113,25 +117,24 @@ func TestQuestionsAndTheirErrors(t *testing.T) {
 	expect(t, do(h, "GET /v1/batch", ""), 405, "takes POST")
 }
 
-type askFunc func() (query.Answer, error)
-
-func (f askFunc) Ask(context.Context, query.Question, map[string]any) (query.Answer, error) {
-	return f()
+// extra returns a table of one route, GET /extra.
+func extra(handle gin.HandlerFunc) []Route {
+	return []Route{{Method: http.MethodGet, Path: "/extra", Scope: access.Read, Handle: handle}}
 }
 
 func TestPanicIsAnError(t *testing.T) {
 	o := options(t)
-	o.Asker = askFunc(func() (query.Answer, error) { panic("oh") })
-	expect(t, do(Handler(o), "GET /v1/impact", ""), 500, "bug in Sextant")
+	o.Routes = extra(func(*gin.Context) { panic("oh") })
+	expect(t, do(Handler(o), "GET /extra", ""), 500, "bug in Sextant")
 }
 
 func TestShutdownEndsStreamsAndFinishesRequests(t *testing.T) {
 	o := options(t)
 	entered, release := make(chan struct{}), make(chan struct{})
-	o.Asker = askFunc(func() (query.Answer, error) {
+	o.Routes = extra(func(c *gin.Context) {
 		close(entered)
 		<-release
-		return nil, &query.Error{Code: query.NotFound, Message: "finished"}
+		c.Status(http.StatusAccepted)
 	})
 	l, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
@@ -155,12 +158,12 @@ func TestShutdownEndsStreamsAndFinishesRequests(t *testing.T) {
 		streamed <- err
 		close(release)
 	}()
-	resp, err := http.Get("http://" + l.Addr().String() + "/v1/impact")
+	resp, err := http.Get("http://" + l.Addr().String() + "/extra")
 	if err != nil {
 		t.Fatal(err)
 	}
 	resp.Body.Close()
-	if streamErr, err := <-streamed, <-served; resp.StatusCode != 404 || streamErr != nil || err != nil {
+	if streamErr, err := <-streamed, <-served; resp.StatusCode != 202 || streamErr != nil || err != nil {
 		t.Errorf("request %d, stream %v, server %v", resp.StatusCode, streamErr, err)
 	}
 }

@@ -1,0 +1,59 @@
+package server
+
+import (
+	"net/http"
+
+	"github.com/gin-gonic/gin"
+
+	"github.com/sextant/sextant/internal/access"
+	"github.com/sextant/sextant/internal/namespace"
+	"github.com/sextant/sextant/internal/query"
+)
+
+// Route is something served, and the rule for who gets it. Unless the rule is
+// [access.Public], the handler runs only for an identity that has the scope and
+// may enter the namespace, which [access.From] and [namespace.From] give it
+// from the request's context.
+type Route struct {
+	Method, Path string
+	Scope        access.Scope
+	Handle       gin.HandlerFunc
+	// Identify, if set, takes the place of the bearer token. If it returns nil,
+	// it has answered the request itself, as with a page to log in on.
+	Identify func(*gin.Context) *access.Identity
+	// Probe leaves out the checks of Host and Origin, because probes come from
+	// addresses and under names that nobody configured.
+	Probe bool
+}
+
+// routes is the table from which the router is built. Nothing else is served.
+func (s server) routes() []Route {
+	routes := []Route{
+		{Method: http.MethodGet, Path: "/healthz", Scope: access.Public, Handle: healthy, Probe: true},
+		{Method: http.MethodHead, Path: "/healthz", Scope: access.Public, Handle: healthy, Probe: true},
+		{Method: http.MethodGet, Path: "/v1/status", Scope: access.Read, Handle: s.status},
+		{Method: http.MethodPost, Path: "/v1/batch", Scope: access.Write, Handle: s.batch},
+		{Method: http.MethodPost, Path: "/api/v1/lineage", Scope: access.Write, Handle: s.lineage},
+		{Method: http.MethodPost, Path: "/api/v1/lineage/batch", Scope: access.Write, Handle: s.lineageBatch},
+	}
+	for _, q := range query.Questions {
+		route := Route{Method: http.MethodGet, Path: q.Route, Scope: access.Read, Handle: s.ask(q)}
+		if q.Writes {
+			route.Method, route.Scope = http.MethodPost, access.Write
+		}
+		routes = append(routes, route)
+	}
+	for _, path := range []string{"/mcp", "/mcp/"} { // not every client follows a redirect
+		for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodDelete} {
+			routes = append(routes, Route{Method: method, Path: path, Scope: access.Any, Handle: serveMCP})
+		}
+	}
+	return append(routes, s.Routes...)
+}
+
+// space returns the request's namespace.
+func space(c *gin.Context) *namespace.Space { return namespace.From(c.Request.Context()) }
+
+func healthy(c *gin.Context) { reply(c, http.StatusOK, gin.H{"status": "ok"}) }
+
+func serveMCP(c *gin.Context) { space(c).MCP.ServeHTTP(c.Writer, c.Request) }
