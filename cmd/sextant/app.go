@@ -12,6 +12,7 @@ import (
 	"github.com/sextant/sextant/assemble"
 	"github.com/sextant/sextant/internal/backend"
 	"github.com/sextant/sextant/internal/catalog"
+	"github.com/sextant/sextant/internal/client"
 	"github.com/sextant/sextant/internal/config"
 	"github.com/sextant/sextant/internal/query"
 	"github.com/sextant/sextant/internal/sources"
@@ -25,6 +26,9 @@ type app struct {
 
 	dataDir, configFile string
 	json, verbose, demo bool
+
+	server string
+	remote *client.Client // nil unless the command works on a server
 
 	started bool // the command line has been accepted
 }

@@ -53,7 +53,10 @@ func (a *app) root() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 		// Cobra has checked the command line by now, so later errors are failures.
-		PersistentPreRun: func(*cobra.Command, []string) { a.started = true },
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			a.started = true
+			return a.chooseServer(cmd)
+		},
 	}
 	// A flag may be spelt as its tool's parameter is.
 	root.SetGlobalNormalizationFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
@@ -62,6 +65,7 @@ func (a *app) root() *cobra.Command {
 	flags := root.PersistentFlags()
 	flags.StringVar(&a.dataDir, "data", "", "the data `folder` (default: sextant in your data folder)")
 	flags.StringVar(&a.configFile, "config", "", "the config `file` (default: sextant/config.json in your config folder)")
+	flags.StringVar(&a.server, "server", "", "work on the graph of the Sextant at this `URL`, with the token in SEXTANT_TOKEN (default: SEXTANT_SERVER)")
 	flags.BoolVar(&a.json, "json", false, "print JSON")
 	flags.BoolVar(&a.verbose, "verbose", false, "log more, on standard error")
 	must(root.MarkPersistentFlagDirname("data"))
@@ -75,11 +79,11 @@ func (a *app) root() *cobra.Command {
 			root.AddCommand(cmd)
 		}
 	}
-	group("Serve", a.serveCommand(), a.stdioCommand(), a.connectCommand())
+	group("Serve", locally(a.serveCommand()), locally(a.stdioCommand()), locally(a.connectCommand()))
 	group("Fill and copy the graph", a.ingestCommand(), a.originsCommand(), a.exportCommand())
 	group("Ask", a.questionCommands()...)
 	group("Front other MCP servers", a.toolsCommand(), a.syncCommand())
-	group("Look after it", a.statusCommand(), a.doctorCommand(), a.configCommand(), a.versionCommand())
+	group("Look after it", a.statusCommand(), a.doctorCommand(), locally(a.configCommand()), locally(a.versionCommand()))
 	return root
 }
 
