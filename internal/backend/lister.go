@@ -74,7 +74,7 @@ func newTool(name, title, description string, input, output, annotations gjson.R
 		}
 		return json.RawMessage(value.Raw)
 	}
-	t := Tool{name, title, description, object(input), object(output), object(annotations)}
+	t := Tool{Name: name, Title: title, Description: description, InputSchema: object(input), OutputSchema: object(output), Annotations: object(annotations)}
 	if t.InputSchema == nil {
 		t.InputSchema = json.RawMessage(`{"type":"object"}`)
 	}

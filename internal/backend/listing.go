@@ -6,25 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/sextant/sextant/internal/config"
+	"github.com/sextant/sextant/internal/contract"
 )
 
-// Tool is a backend's tool. Its JSON is that of MCP.
-type Tool struct {
-	Name         string          `json:"name"` // bare
-	Title        string          `json:"title,omitempty"`
-	Description  string          `json:"description,omitempty"`
-	InputSchema  json.RawMessage `json:"inputSchema"` // never empty, but not checked: it may be broken
-	OutputSchema json.RawMessage `json:"outputSchema,omitempty"`
-	Annotations  json.RawMessage `json:"annotations,omitempty"`
-}
-
-// ReadOnly reports whether the backend says that the tool changes nothing.
-func (t Tool) ReadOnly() bool {
-	return gjson.GetBytes(t.Annotations, "readOnlyHint").Type == gjson.True
-}
+// Tool is a backend's tool. Its InputSchema is never empty.
+type Tool = contract.Tool
 
 // Listing is all that a backend offers. It is shared, and must not be modified.
 type Listing struct {

@@ -34,14 +34,14 @@ func (s *Schema) object(depth int, also []string) string {
 
 func (s *Schema) value(name string, depth int) string {
 	branches := s.Branches()
-	b := branches[max(0, slices.IndexFunc(branches, func(b *Schema) bool { return b.kinds()[0] != "null" }))]
+	b := branches[max(0, slices.IndexFunc(branches, func(b *Schema) bool { return b.Kinds()[0] != "null" }))]
 	if given := cmp.Or(s.example, b.example, s.Default, b.Default); given != "" && len(given) < 200 {
 		return gjson.Get(given, "@ugly").Raw
 	}
 	if len(b.Enum) > 0 {
 		return b.Enum[0]
 	}
-	kinds := b.kinds()
+	kinds := b.Kinds()
 	switch kinds[max(0, slices.IndexFunc(kinds, func(t string) bool { return t != "null" }))] {
 	case "integer", "number":
 		if above, err := strconv.ParseFloat(b.limit("exclusiveMinimum"), 64); err == nil {

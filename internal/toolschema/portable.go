@@ -70,9 +70,9 @@ func (s *Schema) oneBranch() (b *Schema, kind, remark string) {
 	var objects []*Schema
 	open := false // some branch is no enum
 	for _, branch := range s.Branches() {
-		own := branch.kinds()
+		own := branch.Kinds()
 		if len(branch.Types) == 0 && len(branch.Enum) > 0 {
-			own = []string{kindOf(branch.Enum[0])}
+			own = []string{KindOf(branch.Enum[0])}
 		}
 		for _, k := range own {
 			if k == "null" {
@@ -100,13 +100,14 @@ func (s *Schema) oneBranch() (b *Schema, kind, remark string) {
 		b = (&Schema{Choices: objects}).Arguments()
 	case len(values) > 0:
 		narrowed := *b
-		narrowed.Enum = slices.DeleteFunc(values, func(v string) bool { return open || kindOf(v) != "string" })
+		narrowed.Enum = slices.DeleteFunc(values, func(v string) bool { return open || KindOf(v) != "string" })
 		b = &narrowed
 	}
 	return b, kind, remark
 }
 
-func kindOf(value string) string {
+// KindOf returns the type of a JSON value.
+func KindOf(value string) string {
 	switch v := gjson.Parse(value); {
 	case v.IsObject():
 		return "object"

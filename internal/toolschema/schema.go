@@ -26,6 +26,8 @@ type Schema struct {
 	Description string
 	Default     string
 	Limits      []Limit
+	// Unread are the keywords that narrow the value in ways that no other field tells.
+	Unread []Limit
 
 	Properties []Property
 	Required   []string
@@ -51,7 +53,12 @@ type Limit struct{ Keyword, Value string }
 
 var limitKeywords = []string{
 	"format", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf",
-	"minLength", "maxLength", "pattern", "minItems", "maxItems", "uniqueItems",
+	"minLength", "maxLength", "pattern", "minItems", "maxItems", "uniqueItems", "minProperties", "maxProperties",
+}
+
+var unreadKeywords = []string{
+	"not", "if", "then", "else", "dependencies", "dependentRequired", "dependentSchemas", "propertyNames",
+	"contains", "minContains", "maxContains", "additionalItems", "unevaluatedItems", "$dynamicRef",
 }
 
 var typeNames = []string{"string", "integer", "number", "boolean", "array", "object", "null"}
@@ -113,7 +120,9 @@ type parser struct {
 }
 
 func (p *parser) schema(node gjson.Result) *Schema {
-	if !node.IsObject() {
+	if node.Type == gjson.False {
+		return &Schema{Unread: []Limit{{"not", "{}"}}}
+	} else if !node.IsObject() {
 		return &Schema{}
 	}
 	s := p.parsed[node.Index]
@@ -128,7 +137,11 @@ func (p *parser) schema(node gjson.Result) *Schema {
 // fill adds what a node says to s, where s says nothing yet. within lists the
 // nodes that led here by $ref or allOf.
 func (p *parser) fill(s *Schema, node gjson.Result, within []int) {
-	if p.nodes++; p.nodes > maxNodes || !node.IsObject() || slices.Contains(within, node.Index) {
+	if p.nodes++; p.nodes > maxNodes {
+		s.Unread = append(s.Unread, Limit{"a part beyond the limit of size", node.Raw})
+		return
+	}
+	if !node.IsObject() || slices.Contains(within, node.Index) {
 		return
 	}
 	var merged []gjson.Result
@@ -148,6 +161,8 @@ func (p *parser) fill(s *Schema, node gjson.Result, within []int) {
 				for _, item := range value.Array() {
 					s.Enum = append(s.Enum, item.Raw)
 				}
+			} else {
+				s.Unread = append(s.Unread, Limit{key.Str, value.Raw})
 			}
 		case "const":
 			s.Enum = []string{value.Raw}
@@ -163,6 +178,8 @@ func (p *parser) fill(s *Schema, node gjson.Result, within []int) {
 			for name, member := range value.ForEach {
 				if value.IsObject() && s.Property(name.Str) == nil {
 					s.Properties = append(s.Properties, Property{name.Str, p.schema(member)})
+				} else {
+					s.Unread = append(s.Unread, Limit{"allOf", member.Raw})
 				}
 			}
 		case "required":
@@ -172,7 +189,7 @@ func (p *parser) fill(s *Schema, node gjson.Result, within []int) {
 				}
 			}
 		case "patternProperties":
-			patterned = true
+			patterned, s.Unread = true, append(s.Unread, Limit{key.Str, value.Raw})
 		case "additionalProperties", "unevaluatedProperties":
 			if s.Closed = s.Closed || value.Type == gjson.False; value.IsObject() {
 				s.Others = p.schema(value)
@@ -182,18 +199,30 @@ func (p *parser) fill(s *Schema, node gjson.Result, within []int) {
 				s.Prefix = p.schemas(value)
 			} else if value.IsObject() {
 				s.Items = p.schema(value)
+			} else if value.Type == gjson.False {
+				s.Unread = append(s.Unread, Limit{key.Str, value.Raw})
 			}
 		case "anyOf", "oneOf":
-			s.Choices = p.schemas(value)
+			if s.Choices == nil {
+				s.Choices = p.schemas(value)
+			} else {
+				s.Unread = append(s.Unread, Limit{key.Str, value.Raw})
+			}
 		case "allOf":
 			for _, part := range value.ForEach {
 				merged = append(merged, part)
 			}
 		case "$ref":
-			merged = append(merged, Follow(p.root, value.Str))
+			if target := Follow(p.root, value.Str); target.Exists() {
+				merged = append(merged, target)
+			} else {
+				s.Unread = append(s.Unread, Limit{key.Str, value.Raw})
+			}
 		default:
 			if slices.Contains(limitKeywords, key.Str) && value.Type != gjson.False {
 				s.Limits = append(s.Limits, Limit{key.Str, value.Raw})
+			} else if slices.Contains(unreadKeywords, key.Str) {
+				s.Unread = append(s.Unread, Limit{key.Str, value.Raw})
 			}
 		}
 	}

@@ -81,7 +81,7 @@ func (s *Schema) typeText(objects, arrays, values int) string {
 		if b.Enum != nil {
 			continue
 		}
-		for _, t := range b.kinds() {
+		for _, t := range b.Kinds() {
 			switch {
 			case t == "object" && objects > 0 && len(b.Properties) > 0:
 				add("{" + b.members(objects-1) + "}")
@@ -102,8 +102,8 @@ func (s *Schema) typeText(objects, arrays, values int) string {
 	return cmp.Or(strings.Join(words, "|"), "null")
 }
 
-// kinds returns the types that a schema states or implies.
-func (s *Schema) kinds() []string {
+// Kinds returns the types that a schema states or implies.
+func (s *Schema) Kinds() []string {
 	switch {
 	case len(s.Types) > 0:
 		return s.Types
