@@ -12,6 +12,7 @@ import (
 	"github.com/sextant/sextant/ingest"
 	"github.com/sextant/sextant/internal/catalog"
 	"github.com/sextant/sextant/internal/config"
+	"github.com/sextant/sextant/internal/uses"
 )
 
 const (
@@ -77,9 +78,9 @@ func distinct(runs []Chain, often int64) (kept []Chain) {
 	return kept[:min(len(kept), maxChains)]
 }
 
-// publish makes the graph's chains these. Their counts stay out of it, so only
-// a chain that comes or goes makes a revision.
-func (r *Recorder) publish(ctx context.Context, chains []Chain) error {
+// chainBatch makes the graph's chains these. Their counts are plain state, so
+// only a chain that comes or goes makes a revision.
+func chainBatch(chains []Chain) graph.Batch {
 	batch := graph.Batch{Origin: chainOrigin}
 	for _, c := range chains {
 		batch.Entities = append(batch.Entities, graph.Entity{
@@ -87,19 +88,43 @@ func (r *Recorder) publish(ctx context.Context, chains []Chain) error {
 			Description: fmt.Sprintf("%d tools that are often called in this order.", len(c.Tools)),
 			Properties:  graph.NewProperties(map[string]any{"tools": c.Tools}),
 		})
+		counts := map[string]uses.Count{}
 		for i, tool := range c.Tools {
+			counts[toolURN(tool)] = uses.Count{Calls: c.Times, LastUsed: c.LastUsed.UTC().Truncate(time.Second)}
 			batch.Edges = append(batch.Edges, graph.Edge{
-				Source: c.URN, Target: toolURN(tool), Type: "uses", Properties: graph.NewProperties(map[string]any{"step": i + 1}),
+				Source: c.URN, Target: toolURN(tool), Type: uses.EdgeType, Properties: uses.Use{Evidence: uses.Observed, Step: i + 1}.Properties(),
 			})
 		}
+		batch.States = append(batch.States, uses.Counts(c.URN, counts))
 	}
-	g, err := r.catalog.Graph(ctx)
+	return batch
+}
+
+// publish brings the graph's chains and agents up to date.
+func (r *Recorder) publish(ctx context.Context, chains []Chain, since time.Time) error {
+	plan := func(s *catalog.Snapshot) (imports []ingest.Import, _ error) {
+		agents, err := r.agents(ctx, s.Graph, since)
+		for _, batch := range []graph.Batch{chainBatch(chains), agents} {
+			var forgotten []graph.State // a later state of the same user outranks this
+			for _, facts := range s.Asserted(batch.Origin) {
+				for _, e := range facts.Entities {
+					forgotten = append(forgotten, uses.Counts(e.URN, nil))
+				}
+			}
+			batch.States = append(forgotten, batch.States...)
+			if change, states := s.Plan(batch, time.Now()); !change.Empty() || len(states) > 0 {
+				imports = append(imports, ingest.Import{Batch: batch})
+			}
+		}
+		return imports, err
+	}
+	s, err := r.catalog.Snapshot(ctx)
 	if err != nil {
 		return err
 	}
-	if change, _ := g.Plan(batch, time.Now()); change.Empty() { // usually, and a write would wait for other processes'
-		return nil
+	imports, err := plan(s)
+	if err == nil && len(imports) > 0 { // a write would wait for other processes'
+		_, err = r.catalog.Update(ctx, plan)
 	}
-	_, err = r.catalog.Update(ctx, func(*catalog.Snapshot) ([]ingest.Import, error) { return []ingest.Import{{Batch: batch}}, nil })
 	return err
 }

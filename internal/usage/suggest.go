@@ -24,7 +24,7 @@ type atHand struct {
 	chains []Chain // those whose tools this process may call
 }
 
-// recall reads the hot tools and the chains, and may publish the chains.
+// recall reads the hot tools and the chains, and may publish the chains and the agents.
 func (r *Recorder) recall(ctx context.Context, publish bool) error {
 	c := r.config()
 	calls, err := r.catalog.Counters(ctx, kindCall, horizon(c))
@@ -33,7 +33,7 @@ func (r *Recorder) recall(ctx context.Context, publish bool) error {
 	}
 	chains, err := r.chains(ctx, c, horizon(c))
 	if err == nil && publish {
-		err = r.publish(ctx, chains)
+		err = r.publish(ctx, chains, horizon(c))
 	}
 	if err != nil {
 		return err

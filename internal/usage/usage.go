@@ -133,6 +133,9 @@ func (r *Recorder) store(ctx context.Context, c *config.Config, b *batch) error 
 	if lessons := append(b.lessons, confirmed...); err == nil && len(lessons) > 0 {
 		err = r.catalog.Learn(ctx, lessons, horizon(c))
 	}
+	if err == nil && slices.ContainsFunc(b.entries, func(e entry) bool { return e.Event == kindCall }) {
+		err = r.recall(ctx, true)
+	}
 	return err
 }
 
@@ -141,14 +144,11 @@ func (r *Recorder) store(ctx context.Context, c *config.Config, b *batch) error 
 func (r *Recorder) Run(ctx context.Context) {
 	var tidied, recalled time.Time
 	for tick := time.Tick(flushEvery); ; {
-		r.mu.Lock()
-		busy := len(r.waiting.entries) > 0
-		r.mu.Unlock()
 		err := r.Flush(context.WithoutCancel(ctx)) // a batch that has been taken must not be lost
 		if time.Since(tidied) >= tidyEvery {
 			err, tidied, recalled = errors.Join(err, r.Tidy(ctx)), time.Now(), time.Now()
-		} else if busy || time.Since(recalled) >= recallEvery {
-			err, recalled = errors.Join(err, r.recall(ctx, busy)), time.Now()
+		} else if time.Since(recalled) >= recallEvery {
+			err, recalled = errors.Join(err, r.recall(ctx, false)), time.Now()
 		}
 		if ctx.Err() == nil {
 			r.warn(err)
@@ -161,7 +161,7 @@ func (r *Recorder) Run(ctx context.Context) {
 	}
 }
 
-// Tidy drops what is past the retention or the limits, and brings the graph's chains up to date.
+// Tidy drops what is past the retention or the limits, and brings the graph's chains and agents up to date.
 func (r *Recorder) Tidy(ctx context.Context) error { return r.forget(ctx, horizon(r.config())) }
 
 // Reset forgets all that was counted and learned. The call log stays.

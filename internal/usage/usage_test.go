@@ -210,6 +210,8 @@ func TestLessons(t *testing.T) {
 	dir := t.TempDir()
 	p := open(t, dir, nil)
 	const query = "project: make it live"
+	p.call("a", "deploy edit read") // a client's first call of a tool is a revision
+	p.call("b", "read")
 	revision := p.graph().Revision()
 	p.search(query, "s:read", "s:deploy")
 	p.end("a", "read", gateway.ToolError)
