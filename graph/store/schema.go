@@ -55,6 +55,7 @@ var migrations = []string{`
 		PRIMARY KEY (model, hash)
 	);
 	CREATE TABLE counters (
+		namespace TEXT NOT NULL,
 		kind    TEXT NOT NULL,
 		subject TEXT NOT NULL,
 		client  TEXT NOT NULL,
@@ -63,20 +64,41 @@ var migrations = []string{`
 		times   BIGINT NOT NULL,
 		total   BIGINT NOT NULL,
 		latest  BIGINT NOT NULL, -- Unix milliseconds
-		PRIMARY KEY (kind, subject, client, detail, day)
+		PRIMARY KEY (namespace, kind, subject, client, detail, day)
 	);
 	CREATE TABLE lessons (
+		namespace TEXT NOT NULL,
 		urn    TEXT NOT NULL,
 		query  TEXT NOT NULL,
 		hash   BIGINT NOT NULL, -- of the query, as in vectors
 		latest BIGINT NOT NULL, -- Unix milliseconds
-		PRIMARY KEY (urn, query)
+		PRIMARY KEY (namespace, urn, query)
 	);
 	CREATE TABLE spills (
-		id    TEXT PRIMARY KEY,
+		namespace TEXT NOT NULL,
+		id    TEXT NOT NULL,
 		saved BIGINT NOT NULL, -- counts saves, so that it orders them
 		size  BIGINT NOT NULL,
-		text  BLOB NOT NULL
+		text  BLOB NOT NULL,
+		PRIMARY KEY (namespace, id)
+	);
+	CREATE TABLE tokens (
+		hash    TEXT PRIMARY KEY,
+		name    TEXT NOT NULL,
+		grants  TEXT NOT NULL,
+		created BIGINT NOT NULL, -- Unix milliseconds
+		revoked BIGINT NOT NULL  -- likewise, or 0
+	);
+	CREATE UNIQUE INDEX tokens_name ON tokens (name) WHERE revoked = 0;
+	CREATE TABLE audit (
+		id        TEXT PRIMARY KEY, -- in the order of time
+		time      BIGINT NOT NULL,  -- Unix milliseconds
+		identity  TEXT NOT NULL,
+		namespace TEXT NOT NULL,
+		action    TEXT NOT NULL,
+		target    TEXT NOT NULL,
+		outcome   TEXT NOT NULL,
+		detail    TEXT NOT NULL
 	);`,
 }
 

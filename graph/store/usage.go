@@ -18,13 +18,13 @@ type Counter struct {
 }
 
 // Count adds to counters, each under the day of its Latest.
-func (s *Store) Count(ctx context.Context, counters []Counter) error {
-	return s.withStatement(ctx, false, `INSERT INTO counters VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
-		ON CONFLICT (kind, subject, client, detail, day) DO UPDATE SET times = counters.times + $6, total = counters.total + $7,
+func (s *Store) Count(ctx context.Context, namespace string, counters []Counter) error {
+	return s.withStatement(ctx, false, `INSERT INTO counters VALUES ($9, $1, $2, $3, $4, $5, $6, $7, $8)
+		ON CONFLICT (namespace, kind, subject, client, detail, day) DO UPDATE SET times = counters.times + $6, total = counters.total + $7,
 		latest = CASE WHEN counters.latest > $8 THEN counters.latest ELSE $8 END`, func(add *sql.Stmt) error {
 		for _, c := range counters {
 			at := c.Latest.UnixMilli()
-			if _, err := add.Exec(c.Kind, c.Subject, c.Client, c.Detail, at/day.Milliseconds(), c.Times, c.Total, at); err != nil {
+			if _, err := add.Exec(c.Kind, c.Subject, c.Client, c.Detail, at/day.Milliseconds(), c.Times, c.Total, at, namespace); err != nil {
 				return err
 			}
 		}
@@ -34,9 +34,9 @@ func (s *Store) Count(ctx context.Context, counters []Counter) error {
 
 // Counters returns the counters of a kind, in order, each summed over the days
 // on which it was added to since a time.
-func (s *Store) Counters(ctx context.Context, kind string, since time.Time) (all []Counter, err error) {
+func (s *Store) Counters(ctx context.Context, namespace, kind string, since time.Time) (all []Counter, err error) {
 	rows, err := s.db.QueryContext(ctx, `SELECT subject, client, detail, sum(times), sum(total), max(latest) FROM counters
-		WHERE kind = $1 AND latest >= $2 GROUP BY subject, client, detail ORDER BY subject, client, detail`, kind, since.UnixMilli())
+		WHERE namespace = $3 AND kind = $1 AND latest >= $2 GROUP BY subject, client, detail ORDER BY subject, client, detail`, kind, since.UnixMilli(), namespace)
 	if err != nil {
 		return nil, s.wrap(err)
 	}
@@ -51,11 +51,11 @@ func (s *Store) Counters(ctx context.Context, kind string, since time.Time) (all
 
 // TrimCounters drops the days of a kind's counters that ended before a time,
 // and all but the latest keep of the rest.
-func (s *Store) TrimCounters(ctx context.Context, kind string, before time.Time, keep int) error {
-	_, err := s.db.ExecContext(ctx, `DELETE FROM counters WHERE kind = $1 AND (subject, client, detail, day) IN (
+func (s *Store) TrimCounters(ctx context.Context, namespace, kind string, before time.Time, keep int) error {
+	_, err := s.db.ExecContext(ctx, `DELETE FROM counters WHERE namespace = $4 AND kind = $1 AND (subject, client, detail, day) IN (
 		SELECT subject, client, detail, day FROM (
-			SELECT *, row_number() OVER (ORDER BY latest DESC, subject, client, detail) AS place FROM counters WHERE kind = $1
-		) AS ranked WHERE latest < $2 OR place > $3)`, kind, before.UnixMilli(), keep)
+			SELECT *, row_number() OVER (ORDER BY latest DESC, subject, client, detail) AS place FROM counters WHERE namespace = $4 AND kind = $1
+		) AS ranked WHERE latest < $2 OR place > $3)`, kind, before.UnixMilli(), keep, namespace)
 	return s.wrap(err)
 }
 
@@ -70,21 +70,21 @@ type Lesson struct {
 
 // PutLessons adds or renews lessons. It then drops those from before a time, and
 // all but the latest: perURN of each entity, and keep in all.
-func (s *Store) PutLessons(ctx context.Context, lessons []Lesson, before time.Time, perURN, keep int) error {
+func (s *Store) PutLessons(ctx context.Context, namespace string, lessons []Lesson, before time.Time, perURN, keep int) error {
 	return s.inTransaction(ctx, false, func(tx *sql.Tx) error {
 		for _, l := range lessons {
-			_, err := tx.ExecContext(ctx, `INSERT INTO lessons VALUES ($1, $2, $3, $4) ON CONFLICT (urn, query) DO UPDATE SET latest = $4`,
-				l.URN, l.Query, int64(l.Hash), l.Latest.UnixMilli())
+			_, err := tx.ExecContext(ctx, `INSERT INTO lessons VALUES ($5, $1, $2, $3, $4) ON CONFLICT (namespace, urn, query) DO UPDATE SET latest = $4`,
+				l.URN, l.Query, int64(l.Hash), l.Latest.UnixMilli(), namespace)
 			if err != nil {
 				return err
 			}
 		}
-		result, err := tx.ExecContext(ctx, `DELETE FROM lessons WHERE (urn, query) IN (
+		result, err := tx.ExecContext(ctx, `DELETE FROM lessons WHERE namespace = $4 AND (urn, query) IN (
 			SELECT urn, query FROM (
 				SELECT *, row_number() OVER (ORDER BY own > $2, latest DESC, urn, query) AS place FROM (
-					SELECT *, row_number() OVER (PARTITION BY urn ORDER BY latest DESC, query) AS own FROM lessons
+					SELECT *, row_number() OVER (PARTITION BY urn ORDER BY latest DESC, query) AS own FROM lessons WHERE namespace = $4
 				) AS by_urn
-			) AS ranked WHERE latest < $1 OR own > $2 OR place > $3)`, before.UnixMilli(), perURN, keep)
+			) AS ranked WHERE latest < $1 OR own > $2 OR place > $3)`, before.UnixMilli(), perURN, keep, namespace)
 		if err != nil {
 			return err
 		}
@@ -100,9 +100,9 @@ func (s *Store) PutLessons(ctx context.Context, lessons []Lesson, before time.Ti
 	})
 }
 
-// Lessons returns all lessons, in order, and a number that changes when they
-// do. If that is still known, it returns none. A store that never had any is at 0.
-func (s *Store) Lessons(ctx context.Context, known int64) (all []Lesson, edition int64, err error) {
+// Lessons returns a namespace's lessons, in order, and a number that changes when
+// any do. If that is still known, it returns none. A store that never had any is at 0.
+func (s *Store) Lessons(ctx context.Context, namespace string, known int64) (all []Lesson, edition int64, err error) {
 	err = s.db.QueryRowContext(ctx, `SELECT value FROM meta WHERE key = 'lessons'`).Scan(&edition)
 	if errors.Is(err, sql.ErrNoRows) {
 		err = nil
@@ -110,7 +110,7 @@ func (s *Store) Lessons(ctx context.Context, known int64) (all []Lesson, edition
 	if err != nil || edition == known {
 		return nil, known, s.wrap(err)
 	}
-	rows, err := s.db.QueryContext(ctx, `SELECT urn, query, hash, latest FROM lessons ORDER BY urn, query`)
+	rows, err := s.db.QueryContext(ctx, `SELECT urn, query, hash, latest FROM lessons WHERE namespace = $1 ORDER BY urn, query`, namespace)
 	if err != nil {
 		return nil, known, s.wrap(err)
 	}

@@ -31,9 +31,6 @@ const (
 // Scopes are all that a token can have.
 var Scopes = []Scope{Read, Write, Call, Admin}
 
-// DefaultNamespace is where everything is, unless another namespace is named.
-const DefaultNamespace = "default"
-
 // Identity is who is asking. It is never changed once made.
 type Identity struct {
 	// ID tells apart identities that have had one name.

@@ -7,6 +7,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,14 +24,12 @@ import (
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/graph/store"
 	"github.com/sextant/sextant/ingest"
+	"github.com/sextant/sextant/internal/access"
 	"github.com/sextant/sextant/search"
 )
 
-const (
-	namespace = "default"
-	// pastGraphs is how many earlier versions are kept at hand for questions about the past.
-	pastGraphs = 4
-)
+// pastGraphs is how many earlier versions are kept at hand for questions about the past.
+const pastGraphs = 4
 
 // Options configure a catalog.
 type Options struct {
@@ -41,6 +40,10 @@ type Options struct {
 	// Retention is how long history is kept. Zero keeps it for ever.
 	Retention time.Duration
 	Log       *slog.Logger
+	// Namespace is which of the store's graphs to hold, by default [access.DefaultNamespace].
+	Namespace string
+
+	shared *store.Store // another catalog's, which that one closes
 }
 
 // Catalog is an open data folder. It is safe for concurrent use.
@@ -70,10 +73,14 @@ func Open(ctx context.Context, o Options) (*Catalog, error) {
 	if o.Log == nil {
 		o.Log = slog.New(slog.DiscardHandler)
 	}
-	if err := os.MkdirAll(o.Dir, 0o700); err != nil {
+	o.Namespace = cmp.Or(o.Namespace, access.DefaultNamespace)
+	if err := access.CheckNamespace(o.Namespace); err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(o.folder(), 0o700); err != nil {
 		return nil, fmt.Errorf("data folder: %w", err)
 	}
-	s, err := store.Open(ctx, filepath.Join(o.Dir, "sextant.db"))
+	s, err := o.openStore(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -87,12 +94,24 @@ func Open(ctx context.Context, o Options) (*Catalog, error) {
 	return c, nil
 }
 
+func (o Options) openStore(ctx context.Context) (*store.Store, error) {
+	if o.shared != nil {
+		return o.shared, nil
+	}
+	return store.Open(ctx, filepath.Join(o.Dir, "sextant.db"))
+}
+
 // Close releases the folder. Calls that are under way, [Catalog.Run] among them, must have returned.
-func (c *Catalog) Close() error { return errors.Join(c.owner.release(), c.store.Close()) }
+func (c *Catalog) Close() error {
+	if c.options.shared != nil {
+		return c.owner.release()
+	}
+	return errors.Join(c.owner.release(), c.store.Close())
+}
 
 // Snapshot returns the graph with every write that any process has acknowledged.
 func (c *Catalog) Snapshot(ctx context.Context) (*Snapshot, error) {
-	head, err := c.store.Head(ctx, namespace)
+	head, err := c.store.Head(ctx, c.Namespace())
 	if err != nil {
 		return nil, err
 	}
@@ -104,7 +123,7 @@ func (c *Catalog) Snapshot(ctx context.Context) (*Snapshot, error) {
 	c.following.Lock()
 	defer c.following.Unlock()
 	current = c.newest()
-	err = c.store.View(ctx, namespace, func(tx *store.Tx) error {
+	err = c.store.View(ctx, c.Namespace(), func(tx *store.Tx) error {
 		current, err = current.caughtUp(tx)
 		return err
 	})

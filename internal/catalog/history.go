@@ -14,7 +14,7 @@ import (
 
 // History calls read with the store's account of the past.
 func (c *Catalog) History(ctx context.Context, read func(*store.Tx) error) error {
-	return c.store.View(ctx, namespace, read)
+	return c.store.View(ctx, c.Namespace(), read)
 }
 
 // Rewind returns the graph as it was at an earlier revision. It costs as much

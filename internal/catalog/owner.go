@@ -49,17 +49,17 @@ func (c *Catalog) own() (*index, error) {
 	if ix := o.held(); ix != nil {
 		return ix, nil
 	}
-	lock := flock.New(filepath.Join(c.options.Dir, "owner.lock"))
+	lock := flock.New(filepath.Join(c.Folder(), "owner.lock"))
 	if got, err := lock.TryLock(); err != nil || !got {
 		return nil, err
 	}
-	opened, err := search.Open(filepath.Join(c.options.Dir, "index", namespace), c.options.Search)
+	opened, err := search.Open(filepath.Join(c.Folder(), "index", c.Namespace()), c.options.Search)
 	if err != nil {
 		return nil, errors.Join(err, lock.Close())
 	}
 	ix := &index{Index: opened, stamp: fmt.Sprint(c.store.ID(), c.options.Rules), syncing: make(chan struct{}, 1)}
 	ix.revision.Store(-1)
-	socket, err := listen(c.options.Dir, func(ctx context.Context, r request) (reply, error) { return c.answer(ctx, ix, r, nil) })
+	socket, err := listen(c.Folder(), func(ctx context.Context, r request) (reply, error) { return c.answer(ctx, ix, r, nil) })
 	if err != nil {
 		return nil, errors.Join(err, opened.Close(), lock.Close())
 	}

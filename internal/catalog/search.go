@@ -71,7 +71,7 @@ func (c *Catalog) ask(ctx context.Context, r request, progress func(done, total 
 		if ix != nil {
 			return c.answer(ctx, ix, r, progress)
 		}
-		out, err := askOwner(ctx, c.options.Dir, r)
+		out, err := askOwner(ctx, c.Folder(), r)
 		if !errors.Is(err, errNoOwner) || waited > takeoverWait {
 			return out, err
 		}

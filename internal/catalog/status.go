@@ -28,4 +28,4 @@ func (c *Catalog) Status(ctx context.Context) (Status, error) {
 }
 
 // Check reads the whole store and reports the first damage that it finds.
-func (c *Catalog) Check(ctx context.Context) error { return c.store.Check(ctx, namespace) }
+func (c *Catalog) Check(ctx context.Context) error { return c.store.Check(ctx, c.Namespace()) }

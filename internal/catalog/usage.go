@@ -17,17 +17,17 @@ const (
 
 // Count adds to counters, which make no revision.
 func (c *Catalog) Count(ctx context.Context, counters []store.Counter) error {
-	return c.store.Count(ctx, counters)
+	return c.store.Count(ctx, c.Namespace(), counters)
 }
 
 // Counters returns what every process has counted of a kind since a time.
 func (c *Catalog) Counters(ctx context.Context, kind string, since time.Time) ([]store.Counter, error) {
-	return c.store.Counters(ctx, kind, since)
+	return c.store.Counters(ctx, c.Namespace(), kind, since)
 }
 
 // TrimCounters drops what was counted of a kind before a time, and all but the latest keep rows.
 func (c *Catalog) TrimCounters(ctx context.Context, kind string, before time.Time, keep int) error {
-	return c.store.TrimCounters(ctx, kind, before, keep)
+	return c.store.TrimCounters(ctx, c.Namespace(), kind, before, keep)
 }
 
 // Learn adds lessons, which every process's next search heeds, and forgets those
@@ -37,18 +37,18 @@ func (c *Catalog) Learn(ctx context.Context, lessons []search.Lesson, forgetBefo
 	for i, l := range lessons {
 		stored[i] = store.Lesson{URN: l.URN, Query: l.Query, Hash: l.Hash(), Latest: now}
 	}
-	return c.store.PutLessons(ctx, stored, forgetBefore, lessonsEach, maxLessons)
+	return c.store.PutLessons(ctx, c.Namespace(), stored, forgetBefore, lessonsEach, maxLessons)
 }
 
 // Lessons returns how many lessons there are.
 func (c *Catalog) Lessons(ctx context.Context) (int, error) {
-	lessons, _, err := c.store.Lessons(ctx, 0)
+	lessons, _, err := c.store.Lessons(ctx, c.Namespace(), 0)
 	return len(lessons), err
 }
 
 // Revision returns the latest revision, without reading any facts.
 func (c *Catalog) Revision(ctx context.Context) (int64, error) {
-	head, err := c.store.Head(ctx, namespace)
+	head, err := c.store.Head(ctx, c.Namespace())
 	return head.Revision, err
 }
 
@@ -56,7 +56,7 @@ func (c *Catalog) Revision(ctx context.Context) (int64, error) {
 func (c *Catalog) teach(ctx context.Context, ix *index) error {
 	ix.teaching.Lock()
 	defer ix.teaching.Unlock()
-	stored, edition, err := c.store.Lessons(ctx, ix.taught)
+	stored, edition, err := c.store.Lessons(ctx, c.Namespace(), ix.taught)
 	if err != nil || edition == ix.taught {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/graph/store"
 	"github.com/sextant/sextant/ingest"
+	"github.com/sextant/sextant/internal/access"
 )
 
 // ImportOptions returns the options with which to read files for this catalog.
@@ -78,6 +79,7 @@ func (c *Catalog) Update(ctx context.Context, plan func(*Snapshot) ([]ingest.Imp
 }
 
 type write struct {
+	who  *access.Identity
 	at   time.Time
 	plan func(*Snapshot) ([]ingest.Import, error)
 
@@ -98,6 +100,7 @@ func (c *Catalog) write(ctx context.Context, w *write) ([]Outcome, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
+	w.who = access.From(ctx)
 	q := &c.writes
 	q.mu.Lock()
 	q.waiting = append(q.waiting, w)
@@ -134,7 +137,7 @@ func (c *Catalog) commit(ctx context.Context, group []*write) error {
 	if err != nil {
 		return err
 	}
-	err = c.store.Update(ctx, namespace, func(tx *store.Tx) (err error) {
+	err = c.store.Update(ctx, c.Namespace(), func(tx *store.Tx) (err error) {
 		if s, err = c.current.Load().caughtUp(tx); err != nil {
 			return err
 		}
@@ -190,7 +193,11 @@ func (w *write) apply(tx *store.Tx, s *Snapshot) (*Snapshot, error) {
 		if tx.Head() != s.position {
 			s = s.next(change, states, tx.Head())
 		}
-		w.outcomes = append(w.outcomes, outcomeOf(origin, s.Revision(), change))
+		outcome := outcomeOf(origin, s.Revision(), change)
+		if err := audit(tx, w.who, outcome); err != nil {
+			return nil, err
+		}
+		w.outcomes = append(w.outcomes, outcome)
 	}
 	return s, nil
 }

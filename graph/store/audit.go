@@ -1,0 +1,92 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"time"
+)
+
+// Event is an entry of the audit: somebody did something, or was refused.
+type Event struct {
+	// ID orders events by their time. See [EventID].
+	ID        string    `json:"id"`
+	Time      time.Time `json:"time"`
+	Identity  string    `json:"identity"`
+	Namespace string    `json:"namespace"`
+	Action    string    `json:"action"`
+	Target    string    `json:"target"`
+	Outcome   string    `json:"outcome"`
+	Detail    string    `json:"detail,omitempty"`
+}
+
+// EventID returns a new id for an event at a time.
+func EventID(at time.Time) string { return fmt.Sprintf("%s%08x", firstID(at), rand.Uint32()) }
+
+// firstID sorts before the id of every event from a time on.
+func firstID(at time.Time) string { return fmt.Sprintf("%016x", max(0, at.UnixMicro())) }
+
+// An event that is saved again, after a commit whose outcome was unknown, stays one.
+const insertEvent = `INSERT INTO audit VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT DO NOTHING`
+
+func (e Event) row() []any {
+	return []any{e.ID, e.Time.UnixMilli(), e.Identity, e.Namespace, e.Action, storable(e.Target), e.Outcome, storable(e.Detail)}
+}
+
+// storable replaces what PostgreSQL refuses in text.
+func storable(text string) string {
+	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
+}
+
+// Audit saves an event if, and only if, the transaction commits.
+func (tx *Tx) Audit(e Event) error {
+	e.Namespace = tx.namespace
+	_, err := tx.sql.ExecContext(tx.ctx, insertEvent, e.row()...)
+	return err
+}
+
+// Audit saves events.
+func (s *Store) Audit(ctx context.Context, events []Event) error {
+	return s.withStatement(ctx, false, insertEvent, func(add *sql.Stmt) error {
+		for _, e := range events {
+			if _, err := add.ExecContext(ctx, e.row()...); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// EventFilter selects events. A field that is empty selects all.
+type EventFilter struct {
+	Identity, Namespace, Action string
+	Since                       time.Time
+	Before                      string // an event's ID
+}
+
+// Events returns the newest events that a filter selects, up to a limit.
+func (s *Store) Events(ctx context.Context, f EventFilter, limit int) (all []Event, err error) {
+	rows, err := s.db.QueryContext(ctx, `SELECT id, time, identity, namespace, action, target, outcome, detail FROM audit
+		WHERE id >= $1 AND id < $2 AND ($3 = '' OR identity = $3) AND ($4 = '' OR namespace = $4) AND ($5 = '' OR action = $5)
+		ORDER BY id DESC LIMIT $6`,
+		firstID(f.Since), storable(cmp.Or(f.Before, "g")), storable(f.Identity), storable(f.Namespace), storable(f.Action), limit)
+	if err != nil {
+		return nil, s.wrap(err)
+	}
+	e, at := Event{}, int64(0)
+	err = scan(rows, []any{&e.ID, &at, &e.Identity, &e.Namespace, &e.Action, &e.Target, &e.Outcome, &e.Detail}, func() error {
+		e.Time = time.UnixMilli(at).UTC()
+		all = append(all, e)
+		return nil
+	})
+	return all, s.wrap(err)
+}
+
+// TrimAudit drops the events from before a time.
+func (s *Store) TrimAudit(ctx context.Context, before time.Time) error {
+	_, err := s.db.ExecContext(ctx, `DELETE FROM audit WHERE id < $1`, firstID(before))
+	return s.wrap(err)
+}
