@@ -6,7 +6,6 @@ import (
 	"database/sql"
 	"fmt"
 	"math/rand/v2"
-	"strings"
 	"time"
 )
 
@@ -33,12 +32,7 @@ func firstID(at time.Time) string { return fmt.Sprintf("%016x", max(0, at.UnixMi
 const insertEvent = `INSERT INTO audit VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT DO NOTHING`
 
 func (e Event) row() []any {
-	return []any{e.ID, e.Time.UnixMilli(), e.Identity, e.Namespace, e.Action, storable(e.Target), e.Outcome, storable(e.Detail)}
-}
-
-// storable replaces what PostgreSQL refuses in text.
-func storable(text string) string {
-	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
+	return []any{e.ID, e.Time.UnixMilli(), e.Identity, e.Namespace, e.Action, e.Target, e.Outcome, e.Detail}
 }
 
 // Audit saves an event if, and only if, the transaction commits.
@@ -70,9 +64,9 @@ type EventFilter struct {
 // Events returns the newest events that a filter selects, up to a limit.
 func (s *Store) Events(ctx context.Context, f EventFilter, limit int) (all []Event, err error) {
 	rows, err := s.db.QueryContext(ctx, `SELECT id, time, identity, namespace, action, target, outcome, detail FROM audit
-		WHERE id >= $1 AND id < $2 AND ($3 = '' OR identity = $3) AND ($4 = '' OR namespace = $4) AND ($5 = '' OR action = $5)
+		WHERE id >= $1 AND id < $2 AND (identity = $3 OR $3 = '') AND (namespace = $4 OR $4 = '') AND (action = $5 OR $5 = '')
 		ORDER BY id DESC LIMIT $6`,
-		firstID(f.Since), storable(cmp.Or(f.Before, "g")), storable(f.Identity), storable(f.Namespace), storable(f.Action), limit)
+		firstID(f.Since), cmp.Or(f.Before, "g"), f.Identity, f.Namespace, f.Action, limit)
 	if err != nil {
 		return nil, s.wrap(err)
 	}

@@ -10,11 +10,10 @@ import (
 // Check reads the whole of a namespace's history, and reports the first damage that it finds.
 func (s *Store) Check(ctx context.Context, namespace string) error {
 	return s.View(ctx, namespace, func(tx *Tx) error {
-		var verdict string
-		if err := tx.sql.QueryRowContext(ctx, `PRAGMA quick_check(1)`).Scan(&verdict); err != nil {
-			return err
-		} else if verdict != "ok" {
-			return fmt.Errorf("SQLite finds damage: %s", verdict)
+		if check := s.engine.check; check != nil {
+			if err := check(ctx, tx.sql); err != nil {
+				return err
+			}
 		}
 		if err := tx.blocks(tx.head.oldest+1, tx.head.Revision, removedPart, addedPart, func(int64, graph.Change) {}); err != nil {
 			return err

@@ -18,6 +18,20 @@ type Revision struct {
 // follower that is before it must start again from nothing.
 func (tx *Tx) Oldest() int64 { return tx.head.oldest }
 
+// Continues reports whether the head follows from a position. It does not if the
+// database has been set back in time, or if the way from there is forgotten.
+func (tx *Tx) Continues(p Position) (bool, error) {
+	switch head := tx.head; {
+	case p.Revision > head.Revision || p.State > head.State || p.Revision < head.oldest:
+		return false, nil
+	case p.Revision == head.Revision || p.Revision == 0:
+		return p.Mark == head.Mark || p.Revision == 0, nil
+	}
+	var mark int64
+	err := tx.each(`SELECT mark FROM revisions WHERE namespace = $1 AND revision = $2`, []any{p.Revision}, []any{&mark}, func() error { return nil })
+	return mark == p.Mark, err
+}
+
 // Revisions lists the revisions from first to last that are still described, in order.
 func (tx *Tx) Revisions(first, last int64) ([]Revision, error) {
 	var (

@@ -6,13 +6,12 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-
-	"github.com/gofrs/flock"
+	"slices"
 )
 
 // migrations[i] takes a store from format i to format i+1. A released entry is never edited.
 var migrations = []string{`
-	CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+	CREATE TABLE meta (key VARCHAR PRIMARY KEY, value VARCHAR NOT NULL); -- true text on every engine
 	CREATE TABLE heads (
 		namespace  TEXT PRIMARY KEY,
 		revision   BIGINT NOT NULL,
@@ -20,7 +19,8 @@ var migrations = []string{`
 		checkpoint BIGINT NOT NULL, -- the revision that the checkpoint reflects, or 0
 		oldest     BIGINT NOT NULL, -- the last revision whose facts are forgotten, or 0
 		live       BIGINT NOT NULL, -- current facts
-		replay     BIGINT NOT NULL  -- the work of opening, in facts
+		replay     BIGINT NOT NULL, -- the work of opening, in facts
+		mark       BIGINT NOT NULL  -- the revision's
 	);
 	CREATE TABLE revisions (
 		namespace TEXT NOT NULL,
@@ -29,6 +29,7 @@ var migrations = []string{`
 		origin    TEXT NOT NULL,
 		added     BIGINT NOT NULL,
 		removed   BIGINT NOT NULL,
+		mark      BIGINT NOT NULL, -- random
 		PRIMARY KEY (namespace, revision)
 	);
 	CREATE TABLE blocks (
@@ -44,9 +45,9 @@ var migrations = []string{`
 		subject   TEXT NOT NULL,
 		key       TEXT NOT NULL,
 		value     TEXT NOT NULL,
-		written   BIGINT NOT NULL, -- heads.state at the time
-		PRIMARY KEY (namespace, subject, key)
+		written   BIGINT NOT NULL  -- heads.state at the time
 	);
+	CREATE UNIQUE INDEX states_key ON states (namespace, hashed(subject), hashed(key));
 	CREATE INDEX states_written ON states (namespace, written);
 	CREATE TABLE vectors (
 		model  TEXT NOT NULL,
@@ -63,17 +64,17 @@ var migrations = []string{`
 		day     BIGINT NOT NULL, -- since 1970, in UTC
 		times   BIGINT NOT NULL,
 		total   BIGINT NOT NULL,
-		latest  BIGINT NOT NULL, -- Unix milliseconds
-		PRIMARY KEY (namespace, kind, subject, client, detail, day)
+		latest  BIGINT NOT NULL  -- Unix milliseconds
 	);
+	CREATE UNIQUE INDEX counters_key ON counters (namespace, kind, hashed(subject), hashed(client), hashed(detail), day);
 	CREATE TABLE lessons (
 		namespace TEXT NOT NULL,
 		urn    TEXT NOT NULL,
 		query  TEXT NOT NULL,
 		hash   BIGINT NOT NULL, -- of the query, as in vectors
-		latest BIGINT NOT NULL, -- Unix milliseconds
-		PRIMARY KEY (namespace, urn, query)
+		latest BIGINT NOT NULL  -- Unix milliseconds
 	);
+	CREATE UNIQUE INDEX lessons_key ON lessons (namespace, hashed(urn), hashed(query));
 	CREATE TABLE spills (
 		namespace TEXT NOT NULL,
 		id    TEXT NOT NULL,
@@ -102,54 +103,69 @@ var migrations = []string{`
 	);`,
 }
 
-func (s *Store) migrate(ctx context.Context) error {
-	if format, err := s.format(ctx); err != nil || format == len(migrations) {
+func (s *Store) migrate(ctx context.Context) (err error) {
+	if format, err := s.format(ctx, s.db); err != nil || format == len(migrations) {
 		return err
 	}
-	// SQLite does not wait its turn to change the journal mode, so processes
-	// that find a new store at the same moment take turns here.
-	lock := flock.New(s.path + ".lock")
-	if err := lock.Lock(); err != nil {
+	done, err := s.engine.beforeMigrating(ctx, s.db)
+	if err != nil {
 		return err
 	}
-	defer lock.Close()
-	format, err := s.format(ctx)
-	if err != nil || format == len(migrations) {
-		return err
-	}
-	if _, err := s.db.ExecContext(ctx, `PRAGMA journal_mode = WAL`); err != nil {
-		return err
-	}
-	return s.inTransaction(ctx, false, func(tx *sql.Tx) error {
+	defer func() { err = errors.Join(err, done()) }()
+	return s.locking(ctx, false, wholeStore, func(tx *sql.Tx) error {
+		format, err := s.format(ctx, tx) // another process may have had the lock first
+		if err != nil || format == len(migrations) {
+			return err
+		}
 		for _, migration := range migrations[format:] {
-			if _, err := tx.ExecContext(ctx, migration); err != nil {
-				return err
+			if _, err := tx.ExecContext(ctx, s.engine.dialect(migration)); err != nil {
+				return fmt.Errorf("making its tables: %w", err)
 			}
 		}
-		_, err := tx.ExecContext(ctx, `INSERT INTO meta VALUES ('id', $1), ('format', $2)
+		_, err = tx.ExecContext(ctx, `INSERT INTO meta VALUES ('id', $1), ('format', $2)
 			ON CONFLICT (key) DO UPDATE SET value = excluded.value WHERE meta.key = 'format'`, rand.Text(), fmt.Sprint(len(migrations)))
 		return err
 	})
 }
 
-// format returns the store's format version, which is 0 for an empty file.
-func (s *Store) format(ctx context.Context) (int, error) {
-	var tables, ours int
-	err := s.db.QueryRowContext(ctx, `SELECT count(*), count(*) FILTER (WHERE name = 'meta') FROM sqlite_schema`).Scan(&tables, &ours)
+// querier is a database or a transaction.
+type querier interface {
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
+}
+
+// format returns the store's format version, which is 0 for an empty database.
+func (s *Store) format(ctx context.Context, q querier) (int, error) {
+	tables, err := s.tablesFound(ctx, q)
 	switch {
+	case err != nil && s.listener == nil:
+		return 0, fmt.Errorf("%w; check the folder's permissions, or restore a backup, or move the file away and import again", err)
 	case err != nil:
-		return 0, fmt.Errorf("%w; check the folder's permissions, or restore a copy of the file, or move it away and import again", err)
-	case tables == 0:
+		return 0, fmt.Errorf("%w; check the URL, and that the server is up and has this database", err)
+	case len(tables) == 0:
 		return 0, nil
-	case ours == 0:
-		return 0, errors.New("this is another program's database; name another data folder")
+	case !slices.Contains(tables, "meta"):
+		return 0, fmt.Errorf("this is another program's database, with a table %q; name another data folder, or an empty database or schema", tables[0])
 	}
 	var format int
-	if err := s.db.QueryRowContext(ctx, `SELECT value FROM meta WHERE key = 'format'`).Scan(&format); err != nil {
+	if err := q.QueryRowContext(ctx, `SELECT value FROM meta WHERE key = 'format'`).Scan(&format); err != nil {
 		return 0, fmt.Errorf("reading its format version: %w", err)
 	}
 	if format > len(migrations) {
 		return 0, fmt.Errorf("it has format %d, and this sextant reads up to %d; upgrade sextant", format, len(migrations))
 	}
 	return format, nil
+}
+
+func (s *Store) tablesFound(ctx context.Context, q querier) (tables []string, err error) {
+	rows, err := q.QueryContext(ctx, s.engine.tables)
+	if err != nil {
+		return nil, err
+	}
+	var name string
+	err = scan(rows, []any{&name}, func() error {
+		tables = append(tables, name)
+		return nil
+	})
+	return tables, err
 }

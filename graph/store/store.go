@@ -6,7 +6,8 @@
 // open a store independent of the length of its history. Plain state and
 // vectors lie beside the log and have no history.
 //
-// Any number of processes may use one store at once.
+// A store is a SQLite file or a PostgreSQL database, and behaves the same as
+// either. Any number of processes may use one at once.
 package store
 
 import (
@@ -14,65 +15,58 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"net/url"
-	"path/filepath"
-	"strings"
 
-	_ "modernc.org/sqlite" // the database/sql driver
+	"github.com/sextant/sextant/graph/store/internal/postgres"
 )
+
+// ErrUnavailable matches the errors of a database that cannot be reached, or
+// takes no writes, for now.
+var ErrUnavailable = errors.New("the database is unavailable")
 
 // Store is an open store. It is safe for concurrent use.
 type Store struct {
-	db   *sql.DB
-	head *sql.Stmt // prepared, because every read starts with it
-	path string
-	id   string
+	db       *sql.DB
+	engine   engine
+	listener *postgres.Listener // nil on SQLite
+	head     *sql.Stmt          // prepared, because every read starts with it
+	name     string
+	id       string
 }
 
 // Position says how much of a namespace a reader has seen.
 type Position struct {
 	Revision int64
 	State    int64 // counts writes of plain state
+	// Mark is the revision's random number. It tells the revision from one of the
+	// same number in a database that was set back in time, and written to again.
+	Mark int64
 }
 
-// Open opens the SQLite store at path, creating or migrating it if need be. A
-// file that is no store, or is one of a newer format, is refused and left as it is.
-func Open(ctx context.Context, path string) (*Store, error) {
-	path, err := filepath.Abs(path)
+// prepare migrates a store that has just been opened, or else closes it.
+func prepare(ctx context.Context, s *Store) (*Store, error) {
+	err := s.migrate(ctx)
+	if err == nil {
+		err = s.db.QueryRowContext(ctx, `SELECT value FROM meta WHERE key = 'id'`).Scan(&s.id)
+	}
+	if err == nil {
+		s.head, err = s.db.PrepareContext(ctx, `SELECT revision, state, mark FROM heads WHERE namespace = $1`)
+	}
 	if err != nil {
-		return nil, err
-	}
-	options := url.Values{
-		"_txlock": {"immediate"},
-		"_pragma": {"busy_timeout(300000)", "synchronous(full)", "fullfsync(on)", "journal_size_limit(16777216)"},
-	}
-	name := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options.Encode()}
-	db, err := sql.Open("sqlite", name.String())
-	if err != nil {
-		return nil, err
-	}
-	db.SetMaxOpenConns(16)
-	db.SetMaxIdleConns(4)
-	s := &Store{db: db, path: path}
-	if err := s.prepare(ctx); err != nil {
-		return nil, errors.Join(s.wrap(err), db.Close())
+		return nil, errors.Join(s.wrap(err), s.db.Close())
 	}
 	return s, nil
 }
 
-func (s *Store) prepare(ctx context.Context) (err error) {
-	if err := s.migrate(ctx); err != nil {
-		return err
+// Close closes the store.
+func (s *Store) Close() error {
+	if s.listener != nil {
+		s.listener.Close()
 	}
-	if err := s.db.QueryRowContext(ctx, `SELECT value FROM meta WHERE key = 'id'`).Scan(&s.id); err != nil {
-		return err
-	}
-	s.head, err = s.db.PrepareContext(ctx, `SELECT revision, state FROM heads WHERE namespace = $1`)
-	return err
+	return errors.Join(s.head.Close(), s.db.Close())
 }
 
-// Close closes the store.
-func (s *Store) Close() error { return errors.Join(s.head.Close(), s.db.Close()) }
+// String names the store: a file's path, or a database's URL without its login.
+func (s *Store) String() string { return s.name }
 
 // ID returns a random name that tells this store from every other.
 func (s *Store) ID() string { return s.id }
@@ -80,7 +74,7 @@ func (s *Store) ID() string { return s.id }
 // Head returns the latest position of a namespace.
 func (s *Store) Head(ctx context.Context, namespace string) (Position, error) {
 	var p Position
-	err := s.head.QueryRowContext(ctx, namespace).Scan(&p.Revision, &p.State)
+	err := s.head.QueryRowContext(ctx, namespace).Scan(&p.Revision, &p.State, &p.Mark)
 	if errors.Is(err, sql.ErrNoRows) {
 		err = nil
 	}
@@ -92,21 +86,25 @@ func (s *Store) View(ctx context.Context, namespace string, read func(*Tx) error
 	return s.transact(ctx, namespace, true, read)
 }
 
-// Update calls write while no other writer runs, in any process. When it
-// returns nil, all that write did is on disk; otherwise none of it is.
+// Update calls write while no other writer of the namespace runs, in any
+// process. When it returns nil, all that write did is on disk. Otherwise none of
+// it is, except that all of it may be if the error is [ErrUnavailable].
 func (s *Store) Update(ctx context.Context, namespace string, write func(*Tx) error) error {
 	return s.transact(ctx, namespace, false, func(tx *Tx) error {
 		before := tx.head
 		if err := write(tx); err != nil || tx.head == before {
 			return err
 		}
-		return tx.saveHead()
+		if err := tx.saveHead(); err != nil {
+			return err
+		}
+		return s.announce(tx)
 	})
 }
 
 func (s *Store) transact(ctx context.Context, namespace string, readOnly bool, f func(*Tx) error) error {
-	return s.inTransaction(ctx, readOnly, func(sqlTx *sql.Tx) error {
-		tx := &Tx{ctx: ctx, sql: sqlTx, namespace: namespace, prepared: map[string]*sql.Stmt{}}
+	return s.locking(ctx, readOnly, "log "+namespace, func(sqlTx *sql.Tx) error {
+		tx := &Tx{ctx: ctx, sql: sqlTx, engine: &s.engine, namespace: namespace, prepared: map[string]*sql.Stmt{}}
 		if err := tx.loadHead(); err != nil {
 			return err
 		}
@@ -114,12 +112,27 @@ func (s *Store) transact(ctx context.Context, namespace string, readOnly bool, f
 	})
 }
 
+// inTransaction runs a transaction on the tables that lie beside the logs.
 func (s *Store) inTransaction(ctx context.Context, readOnly bool, f func(*sql.Tx) error) error {
-	tx, err := s.db.BeginTx(ctx, &sql.TxOptions{ReadOnly: readOnly})
+	return s.locking(ctx, readOnly, plainTables, f)
+}
+
+// locking runs a transaction that, unless it only reads, is the one writer of a part of the store.
+func (s *Store) locking(ctx context.Context, readOnly bool, part string, f func(*sql.Tx) error) error {
+	options := s.engine.writing
+	if readOnly {
+		options = s.engine.reading
+	}
+	tx, err := s.db.BeginTx(ctx, &options)
 	if err != nil {
 		return s.wrap(err)
 	}
 	defer func() { _ = tx.Rollback() }() // does nothing after a commit
+	if !readOnly {
+		if err := s.engine.lock(ctx, tx, part); err != nil {
+			return s.wrap(err)
+		}
+	}
 	if err := f(tx); err != nil {
 		return s.wrap(err)
 	}
@@ -128,16 +141,19 @@ func (s *Store) inTransaction(ctx context.Context, readOnly bool, f func(*sql.Tx
 
 // storeError names the store that an error came from, once.
 type storeError struct {
-	path string
+	name string
 	err  error
 }
 
-func (e *storeError) Error() string { return fmt.Sprintf("store %s: %v", e.path, e.err) }
+func (e *storeError) Error() string { return fmt.Sprintf("store %s: %v", e.name, e.err) }
 func (e *storeError) Unwrap() error { return e.err }
 
 func (s *Store) wrap(err error) error {
 	if _, named := errors.AsType[*storeError](err); err == nil || named {
 		return err
 	}
-	return &storeError{s.path, err}
+	if s.engine.unavailable(err) {
+		err = fmt.Errorf("%w: %w", ErrUnavailable, err)
+	}
+	return &storeError{s.name, err}
 }

@@ -17,13 +17,37 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/testenv"
 )
 
 const ns = "default"
 
-func open(t *testing.T, path string) *Store {
+// place is where a store can be opened, any number of times.
+type place func() (*Store, error)
+
+// engines makes an empty place on each engine.
+var engines = map[string]func(*testing.T) place{
+	"sqlite": func(t *testing.T) place {
+		path := filepath.Join(t.TempDir(), "with space?.db")
+		return func() (*Store, error) { return Open(t.Context(), path) }
+	},
+	"postgres": func(t *testing.T) place {
+		url := testenv.Postgres(t)
+		return func() (*Store, error) { return Connect(t.Context(), url) }
+	},
+}
+
+// onEachEngine makes a test part of the conformance suite.
+func onEachEngine(t *testing.T, test func(*testing.T, place)) {
+	t.Parallel()
+	for name, empty := range engines {
+		t.Run(name, func(t *testing.T) { test(t, empty(t)) })
+	}
+}
+
+func open(t *testing.T, p place) *Store {
 	t.Helper()
-	s, err := Open(t.Context(), path)
+	s, err := p()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -91,70 +115,75 @@ func randomBatch(r *rand.Rand, size int) graph.Batch {
 }
 
 func TestFollowersAndNewcomersSeeWhatWasWritten(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "with space?.db")
-	writer, reader := open(t, path), open(t, path)
-	r := rand.New(rand.NewPCG(1, 2))
-	want, follower, at := graph.New(graph.Rules{}), graph.New(graph.Rules{}), Position{}
-	for i := range 40 {
-		want = commit(t, writer, want, randomBatch(r, 700))
-		if i%13 != 0 {
-			continue
+	onEachEngine(t, func(t *testing.T, p place) {
+		writer, reader := open(t, p), open(t, p)
+		r := rand.New(rand.NewPCG(1, 2))
+		want, follower, at := graph.New(graph.Rules{}), graph.New(graph.Rules{}), Position{}
+		for i := range 40 {
+			want = commit(t, writer, want, randomBatch(r, 700))
+			if i%13 != 0 {
+				continue
+			}
+			var err error
+			if follower, at, err = follow(t, reader, follower, at); err != nil {
+				t.Fatal(err)
+			}
+			newcomer, _, err := follow(t, reader, graph.New(graph.Rules{}), Position{})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if lines := dump(want); !slices.Equal(dump(follower), lines) || !slices.Equal(dump(newcomer), lines) {
+				t.Fatalf("after write %d the graphs differ", i)
+			}
 		}
-		var err error
-		if follower, at, err = follow(t, reader, follower, at); err != nil {
-			t.Fatal(err)
+		var checkpoint int
+		if err := writer.db.QueryRow(`SELECT checkpoint FROM heads`).Scan(&checkpoint); err != nil || checkpoint == 0 {
+			t.Errorf("checkpoint = %d, %v; the test should have caused one", checkpoint, err)
 		}
-		newcomer, _, err := follow(t, reader, graph.New(graph.Rules{}), Position{})
-		if err != nil {
-			t.Fatal(err)
+		if head, err := reader.Head(t.Context(), "another"); err != nil || head != (Position{}) {
+			t.Errorf("another namespace is at %v, %v", head, err)
 		}
-		if lines := dump(want); !slices.Equal(dump(follower), lines) || !slices.Equal(dump(newcomer), lines) {
-			t.Fatalf("after write %d the graphs differ", i)
+		if err := writer.Check(t.Context(), ns); err != nil {
+			t.Error(err)
 		}
-	}
-	var checkpoint int
-	if err := writer.db.QueryRow(`SELECT checkpoint FROM heads`).Scan(&checkpoint); err != nil || checkpoint == 0 {
-		t.Errorf("checkpoint = %d, %v; the test should have caused one", checkpoint, err)
-	}
-	if head, err := reader.Head(t.Context(), "another"); err != nil || head != (Position{}) {
-		t.Errorf("another namespace is at %v, %v", head, err)
-	}
-	if err := writer.Check(t.Context(), ns); err != nil {
-		t.Error(err)
-	}
+	})
 }
 
 func TestFailedUpdateLeavesNothing(t *testing.T) {
-	s := open(t, filepath.Join(t.TempDir(), "s.db"))
-	change, _ := graph.New(graph.Rules{}).Plan(graph.Batch{Records: graph.Records{Entities: []graph.Entity{{URN: "a"}}}}, time.Now())
-	stop := errors.New("stop")
-	err := s.Update(t.Context(), ns, func(tx *Tx) error { return errors.Join(tx.Append(change.Added[0].Stamp, change), stop) })
-	if !errors.Is(err, stop) {
-		t.Fatalf("got %v", err)
-	}
-	if g, at, err := follow(t, s, graph.New(graph.Rules{}), Position{}); err != nil || at.Revision != 0 || len(dump(g)) != 0 {
-		t.Errorf("got %v at %v, %v", dump(g), at, err)
-	}
+	onEachEngine(t, func(t *testing.T, p place) {
+		s := open(t, p)
+		change, _ := graph.New(graph.Rules{}).Plan(graph.Batch{Records: graph.Records{Entities: []graph.Entity{{URN: "a"}}}}, time.Now())
+		stop := errors.New("stop")
+		err := s.Update(t.Context(), ns, func(tx *Tx) error { return errors.Join(tx.Append(change.Added[0].Stamp, change), stop) })
+		if !errors.Is(err, stop) {
+			t.Fatalf("got %v", err)
+		}
+		if g, at, err := follow(t, s, graph.New(graph.Rules{}), Position{}); err != nil || at.Revision != 0 || len(dump(g)) != 0 {
+			t.Errorf("got %v at %v, %v", dump(g), at, err)
+		}
+	})
 }
 
 func TestDamageIsAnErrorNotASmallerGraph(t *testing.T) {
-	for _, damage := range []string{
-		`UPDATE blocks SET data = substr(data, 1, 20) WHERE revision = 2`,
-		`DELETE FROM blocks WHERE revision = 2`,
-		`DELETE FROM blocks WHERE revision = 3`,
-	} {
-		s, g := open(t, filepath.Join(t.TempDir(), "s.db")), graph.New(graph.Rules{})
+	onEachEngine(t, func(t *testing.T, p place) {
+		s, g := open(t, p), graph.New(graph.Rules{})
 		for _, urn := range []string{"a", "b", "c"} {
 			g = commit(t, s, g, graph.Batch{Origin: urn, Records: graph.Records{Entities: []graph.Entity{{URN: urn}}}})
 		}
-		if _, err := s.db.Exec(damage); err != nil {
-			t.Fatal(err)
+		for _, damage := range []string{ // each is met before the last
+			`DELETE FROM blocks WHERE revision = 3`,
+			`UPDATE blocks SET data = substr(data, 1, 20) WHERE revision = 2`,
+			`DELETE FROM blocks WHERE revision = 1`,
+		} {
+			if _, err := s.db.Exec(damage); err != nil {
+				t.Fatal(err)
+			}
+			_, _, err := follow(t, s, graph.New(graph.Rules{}), Position{})
+			if err == nil || !strings.Contains(err.Error(), "revision "+damage[len(damage)-1:]) || s.Check(t.Context(), ns) == nil {
+				t.Errorf("%s: got %v", damage, err)
+			}
 		}
-		_, _, err := follow(t, s, graph.New(graph.Rules{}), Position{})
-		if err == nil || !strings.Contains(err.Error(), "revision "+damage[len(damage)-1:]) || s.Check(t.Context(), ns) == nil {
-			t.Errorf("%s: got %v", damage, err)
-		}
-	}
+	})
 }
 
 func TestOtherFilesAreRefusedUntouched(t *testing.T) {
@@ -169,7 +198,7 @@ func TestOtherFilesAreRefusedUntouched(t *testing.T) {
 		}
 	}
 	for want, create := range map[string]func(string) error{
-		"upgrade sextant":   database(migrations[0] + `INSERT INTO meta VALUES ('format', '99')`),
+		"upgrade sextant":   database(sqliteEngine("").dialect(migrations[0]) + `INSERT INTO meta VALUES ('format', '99')`),
 		"another program":   database(`CREATE TABLE notes (text)`),
 		"is not a database": func(path string) error { return os.WriteFile(path, bytes.Repeat([]byte("junk"), 2000), 0o600) },
 	} {
@@ -188,38 +217,41 @@ func TestOtherFilesAreRefusedUntouched(t *testing.T) {
 }
 
 func TestManyCanCreateOneStoreAtOnce(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "s.db")
-	ids := make([]string, 6)
-	var wg sync.WaitGroup
-	for i := range ids {
-		wg.Go(func() {
-			s, err := Open(t.Context(), path)
-			if err != nil {
-				t.Error(err)
-				return
-			}
-			defer s.Close()
-			ids[i] = s.ID()
-		})
-	}
-	wg.Wait()
-	if len(slices.Compact(ids)) != 1 || ids[0] == "" {
-		t.Errorf("got the IDs %q", ids)
-	}
+	onEachEngine(t, func(t *testing.T, p place) {
+		ids := make([]string, 6)
+		var wg sync.WaitGroup
+		for i := range ids {
+			wg.Go(func() {
+				s, err := p()
+				if err != nil {
+					t.Error(err)
+					return
+				}
+				defer s.Close()
+				ids[i] = s.ID()
+			})
+		}
+		wg.Wait()
+		if len(slices.Compact(ids)) != 1 || ids[0] == "" {
+			t.Errorf("got the IDs %q", ids)
+		}
+	})
 }
 
 func TestVectorsAreKeptByModel(t *testing.T) {
-	s := open(t, filepath.Join(t.TempDir(), "s.db"))
-	want := map[uint64][]float32{1: {0.5, -1}, 1 << 63: {3, 4}}
-	for range 2 {
-		if err := s.PutVectors(t.Context(), "m", want); err != nil {
-			t.Fatal(err)
+	onEachEngine(t, func(t *testing.T, p place) {
+		s := open(t, p)
+		want := map[uint64][]float32{1: {0.5, -1}, 1 << 63: {3, 4}}
+		for range 2 {
+			if err := s.PutVectors(t.Context(), "m", want); err != nil {
+				t.Fatal(err)
+			}
 		}
-	}
-	if got, err := s.Vectors(t.Context(), "m", []uint64{1, 2, 1 << 63}); err != nil || !cmp.Equal(got, want) {
-		t.Errorf("got %v, %v", got, err)
-	}
-	if got, err := s.Vectors(t.Context(), "other", []uint64{1}); err != nil || len(got) != 0 {
-		t.Errorf("another model has %v, %v", got, err)
-	}
+		if got, err := s.Vectors(t.Context(), "m", []uint64{1, 2, 1 << 63}); err != nil || !cmp.Equal(got, want) {
+			t.Errorf("got %v, %v", got, err)
+		}
+		if got, err := s.Vectors(t.Context(), "other", []uint64{1}); err != nil || len(got) != 0 {
+			t.Errorf("another model has %v, %v", got, err)
+		}
+	})
 }

@@ -14,6 +14,7 @@ import (
 type Tx struct {
 	ctx       context.Context
 	sql       *sql.Tx
+	engine    *engine
 	namespace string
 	head      head
 	prepared  map[string]*sql.Stmt // they close with the transaction
@@ -41,10 +42,11 @@ type Follower interface {
 // Head returns the latest position, this transaction's writes included.
 func (tx *Tx) Head() Position { return tx.head.Position }
 
-// Replay brings a follower from a position to the head.
+// Replay brings a follower from a position to the head. The position must be
+// one that [Tx.Continues], or at revision 0.
 func (tx *Tx) Replay(from Position, to Follower) error {
 	if from.Revision > tx.head.Revision || from.State > tx.head.State {
-		return fmt.Errorf("it is at revision %d, behind the %d already read; if it was replaced, restart sextant", tx.head.Revision, from.Revision)
+		return fmt.Errorf("it is at revision %d, behind the %d already read", tx.head.Revision, from.Revision)
 	}
 	if err := tx.replayFacts(from.Revision, to); err != nil {
 		return err
@@ -112,7 +114,7 @@ func (tx *Tx) blocks(first, last int64, firstPart, lastPart int, f func(revision
 var errMissing = errors.New("its facts are missing")
 
 func damaged(revision int64, err error) error {
-	return fmt.Errorf("revision %d: %w; restore a copy of the file, or move it away and import again", revision, err)
+	return fmt.Errorf("revision %d: %w; restore a backup, or import again into an empty store", revision, err)
 }
 
 // each runs a query whose first parameter is the namespace, and calls f with each row in dest.
@@ -153,13 +155,13 @@ func (tx *Tx) exec(statement string, args ...any) (err error) {
 
 func (tx *Tx) loadHead() error {
 	h := &tx.head
-	return tx.each(`SELECT revision, state, checkpoint, oldest, live, replay FROM heads WHERE namespace = $1`,
-		nil, []any{&h.Revision, &h.State, &h.checkpoint, &h.oldest, &h.live, &h.replay}, func() error { return nil })
+	return tx.each(`SELECT revision, state, checkpoint, oldest, live, replay, mark FROM heads WHERE namespace = $1`,
+		nil, []any{&h.Revision, &h.State, &h.checkpoint, &h.oldest, &h.live, &h.replay, &h.Mark}, func() error { return nil })
 }
 
 func (tx *Tx) saveHead() error {
 	h := tx.head
-	return tx.exec(`INSERT INTO heads VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (namespace) DO UPDATE
-		SET revision = $2, state = $3, checkpoint = $4, oldest = $5, live = $6, replay = $7`,
-		h.Revision, h.State, h.checkpoint, h.oldest, h.live, h.replay)
+	return tx.exec(`INSERT INTO heads VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (namespace) DO UPDATE
+		SET revision = $2, state = $3, checkpoint = $4, oldest = $5, live = $6, replay = $7, mark = $8`,
+		h.Revision, h.State, h.checkpoint, h.oldest, h.live, h.replay, h.Mark)
 }

@@ -20,7 +20,7 @@ type Counter struct {
 // Count adds to counters, each under the day of its Latest.
 func (s *Store) Count(ctx context.Context, namespace string, counters []Counter) error {
 	return s.withStatement(ctx, false, `INSERT INTO counters VALUES ($9, $1, $2, $3, $4, $5, $6, $7, $8)
-		ON CONFLICT (namespace, kind, subject, client, detail, day) DO UPDATE SET times = counters.times + $6, total = counters.total + $7,
+		ON CONFLICT (namespace, kind, hashed(subject), hashed(client), hashed(detail), day) DO UPDATE SET times = counters.times + $6, total = counters.total + $7,
 		latest = CASE WHEN counters.latest > $8 THEN counters.latest ELSE $8 END`, func(add *sql.Stmt) error {
 		for _, c := range counters {
 			at := c.Latest.UnixMilli()
@@ -52,11 +52,13 @@ func (s *Store) Counters(ctx context.Context, namespace, kind string, since time
 // TrimCounters drops the days of a kind's counters that ended before a time,
 // and all but the latest keep of the rest.
 func (s *Store) TrimCounters(ctx context.Context, namespace, kind string, before time.Time, keep int) error {
-	_, err := s.db.ExecContext(ctx, `DELETE FROM counters WHERE namespace = $4 AND kind = $1 AND (subject, client, detail, day) IN (
-		SELECT subject, client, detail, day FROM (
-			SELECT *, row_number() OVER (ORDER BY latest DESC, subject, client, detail) AS place FROM counters WHERE namespace = $4 AND kind = $1
-		) AS ranked WHERE latest < $2 OR place > $3)`, kind, before.UnixMilli(), keep, namespace)
-	return s.wrap(err)
+	return s.inTransaction(ctx, false, func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, `DELETE FROM counters WHERE namespace = $4 AND kind = $1 AND (subject, client, detail, day) IN (
+			SELECT subject, client, detail, day FROM (
+				SELECT *, row_number() OVER (ORDER BY latest DESC, subject, client, detail) AS place FROM counters WHERE namespace = $4 AND kind = $1
+			) AS ranked WHERE latest < $2 OR place > $3)`, kind, before.UnixMilli(), keep, namespace)
+		return err
+	})
 }
 
 // Lesson says that a query led to an entity.
@@ -73,7 +75,8 @@ type Lesson struct {
 func (s *Store) PutLessons(ctx context.Context, namespace string, lessons []Lesson, before time.Time, perURN, keep int) error {
 	return s.inTransaction(ctx, false, func(tx *sql.Tx) error {
 		for _, l := range lessons {
-			_, err := tx.ExecContext(ctx, `INSERT INTO lessons VALUES ($5, $1, $2, $3, $4) ON CONFLICT (namespace, urn, query) DO UPDATE SET latest = $4`,
+			_, err := tx.ExecContext(ctx, s.engine.dialect(`INSERT INTO lessons VALUES ($5, $1, $2, $3, $4)
+				ON CONFLICT (namespace, hashed(urn), hashed(query)) DO UPDATE SET latest = $4`),
 				l.URN, l.Query, int64(l.Hash), l.Latest.UnixMilli(), namespace)
 			if err != nil {
 				return err

@@ -4,26 +4,41 @@ import (
 	"context"
 	"database/sql"
 	"encoding/binary"
-	"errors"
 	"math"
+	"slices"
 )
+
+// vectorsTogether is how many vectors are asked for in one query.
+const vectorsTogether = 64
 
 // Vectors returns those of the vectors that it has, by the hash of their text.
 func (s *Store) Vectors(ctx context.Context, model string, hashes []uint64) (map[uint64][]float32, error) {
 	found := make(map[uint64][]float32, len(hashes))
-	err := s.withStatement(ctx, true, `SELECT vector FROM vectors WHERE model = $1 AND hash = $2`, func(get *sql.Stmt) error {
-		for _, hash := range hashes {
-			var data []byte
-			if err := get.QueryRow(model, int64(hash)).Scan(&data); errors.Is(err, sql.ErrNoRows) {
-				continue
-			} else if err != nil {
+	err := s.inTransaction(ctx, true, func(tx *sql.Tx) error {
+		for together := range slices.Chunk(hashes, vectorsTogether) {
+			args := []any{model}
+			for _, hash := range together {
+				args = append(args, int64(hash))
+			}
+			rows, err := tx.QueryContext(ctx, `SELECT hash, vector FROM vectors WHERE model = $1 AND hash IN `+placeholders(2, len(together)), args...)
+			if err != nil {
 				return err
 			}
-			vector := make([]float32, len(data)/4)
-			for i := range vector {
-				vector[i] = math.Float32frombits(binary.LittleEndian.Uint32(data[4*i:]))
+			var (
+				hash int64
+				data sql.RawBytes
+			)
+			err = scan(rows, []any{&hash, &data}, func() error {
+				vector := make([]float32, len(data)/4)
+				for i := range vector {
+					vector[i] = math.Float32frombits(binary.LittleEndian.Uint32(data[4*i:]))
+				}
+				found[uint64(hash)] = vector
+				return nil
+			})
+			if err != nil {
+				return err
 			}
-			found[hash] = vector
 		}
 		return nil
 	})
@@ -32,23 +47,22 @@ func (s *Store) Vectors(ctx context.Context, model string, hashes []uint64) (map
 
 // PutVectors stores vectors by the hash of their text.
 func (s *Store) PutVectors(ctx context.Context, model string, vectors map[uint64][]float32) error {
-	return s.withStatement(ctx, false, `INSERT INTO vectors VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, func(put *sql.Stmt) error {
-		for hash, vector := range vectors {
-			data, err := binary.Append(nil, binary.LittleEndian, vector)
-			if err != nil {
-				return err
-			}
-			if _, err := put.Exec(model, int64(hash), data); err != nil {
-				return err
-			}
+	rows := make([][]any, 0, len(vectors))
+	for hash, vector := range vectors {
+		data, err := binary.Append([]byte{}, binary.LittleEndian, vector)
+		if err != nil {
+			return err
 		}
-		return nil
+		rows = append(rows, []any{model, int64(hash), data})
+	}
+	return s.inTransaction(ctx, false, func(tx *sql.Tx) error {
+		return s.engine.insert(ctx, tx, `INSERT INTO vectors VALUES %s ON CONFLICT DO NOTHING`, rows)
 	})
 }
 
 func (s *Store) withStatement(ctx context.Context, readOnly bool, statement string, f func(*sql.Stmt) error) error {
 	return s.inTransaction(ctx, readOnly, func(tx *sql.Tx) error {
-		prepared, err := tx.PrepareContext(ctx, statement)
+		prepared, err := tx.PrepareContext(ctx, s.engine.dialect(statement))
 		if err != nil {
 			return err
 		}

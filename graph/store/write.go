@@ -2,6 +2,8 @@ package store
 
 import (
 	"fmt"
+	"math/rand/v2"
+	"slices"
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/graph/store/internal/block"
@@ -20,6 +22,7 @@ func (tx *Tx) Append(stamp graph.Stamp, c graph.Change) error {
 		return fmt.Errorf("revision %d is empty or does not follow %d", stamp.Revision, tx.head.Revision)
 	}
 	tx.head.Revision++
+	tx.head.Mark = rand.Int64()
 	removed, err := tx.putBlocks(removedPart, c.Removed)
 	if err != nil {
 		return err
@@ -30,7 +33,7 @@ func (tx *Tx) Append(stamp graph.Stamp, c graph.Change) error {
 	}
 	tx.head.live += added - removed
 	tx.head.replay += added + removed + revisionCost
-	return tx.exec(`INSERT INTO revisions VALUES ($1, $2, $3, $4, $5, $6)`, stamp.Revision, stamp.Time.UnixMilli(), stamp.Origin, added, removed)
+	return tx.exec(`INSERT INTO revisions VALUES ($1, $2, $3, $4, $5, $6, $7)`, stamp.Revision, stamp.Time.UnixMilli(), stamp.Origin, added, removed, tx.head.Mark)
 }
 
 // PutStates stores plain state.
@@ -39,14 +42,15 @@ func (tx *Tx) PutStates(states []graph.State) error {
 		return nil
 	}
 	tx.head.State++
-	for _, s := range states {
-		err := tx.exec(`INSERT INTO states VALUES ($1, $2, $3, $4, $5)
-			ON CONFLICT (namespace, subject, key) DO UPDATE SET value = $4, written = $5`, s.URN, s.Key, s.Value, tx.head.State)
-		if err != nil {
-			return err
+	var rows [][]any
+	written := map[[2]string]bool{}
+	for _, s := range slices.Backward(states) { // the last of a key counts
+		if key := [2]string{s.URN, s.Key}; !written[key] {
+			written[key], rows = true, append(rows, []any{tx.namespace, s.URN, s.Key, s.Value, tx.head.State})
 		}
 	}
-	return nil
+	return tx.engine.insert(tx.ctx, tx.sql, `INSERT INTO states VALUES %s
+		ON CONFLICT (namespace, hashed(subject), hashed(key)) DO UPDATE SET value = excluded.value, written = excluded.written`, rows)
 }
 
 // Checkpoint saves the facts of g, which must reflect the head, if replaying
