@@ -24,8 +24,8 @@ import (
 type app struct {
 	stdin, stdout, stderr *os.File
 
-	dataDir, configFile string
-	json, verbose, demo bool
+	dataDir, database, configFile string
+	json, verbose, demo           bool
 
 	server string
 	remote *client.Client // nil unless the command works on a server
@@ -42,6 +42,9 @@ func (a *app) readConfig() (*config.Config, error) {
 	c, err := config.Load(a.configFile)
 	if err == nil && a.dataDir != "" {
 		err = c.Override("index_dir", a.dataDir, "--data")
+	}
+	if err == nil && a.database != "" {
+		err = c.Override("database", a.database, "--database")
 	}
 	return c, err
 }
@@ -82,7 +85,7 @@ type workspace struct {
 func (a *app) open(ctx context.Context, c *config.Config, log *slog.Logger) (w *workspace, err error) {
 	w = &workspace{config: c, log: log, progress: &progress{out: a.stderr}, temporary: a.demo}
 	if a.demo {
-		c.Sources = nil
+		c.Sources, c.Database = nil, ""
 		if c.DataDir, err = os.MkdirTemp("", "sextant-demo-"); err != nil {
 			return nil, err
 		}
@@ -143,7 +146,7 @@ func (w *workspace) keepUp(ctx context.Context) (stop func()) {
 	running.Go(func() { w.backends.Run(ctx) })
 	running.Go(func() { w.usage.Run(ctx) })
 	for _, path := range w.config.Sources {
-		running.Go(func() { sources.Watch(ctx, w.Catalog, w.config.DataDir, path, w.log) })
+		running.Go(func() { sources.Watch(ctx, w.Catalog, w.Folder(), path, w.log) })
 	}
 	running.Go(func() { keepMemoryLow(ctx) })
 	return func() {

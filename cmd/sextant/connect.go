@@ -121,6 +121,9 @@ func (a *app) entry(c connection) (editors.Server, error) {
 		}
 		return remoteEntry(c.editor, u.String(), c.token || settings.Token != ""), nil
 	}
+	if err := a.databaseTravels(); err != nil {
+		return editors.Server{}, err
+	}
 	program, err := executable()
 	// An editor starts its servers from another folder, and without the shell's variables.
 	entry := editors.Server{Name: entryName, Command: program, Args: []string{"stdio"}}
@@ -133,6 +136,15 @@ func (a *app) entry(c connection) (editors.Server, error) {
 		entry.Args = append(entry.Args, "--config", settings.File)
 	}
 	return entry, err
+}
+
+// databaseTravels refuses a database that a command written into an editor's
+// file would not find. Its URL cannot go along, since it may hold a password.
+func (a *app) databaseTravels() error {
+	if a.demo || a.database == "" && os.Getenv("SEXTANT_DATABASE") == "" {
+		return nil
+	}
+	return usagef(`the editor would not see --database or SEXTANT_DATABASE; set "database" in the config instead, or connect to the team's server with --url`)
 }
 
 // remoteEntry refers to the token by a variable, since editors' files get committed and shared.

@@ -79,7 +79,7 @@ func (a *app) examine(ctx context.Context) []finding {
 		found = append(found, finding{"model", broken, err.Error(), ""})
 		c.Provider = "none"
 	}
-	const startAgain = "If it is damaged, restore the folder from a backup, or move it aside and ingest your files again."
+	const startAgain = "If it is damaged, restore a backup into an empty folder or database, or ingest your files there again."
 	w, err := a.open(ctx, c, a.logger(slog.LevelError))
 	if err != nil {
 		return append(found, finding{"store", broken, err.Error(), startAgain})
@@ -117,7 +117,7 @@ func (a *app) examineGraph(ctx context.Context, w *workspace) []finding {
 	if err := w.Index(ctx, w.progress.items("Indexing")); err != nil {
 		return append(found, finding{
 			"index", broken, err.Error(),
-			fmt.Sprintf("Stop other Sextant processes and delete %s; it is rebuilt from the store.", filepath.Join(w.config.DataDir, "index")),
+			fmt.Sprintf("Stop other Sextant processes and delete %s; it is rebuilt from the store.", filepath.Join(w.Folder(), "index")),
 		})
 	}
 	return append(found, finding{"index", healthy, "keyword search is up to date", ""})

@@ -95,9 +95,9 @@ func (a *app) ingest(ctx context.Context, w *workspace, paths []string, report *
 	} else {
 		a.printIngested(report)
 		if n := report.graph.Counts(); report.DryRun {
-			a.printf("Nothing was written. The graph in %s would have %s.", w.config.DataDir, sizeOf(n.Entities, n.Edges, n.Documents))
+			a.printf("Nothing was written. The graph in %s would have %s.", w.Location(), sizeOf(n.Entities, n.Edges, n.Documents))
 		} else if len(report.Imports) > 0 {
-			a.printf("The graph in %s has %s.", w.config.DataDir, sizeOf(n.Entities, n.Edges, n.Documents))
+			a.printf("The graph in %s has %s.", w.Location(), sizeOf(n.Entities, n.Edges, n.Documents))
 		}
 	}
 	for _, problem := range report.Errors {

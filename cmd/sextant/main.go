@@ -64,6 +64,7 @@ func (a *app) root() *cobra.Command {
 	})
 	flags := root.PersistentFlags()
 	flags.StringVar(&a.dataDir, "data", "", "the data `folder` (default: sextant in your data folder)")
+	flags.StringVar(&a.database, "database", "", "keep the graph in the PostgreSQL database at this `URL` (or set SEXTANT_DATABASE)")
 	flags.StringVar(&a.configFile, "config", "", "the config `file` (default: sextant/config.json in your config folder)")
 	flags.StringVar(&a.server, "server", "", "work on the graph of the Sextant at this `URL`, with the token in SEXTANT_TOKEN (default: SEXTANT_SERVER)")
 	flags.BoolVar(&a.json, "json", false, "print JSON")

@@ -15,9 +15,10 @@ import (
 
 func catalogOptions(c *config.Config, embedder *embed.Embedder, log *slog.Logger) catalog.Options {
 	o := catalog.Options{
-		Dir:    c.DataDir,
-		Rules:  rules(c.Graph),
-		Import: ingest.Options{Schemas: c.DBTSchemas, Namespaces: c.LineageNamespaces, DocumentPaths: c.DocumentPaths},
+		Dir:      c.DataDir,
+		Database: c.Database,
+		Rules:    rules(c.Graph),
+		Import:   ingest.Options{Schemas: c.DBTSchemas, Namespaces: c.LineageNamespaces, DocumentPaths: c.DocumentPaths},
 		Search: search.Options{
 			HNSW:                 hnsw.Options{M: c.HNSWM, EfConstruction: c.HNSWEfConstruction, EfSearch: c.HNSWEfSearch},
 			Fusion:               c.Fusion,

@@ -57,6 +57,9 @@ func (a *app) suggest(command string) string {
 	if a.dataDir != "" {
 		command += " --data " + shellWord(a.dataDir)
 	}
+	if a.database != "" {
+		command += " --database URL" // which may hold a password
+	}
 	if a.configFile != "" {
 		command += " --config " + shellWord(a.configFile)
 	}

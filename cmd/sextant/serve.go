@@ -130,7 +130,7 @@ func (a *app) welcome(ctx context.Context, w *workspace, address *net.TCPAddr) e
 	if a.json {
 		return a.printJSON(map[string]string{"url": base, "mcp": base + "/mcp", "data": w.config.DataDir})
 	}
-	where, n := w.config.DataDir, g.Counts()
+	where, n := w.Location(), g.Counts()
 	if a.demo {
 		where = "the demo, which is thrown away on exit"
 	}

@@ -26,7 +26,7 @@ func (a *app) statusCommand() *cobra.Command {
 				if a.json {
 					return a.printJSON(s)
 				}
-				a.printf("%s at revision %d: %s", w.config.DataDir, s.Revision, sizeOf(s.Entities, s.Edges, s.Documents))
+				a.printf("%s at revision %d: %s", w.Location(), s.Revision, sizeOf(s.Entities, s.Edges, s.Documents))
 				for _, name := range slices.SortedFunc(maps.Keys(s.Types), func(x, y string) int {
 					return cmp.Or(cmp.Compare(s.Types[y], s.Types[x]), cmp.Compare(x, y))
 				}) {

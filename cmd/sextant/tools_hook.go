@@ -76,7 +76,7 @@ func (a *app) runHook(ctx context.Context, mode string) error {
 	if err != nil || len(c.Backends) == 0 {
 		return err
 	}
-	store, err := catalog.Open(ctx, catalog.Options{Dir: c.DataDir})
+	store, err := catalog.Open(ctx, catalog.Options{Dir: c.DataDir, Database: c.Database})
 	if err != nil {
 		return err
 	}

@@ -72,7 +72,7 @@ func (a *app) planImport(o adopt.Options) (*adopt.Plan, error) {
 		a.configFile = ""
 	}
 	c, err := a.config()
-	if err != nil {
+	if err = cmp.Or(err, a.databaseTravels()); err != nil {
 		return nil, err
 	}
 	o.Implicit = o.Config == "" && !c.Named

@@ -17,7 +17,7 @@ func Connect(ctx context.Context, url string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return prepare(ctx, &Store{db: server.Pool(), name: server.String(), engine: postgresEngine, listener: server.Listener()})
+	return prepare(ctx, &Store{db: server.Pool(), name: server.String(), engine: postgresEngine, listener: server.Listener(), turn: make(chan struct{}, 1)})
 }
 
 var postgresEngine = engine{
@@ -68,6 +68,12 @@ func (s *Store) announce(tx *Tx) error {
 func (s *Store) InTurn(ctx context.Context, name string, work func() error) error {
 	if s.listener == nil {
 		return work()
+	}
+	select { // waiters must not take all the connections, since work needs one too
+	case s.turn <- struct{}{}:
+		defer func() { <-s.turn }()
+	case <-ctx.Done():
+		return ctx.Err()
 	}
 	tx, err := s.db.BeginTx(ctx, nil)
 	if err != nil {

@@ -28,6 +28,7 @@ type Store struct {
 	db       *sql.DB
 	engine   engine
 	listener *postgres.Listener // nil on SQLite
+	turn     chan struct{}      // held in InTurn
 	head     *sql.Stmt          // prepared, because every read starts with it
 	name     string
 	id       string

@@ -28,6 +28,7 @@ const childVariable = "SEXTANT_BACKEND"
 
 // ownSecrets are the variables that a backend does not inherit.
 var ownSecrets = []string{
+	"SEXTANT_DATABASE", // not PGPASSWORD, which a backend may need for a database of its own
 	"SEXTANT_TOKEN", "SEXTANT_GATEWAY_AUTH_TOKEN", "TOOL_COMPASS_GATEWAY_AUTH_TOKEN", "SEXTANT_EMBEDDING_API_KEY", "SEXTANT_PROVE_KEY", "TOOL_GUARDIAN_PROVE_KEY",
 }
 

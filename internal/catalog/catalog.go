@@ -4,6 +4,10 @@
 // Several processes may open one folder. Each reads and writes the store itself
 // and keeps its own live graph, which it brings up to date before every read.
 // The index has one owner, whom the others ask over a local socket.
+//
+// With a database for a store, the folder holds only the index, and processes on
+// any number of machines are replicas. One that runs follows the database in the
+// background, and so reads without asking it.
 package catalog
 
 import (
@@ -14,7 +18,6 @@ import (
 	"log/slog"
 	"maps"
 	"os"
-	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -33,10 +36,12 @@ const pastGraphs = 4
 
 // Options configure a catalog.
 type Options struct {
-	Dir    string // the data folder, created if missing
-	Rules  graph.Rules
-	Search search.Options // the catalog supplies Vectors
-	Import ingest.Options // the catalog supplies Origin and Graph
+	Dir string // the data folder, created if missing
+	// Database is the URL of a PostgreSQL store, to use in place of the folder's own.
+	Database string
+	Rules    graph.Rules
+	Search   search.Options // the catalog supplies Vectors
+	Import   ingest.Options // the catalog supplies Origin and Graph
 	// Retention is how long history is kept. Zero keeps it for ever.
 	Retention time.Duration
 	Log       *slog.Logger
@@ -58,13 +63,15 @@ type Catalog struct {
 	following sync.Mutex
 	writes    writeQueue
 	owner     ownership
-	past      *lru.Cache[int64, *graph.Graph] // by revision
+	replica   replica
+	past      *lru.Cache[int64, *Snapshot] // by revision
 }
 
 // Snapshot is one whole revision, which never changes.
 type Snapshot struct {
 	*graph.Graph
 	position store.Position
+	era      int // counts the times that the graph had to be read afresh
 	origins  map[string]Origin
 }
 
@@ -89,16 +96,9 @@ func Open(ctx context.Context, o Options) (*Catalog, error) {
 		o.Search.Log = o.Log
 	}
 	c := &Catalog{options: o, store: s}
-	c.past, _ = lru.New[int64, *graph.Graph](pastGraphs) // fails only for a size under 1
+	c.past, _ = lru.New[int64, *Snapshot](pastGraphs) // fails only for a size under 1
 	c.current.Store(&Snapshot{Graph: graph.New(o.Rules)})
 	return c, nil
-}
-
-func (o Options) openStore(ctx context.Context) (*store.Store, error) {
-	if o.shared != nil {
-		return o.shared, nil
-	}
-	return store.Open(ctx, filepath.Join(o.Dir, "sextant.db"))
 }
 
 // Close releases the folder. Calls that are under way, [Catalog.Run] among them, must have returned.
@@ -109,9 +109,19 @@ func (c *Catalog) Close() error {
 	return errors.Join(c.owner.release(), c.store.Close())
 }
 
-// Snapshot returns the graph with every write that any process has acknowledged.
+// Snapshot returns the graph with every write that any process has
+// acknowledged. On a running replica, others' writes show a moment later: see
+// [Catalog.Reach] and [Catalog.Stale].
 func (c *Catalog) Snapshot(ctx context.Context) (*Snapshot, error) {
-	head, err := c.store.Head(ctx, c.Namespace())
+	if c.replica.active() {
+		return c.current.Load(), nil
+	}
+	return c.latest(ctx)
+}
+
+// latest asks the store whether there is anything new, and takes it in.
+func (c *Catalog) latest(ctx context.Context) (*Snapshot, error) {
+	head, err := c.head(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -122,16 +132,21 @@ func (c *Catalog) Snapshot(ctx context.Context) (*Snapshot, error) {
 	}
 	c.following.Lock()
 	defer c.following.Unlock()
-	current = c.newest()
-	err = c.store.View(ctx, c.Namespace(), func(tx *store.Tx) error {
-		current, err = current.caughtUp(tx)
-		return err
-	})
-	if err != nil {
+	if current, err = c.read(ctx); err != nil {
 		return nil, err
 	}
 	c.publish(current)
 	return current, nil
+}
+
+// read makes a snapshot of the store's head, and does not publish it.
+func (c *Catalog) read(ctx context.Context) (s *Snapshot, err error) {
+	s = c.newest() // before the view begins, which would otherwise seem to have gone back
+	err = c.store.View(ctx, c.Namespace(), func(tx *store.Tx) error {
+		s, err = c.caughtUp(s, tx)
+		return err
+	})
+	return s, err
 }
 
 // Graph returns the graph of [Catalog.Snapshot].
@@ -162,21 +177,27 @@ func (c *Catalog) publish(s *Snapshot) {
 }
 
 func (s *Snapshot) after(other *Snapshot) bool {
+	if s.era != other.era {
+		return s.era > other.era
+	}
 	return s.position.Revision > other.position.Revision || s.position.State > other.position.State
 }
 
-func (s *Snapshot) caughtUp(tx *store.Tx) (*Snapshot, error) {
+func (c *Catalog) caughtUp(s *Snapshot, tx *store.Tx) (*Snapshot, error) {
 	if tx.Head() == s.position {
 		return s, nil
 	}
-	d, from := s.edit(), s.position
-	if from.Revision < tx.Oldest() { // the way from here is forgotten
-		for _, origin := range s.Origins() {
-			d.Apply(graph.Change{Removed: s.Asserted(origin)})
+	if continues, err := tx.Continues(s.position); err != nil {
+		return nil, err
+	} else if !continues {
+		if s.Revision() > 0 {
+			c.options.Log.Warn("reading the graph afresh: the store was set back in time, or has forgotten the way from here",
+				"had", s.Revision(), "store", tx.Head().Revision)
 		}
-		from.Revision = 0
+		s = &Snapshot{Graph: graph.New(c.options.Rules), era: s.era + 1}
 	}
-	if err := tx.Replay(from, d); err != nil {
+	d := s.edit()
+	if err := tx.Replay(s.position, d); err != nil {
 		return nil, err
 	}
 	return d.done(tx.Head()), nil
@@ -187,9 +208,10 @@ type draft struct {
 	*graph.Editor
 	origins map[string]Origin
 	shared  bool // origins is still the earlier snapshot's
+	era     int
 }
 
-func (s *Snapshot) edit() *draft { return &draft{s.Edit(), s.origins, true} }
+func (s *Snapshot) edit() *draft { return &draft{s.Edit(), s.origins, true, s.era} }
 
 // SetState takes the states that describe origins for itself, and passes on the rest.
 func (d *draft) SetState(s graph.State) {
@@ -210,5 +232,5 @@ func (d *draft) SetState(s graph.State) {
 }
 
 func (d *draft) done(p store.Position) *Snapshot {
-	return &Snapshot{Graph: d.Done(p.Revision), position: p, origins: d.origins}
+	return &Snapshot{Graph: d.Done(p.Revision), position: p, era: d.era, origins: d.origins}
 }

@@ -26,8 +26,8 @@ func (c *Catalog) Rewind(ctx context.Context, s *Snapshot, revision int64) (*Sna
 	}
 	g := s.Graph
 	for _, past := range c.past.Values() {
-		if abs(past.Revision()-revision) < abs(g.Revision()-revision) {
-			g = past
+		if past.era == s.era && abs(past.Revision()-revision) < abs(g.Revision()-revision) {
+			g = past.Graph
 		}
 	}
 	err := c.History(ctx, func(tx *store.Tx) error {
@@ -54,8 +54,9 @@ func (c *Catalog) Rewind(ctx context.Context, s *Snapshot, revision int64) (*Sna
 	if err != nil {
 		return nil, err
 	}
-	c.past.Add(revision, g)
-	return &Snapshot{Graph: g, position: store.Position{Revision: revision}}, nil
+	past := &Snapshot{Graph: g, position: store.Position{Revision: revision}, era: s.era}
+	c.past.Add(revision, past)
+	return past, nil
 }
 
 func abs(n int64) int64 { return max(n, -n) }

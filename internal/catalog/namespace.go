@@ -24,7 +24,7 @@ func (c *Catalog) Namespace() string { return c.options.Namespace }
 // Folder returns where this namespace's index and locks are.
 func (c *Catalog) Folder() string { return c.options.folder() }
 
-func (o Options) folder() string {
+func (o *Options) folder() string {
 	if o.Namespace == access.DefaultNamespace {
 		return o.Dir
 	}

@@ -15,7 +15,8 @@ import (
 )
 
 // followEvery is how often a long-lived process looks for others' writes to
-// index, and for an owner that has gone. Reads never depend on it.
+// index, and for an owner that has gone. A replica is told of writes
+// sooner, unless a notification is lost.
 const followEvery = 400 * time.Millisecond
 
 // ownership is this process's claim on the folder's index.
@@ -29,11 +30,11 @@ type ownership struct {
 // index is the search index, with the revision that it reflects.
 type index struct {
 	*search.Index
-	stamp    string        // the store and the rules
-	syncing  chan struct{} // a lock that can be given up on
-	revision atomic.Int64  // -1 until the first sync
-	teaching sync.Mutex    // guards taught
-	taught   int64         // the edition of the lessons that it has
+	stamp    string                   // the store and the rules
+	syncing  chan struct{}            // a lock that can be given up on
+	synced   atomic.Pointer[Snapshot] // nil until the first sync
+	teaching sync.Mutex               // guards taught
+	taught   int64                    // the edition of the lessons that it has
 }
 
 func (o *ownership) held() *index { return o.index.Load() }
@@ -58,7 +59,6 @@ func (c *Catalog) own() (*index, error) {
 		return nil, errors.Join(err, lock.Close())
 	}
 	ix := &index{Index: opened, stamp: fmt.Sprint(c.store.ID(), c.options.Rules), syncing: make(chan struct{}, 1)}
-	ix.revision.Store(-1)
 	socket, err := listen(c.Folder(), func(ctx context.Context, r request) (reply, error) { return c.answer(ctx, ix, r, nil) })
 	if err != nil {
 		return nil, errors.Join(err, opened.Close(), lock.Close())
@@ -80,7 +80,7 @@ func (o *ownership) release() error {
 
 // sync brings the index at least as far as a snapshot.
 func (ix *index) sync(ctx context.Context, s *Snapshot, progress func(done, total int)) error {
-	if ix.revision.Load() >= s.Revision() {
+	if ix.covers(s) {
 		return nil
 	}
 	select {
@@ -89,14 +89,19 @@ func (ix *index) sync(ctx context.Context, s *Snapshot, progress func(done, tota
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	if ix.revision.Load() >= s.Revision() {
+	if ix.covers(s) {
 		return nil
 	}
-	if err := ix.Sync(ctx, s.Graph, fmt.Sprint(ix.stamp, " ", s.Revision()), progress); err != nil {
+	if err := ix.Sync(ctx, s.Graph, fmt.Sprint(ix.stamp, " ", s.Revision(), " ", s.position.Mark), progress); err != nil {
 		return err
 	}
-	ix.revision.Store(s.Revision())
+	ix.synced.Store(s)
 	return nil
+}
+
+func (ix *index) covers(s *Snapshot) bool {
+	at := ix.synced.Load()
+	return at != nil && (at.era > s.era || at.era == s.era && at.Revision() >= s.Revision())
 }
 
 // Run does the background work of a long-lived process until ctx ends. It
@@ -105,15 +110,20 @@ func (ix *index) sync(ctx context.Context, s *Snapshot, progress func(done, tota
 func (c *Catalog) Run(ctx context.Context) {
 	var embedding sync.WaitGroup
 	defer embedding.Wait()
+	defer c.replica.standing.Store(nil)
 	var (
 		started   bool
 		lastError string
 	)
 	for tick := time.Tick(followEvery); ; {
+		changed := c.store.Changed(c.Namespace()) // before looking, so that no write falls between
 		ix, err := c.follow(ctx)
 		if err != nil && ctx.Err() == nil && err.Error() != lastError {
 			lastError = err.Error()
-			c.options.Log.Error("following the data folder", "error", err)
+			c.options.Log.Error("following the store", "error", err)
+		} else if err == nil && lastError != "" {
+			lastError = ""
+			c.options.Log.Info("following the store again")
 		}
 		if err == nil && ix != nil && !started {
 			started = true
@@ -121,6 +131,7 @@ func (c *Catalog) Run(ctx context.Context) {
 		}
 		select {
 		case <-tick:
+		case <-changed:
 		case <-ctx.Done():
 			return
 		}
@@ -134,10 +145,18 @@ func (c *Catalog) follow(ctx context.Context) (*index, error) {
 		indexErr error
 	)
 	opening.Go(func() { ix, indexErr = c.own() }) // while the graph loads
-	s, err := c.Snapshot(ctx)
-	opening.Wait()
-	if err = errors.Join(err, indexErr); err != nil || ix == nil {
-		return nil, err
+	began, next := time.Now(), c.latest
+	if c.replica.active() {
+		next = c.advance
 	}
-	return ix, errors.Join(ix.sync(ctx, s, nil), c.teach(ctx, ix))
+	s, err := next(ctx)
+	opening.Wait()
+	if err == nil && ix != nil {
+		indexErr = errors.Join(ix.sync(ctx, s, nil), c.teach(ctx, ix))
+	}
+	// Not before the first indexing, during which nothing follows but the reads themselves.
+	if c.options.Database != "" && (c.replica.active() || time.Since(began) < staleAfter) {
+		c.replica.report(began, err)
+	}
+	return ix, errors.Join(err, indexErr)
 }

@@ -16,6 +16,7 @@ const takeoverWait = 30 * time.Second
 type request struct {
 	Search   *search.Query
 	Passages *passagesRequest
+	AtLeast  int64 // the revision that another process, which asks, has seen
 }
 
 type passagesRequest struct {
@@ -71,6 +72,7 @@ func (c *Catalog) ask(ctx context.Context, r request, progress func(done, total 
 		if ix != nil {
 			return c.answer(ctx, ix, r, progress)
 		}
+		r.AtLeast = c.current.Load().Revision()
 		out, err := askOwner(ctx, c.Folder(), r)
 		if !errors.Is(err, errNoOwner) || waited > takeoverWait {
 			return out, err
@@ -84,6 +86,9 @@ func (c *Catalog) ask(ctx context.Context, r request, progress func(done, total 
 }
 
 func (c *Catalog) answer(ctx context.Context, ix *index, r request, progress func(done, total int)) (out reply, err error) {
+	if err := c.Reach(ctx, r.AtLeast); err != nil && !errors.Is(err, ErrNoSuchRevision) {
+		return out, err
+	}
 	s, err := c.Snapshot(ctx)
 	if err != nil {
 		return out, err
@@ -91,8 +96,10 @@ func (c *Catalog) answer(ctx context.Context, ix *index, r request, progress fun
 	if err := ix.sync(ctx, s, progress); err != nil {
 		return out, err
 	}
-	if err := c.teach(ctx, ix); err != nil {
-		return out, err
+	if !c.replica.active() { // which learns as it follows
+		if err := c.teach(ctx, ix); err != nil {
+			return out, err
+		}
 	}
 	switch {
 	case r.Search != nil:

@@ -30,14 +30,18 @@ func (c *Catalog) TrimCounters(ctx context.Context, kind string, before time.Tim
 	return c.store.TrimCounters(ctx, c.Namespace(), kind, before, keep)
 }
 
-// Learn adds lessons, which every process's next search heeds, and forgets those
-// from before a time. It makes no revision.
+// Learn adds lessons, which every process's next search heeds (another
+// replica's, in a moment), and forgets those from before a time. It makes no revision.
 func (c *Catalog) Learn(ctx context.Context, lessons []search.Lesson, forgetBefore time.Time) error {
 	stored, now := make([]store.Lesson, len(lessons)), time.Now()
 	for i, l := range lessons {
 		stored[i] = store.Lesson{URN: l.URN, Query: l.Query, Hash: l.Hash(), Latest: now}
 	}
-	return c.store.PutLessons(ctx, c.Namespace(), stored, forgetBefore, lessonsEach, maxLessons)
+	err := c.store.PutLessons(ctx, c.Namespace(), stored, forgetBefore, lessonsEach, maxLessons)
+	if ix := c.owner.held(); err == nil && ix != nil && c.replica.active() {
+		return c.teach(ctx, ix)
+	}
+	return err
 }
 
 // Lessons returns how many lessons there are.

@@ -133,12 +133,12 @@ func (c *Catalog) commitGroup(ctx context.Context, group []*write) {
 }
 
 func (c *Catalog) commit(ctx context.Context, group []*write) error {
-	s, err := c.Snapshot(ctx) // catch up before other processes are kept waiting
+	s, err := c.latest(ctx) // catch up before other processes are kept waiting
 	if err != nil {
 		return err
 	}
 	err = c.store.Update(ctx, c.Namespace(), func(tx *store.Tx) (err error) {
-		if s, err = c.current.Load().caughtUp(tx); err != nil {
+		if s, err = c.caughtUp(c.current.Load(), tx); err != nil {
 			return err
 		}
 		c.publish(s)

@@ -18,6 +18,7 @@ type Server struct {
 // Graph says where the graph is kept, and how its facts are read and counted.
 type Graph struct {
 	DataDir     string            `key:"index_dir" env:"SEXTANT_DATA" is:"path"`
+	Database    string            `key:"database" is:"secret"`
 	Tokenizer   string            `key:"tokenizer" default:"cl100k_base" enum:"cl100k_base,o200k_base"`
 	EdgeFlows   map[string]string `key:"edge_flows" enum:"source_to_target,target_to_source,whole_to_part,part_to_whole,nowhere"`
 	Same        [][]string        `key:"same_entities"`

@@ -57,7 +57,7 @@ func Match(ctx context.Context, store *catalog.Catalog, c *config.Config, comman
 	if ownCommand.MatchString(command) { // it may be `sextant tools call`
 		return "", "", nil
 	}
-	names, err := toolNames(ctx, store, c.DataDir)
+	names, err := toolNames(ctx, store, store.Folder())
 	if err != nil {
 		return "", "", err
 	}

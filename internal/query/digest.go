@@ -20,7 +20,7 @@ const (
 // digests remembers revisions as they were put into words, since they never change.
 type digests struct {
 	mu      sync.Mutex
-	entries map[int64][]history.Entry
+	entries map[store.Revision][]history.Entry // not by number, which a database that is set back gives out again
 	size    int
 }
 
@@ -29,7 +29,7 @@ func (d *digests) of(tx *store.Tx, revisions []store.Revision) ([][]history.Entr
 	all, known := make([][]history.Entry, len(revisions)), make([]bool, len(revisions))
 	d.mu.Lock()
 	for i, r := range revisions {
-		all[i], known[i] = d.entries[r.Revision]
+		all[i], known[i] = d.entries[r]
 	}
 	d.mu.Unlock()
 	for i := 0; i < len(revisions); {
@@ -47,21 +47,21 @@ func (d *digests) of(tx *store.Tx, revisions []store.Revision) ([][]history.Entr
 		}
 		for _, change := range changes {
 			all[i] = history.Describe(change)
-			d.remember(revisions[i].Revision, all[i])
+			d.remember(revisions[i], all[i])
 			i++
 		}
 	}
 	return all, nil
 }
 
-func (d *digests) remember(revision int64, entries []history.Entry) {
+func (d *digests) remember(revision store.Revision, entries []history.Entry) {
 	if len(entries) >= maxDigested {
 		return
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.size += len(entries) + 1; d.entries == nil || d.size > maxDigested {
-		d.entries, d.size = map[int64][]history.Entry{}, len(entries)+1
+		d.entries, d.size = map[store.Revision][]history.Entry{}, len(entries)+1
 	}
 	d.entries[revision] = entries
 }
