@@ -14,11 +14,13 @@ type Editor struct {
 	base, g *Graph
 	id      uint64
 	touched []ID // slots that this editor has copied
+	pending [][]pendingEdge
 }
 
 // Edit starts a new version of g, which itself stays as it is.
 func (g *Graph) Edit() *Editor {
-	next := &Graph{names: g.names, types: g.types, slots: g.slots.Fork(), refs: g.refs.Fork(), origins: maps.Clone(g.origins)}
+	next := &Graph{names: g.names, types: g.types, slots: g.slots.Fork(), refs: g.refs.Fork(),
+		edges: g.edges.fork(), origins: maps.Clone(g.origins)}
 	return &Editor{base: g, g: next, id: editors.Add(1)}
 }
 
@@ -47,7 +49,9 @@ func (e *Editor) SetState(s State) {
 
 // Done returns the new version. The editor must not be used again.
 func (e *Editor) Done(revision int64) *Graph {
+	e.fileEdges()
 	e.resolve()
+	e.recount()
 	e.g.revision = revision
 	return e.g
 }

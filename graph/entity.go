@@ -86,7 +86,7 @@ func (g *Graph) Columns(id ID) []ID {
 		}
 	}
 	for l, other := range g.ends(id) {
-		if l.direction == Downstream && g.Type(other) == "column" && g.holds(l) && g.namedTable(other) != id {
+		if l.direction() == Downstream && g.Type(other) == "column" && g.holds(l) && g.namedTable(other) != id {
 			add(other)
 		}
 	}
@@ -110,7 +110,7 @@ func (g *Graph) Parent(id ID) ID {
 	}
 	parent := None
 	for l, other := range g.ends(id) {
-		if l.direction != Upstream || typ == "column" && !g.holds(l) || typ == "test" && l.typ != "tests" {
+		if l.direction() != Upstream || typ == "column" && !g.holds(l) || typ == "test" && g.fact(l).typ != "tests" {
 			continue
 		}
 		if typ == "test" && g.Type(other) == "column" {
@@ -125,7 +125,7 @@ func (g *Graph) Parent(id ID) ID {
 
 // holds reports whether a link joins a whole and its part.
 func (g *Graph) holds(l link) bool {
-	flow := g.names.rules.flow(l.typ)
+	flow := g.names.rules.flow(g.fact(l).typ)
 	return flow == WholeToPart || flow == PartToWhole
 }
 

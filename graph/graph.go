@@ -13,7 +13,6 @@ import (
 	"iter"
 	"maps"
 	"slices"
-	"sync"
 
 	"github.com/sextant/sextant/graph/internal/paged"
 )
@@ -32,11 +31,10 @@ type Graph struct {
 	revision int64
 	slots    paged.Array[*slot]
 	refs     paged.Array[ref]
-	types    []string       // shared with names, which only appends
+	edges    edgeFacts
+	types    []string       // of entities and edges; shared with names, which only appends
 	origins  map[string]int // number of facts
-
-	countOnce sync.Once
-	counts    Counts
+	counts   Counts
 }
 
 // ref is the little that a walk needs to know of a name, kept apart from its
@@ -63,20 +61,6 @@ type rare struct {
 	claimants []ID // names that give this one as an alias or a shorter name, once for each claim
 	columns   []ID // names of the form "this#column"
 	members   []ID // all names of the entity, if this one stands for several
-}
-
-// link is one end of an edge.
-type link struct {
-	other     ID
-	direction Direction
-	*edgeFact
-}
-
-// edgeFact is shared by the edges that differ only in their ends.
-type edgeFact struct {
-	typ        string
-	properties Properties
-	stamp      *Stamp
 }
 
 // Assertion is what one origin says of an entity, under the name that it used.
@@ -125,34 +109,6 @@ func (g *Graph) All() iter.Seq[ID] {
 			}
 		}
 	}
-}
-
-// Counts are the sizes of the merged graph.
-type Counts struct {
-	Entities, Edges, Documents int // Entities leaves out placeholders
-	Placeholders               int
-	Types                      map[string]int
-}
-
-// Counts counts the graph, which takes a pass over it the first time.
-func (g *Graph) Counts() Counts {
-	g.countOnce.Do(func() {
-		c := Counts{Types: map[string]int{}}
-		var links []Link
-		for id := range g.All() {
-			if g.Placeholder(id) {
-				c.Placeholders++
-			} else {
-				c.Entities++
-				c.Types[g.Type(id)]++
-			}
-			links = g.appendLinks(links[:0], id, true)
-			c.Edges += len(links)
-			c.Documents += len(g.Documents(id))
-		}
-		g.counts = c
-	})
-	return g.counts
 }
 
 func (g *Graph) slot(id ID) *slot {

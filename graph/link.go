@@ -76,10 +76,10 @@ func (g *Graph) Neighbors(id ID, d Direction) iter.Seq2[ID, string] {
 		for s := range g.members(id) {
 			for _, links := range [...][]link{s.out, s.in} {
 				for _, l := range links {
-					if l.direction&d == 0 {
+					if l.direction()&d == 0 {
 						continue
 					}
-					if other := g.entityOf(l.other); other != id && !yield(other, l.typ) {
+					if other := g.entityOf(l.other); other != id && !yield(other, g.fact(l).typ) {
 						return
 					}
 				}
@@ -112,16 +112,20 @@ func (g *Graph) side(id ID, outgoing bool) iter.Seq[Link] {
 				links = s.out
 			}
 			for _, l := range links {
-				other := g.entityOf(l.other)
-				if other == id && g.slot(l.other) != s {
-					continue // an edge between two names of one entity says nothing
-				}
-				if !yield(Link{other, l.typ, outgoing, l.direction, l.properties, l.stamp}) {
+				fact := g.fact(l)
+				if other, ok := g.across(id, s, l); ok && !yield(Link{other, fact.typ, outgoing, l.direction(), fact.properties, fact.stamp}) {
 					return
 				}
 			}
 		}
 	}
+}
+
+// across returns the entity at the far end of a link in one of id's slots. An
+// edge between two names of one entity says nothing, and is not ok.
+func (g *Graph) across(id ID, s *slot, l link) (other ID, ok bool) {
+	other = g.entityOf(l.other)
+	return other, other != id || g.slot(l.other) == s
 }
 
 func (g *Graph) appendLinks(links []Link, id ID, outgoing bool) []Link {

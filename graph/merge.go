@@ -76,7 +76,7 @@ func (e *Editor) setMerged(id ID, merged *Entity, members []ID) {
 	if !slices.Equal(s.members, members) {
 		e.rare(id).members = members
 	}
-	if !s.merged.equal(merged) {
+	if merged != s.merged && (merged == nil || s.merged == nil || !s.merged.equal(merged)) {
 		e.own(id).merged = merged
 	}
 }

@@ -20,14 +20,17 @@ type names struct {
 	types       []string
 	typeNumbers map[string]int32
 	ids         map[string]ID
-	byName      map[uint64][]ID            // hash of an entity's lower-case Name
-	byOrigin    map[string]*roaring.Bitmap // the names that an origin's facts are filed under
+	// By the hash of an entity's lower-case Name. Most have no namesake, and need no list.
+	firstNamed map[uint64]ID
+	laterNamed map[uint64][]ID
+	byOrigin   map[string]*roaring.Bitmap // the names that an origin's facts are filed under
 }
 
 func newNames(rules Rules) *names {
 	n := &names{
 		rules: rules, same: map[string][]string{}, seed: maphash.MakeSeed(),
-		typeNumbers: map[string]int32{}, ids: map[string]ID{}, byName: map[uint64][]ID{}, byOrigin: map[string]*roaring.Bitmap{},
+		typeNumbers: map[string]int32{}, ids: map[string]ID{},
+		firstNamed: map[uint64]ID{}, laterNamed: map[uint64][]ID{}, byOrigin: map[string]*roaring.Bitmap{},
 	}
 	for _, pair := range rules.Same {
 		n.same[pair[0]] = append(n.same[pair[0]], pair[1])
@@ -56,7 +59,7 @@ func (n *names) intern(name string) ID {
 	return id
 }
 
-// internType numbers an entity type, and returns all the types so far by number.
+// internType numbers a type of entity or edge, and returns all the types so far by number.
 func (n *names) internType(typ string) (int32, []string) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
@@ -74,12 +77,17 @@ func (n *names) addNamed(name string, id ID) {
 	h := n.hash(name)
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	n.byName[h] = append(n.byName[h], id)
+	if first := n.firstNamed[h]; first == None {
+		n.firstNamed[h] = id
+	} else if first != id {
+		n.laterNamed[h] = append(n.laterNamed[h], id)
+	}
 }
 
 func (n *names) named(name string) []ID {
+	h := n.hash(name)
 	n.mu.RLock()
-	ids := slices.Clone(n.byName[n.hash(name)])
+	ids := append([]ID{n.firstNamed[h]}, n.laterNamed[h]...)
 	n.mu.RUnlock()
 	slices.Sort(ids)
 	return slices.Compact(ids)

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"time"
-
-	"github.com/sextant/sextant/graph/internal/paged"
 )
 
 // Asserted returns all that an origin asserts, under its own names and
@@ -13,194 +11,150 @@ import (
 func (g *Graph) Asserted(origin string) []Facts {
 	var all factSet
 	for _, id := range g.names.subjects(origin) {
-		g.collect(&all, ID(id), origin, nil)
+		s := g.slot(ID(id))
+		for _, a := range s.facts {
+			if a.Stamp.Origin == origin {
+				all.addEntity(a)
+			}
+		}
+		for _, l := range s.out {
+			if fact := g.fact(l); fact.stamp.Origin == origin {
+				all.addEdge(fact.stamp, g.storedEdge(s, l))
+			}
+		}
+		for _, a := range s.documents {
+			if a.Stamp.Origin == origin {
+				all.addDocument(a)
+			}
+		}
 	}
 	return all.groups
 }
 
-// collect adds the facts that an origin has filed under a name. Unless
-// targets is nil, it passes over the edges that lead to no name in it.
-func (g *Graph) collect(set *factSet, id ID, origin string, targets *paged.Array[bool]) {
-	s := g.slot(id)
-	for _, a := range s.facts {
-		if a.Stamp.Origin == origin {
-			set.addEntity(a.Stamp, *a.Entity)
-		}
-	}
-	for _, l := range s.out {
-		if (targets == nil || targets.Get(int(l.other))) && l.stamp.Origin == origin {
-			set.addEdge(l.stamp, Edge{s.name, g.slot(l.other).name, l.typ, l.properties})
-		}
-	}
-	for _, a := range s.documents {
-		if a.Stamp.Origin == origin {
-			set.addDocument(a.Stamp, *a.Document)
-		}
-	}
+func (g *Graph) storedEdge(source *slot, l link) Edge {
+	fact := g.fact(l)
+	return Edge{source.name, g.slot(l.other).name, fact.typ, fact.properties}
 }
 
 // Plan returns the least change that makes g say what b says, with new facts
 // stamped as the next revision at the given time, and those of b's states that
-// are news. Of records that b gives twice, the later is written over the earlier.
+// are news. Of records that b gives twice, the later is written over the
+// earlier. The change may share memory with b.
 func (g *Graph) Plan(b Batch, now time.Time) (Change, []State) {
-	partial := b.Partial || b.Origin == ""
-	origin := cmp.Or(b.Origin, Direct)
-	p := plan{partial: partial, stamp: &Stamp{origin, g.revision + 1, now}}
-	var old []Facts
-	if partial {
-		old = g.near(origin, b.Records, b.Remove)
-	} else {
-		old = g.Asserted(origin)
+	p := g.newPlan(b)
+	for _, id := range p.subjects() {
+		p.review(ID(id))
 	}
-	p.entities(old, b)
-	p.edges(old, b)
-	p.documents(old, b)
-
-	var states []State
-	last, _ := latest(b.States, func(s State) [2]string { return [2]string{s.URN, s.Key} }, later)
-	for _, s := range last {
-		if g.slot(g.names.id(s.URN)).state[s.Key] != s.Value {
-			states = append(states, s)
-		}
+	change := Change{Removed: p.removed.groups}
+	if added := (Records{p.entities.news(), p.edges.news(), p.newDocuments()}); added.Len() > 0 {
+		change.Added = []Facts{{Stamp{p.origin, g.revision + 1, now}, added}}
 	}
-	return Change{Removed: p.removed.groups, Added: p.added.groups}, states
+	return change, g.newStates(b.States)
 }
 
-// near returns those of an origin's facts that records could replace, and a few more.
-func (g *Graph) near(origin string, records ...Records) []Facts {
-	var ids []ID
-	var targets paged.Array[bool]
-	for _, r := range records {
-		for _, e := range r.Entities {
-			ids = append(ids, g.names.id(e.URN))
-		}
-		for _, e := range r.Edges {
-			ids = append(ids, g.names.id(e.Source))
-			targets.Set(int(g.names.id(e.Target)), true)
-		}
-		for _, d := range r.Documents {
-			ids = append(ids, g.names.id(d.Entity))
-		}
+// plan compares a batch with what its origin said before.
+type plan struct {
+	g       *Graph
+	origin  string
+	partial bool
+
+	entities *wanted[Entity]
+	edges    *wanted[Edge]
+	// All the documents of a batch that share a key are kept, since two notes
+	// with one title are not one note.
+	documents []Document
+	settled   map[Document]bool // for each of documents: the graph has it
+	replaced  map[documentKey]bool
+
+	removed factSet
+}
+
+func (g *Graph) newPlan(b Batch) *plan {
+	p := &plan{g: g, origin: cmp.Or(b.Origin, Direct), partial: b.Partial || b.Origin == "",
+		documents: b.Documents, settled: map[Document]bool{}, replaced: map[documentKey]bool{}}
+	p.entities = newWanted(b.Entities, b.Remove.Entities, p.partial, func(e *Entity) factKey {
+		return factKey{subject: g.names.intern(e.URN)}
+	})
+	names := recentNames{find: g.names.intern}
+	p.edges = newWanted(b.Edges, b.Remove.Edges, p.partial, func(e *Edge) (k factKey) {
+		k.subject, k.other = names.ends(e)
+		k.typ, _ = g.names.internType(e.Type)
+		return k
+	})
+	for _, d := range b.Documents {
+		p.settled[d], p.replaced[d.key()] = false, true
+	}
+	for _, d := range b.Remove.Documents {
+		p.replaced[d.key()] = true
+	}
+	return p
+}
+
+// subjects lists the names under which the batch may replace a fact.
+func (p *plan) subjects() []uint32 {
+	if !p.partial {
+		return p.g.names.subjects(p.origin)
+	}
+	ids := p.edges.appendSubjects(p.entities.appendSubjects(nil))
+	for key := range p.replaced {
+		ids = append(ids, uint32(p.g.names.id(key.entity)))
 	}
 	slices.Sort(ids)
-	var found factSet
-	for _, id := range slices.Compact(ids) {
-		g.collect(&found, id, origin, &targets)
-	}
-	return found.groups
+	return slices.Compact(ids)
 }
 
-type plan struct {
-	partial        bool
-	stamp          *Stamp
-	removed, added factSet
-}
-
-func (p *plan) entities(old []Facts, b Batch) {
-	key := func(e Entity) string { return e.URN }
-	wanted, at := latest(b.Entities, key, func(e, earlier Entity) Entity { return e.over(&earlier) })
-	_, doomed := latest(b.Remove.Entities, key, later)
-	finish := func(e Entity) Entity {
-		e.Properties = e.Properties.withoutNulls()
-		return e.tidied()
-	}
-	standing := make([]bool, len(wanted))
-	for f := range old {
-		for _, was := range old[f].Entities {
-			i, isWanted := at[was.URN]
-			_, isDoomed := doomed[was.URN]
-			if isWanted && !isDoomed && p.partial {
-				wanted[i] = wanted[i].over(&was)
-			}
-			if isWanted && new(finish(wanted[i])).equal(&was) {
-				standing[i] = true
-			} else if isWanted || isDoomed || !p.partial {
-				p.removed.addEntity(&old[f].Stamp, was)
-			}
+// review decides which of the origin's facts under one name must go.
+func (p *plan) review(id ID) {
+	s := p.g.slot(id)
+	for _, a := range s.facts {
+		if a.Stamp.Origin == p.origin && !p.entities.keeps(factKey{subject: id}, func() *Entity { return a.Entity }) {
+			p.removed.addEntity(a)
 		}
 	}
-	for i, e := range wanted {
-		if !standing[i] {
-			p.added.addEntity(p.stamp, finish(e))
+	var edge Edge
+	for _, l := range s.out {
+		stored := func() *Edge {
+			edge = p.g.storedEdge(s, l)
+			return &edge
+		}
+		if fact := p.g.fact(l); fact.stamp.Origin == p.origin && !p.edges.keeps(factKey{id, l.other, fact.typeNumber}, stored) {
+			p.removed.addEdge(fact.stamp, *stored())
+		}
+	}
+	for _, a := range s.documents {
+		if a.Stamp.Origin != p.origin {
+			continue
+		}
+		if _, isWanted := p.settled[*a.Document]; isWanted {
+			p.settled[*a.Document] = true
+		} else if !p.partial || p.replaced[a.key()] {
+			p.removed.addDocument(a)
 		}
 	}
 }
 
-func (p *plan) edges(old []Facts, b Batch) {
-	wanted, at := latest(b.Edges, Edge.key, func(e, earlier Edge) Edge {
-		e.Properties = e.Properties.over(earlier.Properties)
-		return e
-	})
-	_, doomed := latest(b.Remove.Edges, Edge.key, later)
-	standing := make([]bool, len(wanted))
-	for f := range old {
-		for _, was := range old[f].Edges {
-			i, isWanted := at[was.key()]
-			_, isDoomed := doomed[was.key()]
-			if isWanted && !isDoomed && p.partial {
-				wanted[i].Properties = wanted[i].Properties.over(was.Properties)
-			}
-			if isWanted && wanted[i].Properties.withoutNulls() == was.Properties {
-				standing[i] = true
-			} else if isWanted || isDoomed || !p.partial {
-				p.removed.addEdge(&old[f].Stamp, was)
-			}
+func (p *plan) newDocuments() (news []Document) {
+	for _, d := range p.documents {
+		if !p.settled[d] {
+			p.settled[d], news = true, append(news, d)
 		}
 	}
-	if len(old) == 0 && len(wanted) > 0 { // a first import keeps every edge, so they need no copy
-		for i := range wanted {
-			wanted[i].Properties = wanted[i].Properties.withoutNulls()
-		}
-		p.added.group(p.stamp).Edges = wanted
-		return
-	}
-	for i, e := range wanted {
-		if !standing[i] {
-			e.Properties = e.Properties.withoutNulls()
-			p.added.addEdge(p.stamp, e)
-		}
-	}
+	return news
 }
 
-// documents keeps all the documents of a batch that share a key, since two
-// notes with one title are not one note.
-func (p *plan) documents(old []Facts, b Batch) {
-	wanted, at := latest(b.Documents, func(d Document) Document { return d }, later)
-	_, replaced := latest(slices.Concat(b.Documents, b.Remove.Documents), Document.key, later)
-	standing := make([]bool, len(wanted))
-	for f := range old {
-		for _, was := range old[f].Documents {
-			if i, isWanted := at[was]; isWanted {
-				standing[i] = true
-			} else if _, isReplaced := replaced[was.key()]; isReplaced || !p.partial {
-				p.removed.addDocument(&old[f].Stamp, was)
-			}
+// newStates returns the last value given for each state, if the graph has another.
+func (g *Graph) newStates(states []State) (news []State) {
+	last := make(map[[2]string]int, len(states))
+	for i, s := range states {
+		last[[2]string{s.URN, s.Key}] = i
+	}
+	for i, s := range states {
+		if last[[2]string{s.URN, s.Key}] == i && g.StateOf(s.URN, s.Key) != s.Value {
+			news = append(news, s)
 		}
 	}
-	for i, d := range wanted {
-		if !standing[i] {
-			p.added.addDocument(p.stamp, d)
-		}
-	}
+	return news
 }
-
-// latest folds records that share a key into one, and says where each key is.
-func latest[T any, K comparable](records []T, key func(T) K, fold func(record, earlier T) T) ([]T, map[K]int) {
-	folded := make([]T, 0, len(records))
-	at := make(map[K]int, len(records))
-	for _, record := range records {
-		k := key(record)
-		if i, ok := at[k]; ok {
-			folded[i] = fold(record, folded[i])
-		} else {
-			at[k] = len(folded)
-			folded = append(folded, record)
-		}
-	}
-	return folded, at
-}
-
-func later[T any](record, _ T) T { return record }
 
 // factSet groups the records of one origin by revision.
 type factSet struct {
@@ -221,9 +175,9 @@ func (s *factSet) group(stamp *Stamp) *Facts {
 	return &s.groups[i]
 }
 
-func (s *factSet) addEntity(stamp *Stamp, e Entity) {
-	f := s.group(stamp)
-	f.Entities = append(f.Entities, e)
+func (s *factSet) addEntity(a Assertion) {
+	f := s.group(a.Stamp)
+	f.Entities = append(f.Entities, *a.Entity)
 }
 
 func (s *factSet) addEdge(stamp *Stamp, e Edge) {
@@ -231,7 +185,7 @@ func (s *factSet) addEdge(stamp *Stamp, e Edge) {
 	f.Edges = append(f.Edges, e)
 }
 
-func (s *factSet) addDocument(stamp *Stamp, d Document) {
-	f := s.group(stamp)
-	f.Documents = append(f.Documents, d)
+func (s *factSet) addDocument(a Attachment) {
+	f := s.group(a.Stamp)
+	f.Documents = append(f.Documents, *a.Document)
 }

@@ -94,8 +94,8 @@ type Change struct {
 // Empty reports whether the change does nothing.
 func (c Change) Empty() bool { return len(c.Removed) == 0 && len(c.Added) == 0 }
 
-func (e *Entity) equal(o *Entity) bool {
-	return e == o || e != nil && o != nil && e.URN == o.URN && e.Type == o.Type && e.Name == o.Name &&
+func (e Entity) equal(o *Entity) bool {
+	return e.URN == o.URN && e.Type == o.Type && e.Name == o.Name &&
 		e.Description == o.Description && e.Source == o.Source && e.Properties == o.Properties &&
 		slices.Equal(e.Aliases, o.Aliases)
 }
@@ -121,9 +121,22 @@ func (e Entity) tidied() Entity {
 	return e
 }
 
-type edgeKey struct{ source, target, typ string }
+func (e Entity) stored() Entity {
+	e.Properties = e.Properties.withoutNulls()
+	return e.tidied()
+}
 
-func (e Edge) key() edgeKey { return edgeKey{e.Source, e.Target, e.Type} }
+func (e Edge) equal(o *Edge) bool { return e == *o }
+
+func (e Edge) over(base *Edge) Edge {
+	e.Properties = e.Properties.over(base.Properties)
+	return e
+}
+
+func (e Edge) stored() Edge {
+	e.Properties = e.Properties.withoutNulls()
+	return e
+}
 
 type documentKey struct{ entity, source, id, title string }
 

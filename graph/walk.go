@@ -1,10 +1,6 @@
 package graph
 
-import (
-	"slices"
-
-	"github.com/sextant/sextant/graph/internal/paged"
-)
+import "slices"
 
 // Walk describes a breadth-first walk.
 type Walk struct {
@@ -25,22 +21,25 @@ type Reach struct {
 
 	graph    *Graph
 	walk     Walk
-	distance paged.Array[int32] // plus one
+	distance distances
 }
 
 // Walk finds what lies within w.Depth steps. It reaches a team, person or
 // policy but goes on through one only if it started there. An API that it
 // reached only from operations does not lead to its other operations.
 func (g *Graph) Walk(w Walk) *Reach {
-	r := &Reach{graph: g, walk: w}
+	r := &Reach{graph: g, walk: w, distance: distances{names: g.refs.Len(), sparse: map[ID]int32{}}}
 	var level []ID
 	for _, id := range w.From {
-		if g.Entity(id) != nil && r.distance.Get(int(id)) == 0 {
-			r.distance.Set(int(id), 1)
+		if g.Entity(id) != nil && r.distance.get(id) == 0 {
+			r.distance.set(id, 1)
 			level = append(level, id)
 		}
 	}
 	for len(level) > 0 {
+		if len(r.Levels) > 0 {
+			r.distance.order(level)
+		}
 		r.Levels = append(r.Levels, level)
 		distance := len(r.Levels)
 		var next []ID
@@ -50,14 +49,14 @@ func (g *Graph) Walk(w Walk) *Reach {
 			}
 			inPart := r.reachedInPart(from)
 			for to := range g.Neighbors(from, w.Direction) {
-				if r.distance.Get(int(to)) != 0 || inPart && g.Type(to) == "operation" || w.Step != nil && !w.Step(from, to) {
+				if r.distance.get(to) != 0 || inPart && g.Type(to) == "operation" || w.Step != nil && !w.Step(from, to) {
 					continue
 				}
 				if distance > w.Depth {
 					r.Deeper = true
 					return r
 				}
-				r.distance.Set(int(to), int32(distance+1))
+				r.distance.set(to, int32(distance+1))
 				next = append(next, to)
 			}
 		}
@@ -98,7 +97,7 @@ func (r *Reach) Len() int {
 }
 
 // Distance returns the number of steps to an entity, or -1 if it was not reached.
-func (r *Reach) Distance(id ID) int { return int(r.distance.Get(int(id))) - 1 }
+func (r *Reach) Distance(id ID) int { return int(r.distance.get(id)) - 1 }
 
 // Via returns the entity before id on a shortest path, the first by URN if
 // there are several, or None if id was a start or was not reached.

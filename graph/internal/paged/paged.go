@@ -47,6 +47,20 @@ func (a *Array[T]) Set(i int, v T) {
 // Len returns a bound above every index that was set.
 func (a *Array[T]) Len() int { return len(a.pages) << shift }
 
+// All yields, in order, the values that are not zero.
+func (a *Array[T]) All() iter.Seq2[int, T] {
+	return func(yield func(int, T) bool) {
+		var zero T
+		for p, page := range a.pages {
+			for i := 0; page != nil && i < size; i++ {
+				if page[i] != zero && !yield(p<<shift+i, page[i]) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // Fork returns a copy. The original must not be written to afterwards.
 func (a *Array[T]) Fork() Array[T] {
 	return Array[T]{pages: slices.Clone(a.pages), owned: make([]bool, len(a.pages))}
