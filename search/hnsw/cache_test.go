@@ -22,26 +22,17 @@ const (
 )
 
 // embeddedCorpus returns the vectors of the corpus: 100,000, or as many as
-// SEXTANT_BENCH_VECTORS says. Embedding them takes minutes, so they are kept in
-// the folder that SEXTANT_BENCH_CACHE names, or else the user's cache folder.
+// SEXTANT_BENCH_VECTORS says. Embedding them takes minutes, so they are kept.
 func embeddedCorpus(b *testing.B) (m model, queries [][]float32) {
 	n, err := strconv.Atoi(cmp.Or(os.Getenv("SEXTANT_BENCH_VECTORS"), "100000"))
 	if err != nil {
 		b.Fatalf("SEXTANT_BENCH_VECTORS: %v", err)
 	}
-	dir := os.Getenv("SEXTANT_BENCH_CACHE")
-	if dir == "" {
-		if dir, err = os.UserCacheDir(); err != nil {
-			b.Fatal(err)
-		}
-		dir = filepath.Join(dir, "sextant", "bench")
-	}
-	path := filepath.Join(dir, fmt.Sprintf("hnsw-minilm-%d.f32", n))
-
+	path := benchFile(b, fmt.Sprintf("hnsw-minilm-%d.f32", n))
 	file, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		file = embedTexts(b, slices.Concat(corpus(b, n, benchQueries)))
-		err = errors.Join(os.MkdirAll(dir, 0o755), os.WriteFile(path, file, 0o644))
+		err = os.WriteFile(path, file, 0o600)
 	}
 	if err != nil {
 		b.Fatal(err)
@@ -52,6 +43,22 @@ func embeddedCorpus(b *testing.B) (m model, queries [][]float32) {
 	}
 	vectors := slices.Collect(slices.Chunk(flat, benchDim))
 	return vectors[:n], vectors[n:]
+}
+
+// benchFile returns a path in the folder that SEXTANT_BENCH_CACHE names, or else in the user's cache folder.
+func benchFile(b *testing.B, name string) string {
+	dir := os.Getenv("SEXTANT_BENCH_CACHE")
+	if dir == "" {
+		cache, err := os.UserCacheDir()
+		if err != nil {
+			b.Fatal(err)
+		}
+		dir = filepath.Join(cache, "sextant", "bench")
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		b.Fatal(err)
+	}
+	return filepath.Join(dir, name)
 }
 
 func embedTexts(b *testing.B, texts []string) (file []byte) {
