@@ -88,13 +88,15 @@ func (j *syncJob) checkAdoptions() {
 }
 
 func (j *syncJob) looseEntities() map[graph.ID]bool {
-	small := slices.DeleteFunc(slices.Clone(j.view.entities), func(ids []graph.ID) bool { return len(ids) > 1000 })
+	small := slices.DeleteFunc(slices.Clone(j.view.segments), func(s segment) bool { return len(s.entities) > 1000 })
 	if j.dir != "" || len(small) <= maxLooseSegments+len(j.view.rows)/1000 {
 		return nil
 	}
 	loose := map[graph.ID]bool{}
-	for _, id := range slices.Concat(small...) {
-		loose[id] = true
+	for _, s := range small {
+		for _, id := range s.entities {
+			loose[id] = true
+		}
 	}
 	return loose
 }

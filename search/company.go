@@ -62,7 +62,7 @@ func (r *ranking) fuseRanks() {
 	}
 	slices.SortFunc(r.candidates, func(a, b *candidate) int { return r.byKeywords(a.id, b.id) })
 	for i, c := range r.candidates {
-		if r.marks[c.id].words != 0 {
+		if r.mark(c.id).words != 0 {
 			c.score += r.worth(c.id) * rrfOffset / 2 / float64(rrfOffset+i+1)
 		}
 	}

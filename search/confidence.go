@@ -3,8 +3,6 @@ package search
 import (
 	"math"
 	"slices"
-
-	"github.com/sextant/sextant/graph"
 )
 
 // The scale of confidence in a cosine. At the edge of chance it is the default
@@ -41,11 +39,11 @@ func (r *ranking) weighQuery(rarest float64) {
 }
 
 // keywordEvidence says, from 0 to 1, how much of the query an entity has.
-func (r *ranking) keywordEvidence(id graph.ID) float64 {
+func (r *ranking) keywordEvidence(s sum) float64 {
 	if r.enough == 0 {
 		return 0
 	}
-	return clamp(float64(r.marks[id].evidence) / r.enough)
+	return clamp(float64(s.evidence) / r.enough)
 }
 
 // chance returns the greatest cosine that a query about something else is

@@ -20,12 +20,12 @@ func (r *ranking) explain(c *candidate, o *outlines) Hit {
 		hit.Via = r.graph.Entity(c.via).URN
 	}
 	// Only words that the name lacks need explaining.
-	wanted := r.marks[c.id].words &^ r.wordsIn(r.graph.Entity(c.id).Name)
-	if m := &r.marks[c.id]; c.tier == tierHolder || wanted != 0 && (m.in(zoneParts) || m.in(zoneDetail)) {
+	wanted := r.mark(c.id).words &^ r.wordsIn(r.graph.Entity(c.id).Name)
+	if m := r.mark(c.id); c.tier == tierHolder || wanted != 0 && (m.in(zoneParts) || m.in(zoneDetail)) {
 		hit.Columns = r.matchingColumns(c, wanted)
 	}
 	wanted &^= r.wordsIn(r.graph.Entity(c.id).Description)
-	if c.passage != 0 || wanted != 0 && r.marks[c.id].in(zoneDocuments) {
+	if c.passage != 0 || wanted != 0 && r.mark(c.id).in(zoneDocuments) {
 		hit.Document = r.matchingDocument(c, wanted, o)
 	}
 	return hit

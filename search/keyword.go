@@ -1,8 +1,7 @@
 package search
 
 import (
-	"errors"
-	"maps"
+	"cmp"
 	"math"
 	"slices"
 
@@ -10,53 +9,33 @@ import (
 	"github.com/sextant/sextant/search/internal/words"
 )
 
-// tally holds the keyword scores of a query, in an array that is used again.
-type tally struct {
-	marks   []mark // by graph.ID
-	matched []graph.ID
-	holders []graph.ID // of the word being read
-	scratch []occurrence
+// sum is what the words of a query add up to in one entity.
+type sum struct {
+	bm25     float32
+	evidence float32 // their weights, less for those that were guessed
+	inName   uint8   // number of words
+}
+
+func (s *sum) add(weight float32, worths []float32, o occurrence) {
+	s.bm25 += float32(weight * o.gain) // converted, so that no processor fuses the two steps
+	s.evidence += float32(weight * worths[o.term])
+	if o.inName() {
+		s.inName++
+	}
 }
 
 // mark is how the words of a query match one entity.
 type mark struct {
-	words    uint64 // a bit for each that it has
-	bm25     float32
-	score    float32 // for the shortlist
-	evidence float32 // their weights, less for those that were guessed
-	// For the word being read: its frequency, and what its best term counts for.
-	frequency, worth float32
-	zones            uint16 // where any word is, as in a posting
-	inName           uint8  // number of words
-	nameHas          bool   // the word being read
-}
-
-func (t *tally) reset(size int) {
-	for _, id := range t.matched {
-		t.marks[id] = mark{}
-	}
-	t.matched = t.matched[:0]
-	t.marks = append(t.marks, make([]mark, max(0, size-len(t.marks)))...)
-}
-
-// order sorts the matches by ID if they are many, so that later passes over
-// them read memory in sequence.
-func (t *tally) order() {
-	if len(t.matched) < len(t.marks)/16 {
-		return
-	}
-	t.matched = t.matched[:0]
-	for id := range t.marks {
-		if t.marks[id].words != 0 {
-			t.matched = append(t.matched, graph.ID(id))
-		}
-	}
+	sum
+	words uint64  // a bit for each that it has
+	zones uint16  // where any word is, as in a posting
+	score float32 // for the shortlist; 0 if the entity may not be a hit
 }
 
 func (m *mark) in(zone int) bool { return m.zones>>(zone*countBits)&maxCount != 0 }
 
-// scoreWords gives each entity that has a word of the query its BM25F score.
-func (r *ranking) scoreWords() error {
+// findWords finds where the words of the query are, and how rare each is.
+func (r *ranking) findWords() error {
 	fields, counted := vocabulary{r.snapshot.Field(fieldWholes)}, r.wholes
 	if r.wantsParts {
 		fields = append(fields, r.snapshot.Field(fieldParts))
@@ -66,69 +45,27 @@ func (r *ranking) scoreWords() error {
 			counted.words[zone] += r.parts.words[zone]
 		}
 	}
-	scale := scaling{flat: float32(1 - r.w.length)}
-	for zone := range zones {
-		scale.weight[zone] = float32(r.w.zone[zone])
-		scale.slope[zone] = float32(r.w.length) * float32(counted.having[zone]) / float32(max(counted.words[zone], 1))
-	}
 	fields.expand(r.query, r.w)
-	for i, q := range r.query {
-		for _, term := range slices.Sorted(maps.Keys(q.terms)) { // in order, so that sums round alike
-			for n, f := range fields {
-				r.addTerm(r.occurrences(f, termKey{n, term, scale}), float32(q.terms[term]))
-			}
-		}
-		r.addWord(i, counted.entities)
+	scale := newScaling(r.w, counted)
+	for _, q := range r.query {
+		r.locate(q, fields, scale)
+		r.weigh(q, counted.entities)
 	}
-	r.order()
 	r.weighQuery(rarity(1, counted.entities))
-	var err error
-	for _, f := range fields {
-		err = errors.Join(err, f.Err)
-	}
-	return err
+	return fields.err()
 }
 
-// addTerm adds a term's occurrences to the word being read.
-func (r *ranking) addTerm(list []occurrence, worth float32) {
-	for _, o := range list {
-		m := &r.marks[o.id]
-		if m.worth == 0 {
-			r.holders = append(r.holders, o.id)
-		}
-		if worth > m.worth {
-			m.worth = worth
-		}
-		m.frequency += worth * o.frequency
-		m.zones |= o.zones
-		m.nameHas = m.nameHas || o.zones&maxCount != 0
+func (r *ranking) weigh(q *word, entities int) {
+	holders := 0
+	for i, s := range r.segments {
+		holders += s.live(q.lists[i])
 	}
-}
-
-// addWord adds the word that has been read to the scores of its holders.
-func (r *ranking) addWord(i, entities int) {
-	q := r.query[i]
-	q.weight = rarity(max(len(r.holders), 1), entities)
+	q.weight = rarity(max(holders, 1), entities)
 	slight := len(r.query) > 1 && (words.Asking(q.text) || len(q.text) == 1)
 	if slight {
-		q.weight *= r.w.asking * float64(min(len(r.holders), 1))
+		q.weight *= r.w.asking * float64(min(holders, 1))
 	}
-	q.known = len(r.holders) > 0 && !q.guessed && !slight
-	weight, k := float32(q.weight), float32(r.w.saturation)
-	for _, id := range r.holders {
-		m := &r.marks[id]
-		if m.words == 0 {
-			r.matched = append(r.matched, id)
-		}
-		m.words |= 1 << i
-		m.bm25 += weight * m.worth * m.frequency / (k + m.frequency)
-		m.evidence += weight * m.worth
-		if m.nameHas {
-			m.inName++
-		}
-		m.frequency, m.worth, m.nameHas = 0, 0, false
-	}
-	r.holders = r.holders[:0]
+	q.known = holders > 0 && !q.guessed && !slight
 }
 
 // rarity is BM25's inverse document frequency. A few entities are imagined
@@ -138,13 +75,45 @@ func rarity(holders, entities int) float64 {
 	return math.Log(1 + (float64(entities-holders)+10.5)/(float64(holders)+0.5))
 }
 
+// mark returns how one entity matches.
+func (r *ranking) mark(id graph.ID) *mark {
+	m := r.marks[id]
+	if m != nil {
+		return m
+	}
+	m = &mark{}
+	if r.marks[id] = m; r.row(id).content == 0 {
+		return m
+	}
+	at := r.addresses[id]
+	segment := r.positions[at.segment]
+	for i, q := range r.query {
+		list := q.lists[segment]
+		if n, ok := slices.BinarySearchFunc(list, at.number, func(o occurrence, n uint32) int { return cmp.Compare(o.number, n) }); ok {
+			m.add(float32(q.weight), q.worths, list[n])
+			m.words, m.zones = m.words|1<<i, m.zones|list[n].zones
+		}
+	}
+	if m.words != 0 && r.accepts(id) {
+		m.score = r.shortlistScore(id, m.sum)
+	}
+	return m
+}
+
 // keywordScore is the part of an entity's score that comes from words.
-func (r *ranking) keywordScore(id graph.ID) float64 {
-	m := &r.marks[id]
-	if m.words == 0 {
+func (r *ranking) keywordScore(id graph.ID, s sum) float64 {
+	if s.evidence == 0 {
 		return 0
 	}
 	length := max(r.briefs[id].lengths[zoneName], 1)
-	name := float64(min(uint16(m.inName), length)) / float64(length)
-	return r.w.keywords*float64(m.bm25) + r.w.coverage*float64(m.evidence)/r.queryWeight + r.w.nameShare*name*name
+	name := float64(min(uint16(s.inName), length)) / float64(length)
+	return r.w.keywords*float64(s.bm25) + r.w.coverage*float64(s.evidence)/r.queryWeight + r.w.nameShare*name*name
+}
+
+func (r *ranking) shortlistScore(id graph.ID, s sum) float32 {
+	score := float32(r.keywordScore(id, s) * r.worth(id))
+	if r.holding[id] {
+		score += 1000 // more than words can score
+	}
+	return score
 }

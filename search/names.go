@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/search/internal/postings"
 	"github.com/sextant/sextant/search/internal/words"
 )
 
@@ -53,22 +52,23 @@ func (r *ranking) findNames() error {
 	add := func(terms []string, t tier) {
 		parts = nil
 		for _, term := range terms {
-			field.Postings(term, func(segment int, some []postings.Posting) {
-				for _, p := range some {
-					if id := r.entities[segment][p.Number]; r.accepts(id) {
+			for i, segment := range r.segments {
+				r.postings = field.Postings(r.postings[:0], i, term)
+				for _, p := range r.postings {
+					if id := segment.entities[p.Number]; r.accepts(id) {
 						r.candidate(id).raise(t)
-					} else if r.class(id).part {
+					} else if id != graph.None && r.class(id).part {
 						parts = append(parts, id)
 					}
 				}
-			})
+			}
 		}
 		if suspect && len(r.candidates) == 0 && len(parts) <= fewParts {
 			r.addParts(parts, tierMistyped)
 		}
 	}
 	add([]string{name}, tierRestyled)
-	if suspect && field.Count(name) == 0 && len(r.candidates) == 0 && len(name) >= minMistyped {
+	if suspect && len(r.candidates) == 0 && !field.Has(name) && len(name) >= minMistyped {
 		add(field.Near(name, 1), tierMistyped)
 		// By its words alone, the start of a long name matches every name that has them in any order.
 		if len(r.candidates) == 0 && len(r.query) > 1 && !strings.Contains(text, " ") {

@@ -1,90 +1,173 @@
 package search
 
 import (
+	"fmt"
+	"maps"
+	"math"
 	"math/bits"
 	"slices"
 	"sync"
 
-	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/search/internal/postings"
+	"github.com/hashicorp/golang-lru/v2/simplelru"
 )
 
 const (
-	// commonTerm is the number of occurrences from which decoding them again is worth avoiding.
-	commonTerm = 256
-	// maxRemembered bounds the occurrences kept, at 12 bytes each.
-	maxRemembered = 1 << 20
+	// commonWord is the number of occurrences from which decoding them again is worth avoiding.
+	commonWord = 256
+	// The occurrences kept, at 12 bytes each, are bounded by these two together.
+	leastRemembered     = 1 << 19
+	rememberedPerEntity = 10
 )
 
-// occurrence is a term in one entity.
+// occurrence is a word in one entity.
 type occurrence struct {
-	id        graph.ID
-	frequency float32 // summed over zones, each weighted and scaled by its length
-	zones     uint16  // as in a posting
+	number uint32  // the entity's, in its segment
+	gain   float32 // its share of the word's weight under BM25F
+	zones  uint16  // where it is, as in a posting
+	term   uint16  // which of the word's terms there counts for most
 }
 
-// scaling is how counts in zones become one frequency.
+func (o occurrence) inName() bool { return o.zones&maxCount != 0 }
+
+// scaling is how counts in zones become a gain.
 type scaling struct {
-	weight, slope [zones]float32
-	flat          float32
+	weight, slope    [zones]float32
+	flat, saturation float32
 }
 
-type termKey struct {
-	field int
-	term  string
+func newScaling(w *weights, c census) scaling {
+	s := scaling{flat: float32(1 - w.length), saturation: float32(w.saturation)}
+	for zone := range zones {
+		s.weight[zone] = float32(w.zone[zone])
+		// The mean length is rounded to within half a percent, so that most writes leave it, and all gains, alone.
+		fraction, exponent := math.Frexp(float64(c.having[zone]) / float64(max(c.words[zone], 1)))
+		s.slope[zone] = float32(w.length * math.Ldexp(math.Round(fraction*256)/256, exponent))
+	}
+	return s
+}
+
+// frequency sums a posting's counts over the zones, each weighted and scaled by its length.
+func (s *scaling) frequency(counts uint32, lengths *[zones]uint16) (f float32) {
+	for counts != 0 {
+		zone := uint(bits.TrailingZeros32(counts)) / countBits
+		count := counts >> (zone * countBits) & maxCount
+		counts &^= maxCount << (zone * countBits)
+		f += s.weight[zone] * float32(count) / (s.flat + s.slope[zone]*float32(lengths[zone]))
+	}
+	return f
+}
+
+// locate finds a word in each segment. Deleted entities are among those found.
+func (r *ranking) locate(q *word, fields vocabulary, scale scaling) {
+	terms := slices.Sorted(maps.Keys(q.terms)) // in order, so that sums round alike
+	for _, term := range terms {
+		q.worths = append(q.worths, float32(q.terms[term]))
+	}
+	key := wordKey{fmt.Sprint(terms, q.worths), len(fields), scale}
+	known, found := r.common.get(key), make(wordLists, len(r.segments))
+	for i, s := range r.segments {
+		list, ok := known[s.id]
+		if !ok {
+			list = r.read(i, fields, terms, q.worths, &scale)
+		}
+		found[s.id], q.lists = list, append(q.lists, list)
+	}
+	if fields.err() == nil {
+		r.common.put(key, found, leastRemembered+rememberedPerEntity*len(r.rows))
+	}
+}
+
+// read decodes the postings of a word's terms in one segment.
+func (r *ranking) read(segment int, fields vocabulary, terms []string, worths []float32, scale *scaling) (list []occurrence) {
+	ids := r.segments[segment].entities
+	for t, term := range terms {
+		for _, f := range fields {
+			r.postings = f.Postings(r.postings[:0], segment, term)
+			more := make([]occurrence, len(r.postings))
+			for i, p := range r.postings {
+				frequency := worths[t] * scale.frequency(p.Value, &r.briefs[ids[p.Number]].lengths)
+				more[i] = occurrence{p.Number, frequency, uint16(p.Value), uint16(t)}
+			}
+			list = union(list, more, worths)
+		}
+	}
+	for i, o := range list {
+		list[i].gain = worths[o.term] * o.gain / (scale.saturation + o.gain)
+	}
+	return list
+}
+
+// union merges the occurrences of two terms, whose gains are still frequencies.
+func union(a, b []occurrence, worths []float32) []occurrence {
+	if len(a) == 0 {
+		return b
+	} else if len(b) == 0 {
+		return a
+	}
+	both := make([]occurrence, 0, len(a)+len(b))
+	for _, o := range b {
+		for len(a) > 0 && a[0].number < o.number {
+			both, a = append(both, a[0]), a[1:]
+		}
+		if len(a) > 0 && a[0].number == o.number {
+			if o.gain, o.zones = a[0].gain+o.gain, a[0].zones|o.zones; worths[a[0].term] > worths[o.term] {
+				o.term = a[0].term
+			}
+			a = a[1:]
+		}
+		both = append(both, o)
+	}
+	return append(both, a...)
+}
+
+type wordKey struct {
+	terms  string
+	fields int
 	scaling
 }
 
-// commonTerms remembers the occurrences of the words that a catalogue uses
-// everywhere, which are most of the work of a search. It serves one snapshot.
-type commonTerms struct {
+// wordLists holds a word's occurrences by the ID of their segment.
+type wordLists map[uint64][]occurrence
+
+func (w wordLists) size() (n int) {
+	for _, list := range w {
+		n += len(list)
+	}
+	return n
+}
+
+// commonWords remembers the occurrences of the words that a catalogue uses
+// everywhere, whose decoding would be most of the work of a search. Segments
+// never change, so a write leaves nearly all of it good.
+type commonWords struct {
 	mu    sync.Mutex
-	lists map[termKey][]occurrence
+	words *simplelru.LRU[wordKey, wordLists]
 	size  int
 }
 
-func (c *commonTerms) get(key termKey) []occurrence {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.lists[key]
+func newCommonWords() *commonWords {
+	c := &commonWords{}
+	c.words, _ = simplelru.NewLRU(math.MaxInt, func(_ wordKey, w wordLists) { c.size -= w.size() }) // fails only for a size under 1
+	return c
 }
 
-func (c *commonTerms) put(key termKey, list []occurrence) {
+func (c *commonWords) get(key wordKey) wordLists {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.size += len(list); c.lists == nil || c.size > maxRemembered {
-		c.lists, c.size = map[termKey][]occurrence{}, len(list)
-	}
-	c.lists[key] = list
+	lists, _ := c.words.Get(key)
+	return lists
 }
 
-// occurrences returns where a term is. The result is good until the next call.
-func (r *ranking) occurrences(f *postings.Field, key termKey) []occurrence {
-	if list := r.common.get(key); list != nil {
-		return list
+func (c *commonWords) put(key wordKey, lists wordLists, room int) {
+	size := lists.size()
+	if size < commonWord {
+		return
 	}
-	list := r.scratch[:0]
-	var lengths [][zones]uint16
-	f.Postings(key.term, func(segment int, some []postings.Posting) {
-		// Fetching first, in a loop that does nothing else, lets the reads from memory overlap.
-		ids := r.entities[segment]
-		lengths = lengths[:0]
-		for _, p := range some {
-			lengths = append(lengths, r.briefs[ids[p.Number]].lengths)
-		}
-		for i, p := range some {
-			o := occurrence{id: ids[p.Number], zones: uint16(p.Value)}
-			for rest := p.Value; rest != 0; {
-				zone := uint(bits.TrailingZeros32(rest)) / countBits
-				count := rest >> (zone * countBits) & maxCount
-				rest &^= maxCount << (zone * countBits)
-				o.frequency += key.weight[zone] * float32(count) / (key.flat + key.slope[zone]*float32(lengths[i][zone]))
-			}
-			list = append(list, o)
-		}
-	})
-	if r.scratch = list; len(list) >= commonTerm && len(list) <= maxRemembered && f.Err == nil {
-		r.common.put(key, slices.Clone(list))
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.words.Remove(key)
+	c.words.Add(key, lists)
+	for c.size += size; c.size > room; {
+		c.words.RemoveOldest()
 	}
-	return list
 }

@@ -10,17 +10,14 @@ import (
 // page counts the matches and returns those that were asked for. They are the
 // candidates, then the other keyword matches, then a crowd of named columns.
 func (r *ranking) page() (Results, []*candidate) {
-	counts := make([]int, len(r.classes))
+	counts, rest := r.rest()
 	for _, c := range r.candidates {
-		counts[r.rows[c.id].class]++
+		counts[r.briefs[c.id].class]++
 	}
-	rest := r.rest()
-	for _, ids := range [][]graph.ID{rest, r.crowd} {
-		for _, id := range ids {
-			counts[r.briefs[id].class]++
-		}
+	for _, id := range r.crowd {
+		counts[r.briefs[id].class]++
 	}
-	results := Results{Total: len(r.candidates) + len(rest) + len(r.crowd), Types: map[string]int{}, Hits: []Hit{}}
+	results := Results{Total: len(r.candidates) + rest + len(r.crowd), Types: map[string]int{}, Hits: []Hit{}}
 	for class, n := range counts {
 		if n > 0 {
 			results.Types[r.classes[class].typ] += n
@@ -30,9 +27,11 @@ func (r *ranking) page() (Results, []*candidate) {
 	start := min(r.Offset, results.Total)
 	end := start + min(r.Size, results.Total-start)
 	all := slices.Clone(r.candidates)
-	if end > len(all) {
-		for _, id := range best(rest, end-len(all), r.byKeywords) {
-			all = append(all, &candidate{id: id, score: r.keywordScore(id), confidence: r.restConfidence(id)})
+	if end > len(all) && rest > 0 {
+		ids, _ := r.scan(end-len(all), func(id graph.ID, s sum) bool { return r.byID[id] == nil && r.confident(s) })
+		for _, id := range ids {
+			s := r.mark(id).sum
+			all = append(all, &candidate{id: id, score: r.keywordScore(id, s), confidence: r.restConfidence(s)})
 		}
 	}
 	named := len(all)
@@ -56,26 +55,28 @@ func (r *ranking) page() (Results, []*candidate) {
 	return results, all[start:end]
 }
 
-// rest lists the keyword matches that are good enough but were not shortlisted.
-func (r *ranking) rest() []graph.ID {
+// rest counts, by class and in all, the keyword matches that are good enough but were never candidates.
+func (r *ranking) rest() (counts []int, total int) {
 	if r.Mode == "semantic" {
-		return nil
+		return make([]int, len(r.classes)), 0
 	}
+	counts = r.confidents
 	for id := range r.byID {
-		r.marks[id].score = 0
-	}
-	ids := r.holders[:0]
-	for _, id := range r.matched {
-		if r.marks[id].score > 0 && r.restConfidence(id) >= *r.MinConfidence {
-			ids = append(ids, id)
+		if m := r.mark(id); m.score > 0 && r.confident(m.sum) {
+			counts[r.briefs[id].class]--
 		}
 	}
-	return ids
+	for _, n := range counts {
+		total += n
+	}
+	return counts, total
 }
 
-func (r *ranking) restConfidence(id graph.ID) float64 {
+func (r *ranking) confident(s sum) bool { return r.restConfidence(s) >= *r.MinConfidence }
+
+func (r *ranking) restConfidence(s sum) float64 {
 	if r.meaning == nil {
-		return r.keywordEvidence(id)
+		return r.keywordEvidence(s)
 	}
-	return either(0, r.keywordEvidence(id))
+	return either(0, r.keywordEvidence(s))
 }

@@ -15,7 +15,7 @@ import (
 type ranking struct {
 	Query
 	*view
-	*tally
+	*scratch
 	opts *Options
 	w    *weights
 
@@ -29,6 +29,9 @@ type ranking struct {
 	meaning     *meaning // nil if the search is by keyword
 
 	syllabus *syllabus // nil if nothing has been learned
+
+	marks      map[graph.ID]*mark // of the entities that were asked about
+	confidents []int              // by class: the keyword matches that are good enough to be hits
 
 	candidates []*candidate // the entities that are scored in full
 	byID       map[graph.ID]*candidate
@@ -48,7 +51,8 @@ func (x *Index) Search(ctx context.Context, q Query) (Results, error) {
 	}
 	q.Text, q.Size = tidy(q.Text), cmp.Or(q.Size, 10)
 	q.MinConfidence = cmp.Or(q.MinConfidence, x.opts.MinConfidence)
-	r := &ranking{Query: q, opts: &x.opts, w: &x.weights, byID: map[graph.ID]*candidate{}, holding: map[graph.ID]bool{}}
+	r := &ranking{Query: q, opts: &x.opts, w: &x.weights,
+		marks: map[graph.ID]*mark{}, byID: map[graph.ID]*candidate{}, holding: map[graph.ID]bool{}}
 	r.syllabus = x.lessons.current.Load()
 	var degraded string
 	if q.Mode != "keyword" && q.Text != "" {
@@ -71,12 +75,11 @@ func (x *Index) Search(ctx context.Context, q Query) (Results, error) {
 	if r.view = x.view; r.snapshot == nil || q.Text == "" || ctx.Err() != nil {
 		return Results{Hits: []Hit{}}, ctx.Err()
 	}
-	if r.tally, _ = x.tallies.Get().(*tally); r.tally == nil {
-		r.tally = &tally{}
+	if r.scratch, _ = x.scratches.Get().(*scratch); r.scratch == nil {
+		r.scratch = &scratch{}
 	}
-	defer x.tallies.Put(r.tally)
-	r.reset(len(r.rows))
 	results, err := r.run(&x.outlines)
+	x.scratches.Put(r.scratch) // not after a panic, which may leave sums in it
 	if err != nil {
 		return Results{}, fmt.Errorf("reading the search index (delete %s to have it rebuilt): %w", x.dir, err)
 	}
@@ -91,7 +94,7 @@ func tidy(text string) string {
 func (r *ranking) run(o *outlines) (Results, error) {
 	r.filter()
 	r.query = queryWords(r.Text)
-	if err := r.scoreWords(); err != nil {
+	if err := r.findWords(); err != nil {
 		return Results{}, err
 	}
 	if !r.opts.NoExactNameBoost {
@@ -105,7 +108,7 @@ func (r *ranking) run(o *outlines) (Results, error) {
 		results.Hits = append(results.Hits, r.explain(c, o))
 	}
 	if len(r.candidates) > 0 && r.Mode != "semantic" && !r.candidates[0].tier.exact() {
-		best := r.marks[r.candidates[0].id].words
+		best := r.mark(r.candidates[0].id).words
 		var used []*word
 		for i, q := range r.query {
 			if best>>i&1 != 0 {

@@ -45,20 +45,9 @@ func (r *ranking) rejects(id graph.ID) bool { return !r.accepts(id) }
 
 // shortlist adds the best matches by keyword and by vector to the candidates.
 func (r *ranking) shortlist() {
-	ids := r.holders[:0]
-	for _, id := range r.matched {
-		if r.accepted[r.briefs[id].class] && r.underPrefix(id) {
-			ids = append(ids, id)
-			r.marks[id].score = float32(r.keywordScore(id) * r.worth(id))
-		}
-	}
-	for id := range r.holding {
-		if r.accepts(id) && r.marks[id].words != 0 {
-			r.marks[id].score += 1000 // more than words can score
-		}
-	}
-	r.holders = ids[:0]
-	for _, id := range best(r.contenders(ids), shortlisted, r.byKeywords) {
+	var ids []graph.ID
+	ids, r.confidents = r.scan(shortlisted, func(graph.ID, sum) bool { return true })
+	for _, id := range ids {
 		if c := r.candidate(id); r.holding[id] {
 			c.raise(tierHolder)
 		}
@@ -66,30 +55,6 @@ func (r *ranking) shortlist() {
 	if r.meaning != nil {
 		r.addNearest()
 	}
-}
-
-// contenders keeps the entities that score as well as the last of the
-// shortlist, which saves breaking ties among the thousands that do not.
-func (r *ranking) contenders(ids []graph.ID) []graph.ID {
-	var least float32
-	scores := make([]float32, 0, 2*shortlisted)
-	for _, id := range ids {
-		if score := r.marks[id].score; score > least {
-			if scores = append(scores, score); len(scores) == cap(scores) {
-				slices.Sort(scores)
-				scores = append(scores[:0], scores[shortlisted:]...)
-				least = scores[0]
-			}
-		}
-	}
-	return slices.DeleteFunc(ids, func(id graph.ID) bool { return r.marks[id].score < least })
-}
-
-func (r *ranking) byKeywords(a, b graph.ID) int {
-	if x, y := r.marks[a].score, r.marks[b].score; x != y {
-		return cmp.Compare(y, x)
-	}
-	return r.graph.Compare(a, b)
 }
 
 func (r *ranking) byScore(a, b *candidate) int {
@@ -124,7 +89,7 @@ func (r *ranking) score(candidates []*candidate) {
 	}
 	chance, ideal := r.chance(), r.w.keywords*r.queryWeight+r.w.coverage+r.w.nameShare
 	for _, c := range candidates {
-		keywords, evidence := r.keywordScore(c.id), r.keywordEvidence(c.id)
+		keywords, evidence := r.keywordScore(c.id, r.mark(c.id).sum), r.keywordEvidence(r.mark(c.id).sum)
 		switch {
 		case r.meaning == nil:
 			c.score, c.confidence = keywords/ideal, evidence

@@ -45,7 +45,7 @@ type row struct {
 // put adds an entry to a batch.
 func (e *entry) put(b *postings.Batch, content uint64) {
 	r := row{content: content}
-	terms := make(postings.Terms, 32)
+	terms := make(postings.Terms, 28)
 	for zone, texts := range e.text {
 		shift, length := zone*countBits, 0
 		for _, text := range texts {
@@ -54,8 +54,8 @@ func (e *entry) put(b *postings.Batch, content uint64) {
 					continue
 				}
 				length++
-				if n := terms[term]; n>>shift&maxCount < maxCount {
-					terms[term] = n + 1<<shift
+				if n := terms.Get(term); n>>shift&maxCount < maxCount {
+					terms.Set(term, n+1<<shift)
 				}
 			}
 		}
@@ -75,7 +75,7 @@ func (e *entry) put(b *postings.Batch, content uint64) {
 		fields = map[string]postings.Terms{fieldParts: terms}
 	}
 	if name := words.Squashed(e.Name); name != "" && len(name) <= maxName {
-		fields[fieldNames] = postings.Terms{name: 1}
+		fields[fieldNames] = postings.Terms{}.Set(name, 1)
 	}
 	b.Put(e.URN, r.encode(e.class), fields)
 }
@@ -115,16 +115,19 @@ func (r row) encode(c class) []byte {
 func contentOf(note []byte) uint64 { return binary.LittleEndian.Uint64(note) }
 
 // decodeRow returns a stored row without its class, which it leaves encoded.
-func decodeRow(note []byte) (r row, class []byte) {
+func decodeRow(note []byte, withKeys bool) (r row, class []byte) {
 	r.content, note = contentOf(note), note[8:]
 	for zone := range r.lengths {
 		r.lengths[zone], note = binary.LittleEndian.Uint16(note), note[2:]
 	}
-	r.keys, note = make([]uint64, binary.LittleEndian.Uint16(note)), note[2:]
-	for i := range r.keys {
-		r.keys[i], note = binary.LittleEndian.Uint64(note), note[8:]
+	keys, note := int(binary.LittleEndian.Uint16(note)), note[2:]
+	if withKeys {
+		r.keys = make([]uint64, keys)
 	}
-	return r, note
+	for i := range r.keys {
+		r.keys[i] = binary.LittleEndian.Uint64(note[8*i:])
+	}
+	return r, note[8*keys:]
 }
 
 func (c class) encode(b []byte) []byte {
@@ -138,8 +141,8 @@ func (c class) encode(b []byte) []byte {
 	return append(append(append(append(b, flags), c.typ...), 0), c.sources...)
 }
 
-func decodeClass(b []byte) class {
-	typ, sources, _ := strings.Cut(string(b[1:]), "\x00")
+func decodeClass(b string) class {
+	typ, sources, _ := strings.Cut(b[1:], "\x00")
 	return class{typ: typ, sources: sources, part: b[0]&1 != 0, placeholder: b[0]&2 != 0}
 }
 

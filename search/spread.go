@@ -76,12 +76,12 @@ func (r *ranking) spread() {
 // that the other lacks. It may have none of them itself.
 func (r *ranking) bridge(c, first *candidate, offered []offer) {
 	var most float64
-	own, one := r.marks[c.id].words, r.marks[first.id].words
+	own, one := r.mark(c.id).words, r.mark(first.id).words
 	for _, o := range offered {
-		other := r.marks[o.from.id].words
+		other := r.mark(o.from.id).words
 		if joined := min(r.share(one&^other&^own), r.share(other&^one&^own)); joined > 0 {
 			most = max(most, joined)
-			c.confidence = max(c.confidence, min(r.keywordEvidence(first.id), r.keywordEvidence(o.from.id)))
+			c.confidence = max(c.confidence, min(r.keywordEvidence(r.mark(first.id).sum), r.keywordEvidence(r.mark(o.from.id).sum)))
 		}
 	}
 	c.score += r.w.bridge * most

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/search/internal/postings"
 )
@@ -62,7 +64,7 @@ func (j *syncJob) advance(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	u.ids, u.rows = append(u.ids, j.goneIDs...), append(u.rows, make([]row, len(j.goneIDs))...)
+	u.gone = j.goneIDs
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	earlier := j.view.snapshot
@@ -74,27 +76,24 @@ func (j *syncJob) advance(ctx context.Context) error {
 
 // reconcile trusts nothing but what the store says that it holds.
 func (j *syncJob) reconcile(ctx context.Context) error {
-	next := newView(j.graph)
+	next, counts := newView(j.graph), j.graph.Counts()
+	entities := counts.Entities + counts.Placeholders
+	if j.vectors != nil {
+		next.owners = make(map[uint64][]graph.ID, entities)
+	}
 	u, err := j.read(next)
 	if err != nil {
 		return err
 	}
-	j.check, j.gone = slices.Collect(j.graph.All()), nil
-	if j.stamp == "" || u.snapshot.Stamp() != j.stamp || len(u.ids) != len(j.check) || len(u.strays) > 0 {
-		indexed := make(map[graph.ID]uint64, len(u.ids))
-		for i, id := range u.ids {
-			indexed[id] = u.rows[i].content
-		}
-		j.gone, j.indexed = u.strays, func(id graph.ID) uint64 { return indexed[id] }
+	if rows, strays := u.found(); j.stamp == "" || u.snapshot.Stamp() != j.stamp || rows != entities || len(strays) > 0 {
+		indexed := u.contents()
+		j.check, j.gone, j.indexed = slices.Collect(j.graph.All()), strays, func(id graph.ID) uint64 { return indexed[id] }
 		if err := errors.Join(u.snapshot.Close(), j.write(ctx)); err != nil {
 			return err
 		}
 		if u, err = j.read(next); err != nil {
 			return err
 		}
-	}
-	if j.vectors != nil {
-		next.owners = make(map[uint64][]graph.ID, len(u.ids))
 	}
 	texts := next.apply(u)
 	j.mu.Lock()
@@ -118,33 +117,37 @@ func (j *syncJob) read(v *view) (*update, error) {
 	return u, nil
 }
 
-// write indexes in batches. Only the last carries the stamp, so that an index
-// cut off part of the way is never taken for a whole one.
+// write indexes in batches, reading the entities of one while the engine builds
+// the one before. Only the last carries the stamp, so that an index cut off part
+// of the way is never taken for a whole one.
 func (j *syncJob) write(ctx context.Context) error {
-	var batch postings.Batch
+	batch := &postings.Batch{}
 	for _, urn := range j.gone {
 		batch.Delete(urn)
 	}
+	var building errgroup.Group
 	long := false
 	for done, id := range j.check {
 		e := newEntry(j.graph, id)
 		if content := e.hash(); content != j.indexed(id) {
-			e.put(&batch, content)
+			e.put(batch, content)
 		}
 		if !batch.Full() {
 			continue
 		}
-		if err := errors.Join(ctx.Err(), j.store.Flush(ctx)); err != nil {
+		if err := errors.Join(building.Wait(), ctx.Err()); err != nil {
 			return err
 		}
-		if err := j.store.Write(&batch, ""); err != nil {
-			return err
-		}
-		if long = true; j.progress != nil {
+		full := batch
+		building.Go(func() error { return errors.Join(j.store.Flush(ctx), j.store.Write(full, "")) })
+		if batch, long = new(postings.Batch), true; j.progress != nil {
 			j.progress(done+1, len(j.check))
 		}
 	}
-	if err := j.store.Write(&batch, j.stamp); err != nil || !long {
+	if err := building.Wait(); err != nil {
+		return err
+	}
+	if err := j.store.Write(batch, j.stamp); err != nil || !long {
 		return err
 	}
 	if j.progress != nil {

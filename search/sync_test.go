@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -78,7 +77,12 @@ func TestDeletedEntitiesLeaveNoTrace(t *testing.T) {
 
 func TestRestartIndexesOnlyWhatChanged(t *testing.T) {
 	dir, g := t.TempDir(), shop()
-	written := func(x *Index) (n int) { return len(slices.Concat(x.view.entities...)) }
+	written := func(x *Index) (n int) {
+		for _, s := range x.view.segments {
+			n += len(s.entities)
+		}
+		return n
+	}
 	first := open(t, dir, Options{}, g, "1")
 	n, want := written(first), find(t, first, Query{Text: "customer orders"})
 	must(t, first.Close())
@@ -179,7 +183,7 @@ func TestSearchesRunBesideWrites(t *testing.T) {
 		}
 		cancel()
 		others.Wait()
-		if n := len(x.view.entities); dir == "" && n > 2*maxLooseSegments {
+		if n := len(x.view.segments); dir == "" && n > 2*maxLooseSegments {
 			t.Errorf("%d segments have gathered", n)
 		}
 	}

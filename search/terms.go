@@ -2,6 +2,7 @@ package search
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -32,6 +33,8 @@ type word struct {
 	guessed    bool               // no entity has it as it was typed
 	known      bool               // some have, and it says what the query is about
 	respelled  string
+	worths     []float32      // of its terms, in their order
+	lists      [][]occurrence // by segment
 }
 
 // queryWords returns the distinct words of a query that carry meaning.
@@ -97,9 +100,9 @@ func (v vocabulary) addForms(q *word, text string, worth float64, w *weights) {
 		forms = append(v.prefixed(words.Root(stem), maxEnding), text)
 	}
 	for _, term := range forms {
-		if term == text && v.count(term) > 0 {
+		if term == text && v.has(term) {
 			q.terms[term] = max(q.terms[term], worth)
-		} else if words.Stem(term) == stem && v.count(term) > 0 {
+		} else if words.Stem(term) == stem && v.has(term) {
 			q.terms[term] = max(q.terms[term], worth*w.form)
 		}
 	}
@@ -143,6 +146,17 @@ func (v vocabulary) list(terms func(*postings.Field) []string) (all []string) {
 		all = append(all, terms(f)...)
 	}
 	return all
+}
+
+func (v vocabulary) has(term string) bool {
+	return slices.ContainsFunc(v, func(f *postings.Field) bool { return f.Has(term) })
+}
+
+func (v vocabulary) err() (err error) {
+	for _, f := range v {
+		err = errors.Join(err, f.Err)
+	}
+	return err
 }
 
 func (v vocabulary) count(term string) (n int) {

@@ -17,8 +17,8 @@ func TestWhatWasWrittenIsReadUnlessTheVersionChanged(t *testing.T) {
 	s, err := Open(dir, "1", func(why error) { t.Error(why) })
 	must(t, err)
 	var b Batch
-	b.Put("a", []byte("note"), map[string]Terms{"f": {"order": 5, "ordering": 1, "orderliness": 1}})
-	b.Put("b", nil, map[string]Terms{"f": {"order": 7}})
+	b.Put("a", []byte("note"), map[string]Terms{"f": Terms{}.Set("order", 5).Set("ordering", 1).Set("orderliness", 1)})
+	b.Put("b", nil, map[string]Terms{"f": Terms{}.Set("order", 7)})
 	must(t, s.Write(&b, ""))
 	b.Delete("b")
 	must(t, s.Write(&b, "second"))
@@ -30,11 +30,13 @@ func TestWhatWasWrittenIsReadUnlessTheVersionChanged(t *testing.T) {
 	must(t, err)
 	f := snapshot.Field("f")
 	var values []uint32
-	f.Postings("order", func(_ int, some []Posting) {
-		for _, p := range some {
-			values = append(values, p.Value)
+	for i, segment := range snapshot.Segments {
+		for _, p := range f.Postings(nil, i, "order") {
+			if !slices.Contains(segment.Deleted(), p.Number) {
+				values = append(values, p.Value)
+			}
 		}
-	})
+	}
 	if !slices.Equal(values, []uint32{5}) || f.Count("order") != 1 || snapshot.Stamp() != "second" {
 		t.Errorf("got postings %v, count %d and stamp %q", values, f.Count("order"), snapshot.Stamp())
 	}

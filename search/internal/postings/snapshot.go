@@ -50,6 +50,14 @@ func (s *Snapshot) internal(key string) string { return string(s.reader.Internal
 // Len returns the number of documents, deleted ones included.
 func (s Segment) Len() int { return int(s.data.Count()) }
 
+// Deleted lists the numbers of the deleted documents.
+func (s Segment) Deleted() []uint32 {
+	if s.deleted == nil {
+		return nil
+	}
+	return s.deleted.ToArray()
+}
+
 // Documents visits those that are not deleted. The slices are reused.
 func (s Segment) Documents(visit func(number int, key, note []byte)) error {
 	var key, note []byte
@@ -81,7 +89,6 @@ type Field struct {
 	dictionaries []segment.TermDictionary
 	list         segment.PostingsList
 	iterator     segment.PostingsIterator
-	buffer       [256]Posting
 }
 
 // Field starts reading a field.
@@ -100,33 +107,30 @@ func (s *Snapshot) Field(name string) *Field {
 // Posting is a document that has a term, and the number that [Terms] gave it there.
 type Posting struct{ Number, Value uint32 }
 
-// Postings visits the live documents that have the term, some at a time, with
-// the position of their segment in the snapshot. The slice is reused.
-func (f *Field) Postings(term string, visit func(segment int, some []Posting)) {
-	for i := range f.dictionaries {
-		// Deleted documents are skipped here, because the engine would copy the list to leave them out.
-		deleted := f.segments[i].deleted
-		if !f.find(i, term, nil) {
-			continue
-		}
-		f.iterator = f.list.Iterator(true, false, false, f.iterator)
-		some := f.buffer[:0]
-		for {
-			p, err := f.iterator.Next()
-			if p == nil || err != nil {
-				f.failed(err)
-				break
-			}
-			if n := uint32(p.Number()); deleted == nil || !deleted.Contains(n) {
-				some = append(some, Posting{n, uint32(p.Frequency())})
-			}
-			if len(some) == len(f.buffer) {
-				visit(i, some)
-				some = some[:0]
-			}
-		}
-		visit(i, some)
+// Postings appends, in order, the documents of one segment that have the term.
+// Deleted ones are among them, so the result is the same in every snapshot.
+func (f *Field) Postings(list []Posting, segment int, term string) []Posting {
+	if f.Err != nil || !f.find(segment, term, nil) {
+		return list
 	}
+	f.iterator = f.list.Iterator(true, false, false, f.iterator)
+	for {
+		p, err := f.iterator.Next()
+		if f.failed(err) || p == nil {
+			return list
+		}
+		list = append(list, Posting{uint32(p.Number()), uint32(p.Frequency())})
+	}
+}
+
+// Has reports whether a live document has the term.
+func (f *Field) Has(term string) bool {
+	for i := range f.dictionaries {
+		if f.find(i, term, f.segments[i].deleted) {
+			return true
+		}
+	}
+	return false
 }
 
 // Count returns the number of live documents that have the term.

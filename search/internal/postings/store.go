@@ -25,7 +25,7 @@ const (
 
 	// maxSegment bounds, in documents, the time and memory of one merge, and
 	// what a caller has to read again after it.
-	maxSegment = 40_000
+	maxSegment = 32_000
 	// patience is how long a write may take to reach the disk.
 	patience = 30 * time.Second
 )
