@@ -9,42 +9,62 @@ import (
 )
 
 const (
-	// A server shares a laptop with an editor, so its heap may grow by a third
+	// Sextant shares a laptop with an editor, so a large heap may grow by a third
 	// between collections, not double.
-	serverGCPercent = 33
+	leastGCPercent = 33
 	// Up to this size it may grow faster, since each collection slows the calls that meet it.
-	roomyHeap = 240 << 20
-	// While the graph loads, nearly all that is allocated stays, so collecting would only delay it.
-	loadingGCPercent = 400
-	memoryCheck      = time.Second / 2
-	quietBytes       = 1 << 20  // allocating less between checks is being idle
-	spareBytes       = 32 << 20 // less is not worth a collection
+	roomyHeap     = 240 << 20
+	mostGCPercent = 400
+	// At the start most that is allocated is the graph, and stays, so collecting would only delay it.
+	starting          = 4 * time.Second
+	startingGCPercent = 150
+
+	memoryCheck = time.Second / 4
+	quietBytes  = 1 << 20  // allocating less between checks is being idle
+	spareBytes  = 32 << 20 // less is not worth a collection
 )
 
-// keepMemoryLow gives back what an import or an index build needed as soon as
-// the process is idle, which the runtime would take minutes to do.
-func keepMemoryLow(ctx context.Context) {
-	tuning := os.Getenv("GOGC") == ""
-	if tuning {
-		debug.SetGCPercent(loadingGCPercent)
+// paceCollector suits the collector to the size of the heap until ctx ends, unless GOGC is set.
+func paceCollector(ctx context.Context) {
+	if os.Getenv("GOGC") != "" {
+		return
 	}
-	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}, {Name: "/gc/heap/live:bytes"}}
-	var atLastCheck, atLastRelease uint64
-	for tick := time.Tick(memoryCheck); ; {
+	for start, tick := time.Now(), time.Tick(memoryCheck); ; {
+		least := leastGCPercent
+		if time.Since(start) < starting {
+			least = startingGCPercent
+		}
+		roomy := int(100*roomyHeap/(metric("/gc/heap/live:bytes")+1)) - 100
+		debug.SetGCPercent(min(mostGCPercent, max(least, roomy)))
 		select {
 		case <-tick:
 		case <-ctx.Done():
 			return
 		}
-		metrics.Read(sample)
-		if tuning {
-			debug.SetGCPercent(min(loadingGCPercent, max(serverGCPercent, int(100*roomyHeap/(sample[1].Value.Uint64()+1))-100)))
+	}
+}
+
+// keepMemoryLow gives back what an import or an index build needed as soon as
+// the process is idle, which the runtime would take minutes to do.
+func keepMemoryLow(ctx context.Context) {
+	var atLastCheck, atLastRelease uint64
+	for tick := time.Tick(2 * memoryCheck); ; {
+		select {
+		case <-tick:
+		case <-ctx.Done():
+			return
 		}
-		allocated := sample[0].Value.Uint64()
+		allocated := metric("/gc/heap/allocs:bytes")
 		if allocated-atLastCheck < quietBytes && allocated-atLastRelease > spareBytes {
 			debug.FreeOSMemory()
 			atLastRelease = allocated
 		}
 		atLastCheck = allocated
 	}
+}
+
+func metric(name string) uint64 {
+	sample := []metrics.Sample{{Name: name}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
 }
