@@ -124,21 +124,30 @@ func (p *Page) body() string {
 	return body.String()
 }
 
-// foot says whether anything was left out, what, and how to get it. It names
-// up to the given number of kinds.
-func (p *Page) foot(kinds int) (text string, truncated bool) {
-	left := map[string]int{}
+// LeftOut returns the items that the packed text lacks or cuts short, the most
+// worthy first, and counts them by kind together with [Page.Beyond].
+func (p *Page) LeftOut() (items []*Item, left map[string]int) {
+	left = map[string]int{}
 	maps.Copy(left, p.Beyond)
 	for _, it := range p.items {
 		switch {
 		case it.Kind == "" || it.shown == it.whole() || it.Extends != nil && !it.Extends.Shown():
+			continue
 		case it.Shown():
 			left["end of a text"]++
 		default:
 			left[it.Kind]++
 		}
+		items = append(items, it)
 	}
 	maps.DeleteFunc(left, func(_ string, n int) bool { return n <= 0 })
+	return items, left
+}
+
+// foot says whether anything was left out, what, and how to get it. It names
+// up to the given number of kinds.
+func (p *Page) foot(kinds int) (text string, truncated bool) {
+	_, left := p.LeftOut()
 	if len(left) == 0 {
 		return "\nTruncated: no\n", false
 	}

@@ -17,11 +17,31 @@ const (
 type candidate struct {
 	id        graph.ID
 	score     float64
+	basis     basis // what gave it that score
 	seed      bool
 	hit       *hit // if the search found it
 	direction graph.Direction
 	distance  int      // from the nearest seed; 0 if only the search found it
 	via       graph.ID // the entity before it on the way from that seed
+}
+
+// basis is a reason for which an entity can be scored.
+type basis int
+
+const (
+	byName    basis = iota // the query or seed_urns names it
+	bySearch               // it matches the query
+	byPlace                // it lies near a seed
+	byTrouble              // something is wrong with it
+	byPath                 // a problem reaches a seed through it
+	byTool                 // it is a tool that fits the task
+)
+
+// raise gives a candidate a score, unless it has a better one.
+func (c *candidate) raise(score float64, b basis) {
+	if score > c.score {
+		c.score, c.basis = score, b
+	}
 }
 
 // assembly is the context gathered for a task.

@@ -66,9 +66,9 @@ func (a *assembly) findTroubles(reach *graph.Reach) {
 			}
 			c.direction, c.distance, c.via = graph.Upstream, len(path)-1-i, path[i+1]
 			if i == 0 {
-				c.score = max(c.score, 0.99-0.02*float64(p.severity))
+				c.raise(0.99-0.02*float64(p.severity), byTrouble)
 			} else { // it shows how the problem reaches the seed
-				c.score = max(c.score, essential)
+				c.raise(essential, byPath)
 			}
 		}
 	}

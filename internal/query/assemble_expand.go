@@ -61,7 +61,7 @@ func (a *assembly) expand() {
 				a.candidates = append(a.candidates, c)
 			}
 			c.direction, c.distance, c.via = key.direction, key.distance, reach.Via(id)
-			c.score = max(c.score, value*(1-0.1*float64(i)/float64(room)))
+			c.raise(value*(1-0.1*float64(i)/float64(room)), byPlace)
 		}
 		for _, id := range ids {
 			if known[id] == nil {

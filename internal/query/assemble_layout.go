@@ -91,7 +91,7 @@ func (a *assembly) packed() assembled {
 	l.addPassages(fewPassages, 4*fewPassages)
 	l.page.Beyond["passage"] = len(a.passages) - 4*fewPassages
 
-	result := assembled{Packed: a.pack(l.page), notes: a.notes, entities: []scoredJSON{}}
+	result := assembled{Packed: a.pack(l.page), layout: &l, notes: a.notes, entities: []scoredJSON{}}
 	for _, c := range a.candidates {
 		if l.lines[c.id].Shown() {
 			result.entities = append(result.entities, scoredJSON{a.entityJSON(c.id), math.Round(c.score*1e6) / 1e6})
@@ -129,6 +129,7 @@ type scoredJSON struct {
 // assembled is a packed assembly.
 type assembled struct {
 	assemble.Packed
+	layout   *layout
 	entities []scoredJSON
 	notes    []string
 }

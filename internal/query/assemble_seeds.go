@@ -49,7 +49,7 @@ func (a *assembly) findSeeds() error {
 			c.hit = h
 			continue
 		}
-		c := &candidate{id: h.id, hit: h, score: min(1, h.Score/hits[0].Score)}
+		c := &candidate{id: h.id, hit: h, basis: bySearch, score: min(1, h.Score/hits[0].Score)}
 		if i > 0 { // scores must keep the search's order, even where it is not theirs
 			c.score = min(c.score, hits[i-1].Score/hits[0].Score) - float64(i)*1e-6
 		}

@@ -90,6 +90,15 @@ func (v view) condition(id graph.ID) string {
 
 // explain words a problem, with its tool's own message.
 func (v view) explain(p problem) string {
+	text, message := v.account(p)
+	if message != "" {
+		text += ". " + md.Brief(message, 600)
+	}
+	return text
+}
+
+// account says which check found a problem and when, and gives its tool's message apart.
+func (v view) account(p problem) (text, message string) {
 	subject, text := p.entity, "last run: "
 	switch {
 	case p.test != graph.None:
@@ -99,10 +108,7 @@ func (v view) explain(p problem) string {
 	}
 	properties := v.reported(subject, p.check)
 	text += md.Brief(properties.Get(p.check), 40) + v.times(subject, p.check)
-	if message := properties.Get(p.check + "_message"); message != "" {
-		text += ". " + md.Brief(message, 600)
-	}
-	return text
+	return text, properties.Get(p.check + "_message")
 }
 
 // times gives the times that go with an entity's status or freshness.

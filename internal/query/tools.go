@@ -52,7 +52,7 @@ func (a *assembly) findTools() error {
 		}
 		a.tools = append(a.tools, id)
 		if !slices.ContainsFunc(a.candidates, func(c *candidate) bool { return c.id == id }) {
-			a.candidates = append(a.candidates, &candidate{id: id, score: essential * h.Score / results.Hits[0].Score / 2})
+			a.candidates = append(a.candidates, &candidate{id: id, basis: byTool, score: essential * h.Score / results.Hits[0].Score / 2})
 		}
 	}
 	// Other tools that merely match are weaker, or cannot be run from here.

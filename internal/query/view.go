@@ -161,8 +161,12 @@ func (v view) owners(id graph.ID) (ids []graph.ID) {
 
 // contact names an owner with the way to reach it.
 func (v view) contact(id graph.ID, remarks ...string) string {
+	return v.mention(id, append(remarks, v.address(id))...)
+}
+
+func (v view) address(id graph.ID) string {
 	p := v.Entity(id).Properties
-	return v.mention(id, append(remarks, md.Brief(cmp.Or(p.Get("channel"), p.Get("slack"), p.Get("email")), 80))...)
+	return md.Brief(cmp.Or(p.Get("channel"), p.Get("slack"), p.Get("email")), 80)
 }
 
 // tests lists the tests of a table or column.

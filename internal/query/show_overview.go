@@ -1,0 +1,147 @@
+package query
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/graph/store"
+	"github.com/sextant/sextant/internal/history"
+	"github.com/sextant/sextant/internal/md"
+)
+
+const (
+	fewOnOverview = 8
+	fewOfRevision = 2
+)
+
+// Census is what a graph holds.
+type Census struct {
+	graph.Counts
+	Revision int64
+	Sources  map[string]int
+}
+
+// Census counts the graph.
+func (e *Engine) Census(ctx context.Context) (Census, error) {
+	return show(ctx, e, nil, nil, func(c *call) (Census, error) { return c.census(), nil })
+}
+
+func (v view) census() Census {
+	sources := map[string]int{}
+	for id := range v.All() {
+		sources[v.Entity(id).Source]++
+	}
+	delete(sources, "")
+	return Census{v.Counts(), v.Revision(), sources}
+}
+
+// Overview is a graph at a glance.
+type Overview struct {
+	Census
+	// Problems are the worst few of Troubled. Skipped runs follow from those, and are only counted.
+	Problems          []Problem
+	Troubled, Skipped int
+	Recent            []Change
+	Central           []Card // the most connected
+}
+
+// Overview says what is in the graph, what is failing and what changed lately.
+func (e *Engine) Overview(ctx context.Context) (*Overview, error) {
+	return show(ctx, e, nil, nil, func(c *call) (o *Overview, err error) {
+		o = &Overview{Census: c.census()}
+		var wholes []graph.ID
+		var found []problem
+		for id := range c.All() {
+			typ := c.Type(id)
+			if isPart(typ) || isParty(typ) || typ == "policy" {
+				continue
+			}
+			wholes = append(wholes, id)
+			if problems := c.problems(id); len(problems) > 0 && problems[0].severity == skipped {
+				o.Skipped++
+			} else if len(problems) > 0 {
+				found = append(found, problems[0])
+			}
+		}
+		slices.SortFunc(found, func(a, b problem) int { return cmp.Or(int(a.severity-b.severity), c.Compare(a.entity, b.entity)) })
+		o.Troubled, o.Problems = len(found), c.shownProblems(span(found, 0, fewOnOverview))
+		o.Central = c.cards(c.mostConnected(wholes, fewOnOverview))
+		o.Recent, err = c.latestChanges()
+		return o, err
+	})
+}
+
+// Change is an entry of history.
+type Change struct {
+	graph.Stamp
+	// Card has no Type if the entity is gone, and no URN if the entry stands for a whole import.
+	Card Card
+	Kind string
+	Text string // a line of Markdown
+	Diff string
+}
+
+func (v view) shownChange(c change) Change {
+	shown := Change{Stamp: *c.Stamp, Kind: changeKinds[c.Kind], Text: c.Text, Diff: c.Diff}
+	urn := v.changedURN(c)
+	if id := v.Lookup(urn); id != graph.None {
+		shown.Card = v.card(id)
+	} else {
+		shown.Card = Card{URN: urn, Name: urn}
+	}
+	return shown
+}
+
+// latestChanges gives the weightiest few changes of each of the last revisions.
+// It counts a large import without reading it.
+func (c *call) latestChanges() (latest []Change, err error) {
+	err = c.history(func(tx *store.Tx) error {
+		revisions, err := tx.Revisions(max(tx.Oldest(), c.Revision()-2*fewOnOverview)+1, c.Revision())
+		if err != nil {
+			return err
+		}
+		for _, r := range slices.Backward(revisions) {
+			if len(latest) >= fewOnOverview {
+				break
+			}
+			if r.Added > bulkLoad && r.Removed == 0 || r.Added+r.Removed > readTogether {
+				latest = append(latest, Change{Stamp: r.Stamp, Kind: changeKinds[history.Arrival], Text: "imported " + md.Count(r.Added, "fact")})
+				continue
+			}
+			changes, err := c.changesIn(tx, []store.Revision{r}, nil)
+			if err != nil {
+				return err
+			}
+			for _, ch := range span(changes, 0, fewOfRevision) {
+				latest = append(latest, c.shownChange(ch))
+			}
+		}
+		return nil
+	})
+	return latest, err
+}
+
+// History is a page of changes, the newest first.
+type History struct {
+	Total   int
+	Changes []Change
+	Notes   []string
+}
+
+// History answers as what_changed does, with at most size changes.
+func (e *Engine) History(ctx context.Context, args map[string]any, size int) (*History, error) {
+	return show(ctx, e, paramsOf("changes"), args, func(c *call) (*History, error) {
+		r, err := askChanges(c)
+		if err != nil {
+			return nil, err
+		}
+		changes, offset := r.(changesResult).changes, c.args.integer("offset")
+		h := &History{Total: len(changes), Notes: c.notes}
+		for _, ch := range span(changes, offset, offset+size) {
+			h.Changes = append(h.Changes, c.shownChange(ch))
+		}
+		return h, nil
+	})
+}

@@ -1,0 +1,132 @@
+package query
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/sextant/sextant/graph"
+)
+
+// trace is where a column comes from and goes, in terms of the entities that a picture draws.
+type trace struct {
+	lights  map[graph.ID]Light
+	columns map[graph.ID][]graph.ID // by table
+	steps   [][2]graph.ID           // the way that change travels; an end may be a column
+	// jumps are the entities that a step leads to, which an edge between tables may not.
+	jumps map[side][]graph.ID
+}
+
+// whole returns a column's table, or else the entity itself.
+func (v view) whole(id graph.ID) graph.ID {
+	if v.Type(id) == "column" {
+		return cmp.Or(v.Parent(id), id)
+	}
+	return id
+}
+
+func (v view) traceOf(column graph.ID, directions []graph.Direction) trace {
+	table := v.Parent(column)
+	t := trace{lights: map[graph.ID]Light{table: Traced}, columns: map[graph.ID][]graph.ID{table: {column}}, jumps: map[side][]graph.ID{}}
+	for _, d := range directions {
+		s := v.spread(column, d, maxDepth, true)
+		traced := func(id graph.ID) bool { return id == column || s.distance(id) > 0 && !s.whole[id] }
+		for _, id := range s.reached {
+			whole := v.whole(id)
+			if isPart(v.Type(whole)) {
+				continue
+			}
+			if t.lights[whole] = max(t.lights[whole], Possible); !traced(id) {
+				continue
+			}
+			if t.lights[whole] = Traced; whole != id {
+				t.columns[whole] = append(t.columns[whole], id)
+			}
+			before := []graph.ID{s.via(id)} // and any other way that it is reached
+			for other := range v.Neighbors(id, (graph.Upstream|graph.Downstream)&^d) {
+				if v.Type(other) == "column" && traced(other) {
+					before = append(before, other)
+				}
+			}
+			for _, from := range v.sorted(before) {
+				at := side{v.whole(from), d}
+				t.jumps[at] = append(t.jumps[at], whole)
+				if d == graph.Upstream {
+					t.steps = append(t.steps, [2]graph.ID{id, from})
+				} else {
+					t.steps = append(t.steps, [2]graph.ID{from, id})
+				}
+			}
+		}
+	}
+	return t
+}
+
+// join adds the edges among the nodes, and counts what lies beyond each.
+func (s *drawing) join() {
+	stepped := s.joinColumns()
+	for i, id := range s.ids {
+		if id == graph.None {
+			continue
+		}
+		n := &s.Nodes[i]
+		n.Light = s.lights[id]
+		for _, column := range s.columns[id] {
+			if name := s.Entity(column).Name; !slices.Contains(n.Columns, name) {
+				n.Columns = append(n.Columns, name)
+			}
+		}
+		var targets []int
+		for other := range s.Neighbors(id, graph.Downstream) {
+			if j, drawn := s.index[other]; drawn && j != i && !stepped[[2]int{i, j}] {
+				targets = append(targets, j)
+			}
+		}
+		slices.Sort(targets)
+		for _, j := range slices.Compact(targets) {
+			links := slices.DeleteFunc(slices.Clone(s.Between(id, s.ids[j])), func(l graph.Link) bool { return l.Direction != graph.Downstream })
+			s.Edges = append(s.Edges, Flow{From: i, To: j, Label: links[0].Type, Light: min(Possible, n.Light, s.lights[s.ids[j]]),
+				Inferred: !slices.ContainsFunc(links, func(l graph.Link) bool { return !l.Inferred() })})
+		}
+		for _, d := range s.directions {
+			at, beyond := side{id, d}, &n.Upstream
+			if d == graph.Downstream {
+				beyond = &n.Downstream
+			}
+			// Only the way away from the focus can be followed.
+			if !s.folded[at] && (i == 0 || s.ways[id] == d) {
+				*beyond = Beyond{len(s.undrawn(at)), s.key(at)}
+			}
+		}
+	}
+	if len(s.Edges) > maxEdges {
+		s.Edges, s.Full = s.Edges[:maxEdges], true
+	}
+}
+
+// joinColumns adds the steps of a trace, and returns the pairs of nodes that they join.
+func (s *drawing) joinColumns() map[[2]int]bool {
+	stepped, seen := map[[2]int]bool{}, map[Flow]bool{}
+	name := func(id graph.ID) string {
+		if s.Type(id) != "column" {
+			return ""
+		}
+		return s.Entity(id).Name
+	}
+	for _, step := range s.steps {
+		from, hasFrom := s.index[s.whole(step[0])]
+		to, hasTo := s.index[s.whole(step[1])]
+		if !hasFrom || !hasTo || from == to || len(s.Edges) >= maxEdges/2 {
+			continue
+		}
+		f := Flow{From: from, To: to, FromColumn: name(step[0]), ToColumn: name(step[1]), Light: Traced}
+		if d := s.derivation(step[0], step[1]); d.Expression != "" {
+			f.Label = d.Transform + ": " + d.Expression
+		} else {
+			f.Label = d.Transform
+		}
+		if !seen[f] {
+			seen[f], stepped[[2]int{from, to}], s.Edges = true, true, append(s.Edges, f)
+		}
+	}
+	return stepped
+}
