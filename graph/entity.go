@@ -2,6 +2,8 @@ package graph
 
 import (
 	"cmp"
+	"iter"
+	"maps"
 	"slices"
 	"strconv"
 )
@@ -61,6 +63,11 @@ func (g *Graph) State(id ID, key string) string {
 
 // StateOf returns the plain state filed under exactly this name, which need not be an entity's.
 func (g *Graph) StateOf(name, key string) string { return g.slot(g.names.id(name)).state[key] }
+
+// StatesOf yields the keys and values of all the plain state filed under exactly this name, in no fixed order.
+func (g *Graph) StatesOf(name string) iter.Seq2[string, string] {
+	return maps.All(g.slot(g.names.id(name)).state)
+}
 
 // Columns lists the columns of an entity by their "position" property, then by URN.
 func (g *Graph) Columns(id ID) []ID {

@@ -1,9 +1,10 @@
 package ingest_test
 
 import (
-	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/sextant/sextant/graph"
 )
 
 func TestCodeOwnersOwnWhatFilesDefine(t *testing.T) {
@@ -28,8 +29,10 @@ func TestCodeOwnersOwnWhatFilesDefine(t *testing.T) {
 	}
 	w.same("team:data-platform", "group:default/data-platform")
 	w.unchangedBy(func() { w.importPath(dir) })
-	must(t, os.Remove(filepath.Join(dir, "catalog-info.yaml")))
-	wantList(t, "what a deleted file defined", edgesFrom(w.importPath(dir), "service:free"))
+	w.remove(filepath.Join(dir, "catalog-info.yaml"))
+	if w.Lookup("service:free") != graph.None {
+		t.Error("what a removed file defined still has an owner")
+	}
 }
 
 func TestCodeOwnersNamedAlone(t *testing.T) {

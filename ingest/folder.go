@@ -52,7 +52,7 @@ func (w *walker) keep(e entry, imp Import, origins map[string]string) {
 	unusable, isUnusable := errors.AsType[format.Unusable](imp.Err)
 	first, taken := origins[imp.Batch.Origin]
 	switch {
-	case isUnusable && w.previous(w.origin(e, "")).Len() == 0:
+	case isUnusable && !w.gave(w.origin(e, "")):
 		w.skipped[e.name] = string(unusable)
 	case imp.Err == nil && taken && !imp.Batch.Partial:
 		w.skipped[e.name] = fmt.Sprintf("it would replace %s, which is also %s; import it by itself with --origin", first, imp.Batch.Origin)
@@ -131,7 +131,7 @@ func (w *walker) consider(name string) {
 	head, err := w.head(name)
 	f := recognize(name, head)
 	// A file that gave facts before is damaged rather than foreign.
-	damaged := f == nil && w.previous(w.origin(entry{name: name}, "")).Len() > 0
+	damaged := f == nil && w.gave(w.origin(entry{name: name}, ""))
 	if damaged {
 		f = byExtension(name)
 	}

@@ -79,11 +79,23 @@ func (w *world) importFiles(f files) ingest.Result {
 func (w *world) apply(r ingest.Result, err error) ingest.Result {
 	w.t.Helper()
 	must(w.t, err)
+	var batches []graph.Batch
 	for _, imp := range r.Imports {
 		must(w.t, imp.Err)
-		w.Graph = w.With(time.Time{}, imp.Batch)
+		batches = append(batches, imp.Batch)
 	}
+	w.Graph = stored(w.Graph, batches...)
 	return r
+}
+
+func (w *world) remove(origin string) { w.Graph = stored(w.Graph, graph.Batch{Origin: origin}) }
+
+func stored(before *graph.Graph, batches ...graph.Batch) *graph.Graph {
+	g := before
+	for _, b := range batches {
+		g = g.With(time.Time{}, ingest.Expand(g, b)...)
+	}
+	return g.With(time.Time{}, ingest.Relink(before, g)...)
 }
 
 // unchangedBy fails the test if an import makes a revision.

@@ -41,11 +41,9 @@ type Options struct {
 
 // Import is what one file, or one dbt project, has to say.
 type Import struct {
+	// Batch is plain data, which [Expand] makes ready to store.
 	Batch  graph.Batch
 	Format string
-	// Replan is set if the batch is right only for the graph that it was read
-	// against, as that of events is. It returns the batch for another.
-	Replan func(*graph.Graph) graph.Batch
 	// Path names the file as the user would.
 	Path string
 	// Files are the absolute paths that were read, for noticing later changes.

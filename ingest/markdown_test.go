@@ -5,10 +5,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
-
-	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/ingest"
 )
 
 // attached lists, in order, the names of the entities other than its own that have a file's document. An inferred one ends in "?".
@@ -22,12 +18,6 @@ func (w *world) attached(file string) (names []string) {
 	}
 	slices.Sort(names)
 	return names
-}
-
-func (w *world) relink() {
-	for _, imp := range ingest.Relink(w.Graph) {
-		w.Graph = w.With(time.Time{}, imp.Batch)
-	}
 }
 
 func TestWhatADocumentAttachesTo(t *testing.T) {
@@ -64,7 +54,7 @@ func TestWhatADocumentAttachesTo(t *testing.T) {
 	if own := w.id("document:README.md"); w.Entity(own).Name != "Shop" || len(w.Documents(own)) != 1 {
 		t.Errorf("got %+v", w.Entity(own))
 	}
-	w.unchangedBy(func() { w.importFiles(f); w.relink() })
+	w.unchangedBy(func() { w.importFiles(f) })
 	wantError(t, faultOf(t, "a.md", "---\ntitle: a\nentities: b: c\n---\nText."), "a.md:3:", "invalid YAML")
 }
 
@@ -72,12 +62,10 @@ func TestMentionsFollowTheGraph(t *testing.T) {
 	w, dir := newWorld(t), files{"docs/late.md": "# Late\n\nRebuild fct_sales.", "w.jsonl": warehouse}.dir(t)
 	w.importPath(filepath.Join(dir, "docs"))
 	w.importPath(filepath.Join(dir, "w.jsonl"))
-	w.relink()
 	wantList(t, "once it is imported", w.attached("late.md"), "fct_sales?")
 	w.unchangedBy(func() { w.importPath(filepath.Join(dir, "docs")) })
 
-	w.Graph = w.With(time.Time{}, graph.Batch{Origin: filepath.Join(dir, "w.jsonl")})
-	w.relink()
+	w.remove(filepath.Join(dir, "w.jsonl"))
 	if n := w.Counts(); n.Placeholders+n.Edges != 0 || n.Documents != 1 {
 		t.Errorf("once it is gone: %+v", n)
 	}

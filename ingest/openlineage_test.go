@@ -1,6 +1,7 @@
 package ingest_test
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -41,7 +42,17 @@ const shopTable = "table:postgres/shop.public."
 
 func (w *world) send(events ...string) {
 	w.t.Helper()
-	w.importFiles(files{"events.json": strings.Join(events, "")})
+	w.Graph = stored(w.Graph, batchOf(w.t, "", w.options, events...))
+}
+
+// batchOf reads events as those of an origin, or of none.
+func batchOf(t rapid.TB, origin string, o ingest.Options, events ...string) graph.Batch {
+	o.Origin = origin
+	imp, err := ingest.Stream(context.Background(), strings.NewReader(strings.Join(events, "")), "body", o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return imp.Batch
 }
 
 // everything words the whole graph, with its times and counts.
@@ -152,7 +163,7 @@ func TestAJobFollowsItsRuns(t *testing.T) {
 		t.Errorf("old lineage or a password remains: %q", everything(w.Graph))
 	}
 
-	w.Graph = w.With(time.Time{}, graph.Batch{Origin: "openlineage"})
+	w.remove("openlineage")
 	run(0, "COMPLETE", "orders")
 	wantList(t, "after removing the origin", w.linksOf(job), "reads "+shopTable+"orders", "writes "+shopTable+"totals")
 }
@@ -163,8 +174,8 @@ func TestRunsDoNotGrowTheState(t *testing.T) {
 		day := time.Date(2026, 1, 5, 0, 2*i, 0, 0, time.UTC).Format(time.RFC3339)
 		start := runEvent(2*i, "START", "load", fmt.Sprint(i), reading(fmt.Sprintf(`{"namespace":"s3://lake","name":"clicks/hour=%d/0.parquet"}`, i)), writing(pg("clicks")))
 		start = strings.Replace(start, `"name":"load"`, `"name":"load","facets":{"sql":{"query":"select 1 where at < '`+day+`'"}}`, 1)
-		batch := w.importFiles(files{"e.json": start + runEvent(2*i+1, "COMPLETE", "load", fmt.Sprint(i))}).Imports[0].Batch
-		sizes[i] = len(fmt.Sprint(batch.States))
+		writes := ingest.Expand(w.Graph, batchOf(t, "", w.options, start, runEvent(2*i+1, "COMPLETE", "load", fmt.Sprint(i))))
+		w.Graph, sizes[i] = w.With(time.Time{}, writes...), len(fmt.Sprint(writes[0].States))
 	}
 	if w.Revision() != 1 || sizes[199] != sizes[99] {
 		t.Errorf("%d revisions, and a run's state went from %d to %d bytes", w.Revision(), sizes[99], sizes[199])
@@ -260,7 +271,7 @@ func TestOrderAndRepetitionDoNotMatter(t *testing.T) {
 				if err != nil || len(events.Refused) > 0 {
 					t.Fatal(err, events.Refused)
 				}
-				g = g.With(time.Time{}, events.Import.Replan(g))
+				g = stored(g, events.Import.Batch)
 			}
 			return everything(g)
 		}
@@ -273,6 +284,68 @@ func TestOrderAndRepetitionDoNotMatter(t *testing.T) {
 	})
 }
 
+func TestTheGraphIsThatOfTheEventsThatRemain(t *testing.T) {
+	dbt := strings.NewReplacer(`{"eventTime"`, `{"producer":"x/integration/dbt","eventTime"`)
+	graphtest.Check(t, func(t *rapid.T) {
+		pool := rapid.SliceOfN(rapid.Custom(drawEvent), 2, 60).Draw(t, "events")
+		for i := range rapid.IntRange(0, 2).Draw(t, "of dbt") {
+			pool[i] = dbt.Replace(pool[i])
+		}
+		g, logs := graph.New(graph.Rules{}), map[string][]string{}
+		for range rapid.IntRange(1, 10).Draw(t, "steps") {
+			origin := rapid.SampledFrom([]string{"", "a.json", "b.json", "c.json"}).Draw(t, "origin")
+			if origin != "" && rapid.IntRange(0, 2).Draw(t, "delete") == 0 {
+				g, logs[origin] = stored(g, graph.Batch{Origin: origin}), nil
+				continue
+			}
+			events := rapid.SliceOfN(rapid.SampledFrom(pool), 1, 40).Draw(t, "written")
+			if g = stored(g, batchOf(t, origin, ingest.Options{}, events...)); origin == "" {
+				events = append(events, logs[origin]...)
+			}
+			logs[origin] = events
+		}
+		want := graph.New(graph.Rules{})
+		if all := slices.Concat(logs[""], logs["a.json"], logs["b.json"], logs["c.json"]); len(all) > 0 {
+			want = stored(want, batchOf(t, "", ingest.Options{}, all...))
+		}
+		if diff := cmp.Diff(everything(want), everything(g)); diff != "" {
+			t.Fatalf("-what remains, afresh +step by step:\n%s", diff)
+		}
+	})
+}
+
+func TestEventsThatGoGiveBackAnotherSourcesTime(t *testing.T) {
+	w := newWorld(t)
+	w.Graph = stored(w.Graph, graph.Batch{
+		Origin: "dbt:shop", Records: graph.Records{Entities: []graph.Entity{{URN: shopTable + "orders"}}},
+		States: []graph.State{{URN: shopTable + "orders", Key: "last_run", Value: "2026-01-01T00:00:00Z"}},
+	})
+	event := strings.Replace(runEvent(5, "COMPLETE", "orders", "1", writing(pg("orders"))), "{", `{"producer":"x/integration/dbt",`, 1)
+	w.importFiles(files{"e.json": event})
+	with := w.State(w.id("table:orders"), "last_run")
+	w.remove("repo/e.json")
+	wantList(t, "last run", []string{with, w.State(w.id("table:orders"), "last_run")}, "2026-01-05T00:05:00Z", "2026-01-01T00:00:00Z")
+}
+
+func TestAFileOfEventsIsAnOrigin(t *testing.T) {
+	w, event := newWorld(t), runEvent(0, "START", "j", "1")
+	w.importFiles(files{"e.json": event})
+	wantList(t, "origins", ingest.Origins(w.Graph), "openlineage", "repo/e.json")
+	for _, cut := range []string{"", event[:5]} {
+		r, err := ingest.FS(t.Context(), files{"e.json": cut}.fs(), "repo", ingest.Options{Graph: w.Graph})
+		must(t, err)
+		wantError(t, r.Imports[0].Err, "e.json")
+	}
+	w.importFiles(files{"e.json": `{"kind":"entity","urn":"job:other"}`})
+	wantList(t, "once it holds records", w.urnsOf("job"), "job:other")
+	w.importFiles(files{"e.json": event})
+	wantList(t, "and events again", w.urnsOf("job"), "job:air/j")
+	w.remove("openlineage")
+	wantList(t, "origins after removing all events", ingest.Origins(w.Graph))
+	w.importFiles(files{"e.json": event})
+	wantList(t, "imported afresh", w.urnsOf("job"), "job:air/j")
+}
+
 func FuzzEvents(f *testing.F) {
 	f.Add(runEvent(0, "FAIL", "j", "1", reading(pg("a", `"schema":{"fields":[{"name":"id"}]}`)), writing(pg("b", lineageFrom("a")))))
 	f.Add(`[{"eventTime":"2026-01-05 00:00:00","dataset":{"namespace":"file","name":"/a","facets":{"symlinks":{"identifiers":[{"name":"t"}]}}}}]`)
@@ -282,8 +355,8 @@ func FuzzEvents(f *testing.F) {
 			return
 		}
 		g := graph.New(graph.Rules{})
-		g = g.With(time.Time{}, events.Import.Replan(g))
-		if change, _ := g.Plan(events.Import.Replan(g), time.Time{}); !change.Empty() {
+		g = stored(g, events.Import.Batch)
+		if change, _ := g.Plan(ingest.Expand(g, events.Import.Batch)[0], time.Time{}); !change.Empty() {
 			t.Errorf("the same events again gave %+v", change)
 		}
 	})

@@ -44,7 +44,7 @@ func (r *run) include(name, as string) {
 	}
 	head, err := r.head(name)
 	if errors.Is(err, fs.ErrNotExist) {
-		if origin := r.origin(entry{name: name}, ""); r.previous(origin).Len() > 0 {
+		if origin := r.origin(entry{name: name}, ""); r.gave(origin) {
 			shown, _ := r.locate(name)
 			r.result.Imports = append(r.result.Imports, Import{Batch: graph.Batch{Origin: origin}, Format: as, Path: shown})
 		}
@@ -101,7 +101,7 @@ func proposed(base func() *graph.Graph, imports []Import) func() *graph.Graph {
 		g := base()
 		for _, imp := range imports {
 			if imp.Err == nil {
-				g = g.With(time.Time{}, imp.Batch)
+				g = g.With(time.Time{}, Expand(g, imp.Batch)...)
 			}
 		}
 		return g

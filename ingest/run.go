@@ -31,7 +31,6 @@ type run struct {
 	claims      map[string]string
 	companions  map[string]bool // files that were read as part of another
 	result      Result
-	settled     func() *graph.Graph // the stored graph with the events read so far
 }
 
 // entry is a file that is to be read.
@@ -90,11 +89,12 @@ func (r *run) readFile(e entry, known func() *graph.Graph) Import {
 func (r *run) read(e entry, text io.Reader, known func() *graph.Graph) Import {
 	shown, _ := r.locate(e.name)
 	imp := Import{Format: e.format.Name, Path: shown}
+	var memo string
 	batch, err := e.format.Read(&format.Input{
 		Reader: text, Name: e.name, FS: r.fsys, Schemas: r.options.Schemas, Previous: r.previous, Known: known,
 		Named: e.named, DocumentPaths: r.options.DocumentPaths, Include: r.include, Claim: r.claim, FullPath: r.fullPath,
 		Namespaces: r.options.Namespaces,
-		Settle:     func(plan func(*graph.Graph) graph.Batch) graph.Batch { return r.settle(&imp, plan) },
+		Keep:       func(text string) { memo = text },
 		Origin:     func(suggested string) string { return r.origin(e, suggested) },
 		Warnf:      func(format string, args ...any) { imp.Warnings = append(imp.Warnings, fmt.Sprintf(format, args...)) },
 		Open: func(name string) (io.ReadCloser, error) {
@@ -118,6 +118,9 @@ func (r *run) read(e entry, text io.Reader, known func() *graph.Graph) Import {
 		return imp
 	}
 	batch.Origin = cmp.Or(batch.Origin, r.origin(e, ""))
+	if e.format.Relink != nil && batch.Origin != "" {
+		batch.States = append(batch.States, linksOf(e.format, batch, memo))
+	}
 	imp.Batch = batch
 	return imp
 }

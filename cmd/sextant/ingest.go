@@ -127,8 +127,7 @@ func (a *app) ingestPath(ctx context.Context, w *workspace, path string, report 
 	var outcomes []catalog.Outcome
 	if report.DryRun {
 		report.graph, outcomes = report.graph.Try(good...)
-		report.graph, _ = report.graph.Try(ingest.Relink(report.graph.Graph)...)
-	} else if outcomes, err = sources.Commit(ctx, w.Catalog, good); err == nil {
+	} else if outcomes, err = w.Commit(ctx, good...); err == nil {
 		report.graph, err = w.Snapshot(ctx)
 	}
 	for i, outcome := range outcomes {

@@ -14,7 +14,6 @@ import (
 	"github.com/sextant/sextant/ingest"
 	"github.com/sextant/sextant/internal/catalog"
 	"github.com/sextant/sextant/internal/md"
-	"github.com/sextant/sextant/internal/sources"
 )
 
 func (a *app) originsCommand() *cobra.Command {
@@ -29,7 +28,7 @@ func (a *app) originsCommand() *cobra.Command {
 		if !slices.Contains(s.Origins(), name) {
 			return catalog.Outcome{}, fmt.Errorf("no origin is named %q; `sextant origins list` shows their names", name)
 		}
-		outcomes, err := sources.Commit(ctx, w.Catalog, []ingest.Import{{Batch: graph.Batch{Origin: name}}})
+		outcomes, err := w.Commit(ctx, ingest.Import{Batch: graph.Batch{Origin: name}})
 		if err != nil {
 			return catalog.Outcome{}, err
 		}
@@ -80,7 +79,8 @@ type originRow struct {
 	Edges     int       `json:"edges"`
 	Documents int       `json:"documents"`
 	Revision  int64     `json:"revision"` // of its newest fact
-	Time      time.Time `json:"time"`
+	Time      time.Time `json:"time,omitzero"`
+	Events    bool      `json:"events,omitempty"` // its facts are counted under openlineage
 	Modified  []string  `json:"modified_files,omitempty"`
 	Missing   []string  `json:"missing_files,omitempty"`
 }
@@ -92,7 +92,7 @@ func (a *app) listOrigins(ctx context.Context, w *workspace) error {
 	}
 	rows := []originRow{}
 	for _, name := range s.Origins() {
-		row := originRow{Name: name, Format: s.Origin(name).Format}
+		row := originRow{Name: name, Format: s.Origin(name).Format, Events: s.HasEvents(name)}
 		row.Modified, row.Missing = s.Origin(name).Changed()
 		for _, f := range s.Asserted(name) {
 			row.Entities, row.Edges, row.Documents = row.Entities+len(f.Entities), row.Edges+len(f.Edges), row.Documents+len(f.Documents)
@@ -117,6 +117,10 @@ func (a *app) listOrigins(ctx context.Context, w *workspace) error {
 			files = filepath.Base(r.Missing[0]) + " is gone"
 		} else if len(r.Modified) > 0 {
 			files = filepath.Base(r.Modified[0]) + " has changed"
+		}
+		if r.Revision == 0 {
+			fmt.Fprintf(table, "%s\t%s\t-\t-\t-\t-\t-\t%s\n", md.Line(r.Name), r.Format, md.Line(files))
+			continue
 		}
 		fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%d\t%d\t%s\t%s\n", md.Line(r.Name), r.Format, r.Entities, r.Edges, r.Documents, r.Revision, md.Time(r.Time), md.Line(files))
 	}

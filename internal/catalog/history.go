@@ -68,6 +68,13 @@ func (c *Catalog) OriginNamed(ctx context.Context, name string) (origin string, 
 	if err != nil {
 		return "", err
 	}
+	s, err := c.Snapshot(ctx)
+	if err != nil {
+		return "", err
+	}
+	if origins := s.Origins(); !slices.Contains(origins, name) && slices.Contains(origins, path) {
+		return path, nil
+	}
 	origin = name
 	err = c.History(ctx, func(tx *store.Tx) error {
 		asName, err := tx.LatestOf(name)
@@ -90,12 +97,14 @@ func (c *Catalog) Revert(ctx context.Context, origin string, revision int64) (Ou
 	outcomes, err := c.Update(ctx, func(s *Snapshot) ([]ingest.Import, error) {
 		var latest int64
 		err := c.History(ctx, func(tx *store.Tx) (err error) {
-			latest, err = tx.LatestOf(origin)
+			latest, err = s.imported(tx, origin)
 			return err
 		})
 		switch {
 		case err != nil:
 			return nil, err
+		case s.HasEvents(origin):
+			return nil, fmt.Errorf("%s holds events, of which no earlier version is kept; import the earlier file, or remove the origin", origin)
 		case latest == 0:
 			return nil, fmt.Errorf("history has no import of the origin %q; `sextant origins list` shows their names", origin)
 		case revision > s.Revision():

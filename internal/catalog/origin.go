@@ -29,6 +29,14 @@ type File struct {
 // Origin describes an origin; it is empty for one that was read from no file.
 func (s *Snapshot) Origin(name string) Origin { return s.origins[name] }
 
+// Origins lists, in order, the origins that have a say in the graph.
+func (s *Snapshot) Origins() []string { return ingest.Origins(s.Graph) }
+
+// HasEvents reports whether an origin holds OpenLineage events, whose facts it shares with all others that do.
+func (s *Snapshot) HasEvents(origin string) bool {
+	return s.origins[origin].Format == "openlineage" && !s.Asserts(origin)
+}
+
 // Changed lists the files that have been written to since they were imported,
 // and those that are gone.
 func (o Origin) Changed() (modified, missing []string) {
@@ -61,6 +69,9 @@ func (s *Snapshot) originState(im ingest.Import) []graph.State {
 		if file, ok := statFile(path); ok {
 			now.Files = append(now.Files, file)
 		}
+	}
+	if len(im.Files)+im.Batch.Len()+len(im.Batch.States) == 0 { // it has been removed
+		now = Origin{}
 	}
 	if now.Format == was.Format && slices.Equal(now.Files, was.Files) {
 		return nil

@@ -33,17 +33,10 @@ func (c *Catalog) OptionsFor(s *Snapshot, origin string) ingest.Options {
 // Try returns what committing imports would do, and the snapshot that would
 // come of it. Nothing is stored.
 func (s *Snapshot) Try(imports ...ingest.Import) (*Snapshot, []Outcome) {
-	var outcomes []Outcome
-	for _, im := range imports {
-		change, states := s.Plan(im.Batch, time.Now())
-		position := s.position
-		if !change.Empty() {
-			position.Revision++
-		}
-		s = s.next(change, append(states, s.originState(im)...), position)
-		outcomes = append(outcomes, outcomeOf(cmp.Or(im.Batch.Origin, graph.Direct), s.Revision(), change))
-	}
-	return s, outcomes
+	t := trial{s.position}
+	next, outcomes, _ := s.store(&t, time.Now(), imports) // a trial cannot fail
+	next, _ = next.relink(&t, time.Now(), s)
+	return next, outcomes
 }
 
 func (s *Snapshot) next(change graph.Change, states []graph.State, position store.Position) *Snapshot {
@@ -142,10 +135,14 @@ func (c *Catalog) commit(ctx context.Context, group []*write) error {
 			return err
 		}
 		c.publish(s)
+		before := s
 		for _, w := range group {
 			if s, err = w.apply(tx, s); err != nil {
 				return err
 			}
+		}
+		if s, err = s.relink(tx, group[len(group)-1].time(), before); err != nil {
+			return err
 		}
 		return c.tidy(tx, s)
 	})
@@ -174,30 +171,13 @@ func (w *write) apply(tx *store.Tx, s *Snapshot) (*Snapshot, error) {
 	if w.err = err; err != nil {
 		return s, nil //nolint:nilerr // reported to the write's own caller
 	}
-	at := cmp.Or(w.at, time.Now()).UTC().Truncate(time.Millisecond)
-	for _, im := range imports {
-		if im.Replan != nil {
-			im.Batch = im.Replan(s.Graph)
-		}
-		change, states := s.Plan(im.Batch, at)
-		states = append(states, s.originState(im)...)
-		origin := cmp.Or(im.Batch.Origin, graph.Direct)
-		if !change.Empty() {
-			if err := tx.Append(graph.Stamp{Origin: origin, Revision: s.Revision() + 1, Time: at}, change); err != nil {
-				return nil, err
-			}
-		}
-		if err := tx.PutStates(states); err != nil {
-			return nil, err
-		}
-		if tx.Head() != s.position {
-			s = s.next(change, states, tx.Head())
-		}
-		outcome := outcomeOf(origin, s.Revision(), change)
+	s, w.outcomes, err = s.store(tx, w.time(), imports)
+	for _, outcome := range w.outcomes {
 		if err := audit(tx, w.who, outcome); err != nil {
 			return nil, err
 		}
-		w.outcomes = append(w.outcomes, outcome)
 	}
-	return s, nil
+	return s, err
 }
+
+func (w *write) time() time.Time { return cmp.Or(w.at, time.Now()).UTC().Truncate(time.Millisecond) }

@@ -15,6 +15,7 @@ import (
 // maxEvents bounds the bytes of a request of events, once uncompressed.
 const maxEvents = 64 << 20
 
+// lineageReply is the body that OpenLineage's API gives its batch route.
 type lineageReply struct {
 	Status  string `json:"status"`
 	Summary struct {
@@ -24,7 +25,7 @@ type lineageReply struct {
 		Retriable    int `json:"retriable"`
 		NonRetriable int `json:"non_retriable"`
 	} `json:"summary"`
-	Failed []failedEvent `json:"failed_events,omitempty"`
+	Failed []failedEvent `json:"failed_events"`
 }
 
 type failedEvent struct {
@@ -80,7 +81,8 @@ func (s server) storeEvents(c *gin.Context, events ingest.Events) {
 	s.respond(c, r, err)
 }
 
-func failures(events ingest.Events) (failed []failedEvent) {
+func failures(events ingest.Events) []failedEvent {
+	failed := []failedEvent{}
 	for _, index := range slices.Sorted(maps.Keys(events.Refused)) {
 		failed = append(failed, failedEvent{Index: index, Reason: events.Refused[index]})
 	}

@@ -26,7 +26,7 @@ const Deleted = "deleted"
 func Read(ctx context.Context, s *catalog.Snapshot, path string, o ingest.Options) ingest.Result {
 	result, err := ingest.Path(ctx, path, o)
 	gone := deleted(s, path, result.Imports)
-	if len(gone) > 0 && err == nil {
+	if err == nil && slices.ContainsFunc(gone, func(im ingest.Import) bool { return s.Asserts(im.Batch.Origin) }) {
 		// Owners and names were matched against facts that are about to go.
 		without, _ := s.Try(gone...)
 		o.Graph = without.Graph
@@ -41,16 +41,6 @@ func Read(ctx context.Context, s *catalog.Snapshot, path string, o ingest.Option
 		result.Imports = append(result.Imports, gone...)
 	}
 	return result
-}
-
-// Commit stores imports and, if they changed anything, attaches stored
-// documents to what they mention now.
-func Commit(ctx context.Context, c *catalog.Catalog, imports []ingest.Import) ([]catalog.Outcome, error) {
-	outcomes, err := c.Commit(ctx, imports...)
-	if err == nil && slices.ContainsFunc(outcomes, func(o catalog.Outcome) bool { return !o.Unchanged() }) {
-		_, err = c.Update(ctx, func(s *catalog.Snapshot) ([]ingest.Import, error) { return ingest.Relink(s.Graph), nil })
-	}
-	return outcomes, err
 }
 
 func deleted(s *catalog.Snapshot, path string, read []ingest.Import) (gone []ingest.Import) {

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest"
 	"github.com/sextant/sextant/internal/catalog"
 )
@@ -137,7 +138,7 @@ func importer(t *testing.T, dir string) (*catalog.Catalog, func() []ingest.Impor
 			t.Fatal(err)
 		}
 		imports := Read(t.Context(), s, dir, c.OptionsFor(s, "")).Imports
-		if _, err := Commit(t.Context(), c, imports); err != nil {
+		if _, err := c.Commit(t.Context(), imports...); err != nil {
 			t.Fatal(err)
 		}
 		return imports
@@ -197,4 +198,65 @@ func TestBrokenMigrationsKeepTheirFactsWhenTheFirstIsDeleted(t *testing.T) {
 	if imports := Read(t.Context(), s, dir, c.OptionsFor(s, "")).Imports; len(imports) != 1 || imports[0].Err == nil {
 		t.Errorf("got %+v, want only an error", imports)
 	}
+}
+
+func event(minute int, kind, job string) string {
+	return fmt.Sprintf(`{"eventTime":"2026-01-05T00:%02d:00Z","eventType":%q,"run":{"runId":"1"},"job":{"namespace":"air","name":%q}}`, minute, kind, job)
+}
+
+func TestWatchFollowsFilesOfEvents(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	first, second := filepath.Join(dir, "1.json"), filepath.Join(dir, "2.json")
+	write(t, first, event(0, "START", "a")+event(0, "START", "b"))
+	write(t, second, event(1, "COMPLETE", "a"))
+	await, _ := watching(t, t.TempDir(), dir)
+	await("job:air/a", "job:air/b")
+	write(t, first, event(0, "START", "c"))
+	await("job:air/a", "job:air/c")
+	if err := os.Remove(second); err != nil {
+		t.Fatal(err)
+	}
+	await("job:air/c")
+}
+
+func TestEveryWriteIsFollowedByWhatDependsOnIt(t *testing.T) {
+	dir, ctx := t.TempDir(), t.Context()
+	note, schema := filepath.Join(dir, "note.md"), filepath.Join(dir, "schema.sql")
+	write(t, note, "# First\n\nText.")
+	write(t, schema, "CREATE TABLE public.orders (id serial);")
+	write(t, filepath.Join(dir, "CODEOWNERS"), "*.sql @acme/data\n")
+	c, run := importer(t, dir)
+	run()
+	write(t, note, "# Second\n\nAfter nightly_load, look at public.orders.")
+	run()
+	// then checks the titles of all documents, and the number of edges.
+	then := func(step string, err error, titles string, edges int) {
+		t.Helper()
+		g, readErr := c.Graph(ctx)
+		if err != nil || readErr != nil {
+			t.Fatal(step, err, readErr)
+		}
+		var got string
+		for id := range g.All() {
+			for _, d := range g.Documents(id) {
+				got += d.Title[:1]
+			}
+		}
+		if got != titles || g.Counts().Edges != edges {
+			t.Fatalf("after %s: documents %q and %d edges, want %q and %d", step, got, g.Counts().Edges, titles, edges)
+		}
+	}
+	then("the import", nil, "SS", 3) // contains, owned_by, documents
+	events, err := c.ReadEvents(strings.NewReader(event(0, "START", "nightly_load")), "body")
+	if err == nil {
+		_, err = c.Commit(ctx, events.Import)
+	}
+	then("an event", err, "SSS", 4)
+	_, err = c.Commit(ctx, ingest.Import{Batch: graph.Batch{Origin: schema}})
+	then("a removal", err, "SS", 1)
+	_, err = c.Revert(ctx, schema, -1)
+	then("undoing it", err, "SSS", 4)
+	_, err = c.Revert(ctx, note, -1)
+	then("undoing the note's import, not its relinking", err, "F", 2)
 }

@@ -149,7 +149,7 @@ func (w *watcher) refresh(ctx context.Context) (again bool) {
 			whole = append(whole, im)
 		}
 	}
-	outcomes, err := Commit(ctx, w.catalog, whole)
+	outcomes, err := w.catalog.Commit(ctx, whole...)
 	if err != nil {
 		fault(err)
 		return true

@@ -5,14 +5,15 @@ package codeowners
 import (
 	"cmp"
 	"io/fs"
-	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest/internal/format"
 	"github.com/sextant/sextant/ingest/internal/naming"
+	"github.com/sextant/sextant/internal/redact"
 )
 
 const (
@@ -30,6 +31,7 @@ var Format = format.Format{
 	Late:      true,
 	Recognize: func(name string, _ []byte) bool { return strings.EqualFold(path.Base(name), fileName) },
 	Read:      read,
+	Relink:    relink,
 }
 
 // folders are where the file may be, besides the root. Of two, the host reads the earlier.
@@ -61,17 +63,15 @@ func read(in *format.Input) (graph.Batch, error) {
 	if len(sections) == 1 && len(sections[0].rules) == 0 {
 		return graph.Batch{}, format.Unusable(`it holds no rules, such as "/models/ @shop/analytics"`)
 	}
-	w := writer{g: in.Known(), owners: map[string]string{}, linked: map[[2]string]bool{}}
-	files := definitions(in, root, path.Join(folder, path.Base(in.Name)))
-	for _, file := range slices.Sorted(maps.Keys(files)) {
-		for _, s := range sections {
-			w.link(files[file], s.name, s.match(file))
-		}
-	}
+	r := repository{Rules: redact.Text(string(text)), GitLab: gitLab}
+	r.Prefix, r.IsPath = strings.CutSuffix(filepath.ToSlash(in.Origin("")), path.Join(folder, path.Base(in.Name)))
+	r.findProjects(in, root)
+	in.Keep(format.JSON(r))
+	files := r.definitions(in.Known(), in.Origin(""))
 	if len(files) == 0 {
-		in.Warnf("nothing that this repository defines has been imported; import its whole folder")
+		in.Warnf("nothing that this repository defines has been imported yet; import its whole folder")
 	}
-	return w.batch, nil
+	return owners(in.Known(), sections, files), nil
 }
 
 type writer struct {

@@ -1,7 +1,6 @@
 package codeowners
 
 import (
-	"errors"
 	"io/fs"
 	"path"
 	"path/filepath"
@@ -24,34 +23,18 @@ var (
 	projectName = regexp.MustCompile(`(?m)^name:\s*["']?(\w+)`)
 )
 
-// definitions lists, by path from the repository's root, the entities that each
-// file defines. The root is a folder of in.FS, and self is the way from it to the input.
-func definitions(in *format.Input, root, self string) map[string][]string {
-	g, own := in.Known(), in.Origin("")
+// definitions lists, by path from the repository's root, the entities that each file defines.
+func (r repository) definitions(g *graph.Graph, own string) map[string][]string {
 	if g.Asserts(own) { // its last import's edges would hide other origins' copies of them
 		g = g.With(time.Time{}, graph.Batch{Origin: own})
 	}
-	// The origin of a file is its path, after a prefix that the repository's files share.
-	prefix, isPath := strings.CutSuffix(filepath.ToSlash(own), self)
-	projects := dbtProjects(in, root)
 	files := map[string][]string{}
 	for id := range g.All() {
 		if slices.Contains(unowned, g.Type(id)) {
 			continue
 		}
 		for _, a := range g.Assertions(id) {
-			file, inside := strings.CutPrefix(filepath.ToSlash(a.Stamp.Origin), prefix)
-			switch inside = inside && isPath; {
-			case a.Source == "dbt" && a.Properties.Get("path") != "":
-				file, inside = projects.locate(a.Properties)
-			case a.Source == "openlineage": // a log of runs defines nothing
-				inside = false
-			case inside && deleted(in, path.Join(root, file)): // its facts are about to go
-				inside = false
-			case inside && !slices.Contains(defining, a.Source):
-				inside = !hasOwner(g, id)
-			}
-			if inside {
+			if file, inside := r.locate(a); inside && (slices.Contains(defining, a.Source) || !hasOwner(g, id)) {
 				files[file] = append(files[file], a.URN)
 			}
 		}
@@ -62,9 +45,14 @@ func definitions(in *format.Input, root, self string) map[string][]string {
 	return files
 }
 
-func deleted(in *format.Input, name string) bool {
-	_, err := fs.Stat(in.FS, name)
-	return fs.ValidPath(name) && errors.Is(err, fs.ErrNotExist)
+// locate returns the file that an assertion comes from, and whether that is in the repository.
+func (r repository) locate(a graph.Assertion) (string, bool) {
+	if a.Source == "dbt" && a.Properties.Get("path") != "" { // which starts at the project's folder
+		folder, found := r.Projects[a.Properties.Get("project")]
+		return path.Join(folder, a.Properties.Get("path")), found || r.AtRoot
+	}
+	file, inside := strings.CutPrefix(filepath.ToSlash(a.Stamp.Origin), r.Prefix)
+	return file, inside && r.IsPath && a.Source != "openlineage" // a log of runs defines nothing
 }
 
 func hasOwner(g *graph.Graph, id graph.ID) bool {
@@ -73,16 +61,10 @@ func hasOwner(g *graph.Graph, id graph.ID) bool {
 	})
 }
 
-// projects places dbt's paths, which start at a project's folder, in the repository.
-type projects struct {
-	in      *format.Input
-	root    string
-	folders map[string]string // by the project's name
-}
-
-func dbtProjects(in *format.Input, root string) projects {
+// findProjects looks for dbt projects under the root, which is a folder of in.FS.
+func (r *repository) findProjects(in *format.Input, root string) {
 	const deepest = 4
-	p := projects{in, root, map[string]string{}}
+	r.Projects = map[string]string{}
 	// A folder that cannot be listed is reported by the import's own walk.
 	_ = fs.WalkDir(in.FS, root, func(name string, d fs.DirEntry, _ error) error {
 		rel := strings.TrimPrefix(name, root+"/")
@@ -92,28 +74,31 @@ func dbtProjects(in *format.Input, root string) projects {
 			return fs.SkipDir
 		case d.Name() == "dbt_project.yml":
 			text, _ := in.ReadFile(name, maxBytes)
-			if m := projectName.FindSubmatch(text); m != nil && p.folders[string(m[1])] == "" {
-				p.folders[string(m[1])] = path.Dir(rel)
+			if m := projectName.FindSubmatch(text); m != nil && r.Projects[string(m[1])] == "" {
+				r.Projects[string(m[1])] = path.Dir(rel)
 			}
 		}
 		return nil
 	})
-	return p
-}
-
-// locate returns where a node's file is, and whether that is in this repository.
-func (p projects) locate(node graph.Properties) (string, bool) {
-	file := node.Get("path")
-	if folder, ok := p.folders[node.Get("project")]; ok {
-		return path.Join(folder, file), true
-	}
-	if len(p.folders) > 0 {
-		return "", false
-	}
 	// With no dbt_project.yml to go by, a project is taken to be at the root if
 	// there is a sign of it, or if the user asked for these rules to be applied.
-	return file, p.in.Named || slices.ContainsFunc([]string{file, "target/manifest.json", "manifest.json"}, func(sign string) bool {
-		_, err := fs.Stat(p.in.FS, path.Join(p.root, sign))
+	exists := func(name string) bool {
+		_, err := fs.Stat(in.FS, path.Join(root, name))
 		return err == nil
-	})
+	}
+	if len(r.Projects) > 0 {
+		return
+	}
+	if r.AtRoot = in.Named || exists("target/manifest.json") || exists("manifest.json"); r.AtRoot {
+		return
+	}
+	g := in.Known()
+	for id := range g.All() {
+		if g.Type(id) != "table" {
+			continue
+		}
+		if p := g.Entity(id).Properties; p.Get("path") != "" && r.Projects[p.Get("project")] == "" && exists(p.Get("path")) {
+			r.Projects[p.Get("project")] = "."
+		}
+	}
 }

@@ -39,6 +39,10 @@ type Format struct {
 	Mutual bool
 	// Read returns a file's records. A batch without an Origin gets the file's.
 	Read func(in *Input) (graph.Batch, error)
+	// Relink is set if the records depend on [Input.Known]. When entities have
+	// come or gone, it returns the write, if any, that makes a stored origin say
+	// what reading its file again would. It is called often, so it should be quick.
+	Relink func(s *Stored) (graph.Batch, bool)
 }
 
 // Folder is a folder that is about to be walked.
@@ -94,9 +98,8 @@ type Input struct {
 	DocumentPaths map[string][]string
 	// Namespaces maps OpenLineage namespaces to others.
 	Namespaces map[string]string
-	// Settle returns the batch that plan makes of the graph as the files settled
-	// before leave it. The plan runs again when the import is stored.
-	Settle func(plan func(*graph.Graph) graph.Batch) graph.Batch
+	// Keep stores a memo with the import, for [Format.Relink]. It must hold no secret.
+	Keep func(memo string)
 	// Warnf tells the user of something that does not stop the import.
 	Warnf func(format string, args ...any)
 }

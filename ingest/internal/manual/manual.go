@@ -27,6 +27,7 @@ var Format = format.Format{
 	Mutual:     true,
 	Recognize:  recognize,
 	Read:       read,
+	Relink:     relink,
 }
 
 func recognize(name string, head []byte) bool {

@@ -35,7 +35,7 @@ func (b *builder) identify(r row) string {
 	case typ != "" && (!isURN(text) || prefix == typ):
 		urn = naming.Mint(typ, text)
 	default:
-		urn, _ = naming.Resolve(b.in.Known(), text)
+		urn = b.refer(reference{Text: text, Subject: true}, r.Line)
 	}
 	for _, called := range []string{strings.ToLower(id.Text()), strings.ToLower(name.Text())} {
 		if other, taken := b.local[called]; taken && other != urn {
@@ -76,17 +76,23 @@ func (b *builder) resolve(n *tree.Node, typ string) string {
 	if urn := b.local[strings.ToLower(text)]; urn != "" {
 		return urn
 	}
+	return b.refer(reference{Text: text}, n.Line)
+}
+
+// warnOfDoubts tells of the names that mean nothing yet, or several things.
+func (b *builder) warnOfDoubts() {
 	g := b.in.Known()
-	urn, known := naming.Resolve(g, text)
-	if !known && !b.warned[text] {
-		b.warned[text] = true
-		if others := append(g.Claimants(urn), naming.Named(g, text)...); len(others) > 1 {
-			b.in.Warnf("line %d: %q could be %s or %s; write the URN of one", n.Line, text, g.Entity(others[0]).URN, g.Entity(others[1]).URN)
-		} else if !strings.Contains(text, ":") && urn != text {
-			b.in.Warnf("line %d: nothing is called %q yet, so it is taken for a table; for anything else write its type, as in service:%s", n.Line, text, text)
+	for i, r := range b.references {
+		urn, known := naming.Resolve(g, r.Text)
+		if known || r.Owner || r.Subject {
+			continue
+		}
+		if others := append(g.Claimants(urn), naming.Named(g, r.Text)...); len(others) > 1 {
+			b.in.Warnf("line %d: %q could be %s or %s; write the URN of one", b.lines[i], r.Text, g.Entity(others[0]).URN, g.Entity(others[1]).URN)
+		} else if !strings.Contains(r.Text, ":") && urn != r.Text {
+			b.in.Warnf("line %d: nothing is called %q yet, so it is taken for a table until something is", b.lines[i], r.Text)
 		}
 	}
-	return urn
 }
 
 func (b *builder) owner(n *tree.Node) string {
@@ -94,5 +100,5 @@ func (b *builder) owner(n *tree.Node) string {
 	if urn := b.local[strings.ToLower(text)]; strings.HasPrefix(urn, "team:") || strings.HasPrefix(urn, "person:") {
 		return urn
 	}
-	return naming.KnownOwner(b.in.Known(), text)
+	return b.refer(reference{Text: text, Owner: true}, n.Line)
 }

@@ -18,11 +18,14 @@ type builder struct {
 	records graph.Records
 	err     error             // the first fault
 	local   map[string]string // URNs, by what this file calls its entities; "" if several
-	warned  map[string]bool
+
+	references []reference
+	lines      []int // where each is first written
+	indexes    map[reference]int
 }
 
 func build(in *format.Input, rows []row) (graph.Records, error) {
-	b := &builder{in: in, local: map[string]string{}, warned: map[string]bool{}}
+	b := &builder{in: in, local: map[string]string{}, indexes: map[reference]int{}}
 	urns := make([]string, len(rows))
 	for i, r := range rows {
 		if r.kind == entityKind {
@@ -45,7 +48,13 @@ func build(in *format.Input, rows []row) (graph.Records, error) {
 			b.document(f)
 		}
 	}
-	return b.records, b.err
+	if b.err != nil || len(b.references) == 0 {
+		return b.records, b.err
+	}
+	bind(in.Known(), in.Origin(""), b.references, func() graph.Records { return b.records })
+	b.warnOfDoubts()
+	in.Keep(memoOf(b.references, format.JSON(b.records)))
+	return fill(b.records, b.references), nil
 }
 
 func (b *builder) fail(at *tree.Node, message string, args ...any) {
@@ -89,7 +98,7 @@ func (b *builder) entity(f *fields, urn string) {
 		Source: cmp.Or(f.take("source").Prose(), source),
 	}
 	// A name that only points at a table or tool must not replace its own.
-	if f.text(urnKeys) == "" && (e.Type == "" || e.Type == "table" || e.Type == "column" || e.Type == "tool" || naming.IsDBT(urn)) {
+	if f.text(urnKeys) == "" && (e.Type == "" || e.Type == "table" || e.Type == "column" || e.Type == "tool" || naming.IsDBT(urn) || strings.HasPrefix(urn, blank)) {
 		e.Name = ""
 	}
 	for _, alias := range split(f.take(aliasKeys...)) {

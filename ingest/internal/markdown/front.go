@@ -47,7 +47,7 @@ func splitFrontMatter(text string, warnf func(string, ...any)) (front *tree.Node
 }
 
 // declaredIn lists the entities that front matter names.
-func declaredIn(front *tree.Node, in *format.Input) (urns []string) {
+func declaredIn(front *tree.Node, in *format.Input) (references []reference) {
 	for key, value := range front.Members() {
 		key = naming.Key(key)
 		sure, typ := slices.Contains(sureKeys, key), strings.TrimSuffix(key, "s")
@@ -69,11 +69,9 @@ func declaredIn(front *tree.Node, in *format.Input) (urns []string) {
 				if typed {
 					name = naming.Mint(typ, name)
 				}
-				if urn, known := naming.Resolve(in.Known(), name); known || sure {
-					urns = append(urns, urn)
-				}
+				references = append(references, reference{Name: name, Loose: !sure})
 			}
 		}
 	}
-	return urns
+	return references
 }

@@ -37,6 +37,7 @@ var Format = format.Format{
 	Late:      true,
 	Recognize: recognize,
 	Read:      read,
+	Relink:    relink,
 }
 
 var boilerplate = regexp.MustCompile(`(?i)(^|/)((un)?licen[cs]es?([.-].*)?|copying|notices?|code[_-]of[_-]conduct|authors|contributors|` +
@@ -56,9 +57,10 @@ func read(in *format.Input) (graph.Batch, error) {
 		return graph.Batch{}, err
 	}
 	body = redact.Text(strings.TrimSpace(body))
-	declared := declaredIn(front, in)
-	ruled, err := ruledBy(in)
-	switch isAttached := len(declared)+len(ruled) > 0; {
+	p := page{Declared: declaredIn(front, in)}
+	p.Ruled, err = ruledBy(in)
+	p.bind(in.Known())
+	switch isAttached := len(urnsOf(p.Declared))+len(p.Ruled) > 0; {
 	case err != nil:
 		return graph.Batch{}, err
 	case body == "":
@@ -75,30 +77,19 @@ func read(in *format.Input) (graph.Batch, error) {
 		Title: cmp.Or(front.Field("title").Prose(), outline.title, path.Base(file)), Body: body, Source: source, SourceID: file,
 		Properties: graph.NewProperties(map[string]any{"author": front.Field("author").Prose()}),
 	}
-	var batch graph.Batch
-	for _, urn := range slices.Concat(declared, ruled) {
-		doc.Entity = urn
-		batch.Documents = append(batch.Documents, doc)
-	}
-	if len(declared) > 0 {
-		return batch, nil
-	}
-	doc.Entity = ownURN(in, file, doc.Title)
-	batch.Documents = append(batch.Documents, doc)
-	batch.Entities = []graph.Entity{{
-		URN: doc.Entity, Type: entityType, Name: doc.Title, Description: cmp.Or(front.Field("description").Prose(), outline.opening), Source: source,
+	p.Own = graph.Entity{
+		URN: ownURN(in, file, doc.Title), Type: entityType, Name: doc.Title, Description: cmp.Or(front.Field("description").Prose(), outline.opening), Source: source,
 		Properties: graph.NewProperties(map[string]any{"path": file, "tags": front.Field("tags").Texts()}),
-	}}
-	for _, urn := range ruled {
-		batch.Edges = append(batch.Edges, graph.Edge{Source: doc.Entity, Target: urn, Type: "documents"})
 	}
-	infer(&batch.Records, in.Known(), doc, outline)
-	return batch, nil
+	if len(p.Declared)+len(p.Ruled) > 0 {
+		in.Keep(format.JSON(p))
+	}
+	return graph.Batch{Records: p.records(in.Known(), doc, outline)}, nil
 }
 
 // ruledBy lists the entities that the config's path rules give a file. A
 // pattern matches the end of its path, whichever folder was imported.
-func ruledBy(in *format.Input) (urns []string, err error) {
+func ruledBy(in *format.Input) (references []reference, err error) {
 	for _, pattern := range slices.Sorted(maps.Keys(in.DocumentPaths)) {
 		glob := "**/" + strings.Trim(strings.TrimPrefix(filepath.ToSlash(pattern), "./"), "/")
 		if !doublestar.ValidatePattern(glob) {
@@ -106,12 +97,11 @@ func ruledBy(in *format.Input) (urns []string, err error) {
 		}
 		if file := strings.TrimPrefix(in.FullPath(in.Name), "/"); doublestar.MatchUnvalidated(glob, file) || doublestar.MatchUnvalidated(glob+"/**", file) {
 			for _, name := range in.DocumentPaths[pattern] {
-				urn, _ := naming.Resolve(in.Known(), name)
-				urns = append(urns, urn)
+				references = append(references, reference{Name: name})
 			}
 		}
 	}
-	return urns, nil
+	return references, nil
 }
 
 // pathOf returns a file's path in the imported folder or, if it was imported

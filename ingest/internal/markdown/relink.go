@@ -1,56 +1,128 @@
 package markdown
 
 import (
-	"maps"
+	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/ingest/internal/format"
+	"github.com/sextant/sextant/ingest/internal/naming"
 )
 
-// Relink returns a partial batch for each stored document whose mentions now
-// name other entities than those that it is attached to.
-func Relink(g *graph.Graph) (batches []graph.Batch) {
-	owns := map[string]string{} // the URN of each origin's own entity
-	for id := range g.All() {
-		if g.Type(id) != entityType {
-			continue
-		}
-		for _, a := range g.Assertions(id) {
-			if a.Source == source {
-				owns[a.Stamp.Origin] = a.URN
-			}
-		}
-	}
-	for _, origin := range slices.Sorted(maps.Keys(owns)) {
-		if b := relink(g, origin, owns[origin]); b.Len()+b.Remove.Len() > 0 {
-			batches = append(batches, b)
-		}
-	}
-	return batches
+// reference is a name in front matter or in a path rule.
+type reference struct {
+	Name  string `json:"name"`
+	Loose bool   `json:"loose,omitempty"` // it counts only if something has that name
+	URN   string `json:"urn,omitempty"`   // what it last meant, if it counted
 }
 
-func relink(g *graph.Graph, origin, own string) graph.Batch {
+// page is all but the text of a file.
+type page struct {
+	Own      graph.Entity `json:"own"`
+	Declared []reference  `json:"declared,omitempty"`
+	Ruled    []reference  `json:"ruled,omitempty"`
+}
+
+// bind gives references their URNs, and reports whether any has changed.
+func (p *page) bind(g *graph.Graph) (changed bool) {
+	for _, references := range [][]reference{p.Declared, p.Ruled} {
+		for i, r := range references {
+			urn, known := naming.Resolve(g, r.Name)
+			if r.Loose && !known {
+				urn = ""
+			}
+			references[i].URN, changed = urn, changed || urn != r.URN
+		}
+	}
+	return changed
+}
+
+func urnsOf(references []reference) (urns []string) {
+	for _, r := range references {
+		if r.URN != "" {
+			urns = append(urns, r.URN)
+		}
+	}
+	return urns
+}
+
+// records attaches a document to all that it is about.
+func (p *page) records(g *graph.Graph, doc graph.Document, o outline) (r graph.Records) {
+	declared, ruled := urnsOf(p.Declared), urnsOf(p.Ruled)
+	for _, urn := range slices.Concat(declared, ruled) {
+		doc.Entity = urn
+		r.Documents = append(r.Documents, doc)
+	}
+	if len(declared) > 0 {
+		return r
+	}
+	doc.Entity = p.Own.URN
+	r.Documents, r.Entities = append(r.Documents, doc), []graph.Entity{p.Own}
+	for _, urn := range ruled {
+		r.Edges = append(r.Edges, graph.Edge{Source: doc.Entity, Target: urn, Type: "documents"})
+	}
+	infer(&r, g, doc, o)
+	return r
+}
+
+// relink attaches a stored document to what its names and mentions mean now.
+func relink(s *format.Stored) (graph.Batch, bool) {
 	var was, now graph.Records
-	var doc graph.Document
-	entities := 0
-	for _, facts := range g.Asserted(origin) {
-		entities += len(facts.Entities)
+	var own []graph.Entity
+	for _, facts := range s.Graph.Asserted(s.Origin) {
+		own = append(own, facts.Entities...)
 		for _, d := range facts.Documents {
 			if d.Properties.Get("inferred") == "true" {
 				was.Documents = append(was.Documents, d)
-				was.Edges = append(was.Edges, graph.Edge{Source: own, Target: d.Entity, Type: "documents", Properties: inferred})
-			} else if now.Documents = append(now.Documents, d); d.Entity == own {
-				doc = d
+			} else {
+				now.Documents = append(now.Documents, d)
 			}
 		}
 	}
-	if entities != 1 || doc.Entity == "" { // an export that was imported again, which is no one file
-		return graph.Batch{}
+	if len(now.Documents) == 0 {
+		return graph.Batch{}, false
+	}
+	doc := now.Documents[0]
+	if p := new(page); json.Unmarshal([]byte(s.Memo), p) == nil && p.bind(s.Graph) && s.Intact() {
+		s.Memo = format.JSON(p)
+		return graph.Batch{Records: p.records(s.Graph, doc, outlineOf(doc.Body))}, true
+	}
+	if len(own) != 1 || own[0].Source != source {
+		return graph.Batch{}, false
+	}
+	if doc.Entity = own[0].URN; !concerns(s, doc) {
+		return graph.Batch{}, false
+	}
+	for _, d := range was.Documents {
+		was.Edges = append(was.Edges, graph.Edge{Source: doc.Entity, Target: d.Entity, Type: "documents", Properties: inferred})
 	}
 	declared := len(now.Documents)
-	infer(&now, g, doc, outlineOf(doc.Body))
+	infer(&now, s.Graph, doc, outlineOf(doc.Body))
 	now.Documents = now.Documents[declared:]
-	return graph.Batch{Origin: origin, Partial: true, Records: without(now, was), Remove: without(was, now)}
+	b := graph.Batch{Partial: true, Records: without(now, was), Remove: without(was, now)}
+	return b, b.Len()+b.Remove.Len() > 0
+}
+
+// concerns reports whether a document may mention an entity that has moved. It
+// spares a small write the reading of every document.
+func concerns(s *format.Stored, doc graph.Document) bool {
+	const few = 50
+	if len(s.Moved) > few {
+		return true
+	}
+	text := strings.ToLower(doc.Title + " " + doc.SourceID + " " + strings.ReplaceAll(doc.Body, `\_`, "_"))
+	has := func(name string) bool { // any form of a name ends as it does
+		return strings.Contains(text, strings.ToLower(name[strings.LastIndexAny(name, ":./#")+1:]))
+	}
+	for _, id := range s.Moved {
+		for _, e := range []*graph.Entity{s.Before.Entity(id), s.Graph.Entity(id)} {
+			if e != nil && (e.URN == doc.Entity || has(e.Name) || has(e.URN) || slices.ContainsFunc(e.Aliases, has)) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func without(a, b graph.Records) graph.Records {

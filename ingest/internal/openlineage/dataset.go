@@ -27,17 +27,30 @@ func (f *fold) dataset(urn string) {
 	if !sameNotes(was, now) || !slices.Equal(was.keys(keyWriter), writers) || !slices.Equal(was.keys(keyChecks), checkers) {
 		f.replace(datasetRecords(urn, was), datasetRecords(urn, now))
 	}
-	if len(writers) > 0 {
-		f.ran(urn, now.Notes[writers[len(writers)-1]].At, 0)
-	}
-	for _, key := range checkers {
-		if e := now.Notes[key]; e != was.Notes[key] {
-			for _, c := range noted[[]check](now, key) {
-				f.ran(c.URN, e.At, 0)
-			}
+	f.move(urn, "run", was.latest(keyWriter), now.latest(keyWriter))
+	f.move(urn, "success", was.latest(keyBuilt), now.latest(keyBuilt))
+	if slices.ContainsFunc(append(was.keys(keyChecks), checkers...), func(key string) bool { return was.Notes[key] != now.Notes[key] }) {
+		before, after := testTimes(was), testTimes(now)
+		for test, at := range before {
+			f.move(test, "run", at, after[test])
+			delete(after, test)
+		}
+		for test, at := range after {
+			f.move(test, "run", 0, at)
 		}
 	}
 	f.rows(urn)
+}
+
+// testTimes returns when each test of a dataset last ran.
+func testTimes(m *memory) map[string]moment {
+	times := map[string]moment{}
+	for _, key := range m.keys(keyChecks) {
+		for _, c := range noted[[]check](m, key) {
+			times[c.URN] = m.Notes[key].At
+		}
+	}
+	return times
 }
 
 func datasetRecords(urn string, m *memory) graph.Records {

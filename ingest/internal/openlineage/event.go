@@ -11,7 +11,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/redact"
 )
 
@@ -21,7 +20,6 @@ type Event struct {
 	job, run        string
 	inputs, outputs value
 	notes           []note
-	owners          []graph.Entity
 }
 
 // note is one thing that an event says of a job or dataset. Of the notes with

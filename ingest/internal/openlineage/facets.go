@@ -50,8 +50,9 @@ func (p *parser) owners(facet gjson.Result) any {
 			} else if !strings.HasPrefix(urn, "team:") && !strings.HasPrefix(urn, "person:") {
 				urn = naming.Mint("team", naming.Slug(name))
 			}
-			if typ, id, _ := strings.Cut(urn, ":"); id != "" && name != "airflow" { // Airflow's owner when none is set
-				urns, p.e.owners = append(urns, urn), append(p.e.owners, graph.Entity{URN: urn, Type: typ, Source: Source})
+			if _, id, _ := strings.Cut(urn, ":"); id != "" && name != "airflow" { // Airflow's owner when none is set
+				urns = append(urns, urn)
+				p.note(urn, keyName, nil)
 			}
 		}
 	}

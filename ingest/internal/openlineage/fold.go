@@ -2,94 +2,112 @@ package openlineage
 
 import (
 	"cmp"
-	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/ingest/internal/naming"
 )
 
-// Fold returns the batch that adds events to what an origin says in g. It must
-// be written to g itself, with no other write in between.
-func Fold(g *graph.Graph, origin string, events []Event) graph.Batch {
-	f := fold{g: g, batch: graph.Batch{Origin: origin, Partial: true}, before: map[string]*memory{}, after: map[string]*memory{}}
-	// Memories are filed under an era, which ends when the origin's facts are removed.
-	subject := "events:" + naming.Safe(origin)
-	if f.era = g.StateOf(subject, "era"); f.era == "" || !g.Asserts(origin) {
-		f.era += "i"
+// Fold returns the writes that store any batch in g. The events that it
+// carries replace its origin's or, if it is partial, add to those of no origin.
+// The records that come of all events are asserted by [Source].
+func Fold(g *graph.Graph, b graph.Batch) []graph.Batch {
+	log, whole := carried(b), !b.Partial && b.Origin != ""
+	if log == "" && whole && b.Origin == Source && b.Len() == 0 {
+		b.States = append(b.States, graph.State{URN: eraSubject, Key: "removed", Value: "true"})
 	}
-	f.prefix = subject + ":" + f.era + ":"
+	if log == "" && (!whole || !HasLog(g, b.Origin)) {
+		return []graph.Batch{b}
+	}
+	now := era(g)
+	f := fold{g: g, batch: graph.Batch{Origin: Source, Partial: true}, prefix: prefixOf(now), before: map[string]*memory{}, after: map[string]*memory{}}
+	f.state(eraSubject, "era", now)
+	f.state(eraSubject, "removed", "")
+	if !whole || b.Origin == Source {
+		f.add(log)
+		return []graph.Batch{f.records()}
+	}
+	f.swap(b.Origin, log)
+	if log != "" {
+		b.States = nil // what is left empties the origin, whose file may have held something else
+	}
+	return []graph.Batch{b, f.records()}
+}
 
-	owners := map[string]graph.Entity{}
-	for _, e := range events {
-		for _, n := range e.notes {
-			f.memory(n.urn).note(n.key, e.at, n.value)
-		}
-		if e.job != "" {
-			m := f.memory(e.job)
-			m.mention(&m.Inputs, e.at, e.run, e.inputs)
-			m.mention(&m.Outputs, e.at, e.run, e.outputs)
-		}
-		for _, owner := range e.owners {
-			owners[owner.URN] = owner
-		}
+const eraSubject = "events:" + Source
+
+// era names the time since the events' facts were last removed, if that has not
+// been undone. Logs and memories are filed under it, and so forgotten with them.
+func era(g *graph.Graph) string {
+	if g.StateOf(eraSubject, "removed") != "" && !g.Asserts(Source) {
+		return g.StateOf(eraSubject, "era") + "i"
 	}
-	for _, urn := range slices.Sorted(maps.Keys(owners)) {
-		f.batch.Entities = append(f.batch.Entities, owners[urn])
-	}
+	return g.StateOf(eraSubject, "era")
+}
+
+// prefixOf returns the subject of an era's logs, which begins that of each memory.
+func prefixOf(era string) string { return eraSubject + ":" + era + ":" }
+
+type fold struct {
+	g             *graph.Graph
+	batch         graph.Batch
+	prefix        string
+	before, after map[string]*memory
+}
+
+// records returns the batch that the changes to memories come to.
+func (f *fold) records() graph.Batch {
 	// Jobs and renamed datasets leave word with other datasets, so they go first.
 	for _, urn := range slices.Sorted(maps.Keys(f.after)) {
-		if isJob(urn) {
+		if strings.HasPrefix(urn, "job:") {
 			f.job(urn)
 		} else {
 			f.succession(urn)
 		}
 	}
 	for _, urn := range slices.Sorted(maps.Keys(f.after)) {
-		if !isJob(urn) {
+		switch typ, _, _ := strings.Cut(urn, ":"); typ {
+		case "job":
+		case "team", "person", "service":
+			f.owner(graph.Entity{URN: urn, Type: typ, Source: Source})
+		default:
 			f.dataset(urn)
 		}
 		f.save(urn)
 	}
-	if len(f.batch.Entities) > 0 {
-		f.state(subject, "era", f.era)
-	}
 	return f.batch
 }
 
-func isJob(urn string) bool { return strings.HasPrefix(urn, "job:") }
-
-type fold struct {
-	g             *graph.Graph
-	batch         graph.Batch
-	era, prefix   string
-	before, after map[string]*memory
+// owner describes an owner for as long as any event names it.
+func (f *fold) owner(e graph.Entity) {
+	if f.after[e.URN].empty() {
+		f.batch.Remove.Entities = append(f.batch.Remove.Entities, e)
+	} else if f.before[e.URN].empty() {
+		f.batch.Entities = append(f.batch.Entities, e)
+	}
 }
 
-// memory returns the memory of a job or dataset, to be changed.
+// memory returns the memory of a job, dataset or owner, to be changed.
 func (f *fold) memory(urn string) *memory {
-	if m := f.after[urn]; m != nil {
-		return m
+	if f.after[urn] == nil {
+		m := loadMemory(f.g.StateOf(f.prefix+urn, "memory"), f.g.StateOf(f.prefix+urn, "values"))
+		f.before[urn], f.after[urn] = m.clone(), m
 	}
-	m := &memory{Notes: map[string]entry{}, long: &longValues{stored: f.g.StateOf(f.prefix+urn, "values"), added: map[string]string{}}}
-	m.load(f.g.StateOf(f.prefix+urn, "memory"))
-	f.before[urn], f.after[urn] = m.clone(), m
-	return m
+	return f.after[urn]
 }
 
 func (f *fold) save(urn string) {
 	m := f.after[urn]
-	text, _ := json.Marshal(m) // strings and numbers always marshal
-	f.state(f.prefix+urn, "memory", string(text))
-	if refs := m.longRefs(); !slices.Equal(refs, f.before[urn].longRefs()) {
-		values := make(map[string]json.RawMessage, len(refs))
-		for _, ref := range refs {
-			values[ref] = m.long.get(ref)
+	if m.empty() {
+		for _, key := range []string{"memory", "values", "sent"} {
+			f.state(f.prefix+urn, key, "")
 		}
-		text, _ = json.Marshal(values) // each is what Marshal gave
-		f.state(f.prefix+urn, "values", string(text))
+		return
+	}
+	f.state(f.prefix+urn, "memory", marshal(m))
+	if !slices.Equal(m.longRefs(), f.before[urn].longRefs()) {
+		f.state(f.prefix+urn, "values", marshal(m.values()))
 	}
 }
 
@@ -97,19 +115,22 @@ func (f *fold) state(urn, key, value string) {
 	f.batch.States = append(f.batch.States, graph.State{URN: urn, Key: key, Value: value})
 }
 
-// advance moves forward a time that dbt's artifacts also set.
-func (f *fold) advance(urn, key string, at moment) {
-	if text := at.String(); text > f.g.StateOf(urn, key) {
-		f.state(urn, key, text)
+// move changes a time of a table or test that dbt's artifacts also set. The
+// later of the two is "last_" and the event; the other is kept beside it, so
+// that it shows again if the events are taken back. The answers go by
+// openlineage_run to tell whether a status here is newer than dbt's.
+func (f *fold) move(urn, event string, from, to moment) {
+	shown, own, other := f.g.StateOf(urn, "last_"+event), f.g.StateOf(urn, "openlineage_"+event), f.g.StateOf(urn, "other_"+event)
+	now := to.String()
+	if now == own || now < own && from.String() != own { // a test may be of several datasets
+		return
 	}
-}
-
-// ran records the times of a table or test. The answers go by openlineage_run
-// to tell whether its status here is newer than that in dbt's artifacts.
-func (f *fold) ran(urn string, last, success moment) {
-	f.advance(urn, "openlineage_run", last)
-	f.advance(urn, "last_run", last)
-	f.advance(urn, "last_success", success)
+	if shown != own {
+		other = shown
+	}
+	f.state(urn, "openlineage_"+event, now)
+	f.state(urn, "other_"+event, other)
+	f.state(urn, "last_"+event, max(now, other))
 }
 
 func (f *fold) rows(urn string) {

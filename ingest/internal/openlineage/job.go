@@ -150,6 +150,7 @@ func (f *fold) job(urn string) {
 func (f *fold) tellOutputs(urn string, was, now job, isNode bool) {
 	for output := range was.writes() {
 		delete(f.memory(output).Notes, keyWriter+urn)
+		delete(f.memory(output).Notes, keyBuilt+urn)
 	}
 	for output, flows := range now.writes() {
 		w, at := writer{Flows: flows}, moment(0)
@@ -158,7 +159,7 @@ func (f *fold) tellOutputs(urn string, was, now job, isNode bool) {
 			if now.result.Status != "running" {
 				w.Result, at = now.result, now.finished
 			}
-			f.advance(output, "last_success", now.Notes[keySuccess].At)
+			f.memory(output).set(keyBuilt+urn, now.Notes[keySuccess].At, value{})
 		}
 		if isNode || len(flows) > 0 {
 			f.memory(output).set(keyWriter+urn, at, newValue(w))

@@ -2,9 +2,6 @@ package openlineage
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/base64"
-	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
@@ -25,7 +22,13 @@ const (
 
 	keyStarted, keyRunning, keySuccess, keyFailure = "~started", "~running", "~success", "~failure"
 	keySettled, keyFailedRun, keyRows              = "~settled", "~failedRun", "~rows"
+	keyBuilt                                       = "~built:"
 )
+
+// isDerived reports whether a note follows from another memory, rather than from an event.
+func isDerived(key string) bool {
+	return key != keyWriter && strings.HasPrefix(key, keyWriter) || strings.HasPrefix(key, keyFormer) || strings.HasPrefix(key, keyBuilt)
+}
 
 const (
 	// maxMentions is how many of a job's latest lists of inputs, and of outputs, are remembered.
@@ -61,26 +64,6 @@ func (m moment) String() string {
 	return m.time().Format(time.RFC3339)
 }
 
-// value is JSON. A short one is its own reference; a long one is referred to by
-// its digest, so that a run like the last rewrites only times. Nothing is "".
-type value struct{ ref, long string }
-
-func newValue(v any) value {
-	text, _ := json.Marshal(v) // only strings, numbers and structs of them come here
-	switch {
-	case string(text) == "null" || string(text) == `""`:
-		return value{}
-	case len(text) <= 24:
-		return value{ref: string(text)}
-	}
-	return value{"#" + digest(string(text)), string(text)}
-}
-
-func digest(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return base64.RawURLEncoding.EncodeToString(sum[:9])
-}
-
 // entry is a value as of a moment, and for a mention of datasets, the run that made it.
 type entry struct {
 	At  moment `json:"t"`
@@ -103,26 +86,10 @@ type memory struct {
 	long *longValues // shared with copies
 }
 
-// longValues are stored apart, and decoded only if one is needed.
-type longValues struct {
-	stored string
-	byRef  map[string]json.RawMessage
-	added  map[string]string
-}
-
-func (l *longValues) get(ref string) []byte {
-	if text, ok := l.added[ref]; ok {
-		return []byte(text)
-	}
-	if l.byRef == nil {
-		_ = json.Unmarshal([]byte(l.stored), &l.byRef) // a new memory has none
-	}
-	return l.byRef[ref]
-}
-
-// load reads what json.Marshal made of a memory. It runs for every event while
-// other writes wait, so it does without reflection.
-func (m *memory) load(stored string) {
+// loadMemory reads what was marshalled of a memory and of its values. It runs
+// for every event while other writes wait, so it does without reflection.
+func loadMemory(stored, values string) *memory {
+	m := &memory{Notes: map[string]entry{}, long: &longValues{stored: values}}
 	for name, part := range gjson.Parse(stored).ForEach {
 		for key, members := range part.ForEach {
 			var e entry
@@ -146,19 +113,22 @@ func (m *memory) load(stored string) {
 			}
 		}
 	}
+	return m
 }
+
+func (m *memory) empty() bool { return len(m.Notes)+len(m.Inputs)+len(m.Outputs) == 0 }
 
 func (m *memory) clone() *memory {
 	return &memory{maps.Clone(m.Notes), slices.Clone(m.Inputs), slices.Clone(m.Outputs), m.long}
 }
 
 // note keeps a value if it is later than the one under its key.
-func (m *memory) note(key string, at moment, v value) {
+func (m *memory) note(key string, e entry) {
 	was, known := m.Notes[key]
-	if known && was.compare(entry{At: at, Ref: v.ref}) >= 0 {
+	if known && was.compare(e) >= 0 {
 		return
 	}
-	m.set(key, at, v)
+	m.Notes[key] = e
 	if !known && strings.HasPrefix(key, keyOriginal) {
 		if originals := m.keys(keyOriginal); len(originals) > maxOriginals {
 			delete(m.Notes, slices.Max(originals))
@@ -170,22 +140,15 @@ func (m *memory) set(key string, at moment, v value) {
 	m.Notes[key] = entry{At: at, Ref: m.keep(v)}
 }
 
-func (m *memory) keep(v value) string {
-	if v.long != "" {
-		m.long.added[v.ref] = v.long
-	}
-	return v.ref
-}
-
 // mention adds a run's list of datasets to the latest ones.
-func (m *memory) mention(list *[]entry, at moment, run string, v value) {
-	if v.ref == "" {
+func mention(list *[]entry, e entry) {
+	if e.Ref == "" {
 		return
 	}
-	if i := slices.IndexFunc(*list, func(e entry) bool { return e.Run == run && e.Ref == v.ref }); i >= 0 {
-		(*list)[i].At = max((*list)[i].At, at)
+	if i := slices.IndexFunc(*list, func(o entry) bool { return o.Run == e.Run && o.Ref == e.Ref }); i >= 0 {
+		(*list)[i].At = max((*list)[i].At, e.At)
 	} else {
-		*list = append(*list, entry{at, m.keep(v), run})
+		*list = append(*list, e)
 	}
 	slices.SortFunc(*list, func(a, b entry) int { return b.compare(a) })
 	*list = (*list)[:min(len(*list), maxMentions)]
@@ -202,27 +165,12 @@ func (m *memory) keys(prefix string) (keys []string) {
 	return keys
 }
 
-// longRefs lists the long values that are in use.
-func (m *memory) longRefs() (refs []string) {
-	for _, e := range slices.Concat(slices.Collect(maps.Values(m.Notes)), m.Inputs, m.Outputs) {
-		if strings.HasPrefix(e.Ref, "#") {
-			refs = append(refs, e.Ref)
+// latest returns the time of the last note whose key has a prefix.
+func (m *memory) latest(prefix string) (at moment) {
+	for key, e := range m.Notes {
+		if strings.HasPrefix(key, prefix) {
+			at = max(at, e.At)
 		}
 	}
-	slices.Sort(refs)
-	return slices.Compact(refs)
-}
-
-// noted returns the value under a key, or else zero.
-func noted[T any](m *memory, key string) T { return decode[T](m, m.Notes[key].Ref) }
-
-func decode[T any](m *memory, ref string) (v T) {
-	text := []byte(ref)
-	if strings.HasPrefix(ref, "#") {
-		text = m.long.get(ref)
-	}
-	if len(text) > 0 {
-		_ = json.Unmarshal(text, &v) // newValue wrote it from a T
-	}
-	return v
+	return at
 }

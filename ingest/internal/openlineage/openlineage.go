@@ -4,6 +4,9 @@
 // change. Each job and dataset has a small memory, kept as plain state, into
 // which events merge with the same result in any order. Records are a function
 // of that memory, and a batch is the difference between the old and the new.
+//
+// What the events of one file merge into is kept too, as its origin's log. When
+// the file changes or goes, the memories that owe it anything are merged anew.
 package openlineage
 
 import (
@@ -20,7 +23,7 @@ import (
 	"github.com/sextant/sextant/ingest/internal/format"
 )
 
-// Source is the records' source, the format's name, and the origin that all events share.
+// Source is the records' source, the format's name, and the origin of the facts that all events come to.
 const Source = "openlineage"
 
 // maxEvent is the size of the largest event.
@@ -61,8 +64,7 @@ func read(in *format.Input) (graph.Batch, error) {
 	default:
 		return graph.Batch{}, format.Unusable("it holds no events")
 	}
-	origin := in.Origin(Source)
-	return in.Settle(func(g *graph.Graph) graph.Batch { return Fold(g, origin, events) }), nil
+	return Carry(events), nil
 }
 
 // Problem is something wrong with one event.

@@ -1,0 +1,83 @@
+package ingest_test
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/ingest"
+	"github.com/sextant/sextant/internal/graphtest"
+)
+
+// written is a repository whose files name each other's entities.
+var written = files{
+	"edges.csv":         "from,type,to,note\ncheckout,reads,orders,a <b> & c\nnightly_load,calls,checkout,\nservice:checkout,uses,orders,\n",
+	"things.yaml":       "entities:\n- name: checkout\n  description: Takes the money.\n  owner: Billing Desk\n- urn: dashboard:sales\n  depends_on: nightly_load\n",
+	"catalog-info.yaml": catalogEntity("Component", "checkout", "") + catalogEntity("Group", "billing-desk", ""),
+	"events.json":       runEvent(0, "COMPLETE", "nightly_load", "1", writing(pg("orders"))),
+	"schema.sql":        "CREATE TABLE public.orders (id serial);",
+	"front.md":          "---\nentities: [checkout]\n---\nText.",
+	"loose.md":          "---\nabout: nightly_load\n---\nSee `checkout`.",
+	"mentions.md":       "# Late\n\nRun nightly_load again, and look at public.orders.",
+	"CODEOWNERS":        "* @acme/everyone\n*.sql @acme/storage\n",
+}
+
+func TestOrderOfImportsAndRemovalsDoesNotMatter(t *testing.T) {
+	dir := written.dir(t)
+	paths, err := filepath.Glob(filepath.Join(dir, "*"))
+	must(t, err)
+	graphOf := func(imported, removed []string) *world {
+		w := newWorld(t)
+		for _, path := range imported {
+			w.importPath(path)
+		}
+		for _, path := range removed {
+			w.remove(path)
+		}
+		return w
+	}
+	all := graphOf([]string{dir}, nil)
+	wantList(t, "the job", all.targets("job:air/nightly_load", "calls"), "service:checkout")
+	wantList(t, "the owner", all.targets("service:checkout", "owned_by"), "team:billing-desk")
+	wantList(t, "front matter", append(all.attached("front.md"), all.attached("loose.md")...), "checkout", "nightly_load")
+	all.unchangedBy(func() { all.importPath(dir) })
+
+	graphtest.Check(t, func(t *rapid.T) {
+		order := rapid.Permutation(paths).Draw(t, "order")
+		gone := rapid.Permutation(paths).Draw(t, "removals")
+		n := rapid.IntRange(0, 4).Draw(t, "removed")
+		got, want := graphOf(order, gone[:n]), all
+		if n > 0 {
+			want = graphOf(gone[n:], nil)
+		}
+		if diff := cmp.Diff(withDocuments(want.Graph), withDocuments(got.Graph)); diff != "" {
+			t.Fatalf("-want +got:\n%s", diff)
+		}
+	})
+}
+
+func withDocuments(g *graph.Graph) map[string]bool {
+	facts := map[string]bool{}
+	for _, fact := range everything(g) {
+		facts[fact] = true
+	}
+	for id := range g.All() {
+		for _, d := range g.Documents(id) {
+			facts[g.Entity(id).URN+" has "+d.SourceID] = true
+		}
+	}
+	return facts
+}
+
+func TestARemovedFileIsNotRelinked(t *testing.T) {
+	w := newWorld(t)
+	w.importFiles(files{"edges.csv": written["edges.csv"], "CODEOWNERS": written["CODEOWNERS"]})
+	wantList(t, "origins", ingest.Origins(w.Graph), "repo/CODEOWNERS", "repo/edges.csv")
+	w.remove("repo/edges.csv")
+	w.remove("repo/CODEOWNERS")
+	w.importFiles(files{"catalog-info.yaml": written["catalog-info.yaml"]})
+	wantList(t, "origins", ingest.Origins(w.Graph), "repo/catalog-info.yaml")
+}
