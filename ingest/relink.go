@@ -78,7 +78,11 @@ func Relink(before, g *graph.Graph) (batches []graph.Batch) {
 	kept := maps.Collect(g.StatesOf(linkSubject))
 	origins := slices.Sorted(maps.Keys(kept))
 	for _, f := range formats {
-		for _, origin := range origins {
+		turns := origins
+		if f.Mutual { // an earlier one may have gone by what a later one said before its turn
+			turns = slices.Concat(origins, origins)
+		}
+		for _, origin := range turns {
 			l := parseLinks(kept[origin])
 			if l.format != f.Name || f.Relink == nil {
 				continue
@@ -95,7 +99,8 @@ func Relink(before, g *graph.Graph) (batches []graph.Batch) {
 				continue
 			}
 			if intact() {
-				b.States = append(b.States, links{f.Name, digest(next.Asserted(origin)), s.Memo}.state(origin))
+				state := links{f.Name, digest(next.Asserted(origin)), s.Memo}.state(origin)
+				b.States, kept[origin] = append(b.States, state), state.Value
 			}
 			batches, g, moved = append(batches, b), next, append(moved, movedSince(g, next)...)
 		}
