@@ -1,4 +1,4 @@
-"""Benchmark the built binary from outside: run.py [catalogue] [dbt] [files] [history] [vectors]
+"""Benchmark the built binary from outside: run.py [catalogue] [dbt] [files] [history] [vectors] [scale] [shapes]
 
 Needs Linux, and the public data and tools in ../shared.
 """
@@ -17,6 +17,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from harness import SHARED, Args, Server, ingest, serve
+from scale import phrase, scale, shapes
 
 ENTITIES = 100_000
 SAMPLES = 100
@@ -41,10 +42,6 @@ def assets(work: Path) -> list[Args]:
     with generated(work).open() as lines:
         records = [json.loads(line) for line in lines if line.startswith('{"kind":"entity"')]
     return [r for r in records if r["type"] not in ("team", "policy")]
-
-
-def phrase(name: str) -> str:
-    return " ".join(re.findall(r"[A-Z]?[a-z0-9]+", name)).lower()
 
 
 def score(server: Server, work: Path) -> None:
@@ -159,7 +156,7 @@ def vectors(work: Path) -> None:
         score(server, work)
 
 
-BENCHMARKS: dict[str, Callable[[Path], None]] = {"catalogue": catalogue, "dbt": dbt, "files": files, "history": history, "vectors": vectors}
+BENCHMARKS: dict[str, Callable[[Path], None]] = {b.__name__: b for b in (catalogue, dbt, files, history, vectors, scale, shapes)}
 
 if __name__ == "__main__":
     if not SHARED.exists() or not set(sys.argv[1:]) <= set(BENCHMARKS):
