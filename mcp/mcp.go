@@ -15,6 +15,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/sextant/sextant/internal/access"
 	"github.com/sextant/sextant/internal/query"
 	"github.com/sextant/sextant/mcp/gateway"
 )
@@ -42,7 +43,12 @@ type Options struct {
 	SessionExpiry time.Duration
 	// Gateway, if set, adds its tools, resources and prompts.
 	Gateway *gateway.Gateway
-	Log     *slog.Logger
+	// Identity is whom the server serves, with the tools of their scopes. By default it has all.
+	Identity *access.Identity
+	// Audit, if set, records under Namespace the calls that are refused for their scope.
+	Audit     *access.Audit
+	Namespace string
+	Log       *slog.Logger
 }
 
 // Server serves the tools to any number of clients.
@@ -58,6 +64,7 @@ func New(asker Asker, o Options) *Server {
 	o.KeepAlive = cmp.Or(o.KeepAlive, 25*time.Second)
 	o.SessionExpiry = cmp.Or(o.SessionExpiry, 2*time.Hour)
 	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
+	o.Identity = cmp.Or(o.Identity, access.Local)
 	s := &Server{options: o}
 	s.sessions = newSessions(o.SessionExpiry, s.closeSession)
 	options := &sdk.ServerOptions{Instructions: instructions, GetSessionID: s.sessions.open}
@@ -67,7 +74,7 @@ func New(asker Asker, o Options) *Server {
 	s.sdk = sdk.NewServer(&sdk.Implementation{Name: "sextant", Title: "Sextant", Version: cmp.Or(o.Version, "unknown")}, options)
 	tools := 0
 	for _, q := range query.Questions {
-		if q.Tool != "" {
+		if q.Tool != "" && o.Identity.Can(scopeOf(q)) {
 			s.sdk.AddTool(tool(q), s.handler(asker, q))
 			tools++
 		}
@@ -75,7 +82,7 @@ func New(asker Asker, o Options) *Server {
 	if o.Gateway != nil {
 		o.Gateway.Attach(s.sdk, tools)
 	}
-	s.sdk.AddReceivingMiddleware(s.counting, s.recovering)
+	s.sdk.AddReceivingMiddleware(s.counting, s.recovering, s.identifying)
 	s.http = newHTTPHandlers(s.sdk)
 	return s
 }

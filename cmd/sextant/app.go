@@ -27,8 +27,8 @@ type app struct {
 	dataDir, database, configFile string
 	json, verbose, demo           bool
 
-	server string
-	remote *client.Client // nil unless the command works on a server
+	server, namespace string
+	remote            *client.Client // nil unless the command works on a server
 
 	started bool // the command line has been accepted
 }
@@ -45,6 +45,9 @@ func (a *app) readConfig() (*config.Config, error) {
 	}
 	if err == nil && a.database != "" {
 		err = c.Override("database", a.database, "--database")
+	}
+	if err == nil && a.namespace != "" {
+		err = c.Override("namespace", a.namespace, "--namespace")
 	}
 	return c, err
 }
@@ -139,16 +142,20 @@ func (a *app) with(ctx context.Context, work func(*workspace) error) error {
 
 // keepUp does a server's background work until stop is called.
 func (w *workspace) keepUp(ctx context.Context) (stop func()) {
-	// Requests that are finishing still need it after a signal.
+	jobs := []func(context.Context){w.Run, w.backends.Run, w.usage.Run, keepMemoryLow}
+	for _, path := range w.config.Sources {
+		jobs = append(jobs, func(ctx context.Context) { sources.Watch(ctx, w.Catalog, w.Folder(), path, w.log) })
+	}
+	return inBackground(ctx, jobs...)
+}
+
+// inBackground runs jobs until stop is called, since requests that are finishing still need them after a signal.
+func inBackground(ctx context.Context, jobs ...func(context.Context)) (stop func()) {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	var running sync.WaitGroup
-	running.Go(func() { w.Run(ctx) })
-	running.Go(func() { w.backends.Run(ctx) })
-	running.Go(func() { w.usage.Run(ctx) })
-	for _, path := range w.config.Sources {
-		running.Go(func() { sources.Watch(ctx, w.Catalog, w.Folder(), path, w.log) })
+	for _, job := range jobs {
+		running.Go(func() { job(ctx) })
 	}
-	running.Go(func() { keepMemoryLow(ctx) })
 	return func() {
 		cancel()
 		running.Wait()

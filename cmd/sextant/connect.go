@@ -119,6 +119,9 @@ func (a *app) entry(c connection) (editors.Server, error) {
 		if strings.Trim(u.Path, "/") == "" {
 			u.Path = "/mcp"
 		}
+		if a.namespace != "" && strings.HasSuffix(strings.TrimSuffix(u.Path, "/"), "/mcp") {
+			u = u.JoinPath(a.namespace)
+		}
 		return remoteEntry(c.editor, u.String(), c.token || settings.Token != ""), nil
 	}
 	if err := a.databaseTravels(); err != nil {
@@ -131,6 +134,9 @@ func (a *app) entry(c connection) (editors.Server, error) {
 		entry.Args = append(entry.Args, "--demo")
 	} else if a.dataDir != "" || os.Getenv("SEXTANT_DATA") != "" {
 		entry.Args = append(entry.Args, "--data", settings.DataDir)
+	}
+	if a.namespace != "" || os.Getenv("SEXTANT_NAMESPACE") != "" {
+		entry.Args = append(entry.Args, "--namespace", settings.Namespace)
 	}
 	if settings.Named {
 		entry.Args = append(entry.Args, "--config", settings.File)

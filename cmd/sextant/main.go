@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/sextant/sextant/internal/access"
 	"github.com/sextant/sextant/internal/query"
 	"github.com/sextant/sextant/internal/server"
 )
@@ -56,6 +57,9 @@ func (a *app) root() *cobra.Command {
 		// Cobra has checked the command line by now, so later errors are failures.
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
 			a.started = true
+			if err := access.CheckNamespace(a.namespace); err != nil && a.namespace != "" {
+				return usageError{err}
+			}
 			return a.chooseServer(cmd)
 		},
 	}
@@ -68,6 +72,7 @@ func (a *app) root() *cobra.Command {
 	flags.StringVar(&a.database, "database", "", "keep the graph in the PostgreSQL database at this `URL` (or set SEXTANT_DATABASE)")
 	flags.StringVar(&a.configFile, "config", "", "the config `file` (default: sextant/config.json in your config folder)")
 	flags.StringVar(&a.server, "server", "", "work on the graph of the Sextant at this `URL`, with the token in SEXTANT_TOKEN (default: SEXTANT_SERVER)")
+	flags.StringVar(&a.namespace, "namespace", "", "the `name` of a team's own graph (default: default or, on a server, the token's)")
 	flags.BoolVar(&a.json, "json", false, "print JSON")
 	flags.BoolVar(&a.verbose, "verbose", false, "log more, on standard error")
 	must(root.MarkPersistentFlagDirname("data"))
@@ -85,6 +90,7 @@ func (a *app) root() *cobra.Command {
 	group("Fill and copy the graph", a.ingestCommand(), a.originsCommand(), a.exportCommand())
 	group("Ask", a.questionCommands()...)
 	group("Front other MCP servers", a.toolsCommand(), a.syncCommand())
+	group("Share it", a.tokenCommand(), a.auditCommand())
 	group("Look after it", a.statusCommand(), a.doctorCommand(), locally(a.configCommand()), locally(a.versionCommand()))
 	return root
 }

@@ -28,6 +28,7 @@ func catalogOptions(c *config.Config, embedder *embed.Embedder, log *slog.Logger
 			ExactMatchConfidence: c.ExactMatchConfidence,
 		},
 		Retention: time.Duration(c.HistoryDays) * 24 * time.Hour,
+		Namespace: c.Namespace,
 		Log:       log,
 	}
 	if embedder != nil {

@@ -60,6 +60,9 @@ func (a *app) suggest(command string) string {
 	if a.database != "" {
 		command += " --database URL" // which may hold a password
 	}
+	if a.namespace != "" {
+		command += " --namespace " + a.namespace
+	}
 	if a.configFile != "" {
 		command += " --config " + shellWord(a.configFile)
 	}

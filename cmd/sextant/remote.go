@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sextant/sextant/internal/access"
 	"github.com/sextant/sextant/internal/client"
 )
 
@@ -54,6 +55,9 @@ func (a *app) chooseServer(cmd *cobra.Command) (err error) {
 	case cmd.Annotations[remoteMark] != "":
 		if a.remote, err = client.New(address, cmp.Or(os.Getenv(client.TokenVariable), os.Getenv(tokenVariable))); err != nil {
 			return usageError{err}
+		}
+		if name := cmp.Or(a.namespace, os.Getenv("SEXTANT_NAMESPACE")); name != "" {
+			a.remote.Header.Set(access.NamespaceHeader, name)
 		}
 	case given:
 		return usagef("`%s` works only on this machine, and takes no --server; run it where the server runs", cmd.CommandPath())

@@ -3,11 +3,11 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net"
 	"os"
-	"strconv"
+	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -16,7 +16,6 @@ import (
 	"github.com/sextant/sextant/internal/editors"
 	"github.com/sextant/sextant/internal/namespace"
 	"github.com/sextant/sextant/internal/server"
-	"github.com/sextant/sextant/mcp"
 )
 
 func (a *app) serveCommand() *cobra.Command {
@@ -33,9 +32,9 @@ func (a *app) serveCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			for _, name := range []string{"host", "port"} {
+			for _, name := range []string{"host", "port", "tls-cert-file", "tls-key-file"} {
 				if flag := cmd.Flags().Lookup(name); flag.Changed {
-					if err := c.Override(name, flag.Value.String(), "--"+name); err != nil {
+					if err := c.Override(strings.ReplaceAll(name, "-", "_"), flag.Value.String(), "--"+name); err != nil {
 						return usagef("--%s %w", name, err)
 					}
 				}
@@ -46,7 +45,7 @@ func (a *app) serveCommand() *cobra.Command {
 				}
 			}
 			c.Sources = append(c.Sources, watch...)
-			listener, err := listen(c, noAuth)
+			listener, err := a.listen(cmd.Context(), c, noAuth)
 			if err != nil {
 				return err
 			}
@@ -56,6 +55,8 @@ func (a *app) serveCommand() *cobra.Command {
 	}
 	cmd.Flags().String("host", "127.0.0.1", "the `address` to listen on; beyond loopback it needs a token or --no-auth")
 	cmd.Flags().Int("port", 8080, "the port to listen on; 0 picks a free one")
+	cmd.Flags().String("tls-cert-file", "", "serve HTTPS with the certificate, and its chain, in this PEM `file`")
+	cmd.Flags().String("tls-key-file", "", "the PEM `file` of that certificate's key")
 	cmd.Flags().BoolVar(&noAuth, "no-auth", false, "listen beyond loopback without a token, behind your own proxy")
 	cmd.Flags().StringArrayVar(&watch, "watch", nil, "import this file or folder, and again whenever it changes; may be repeated")
 	a.demoFlag(cmd)
@@ -63,32 +64,27 @@ func (a *app) serveCommand() *cobra.Command {
 	return cmd
 }
 
-func listen(c *config.Config, noAuth bool) (net.Listener, error) {
-	address, err := net.ResolveTCPAddr("tcp", net.JoinHostPort(c.Host, strconv.Itoa(c.Port)))
-	if err != nil {
-		return nil, usagef("cannot listen on host %q, port %d: %w", c.Host, c.Port, err)
-	}
-	if !address.IP.IsLoopback() && c.Token == "" && !noAuth {
-		return nil, usagef("on %s, anyone who can reach this machine could read and change the graph; set a token "+
-			"(gateway_auth_token in the config, or SEXTANT_GATEWAY_AUTH_TOKEN), or pass --no-auth if your own proxy checks callers", c.Host)
-	}
-	listener, err := net.ListenTCP("tcp", address)
-	if err != nil {
-		return nil, fmt.Errorf("%w; stop whatever has that port, or choose another with --port", err)
-	}
-	return listener, nil
-}
-
 func (a *app) serve(ctx context.Context, c *config.Config, listener net.Listener) error {
-	return a.serving(ctx, c, func(w *workspace, home *namespace.Space) error {
-		if err := a.welcome(ctx, w, listener.Addr().(*net.TCPAddr)); err != nil {
+	return a.serving(ctx, c, func(w *workspace, home *namespace.Space) (err error) {
+		guard := server.Access{
+			Tokens:  access.NewAuthenticator(access.Options{Token: c.Token, Store: w.Store(), Log: w.log}),
+			Limiter: &access.Limiter{Rate: c.RateLimit},
+			Audit:   access.NewAudit(w.Store(), time.Duration(c.AuditDays)*24*time.Hour, w.log),
+			Hosts:   c.AllowedHosts, Origins: c.AllowedOrigins,
+		}
+		_, anonymous := guard.Tokens.Authenticate(ctx, "")
+		if err := a.welcome(ctx, w, listener.Addr().(*net.TCPAddr), anonymous != nil); err != nil {
 			return err
 		}
-		tokens := access.NewAuthenticator(access.Options{Token: c.Token})
+		defer inBackground(ctx, guard.Tokens.Run, guard.Audit.Run)()
+		spaces := namespace.NewSet(home, namespace.Options{Tokens: guard.Tokens, Audit: guard.Audit, Max: c.MaxNamespaces, Version: version(), Log: w.log})
+		defer func() { err = errors.Join(err, spaces.Close()) }()
 		return server.Serve(ctx, listener, server.Options{
-			Home:   home,
-			Access: server.Access{Tokens: tokens, Hosts: c.AllowedHosts, Origins: c.AllowedOrigins},
-			Log:    w.log,
+			Home:     home,
+			Spaces:   spaces,
+			Access:   guard,
+			MaxBatch: int64(c.MaxRequestMB) << 20,
+			Log:      w.log,
 		})
 	})
 }
@@ -107,26 +103,16 @@ func (a *app) serving(ctx context.Context, c *config.Config, work func(*workspac
 		return err
 	}
 	go engine.Warm()
-	tools := w.gateway(engine.Tokenizer())
-	defer tools.Close()
-	engine = engine.WithTools(tools.Callable)
-	return work(w, &namespace.Space{
-		Name: access.DefaultNamespace, Catalog: w.Catalog, Engine: engine, Usage: w.usage, Backends: w.backends, Gateway: tools,
-		MCP: mcp.New(engine, mcp.Options{Version: version(), Gateway: tools, Log: w.log}),
-	})
+	return work(w, &namespace.Space{Name: w.Namespace(), Catalog: w.Catalog, Engine: engine, Usage: w.usage, Backends: w.backends})
 }
 
 // welcome says where the server is, and what to do next.
-func (a *app) welcome(ctx context.Context, w *workspace, address *net.TCPAddr) error {
+func (a *app) welcome(ctx context.Context, w *workspace, address *net.TCPAddr, needsToken bool) error {
 	g, err := w.Graph(ctx)
 	if err != nil {
 		return err
 	}
-	host := address.IP.String()
-	if address.IP.IsUnspecified() {
-		host = "localhost"
-	}
-	base := "http://" + net.JoinHostPort(host, strconv.Itoa(address.Port))
+	base := baseURL(w.config, address)
 	if a.json {
 		return a.printJSON(map[string]string{"url": base, "mcp": base + "/mcp", "data": w.config.DataDir})
 	}
@@ -138,13 +124,13 @@ func (a *app) welcome(ctx context.Context, w *workspace, address *net.TCPAddr) e
 	a.printf("  MCP   %s/mcp\n  REST  %s/v1/status\n", base, base)
 
 	cursor, _ := editors.Lookup("cursor")
-	entry, err := cursor.Snippet(remoteEntry(cursor, base+"/mcp", w.config.Token != ""))
+	entry, err := cursor.Snippet(remoteEntry(cursor, base+"/mcp", needsToken))
 	if err != nil {
 		return err
 	}
 	a.printf("Cursor's entry, for ~/.cursor/mcp.json:\n\n%s", entry)
 	command := "sextant connect cursor --write --url " + shellWord(base+"/mcp")
-	if w.config.Token != "" {
+	if needsToken {
 		command += " --token"
 	}
 	a.printf("To have it added for you (or for windsurf, claude or vscode):\n\n  %s\n", command)
@@ -177,7 +163,12 @@ func (a *app) stdio(ctx context.Context) error {
 	if isTerminal(a.stdin) {
 		a.notef("Waiting for MCP messages. An editor starts this command itself: see `sextant connect --help`.")
 	}
-	return a.serving(ctx, c, func(_ *workspace, home *namespace.Space) error {
-		return home.MCP.ServeStdio(ctx, a.stdin, a.stdout)
+	return a.serving(ctx, c, func(w *workspace, home *namespace.Space) error {
+		spaces := namespace.NewSet(home, namespace.Options{Version: version(), Log: w.log})
+		entered, err := spaces.Enter(ctx, home.Name, access.Local, false)
+		if err == nil {
+			err = entered.MCP.ServeStdio(ctx, a.stdin, a.stdout)
+		}
+		return errors.Join(err, spaces.Close())
 	})
 }

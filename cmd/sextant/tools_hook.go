@@ -76,7 +76,7 @@ func (a *app) runHook(ctx context.Context, mode string) error {
 	if err != nil || len(c.Backends) == 0 {
 		return err
 	}
-	store, err := catalog.Open(ctx, catalog.Options{Dir: c.DataDir, Database: c.Database})
+	store, err := catalog.Open(ctx, catalog.Options{Dir: c.DataDir, Database: c.Database, Namespace: c.Namespace})
 	if err != nil {
 		return err
 	}
@@ -137,6 +137,9 @@ func (a *app) hookLine(mode string) (string, error) {
 	}
 	if a.dataDir != "" || os.Getenv("SEXTANT_DATA") != "" {
 		words = append(words, "--data", shellWord(filepath.ToSlash(c.DataDir)))
+	}
+	if a.namespace != "" {
+		words = append(words, "--namespace", a.namespace)
 	}
 	if c.Named {
 		words = append(words, "--config", shellWord(filepath.ToSlash(c.File)))

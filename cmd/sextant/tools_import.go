@@ -80,6 +80,9 @@ func (a *app) planImport(o adopt.Options) (*adopt.Plan, error) {
 	if a.dataDir != "" || os.Getenv("SEXTANT_DATA") != "" {
 		o.Args = append(o.Args, "--data", c.DataDir)
 	}
+	if a.namespace != "" {
+		o.Args = append(o.Args, "--namespace", a.namespace)
+	}
 	if o.Program, err = executable(); err != nil {
 		return nil, err
 	}

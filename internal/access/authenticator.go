@@ -1,14 +1,29 @@
 package access
 
 import (
+	"cmp"
 	"context"
-	"crypto/sha256"
 	"crypto/subtle"
 	"errors"
+	"fmt"
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"github.com/sextant/sextant/graph/store"
 )
 
-// ErrUnauthenticated says that a token is missing, wrong or revoked.
-var ErrUnauthenticated = errors.New("the token is missing, wrong or revoked")
+const (
+	// fresh is how long the tokens are used without asking the store whether they have changed.
+	fresh = 250 * time.Millisecond
+	// grace is how long they are used while the store does not answer.
+	grace = 15 * time.Minute
+	// storeWait is how long the store has to answer.
+	storeWait = 2 * time.Second
+)
+
+// ErrUnauthenticated says that a token is missing, wrong, expired or revoked.
+var ErrUnauthenticated = errors.New("the token is missing, wrong, expired or revoked")
 
 // shared is whoever has the config's gateway_auth_token.
 var shared = unlimited("(gateway_auth_token)")
@@ -17,25 +32,126 @@ var shared = unlimited("(gateway_auth_token)")
 type Options struct {
 	// Token is the config's own token, which may do everything.
 	Token string
+	// Store has the named tokens. Once it has any, revoked or not, a token is asked for.
+	Store *store.Store
+	Log   *slog.Logger
 }
 
-// Authenticator tells whose a token is. It is safe for concurrent use.
-type Authenticator struct{ options Options }
+// Authenticator tells whose a token is, from a copy of all tokens that it keeps
+// in memory. So a wrong token costs the store nothing. It is safe for concurrent use.
+type Authenticator struct {
+	options    Options
+	sharedHash string
+	known      atomic.Pointer[known]
+	reading    chan struct{} // a lock that can be given up on
+	watchers   watchers
+}
 
-// NewAuthenticator returns an authenticator.
-func NewAuthenticator(o Options) *Authenticator { return &Authenticator{o} }
+// known is the tokens, as they were when the store last answered.
+type known struct {
+	byHash, byID map[string]*Token
+	edition      [3]int64
+	checked      time.Time
+	err          error // why the store has not answered since
+	tried        time.Time
+}
+
+// NewAuthenticator returns an authenticator. It reads nothing yet.
+func NewAuthenticator(o Options) *Authenticator {
+	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
+	a := &Authenticator{options: o, sharedHash: hashOf(o.Token), reading: make(chan struct{}, 1)}
+	a.known.Store(&known{})
+	return a
+}
 
 // Authenticate returns a token's identity, or [ErrUnauthenticated]. Any other
 // error means that it cannot tell just now. If the server asks for no token,
-// the empty one is [Local]. It is cheap enough to call on every request.
-func (a *Authenticator) Authenticate(_ context.Context, token string) (*Identity, error) {
-	if a.options.Token == "" {
-		return Local, nil
-	}
-	// Digests have one length, so not even the token's length shows in the time taken.
-	sent, wanted := sha256.Sum256([]byte(token)), sha256.Sum256([]byte(a.options.Token))
-	if subtle.ConstantTimeCompare(sent[:], wanted[:]) == 1 {
+// everyone is [Local]. It is cheap enough to call on every request.
+func (a *Authenticator) Authenticate(ctx context.Context, token string) (*Identity, error) {
+	// Hashes have one length, so not even a token's length shows in the time taken.
+	hash := hashOf(token)
+	if a.options.Token != "" && subtle.ConstantTimeCompare([]byte(hash), []byte(a.sharedHash)) == 1 {
 		return shared, nil
 	}
+	k, err := a.current(ctx)
+	switch {
+	case err != nil:
+		return nil, err
+	case a.open(k):
+		return Local, nil
+	}
+	if t := k.byHash[hash]; t != nil && t.Works(time.Now()) {
+		return &t.Identity, nil
+	}
 	return nil, ErrUnauthenticated
+}
+
+// open reports whether no token is asked for. A server that has once seen one never stops asking.
+func (a *Authenticator) open(k *known) bool {
+	return a.options.Token == "" && k.byHash == nil
+}
+
+// current returns tokens that are fresh or, while the store is down, within their grace.
+func (a *Authenticator) current(ctx context.Context) (*known, error) {
+	k := a.known.Load()
+	switch {
+	case a.options.Store == nil:
+		return k, nil
+	case time.Since(k.tried) < fresh:
+	case k.err != nil: // nobody waits for a store that is known to be down
+		select {
+		case a.reading <- struct{}{}:
+			go a.read()
+		default:
+		}
+	default:
+		select {
+		case a.reading <- struct{}{}:
+			k = a.read()
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+	if k.err != nil && time.Since(k.checked) > grace {
+		return nil, fmt.Errorf("tokens cannot be checked, because the store has not answered for %v; try again when it is back", grace)
+	}
+	return k, nil
+}
+
+// read asks the store, unless another has just done so, and gives up the lock.
+func (a *Authenticator) read() *known {
+	defer func() { <-a.reading }()
+	k := *a.known.Load()
+	if time.Since(k.tried) < fresh {
+		return &k
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), storeWait)
+	defer cancel()
+	// A change made while the store is being asked may be missed, so the time counts from before.
+	k.tried = time.Now()
+	err := k.update(ctx, a.options.Store)
+	if err == nil {
+		k.checked = k.tried
+	} else if k.tried = time.Now(); k.err == nil {
+		a.options.Log.Warn("the tokens cannot be read, so those last read stay in force for a while", "for", grace, "error", err)
+	}
+	k.err = err
+	a.known.Store(&k)
+	return &k
+}
+
+func (k *known) update(ctx context.Context, s *store.Store) error {
+	edition, err := s.TokensEdition(ctx)
+	if err != nil || edition == k.edition {
+		return err
+	}
+	tokens, err := List(ctx, s)
+	if err != nil {
+		return err
+	}
+	k.edition, k.byHash, k.byID = edition, map[string]*Token{}, map[string]*Token{}
+	for _, t := range tokens {
+		k.byHash[t.hash], k.byID[t.ID] = t, t
+	}
+	return nil
 }

@@ -5,8 +5,10 @@ package access
 
 import (
 	"context"
+	"errors"
 	"path"
 	"slices"
+	"strings"
 )
 
 // Scope is a kind of thing that an identity may do. None implies another.
@@ -31,6 +33,9 @@ const (
 // Scopes are all that a token can have.
 var Scopes = []Scope{Read, Write, Call, Admin}
 
+// ErrForbidden marks an error that refuses an identity something.
+var ErrForbidden = errors.New("forbidden")
+
 // Identity is who is asking. It is never changed once made.
 type Identity struct {
 	// ID tells apart identities that have had one name.
@@ -41,6 +46,8 @@ type Identity struct {
 	Backends []string `json:"backends"`
 	// Namespaces are globs of those that it may enter.
 	Namespaces []string `json:"namespaces"`
+	// Rate, if set, is its own limit of requests a second.
+	Rate int `json:"rate,omitempty"`
 }
 
 // Local is whoever runs a command, or reaches a server that asks for no token.
@@ -49,6 +56,20 @@ var Local = unlimited("(local)")
 // unlimited returns an identity that may do everything. No token's name has brackets.
 func unlimited(name string) *Identity {
 	return &Identity{ID: name, Name: name, Scopes: Scopes, Backends: []string{"*"}, Namespaces: []string{"*"}}
+}
+
+// Named reports whether the identity is a named token's.
+func (i *Identity) Named() bool { return !strings.HasPrefix(i.ID, "(") }
+
+// Home returns the namespace of a request that names none: the first that the
+// identity has by name, or else the server's own.
+func (i *Identity) Home(servers string) string {
+	for _, glob := range i.Namespaces {
+		if !strings.Contains(glob, "*") {
+			return glob
+		}
+	}
+	return servers
 }
 
 // Can reports whether the identity meets a rule.

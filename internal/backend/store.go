@@ -62,7 +62,7 @@ func (s *server) adopt(g *graph.Graph) {
 // claim records which stored backends our config names, and removes those that
 // no config names any more. With sweep, a config file that is gone names none.
 func (p *Pool) claim(ctx context.Context, sweep bool) error {
-	plan := func(g *catalog.Snapshot) (imports []ingest.Import, _ error) {
+	return upkeep(ctx, p.options.Catalog, func(g *catalog.Snapshot) (imports []ingest.Import) {
 		r := p.current.Load()
 		for _, origin := range g.Origins() {
 			name, ok := strings.CutPrefix(origin, URN(""))
@@ -84,16 +84,8 @@ func (p *Pool) claim(ctx context.Context, sweep bool) error {
 			}
 			imports = append(imports, ingest.Import{Batch: batch})
 		}
-		return imports, nil
-	}
-	g, err := p.options.Catalog.Snapshot(ctx)
-	if err != nil {
-		return err
-	}
-	if imports, _ := plan(g); len(imports) > 0 { // usually not, and a write would wait for other processes'
-		_, err = p.options.Catalog.Update(ctx, plan)
-	}
-	return err
+		return imports
+	})
 }
 
 func gone(file string) bool {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/sextant/sextant/graph/store"
@@ -46,4 +47,13 @@ func audit(tx *store.Tx, who *access.Identity, o Outcome) error {
 		detail = fmt.Sprintf("revision %d: %d added, %d changed, %d removed", o.Revision, t.Added, t.Changed, t.Removed)
 	}
 	return tx.Audit(who.Did(time.Now(), access.Wrote, md.Clip(o.Origin, 300), access.Done, detail))
+}
+
+// mayWrite keeps a backend's origin to administrators: it holds the definitions
+// of tools, which the gateway gives to the models of every namespace.
+func mayWrite(who *access.Identity, origin string) error {
+	if strings.HasPrefix(origin, "backend:") && !who.Can(access.Admin) {
+		return fmt.Errorf("%w: %s", access.ErrForbidden, who.Lacks("changing what "+md.Code(origin)+" asserts", access.Admin))
+	}
+	return nil
 }

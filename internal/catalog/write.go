@@ -166,7 +166,7 @@ func (c *Catalog) commit(ctx context.Context, group []*write) error {
 func (w *write) apply(tx *store.Tx, s *Snapshot) (*Snapshot, error) {
 	imports, err := w.plan(s)
 	for _, im := range imports {
-		err = errors.Join(err, im.Err)
+		err = errors.Join(err, im.Err, mayWrite(w.who, im.Batch.Origin))
 	}
 	if w.err = err; err != nil {
 		return s, nil //nolint:nilerr // reported to the write's own caller

@@ -22,6 +22,7 @@ import (
 // Config holds every setting, within its range.
 type Config struct {
 	Server
+	Access
 	Graph
 	Search
 	Embedding

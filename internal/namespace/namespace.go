@@ -13,7 +13,8 @@ import (
 	"github.com/sextant/sextant/mcp/gateway"
 )
 
-// Space is an open namespace.
+// Space is an open namespace. That of a request is as its identity sees it: the
+// engine, the gateway and the MCP server offer only the tools that it may use.
 type Space struct {
 	Name    string
 	Catalog *catalog.Catalog

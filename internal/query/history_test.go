@@ -107,7 +107,7 @@ func TestTimesAsPeopleWriteThem(t *testing.T) {
 		"2026-03-01": "2026-03-01T00:00:00Z", "2026-03-01 09:30 UTC": "2026-03-01T09:30:00Z", "2026-03-01t09:30:05 02:00": "2026-03-01T07:30:05Z",
 		"01/03/2026": "", "soon": "",
 	} {
-		if got, ok := parseTime(text, noon); ok != (want != "") || ok && got.UTC().Format(time.RFC3339) != want {
+		if got, ok := ParseTime(text, noon); ok != (want != "") || ok && got.UTC().Format(time.RFC3339) != want {
 			t.Errorf("%s: got %v, %v; want %s", text, got, ok, want)
 		}
 	}

@@ -22,8 +22,8 @@ var (
 
 const day = 24 * time.Hour
 
-// parseTime reads a time, in UTC unless it has a zone, or a duration before now.
-func parseTime(text string, now time.Time) (time.Time, bool) {
+// ParseTime reads a time, in UTC unless it has a zone, or a duration before now.
+func ParseTime(text string, now time.Time) (time.Time, bool) {
 	text = strings.ToLower(text)
 	if d, err := time.ParseDuration(text); err == nil {
 		return now.Add(-d.Abs()), true
@@ -62,7 +62,7 @@ func (c *call) moment(tx *store.Tx, param string) (int64, error) {
 		}
 		return revision, nil
 	}
-	t, ok := parseTime(text, time.Now())
+	t, ok := ParseTime(text, time.Now())
 	if !ok {
 		return 0, fail(InvalidArgument, "%s is %s, and must be a revision (12), a time (2026-03-01, 2026-03-01T09:30:00Z) or a duration (90m, 24h, 7d)", param, quoted(text))
 	}

@@ -16,6 +16,10 @@ import (
 type Access struct {
 	// Tokens tells whose a bearer token is. If nil, none is asked for.
 	Tokens *access.Authenticator
+	// Limiter limits each identity's rate. If nil, only named tokens are limited.
+	Limiter *access.Limiter
+	// Audit, if set, records refusals.
+	Audit *access.Audit
 	// Hosts are the names, besides localhost, by which the server may be
 	// reached. "*" is any, and "*.example.com" any under that domain.
 	Hosts []string
@@ -66,7 +70,7 @@ func (a Access) checkOrigin(c *gin.Context) {
 
 func allowCrossOrigin(c *gin.Context, origin string) {
 	c.Header("Access-Control-Allow-Origin", origin)
-	c.Header("Access-Control-Expose-Headers", "Mcp-Session-Id, WWW-Authenticate")
+	c.Header("Access-Control-Expose-Headers", "Mcp-Session-Id, Retry-After, WWW-Authenticate")
 	c.Header("Vary", "Origin")
 	if c.Request.Method == http.MethodOptions { // a preflight, which never has the token
 		c.Header("Access-Control-Allow-Methods", "GET, POST, DELETE")

@@ -1,17 +1,25 @@
 package server
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"math"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/gin-gonic/gin"
 
 	"github.com/sextant/sextant/internal/access"
 	"github.com/sextant/sextant/internal/namespace"
 )
+
+// namespaceParam names a request's namespace in its query, and under /mcp in its path.
+const namespaceParam = "namespace"
 
 // guards returns the checks that come before a route's handler. A route with no rule is a bug.
 func (s server) guards(r Route) (guards []gin.HandlerFunc) {
@@ -20,31 +28,32 @@ func (s server) guards(r Route) (guards []gin.HandlerFunc) {
 	}
 	switch {
 	case r.Scope == access.Public:
-		return guards
+		return append(guards, s.checkSize)
 	case r.Scope != access.Any && !slices.Contains(access.Scopes, r.Scope):
 		panic(fmt.Sprintf("the route %s %s has no rule: give it a Scope", r.Method, r.Path))
 	case r.Identify == nil:
 		r.Identify = s.bearer
 	}
-	return append(guards, func(c *gin.Context) {
+	return append(guards, s.identify(r), s.checkRate, s.checkSize, s.admit(r))
+}
+
+// identify puts who is asking in the request's context, which ends if their token is revoked.
+func (s server) identify(r Route) gin.HandlerFunc {
+	return func(c *gin.Context) {
 		who := r.Identify(c)
 		if who == nil {
 			c.Abort()
 			return
 		}
-		if !who.Can(r.Scope) {
-			refuse(c, http.StatusForbidden, "forbidden_scope", "this needs the scope %s, which the token %s lacks", r.Scope, who.Name)
-			return
-		}
-		c.Request = c.Request.WithContext(namespace.With(access.With(c.Request.Context(), who), s.Home))
-	})
+		ctx, cancel := context.WithCancel(c.Request.Context()) // it ends with the request at the latest
+		defer s.Access.Tokens.OnEnd(who, cancel)()
+		c.Request = c.Request.WithContext(access.With(ctx, who))
+		c.Next()
+	}
 }
 
 // bearer identifies a request by its Authorization header, or refuses it.
 func (s server) bearer(c *gin.Context) *access.Identity {
-	if s.Access.Tokens == nil {
-		return access.Local
-	}
 	scheme, token, _ := strings.Cut(c.GetHeader("Authorization"), " ")
 	if !strings.EqualFold(scheme, "Bearer") {
 		token = ""
@@ -52,9 +61,76 @@ func (s server) bearer(c *gin.Context) *access.Identity {
 	who, err := s.Access.Tokens.Authenticate(c.Request.Context(), strings.TrimSpace(token))
 	if errors.Is(err, access.ErrUnauthenticated) {
 		c.Header("WWW-Authenticate", `Bearer realm="sextant"`)
-		refuse(c, http.StatusUnauthorized, "unauthenticated", `%v; send a named token or the server's gateway_auth_token as "Authorization: Bearer TOKEN"`, err)
+		refuse(c, http.StatusUnauthorized, "unauthenticated",
+			`%v; send one from `+"`sextant token create`"+`, or the server's gateway_auth_token, as "Authorization: Bearer TOKEN"`, err)
 	} else if err != nil {
 		refuse(c, http.StatusServiceUnavailable, "unavailable", "%v", err)
 	}
 	return who
+}
+
+func (s server) checkRate(c *gin.Context) {
+	who := access.From(c.Request.Context())
+	if limit, wait := s.Access.Limiter.Admit(who); wait > 0 {
+		seconds := int(math.Ceil(wait.Seconds()))
+		c.Header("Retry-After", strconv.Itoa(seconds))
+		refuse(c, http.StatusTooManyRequests, "rate_limited", "%s is over its limit of %d requests a second, and nothing was done; try again in %d s", who.Name, limit, seconds)
+	}
+}
+
+func (s server) checkSize(c *gin.Context) {
+	if c.Request.ContentLength > s.MaxBatch {
+		s.refuseSize(c)
+	} else if c.Request.ContentLength < 0 {
+		c.Request.Body = http.MaxBytesReader(c.Writer, c.Request.Body, s.MaxBatch)
+	}
+}
+
+// admit applies a route's rule, and puts the namespace in the request's context.
+func (s server) admit(r Route) gin.HandlerFunc {
+	return func(c *gin.Context) {
+		ctx := c.Request.Context()
+		who := access.From(ctx)
+		name, err := namespaceNamed(c)
+		if err != nil {
+			refuse(c, http.StatusBadRequest, "invalid_argument", "%v", err)
+			return
+		}
+		name, what := cmp.Or(name, who.Home(s.Spaces.Home())), r.Method+" "+r.Path
+		switch {
+		case !who.Can(r.Scope):
+			refuse(c, http.StatusForbidden, "forbidden_scope", "%s", who.Lacks(what, r.Scope))
+		case !who.Enters(name):
+			refuse(c, http.StatusForbidden, "forbidden_namespace", "the token %s may not use the namespace %s; name one of its own (%s) in the header %s",
+				who.Name, name, strings.Join(who.Namespaces, ", "), access.NamespaceHeader)
+		default:
+			s.enter(c, name, r.Scope == access.Write)
+			return
+		}
+		s.Access.Audit.Record(name, who.Refused(time.Now(), r.Scope, what))
+	}
+}
+
+func (s server) enter(c *gin.Context, name string, writing bool) {
+	ctx := c.Request.Context()
+	switch entered, err := s.Spaces.Enter(ctx, name, access.From(ctx), writing); {
+	case errors.Is(err, namespace.ErrUnknown):
+		refuse(c, http.StatusNotFound, "not_found", "%v; check its spelling, or import into it first", err)
+	case err != nil:
+		refuse(c, http.StatusServiceUnavailable, "unavailable", "%v", err)
+	default:
+		c.Request = c.Request.WithContext(namespace.With(ctx, entered))
+	}
+}
+
+// namespaceNamed returns the namespace that a request names, if any.
+func namespaceNamed(c *gin.Context) (string, error) {
+	names := slices.Concat([]string{c.Param(namespaceParam)}, c.Request.Header.Values(access.NamespaceHeader), c.Request.URL.Query()[namespaceParam])
+	switch names = slices.Compact(slices.DeleteFunc(names, func(name string) bool { return name == "" })); len(names) {
+	case 0:
+		return "", nil
+	case 1:
+		return names[0], access.CheckNamespace(names[0])
+	}
+	return "", fmt.Errorf("the request names both the namespaces %.80q and %.80q; name one", names[0], names[1])
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"github.com/sextant/sextant/ingest"
+	"github.com/sextant/sextant/internal/access"
 	"github.com/sextant/sextant/internal/catalog"
 	"github.com/sextant/sextant/internal/query"
 )
@@ -36,7 +37,11 @@ func (s server) ask(q query.Question) gin.HandlerFunc {
 			args[name] = strings.Join(values, ",")
 		}
 		if q.Writes && c.Request.ContentLength != 0 {
-			if err := json.NewDecoder(http.MaxBytesReader(c.Writer, c.Request.Body, maxArguments)).Decode(&args); err != nil {
+			err := json.NewDecoder(http.MaxBytesReader(c.Writer, c.Request.Body, maxArguments)).Decode(&args)
+			if e, ok := errors.AsType[*http.MaxBytesError](err); ok {
+				refuse(c, http.StatusRequestEntityTooLarge, "too_large", "the body is over %d bytes, and nothing was written; send less", e.Limit)
+				return
+			} else if err != nil {
 				refuse(c, http.StatusBadRequest, query.InvalidArgument, "the body must be a JSON object of the parameters: %v", err)
 				return
 			}
@@ -52,6 +57,7 @@ func parameters(c *gin.Context) (url.Values, bool) {
 	if err != nil {
 		refuse(c, http.StatusBadRequest, query.InvalidArgument, "the query string is malformed (%v); percent-encode its values", err)
 	}
+	values.Del(namespaceParam) // the guards have read it
 	return values, err == nil
 }
 
@@ -67,6 +73,10 @@ func (s server) respond(c *gin.Context, body any, err error) {
 	}
 	if e, ok := errors.AsType[*query.Error](err); ok && statusOf[e.Code] != 0 {
 		refuse(c, statusOf[e.Code], e.Code, "%s", e.Message)
+		return
+	}
+	if errors.Is(err, access.ErrForbidden) {
+		refuse(c, http.StatusForbidden, "forbidden_scope", "%v", err)
 		return
 	}
 	if c.Request.Context().Err() == nil {

@@ -32,6 +32,7 @@ func (s server) routes() []Route {
 		{Method: http.MethodGet, Path: "/healthz", Scope: access.Public, Handle: healthy, Probe: true},
 		{Method: http.MethodHead, Path: "/healthz", Scope: access.Public, Handle: healthy, Probe: true},
 		{Method: http.MethodGet, Path: "/v1/status", Scope: access.Read, Handle: s.status},
+		{Method: http.MethodGet, Path: "/v1/audit", Scope: access.Admin, Handle: s.audit},
 		{Method: http.MethodPost, Path: "/v1/batch", Scope: access.Write, Handle: s.batch},
 		{Method: http.MethodPost, Path: "/api/v1/lineage", Scope: access.Write, Handle: s.lineage},
 		{Method: http.MethodPost, Path: "/api/v1/lineage/batch", Scope: access.Write, Handle: s.lineageBatch},
@@ -43,7 +44,7 @@ func (s server) routes() []Route {
 		}
 		routes = append(routes, route)
 	}
-	for _, path := range []string{"/mcp", "/mcp/"} { // not every client follows a redirect
+	for _, path := range []string{"/mcp", "/mcp/", "/mcp/:" + namespaceParam} { // not every client follows a redirect
 		for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodDelete} {
 			routes = append(routes, Route{Method: method, Path: path, Scope: access.Any, Handle: serveMCP})
 		}
@@ -56,4 +57,11 @@ func space(c *gin.Context) *namespace.Space { return namespace.From(c.Request.Co
 
 func healthy(c *gin.Context) { reply(c, http.StatusOK, gin.H{"status": "ok"}) }
 
-func serveMCP(c *gin.Context) { space(c).MCP.ServeHTTP(c.Writer, c.Request) }
+func serveMCP(c *gin.Context) {
+	r := c.Request
+	if r.URL.Query().Get(namespaceParam) != "" { // an SSE client is told to post to the path, without its query
+		r = r.Clone(r.Context())
+		r.URL.Path, r.URL.RawPath = "/mcp/"+space(c).Name, ""
+	}
+	space(c).MCP.ServeHTTP(c.Writer, r)
+}

@@ -3,6 +3,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/gin-gonic/gin"
 
+	"github.com/sextant/sextant/internal/access"
 	"github.com/sextant/sextant/internal/namespace"
 )
 
@@ -24,23 +26,33 @@ func init() { gin.SetMode(gin.ReleaseMode) } // debug mode prints to standard ou
 
 // Options say what is served, and to whom.
 type Options struct {
-	// Home is the namespace of a request that names none, if its identity may enter it.
-	Home   *namespace.Space
+	// Home is the server's own namespace, apart from any identity.
+	Home *namespace.Space
+	// Spaces opens namespaces, for each identity. It was made from Home, and is the caller's to close.
+	Spaces *namespace.Set
 	Access Access
 	// Routes are served beside the server's own, under the same rules.
 	Routes []Route
-	// MaxBatch bounds the bytes of a batch, once uncompressed. The default is 256 MB.
+	// MaxBatch bounds the bytes of any request, and of a batch once uncompressed. The default is 256 MB.
 	MaxBatch int64
 	Log      *slog.Logger
 }
 
 type server struct{ Options }
 
+func (o Options) withDefaults() Options {
+	o.MaxBatch = cmp.Or(o.MaxBatch, 256<<20)
+	o.Access.Tokens = cmp.Or(o.Access.Tokens, access.NewAuthenticator(access.Options{}))
+	o.Access.Limiter = cmp.Or(o.Access.Limiter, new(access.Limiter))
+	if o.Spaces == nil {
+		o.Spaces = namespace.NewSet(o.Home, namespace.Options{Log: o.Log})
+	}
+	return o
+}
+
 // Handler returns every route.
 func Handler(o Options) http.Handler {
-	if o.MaxBatch == 0 {
-		o.MaxBatch = 256 << 20
-	}
+	o = o.withDefaults()
 	s := server{o}
 	router := gin.New()
 	router.HandleMethodNotAllowed = true
@@ -61,6 +73,7 @@ func Handler(o Options) http.Handler {
 
 // Serve answers on l until ctx ends, then lets requests under way finish.
 func Serve(ctx context.Context, l net.Listener, o Options) error {
+	o = o.withDefaults()
 	// Requests outlive ctx, until the wait for them runs out.
 	requests, abandon := context.WithCancel(context.WithoutCancel(ctx))
 	defer abandon()
@@ -71,7 +84,7 @@ func Serve(ctx context.Context, l net.Listener, o Options) error {
 		IdleTimeout:       2 * time.Minute,
 		ErrorLog:          slog.NewLogLogger(o.Log.Handler(), slog.LevelWarn),
 	}
-	srv.RegisterOnShutdown(o.Home.MCP.Close) // streams never finish by themselves
+	srv.RegisterOnShutdown(o.Spaces.Drain) // streams never finish by themselves
 	failed := make(chan error, 1)
 	go func() { failed <- srv.Serve(l) }()
 	select {

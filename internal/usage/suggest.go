@@ -70,7 +70,14 @@ func (r *Recorder) Suggest(s gateway.Search) (lines []string) {
 	}
 	top := r.config().TopChains
 	leading := func(tool string) bool { return slices.Contains(s.Hits[:min(leadingHits, len(s.Hits))], tool) }
+	hidden := func(tool string) bool {
+		server, _, _ := strings.Cut(tool, ":")
+		return s.Calls != nil && !s.Calls(server)
+	}
 	for i, c := range r.atHand.Load().chains {
+		if slices.ContainsFunc(c.Tools, hidden) {
+			continue
+		}
 		if len(lines) < maxSuggestions && (c.Tools[0] == s.Hits[0] || i < top && slices.ContainsFunc(c.Tools, leading)) {
 			steps := make([]string, len(c.Tools))
 			for step, tool := range c.Tools {

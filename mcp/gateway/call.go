@@ -131,6 +131,7 @@ func (g *Gateway) run(ctx context.Context, from *client, back *relay.Call, r Req
 	}
 	c.report.Duration, c.report.Bytes = time.Since(c.report.Time), c.result.Size()
 	report := c.report
+	g.audited(report)
 	g.events.add(func(o Observer) { o.Called(report) })
 	return c
 }

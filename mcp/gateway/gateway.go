@@ -11,6 +11,7 @@ import (
 	"context"
 	"hash/maphash"
 	"log/slog"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -20,11 +21,12 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/sextant/sextant/assemble"
+	"github.com/sextant/sextant/internal/access"
 	"github.com/sextant/sextant/internal/backend"
 	"github.com/sextant/sextant/internal/catalog"
+	"github.com/sextant/sextant/internal/config"
 	"github.com/sextant/sextant/internal/md"
 	"github.com/sextant/sextant/mcp/gateway/internal/arguments"
-	"github.com/sextant/sextant/mcp/gateway/internal/groups"
 	"github.com/sextant/sextant/mcp/gateway/internal/relay"
 )
 
@@ -34,13 +36,18 @@ type Options struct {
 	Catalog   *catalog.Catalog
 	Tokenizer *assemble.Tokenizer
 	Observer  Observer
-	Log       *slog.Logger
+	// Identity is whom the gateway serves, with the backends that they may call. By default it has all.
+	Identity *access.Identity
+	// Audit, if set, records every call.
+	Audit *access.Audit
+	Log   *slog.Logger
 }
 
 // Gateway is the tools through which clients reach a pool's backends. It is
 // safe for concurrent use.
 type Gateway struct {
-	pool      *backend.Pool
+	pool      reach
+	audit     *access.Audit
 	catalog   *catalog.Catalog
 	tokenizer *assemble.Tokenizer
 	log       *slog.Logger
@@ -59,13 +66,14 @@ type Gateway struct {
 // New returns a gateway. It starts no backend and reads no graph.
 func New(o Options) *Gateway {
 	g := &Gateway{
-		pool: o.Pool, catalog: o.Catalog, tokenizer: o.Tokenizer, log: cmp.Or(o.Log, slog.New(slog.DiscardHandler)),
+		pool: reach{o.Pool, cmp.Or(o.Identity, access.Local)}, audit: o.Audit,
+		catalog: o.Catalog, tokenizer: o.Tokenizer, log: cmp.Or(o.Log, slog.New(slog.DiscardHandler)),
 		seed: maphash.MakeSeed(), events: newEvents(o.Observer),
 		clients: newCache[clientKey, *client](), checkers: newCache[string, *arguments.Checker](), links: newCache[string, string](),
 	}
 	g.epoch.Store(&epoch{g.pool.Config(), time.Now()})
 	var err error
-	if g.earlier, err = groups.Memory(g.pool.Config().StatePath()).Recall(); err != nil {
+	if g.earlier, err = g.memory().Recall(); err != nil {
 		g.log.Warn("reading the groups of the last run", "error", err)
 	}
 	return g
@@ -108,7 +116,7 @@ func (g *Gateway) Attach(server *sdk.Server, otherTools int) {
 // Callable returns the URN prefixes of this gateway's tools, and a test of
 // whether the config allows the tool that has a URN.
 func (g *Gateway) Callable() (prefixes []string, allowed func(urn string) bool) {
-	backends := g.pool.Config().Backends
+	backends := slices.DeleteFunc(slices.Clone(g.pool.Config().Backends), func(b config.Backend) bool { return !g.pool.who.Calls(b.Name) })
 	for i := range backends {
 		prefixes = append(prefixes, backend.ToolURN(backends[i].Name, ""))
 	}

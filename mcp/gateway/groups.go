@@ -33,8 +33,10 @@ func (g *Gateway) groups(ctx context.Context) (map[string][]tool, error) {
 		names = sortedKeys(configured)
 	}
 	members := map[string][]tool{}
-	for _, name := range names {
-		members[name] = nil
+	if len(configured) == 0 || g.pool.hasAll() { // else an empty group may be of hidden backends
+		for _, name := range names {
+			members[name] = nil
+		}
 	}
 	all, err := g.tools(ctx, servers...)
 	for _, t := range all {
@@ -161,7 +163,7 @@ func (a *asking) activate() (string, error) {
 	}
 	a.listed.active = active
 	a.listNative(members)
-	if err := groups.Memory(a.config.StatePath()).Remember(active); err != nil {
+	if err := a.memory().Remember(active); err != nil {
 		a.note("it will not be offered in the next run: %s", md.Line(err.Error()))
 	}
 	p := &assemble.Page{Head: []string{

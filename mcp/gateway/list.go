@@ -38,7 +38,7 @@ func (a *asking) list() (string, error) {
 			return "", err
 		}
 	}
-	if hot := slices.Clone(a.events.hot()); len(hot) > 0 && a.args.Server == "" && a.args.Offset == 0 {
+	if hot := a.hot(); len(hot) > 0 && a.args.Server == "" && a.args.Offset == 0 {
 		for i := range hot {
 			hot[i] = md.Code(hot[i])
 		}

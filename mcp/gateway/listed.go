@@ -64,10 +64,11 @@ func (g *Gateway) listOwnTools() {
 	if err != nil && l.own == nil {
 		g.log.Warn("reading skills", "error", err)
 	}
-	met := map[need]bool{needsBackends: len(c.Backends) > 0, needsLadder: len(c.Backends) > 0 && c.Ladder, needsSkills: len(found) > 0}
+	reachable := len(g.pool.Names()) > 0
+	met := map[need]bool{needsBackends: reachable, needsLadder: reachable && c.Ladder, needsSkills: len(found) > 0}
 	wanted := map[string]entry{}
 	for _, t := range ownTools() {
-		if met[t.needs] {
+		if met[t.needs] && g.pool.who.Can(t.scope()) {
 			wanted[t.name] = entry{add: func() {
 				l.server.AddTool(&sdk.Tool{Name: t.name, Description: t.description, InputSchema: json.RawMessage(t.schema("")), Annotations: t.annotations}, g.handler(t))
 			}}

@@ -32,6 +32,8 @@ type Search struct {
 	Duration time.Duration
 	Query    string
 	Hits     []string // each server:tool, the best first
+	// Calls reports whether the client may call a backend. If nil, it may call any.
+	Calls func(server string) bool
 }
 
 // Call is one attempt to call a backend's tool.

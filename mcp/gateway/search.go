@@ -23,7 +23,7 @@ const (
 )
 
 func (a *asking) search() (string, error) {
-	event := Search{Client: a.client.Client, Time: time.Now(), Query: strings.TrimSpace(a.args.Query)}
+	event := Search{Client: a.client.Client, Calls: a.pool.who.Calls, Time: time.Now(), Query: strings.TrimSpace(a.args.Query)}
 	if event.Query == "" {
 		return "", errors.New("query is empty: say what the tool should do, or use list_capabilities")
 	}
@@ -105,6 +105,9 @@ func (a *asking) rank(query string, servers []backend.Status, limit int) (hits [
 	}
 	if len(servers) == 0 {
 		return nil, 0, nil
+	}
+	if err := a.pool.Mirror(a.ctx, a.catalog); err != nil {
+		a.note("the backends' latest tools may be missing: %s", md.Brief(err.Error(), 200))
 	}
 	results, err := a.catalog.Search(a.ctx, q)
 	// Keywords alone are too weak a witness to say that there is no such tool.

@@ -2,9 +2,11 @@ package gateway
 
 import (
 	"context"
+	"path/filepath"
 	"strings"
 	"time"
 
+	"github.com/sextant/sextant/internal/access"
 	"github.com/sextant/sextant/internal/config"
 	"github.com/sextant/sextant/mcp/gateway/internal/spill"
 	"github.com/sextant/sextant/mcp/gateway/internal/window"
@@ -17,6 +19,9 @@ func (g *Gateway) spills(c *config.Config) spill.Spills {
 	s := spill.Spills{Store: g.catalog, Keep: c.SpillKeep, MaxBytes: int64(c.SpillMaxMB) << 20}
 	if c.SpillDir != "" {
 		s.Store = spill.Folder(c.SpillDir)
+		if name := g.catalog.Namespace(); name != access.DefaultNamespace {
+			s.Store = spill.Folder(filepath.Join(c.SpillDir, name))
+		}
 	}
 	return s
 }
