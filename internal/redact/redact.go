@@ -41,17 +41,28 @@ var (
 	}
 	secretKey = regexp.MustCompile(`(?i)(?:` + secretName + `|token|authorization)$`)
 	// Nearly all SQL has none of these, which spares it the patterns.
-	hints = []string{"passw", "passphrase", "pwd", "secret", "credential", "token", "api", "access", "private", "accountkey", "account_key"}
+	hints     = []string{"passw", "passphrase", "pwd", "secret", "credential", "_token", "-token"}
+	keyOwners = []string{"api", "access", "account", "private"}
 )
 
 // Code takes logins and keys out of SQL or a description.
 func Code(s string) string {
 	s = apply(anywhere, s)
 	lower := strings.ToLower(s)
-	if !slices.ContainsFunc(hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
+	if !slices.ContainsFunc(hints, func(hint string) bool { return strings.Contains(lower, hint) }) && !namesKey(lower) {
 		return s
 	}
 	return apply(inCode, s)
+}
+
+func namesKey(lower string) bool {
+	for before := range strings.SplitSeq(lower, "key") {
+		trimmed := strings.TrimRight(before, "_-")
+		if slices.ContainsFunc(keyOwners, func(owner string) bool { return strings.HasSuffix(trimmed, owner) }) {
+			return true
+		}
+	}
+	return false
 }
 
 // Message takes secrets out of an error or a URL, where a driver may have quoted its whole configuration.

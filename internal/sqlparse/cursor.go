@@ -36,7 +36,7 @@ func parse(src string, d Dialect, read func(*parser)) (err *Error) {
 
 func (p *parser) scan() {
 	l := newLexer(p.src, p.dialect)
-	p.tokens = make([]token, 0, len(p.src)/5+1)
+	p.tokens = make([]token, 0, len(p.src)/8+1)
 	for t := (token{kind: tokWord}); t.kind != tokEnd; {
 		t = l.next()
 		p.tokens = append(p.tokens, t)

@@ -2,6 +2,7 @@ package sqlparse
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 )
 
@@ -41,7 +42,8 @@ func decide(role Transform, inputs ...*node) *node {
 
 func (r *resolver) lineage(result *relation) *Lineage {
 	l := &Lineage{Reads: r.reads, Named: r.named, Missing: r.missingColumns()}
-	used := map[Source]bool{}
+	l.Columns = slices.Grow(l.Columns, len(result.columns))
+	used := make(map[Source]bool, len(result.columns))
 	for _, c := range result.columns {
 		out := r.output(c.name, c.node)
 		out.Unnamed = r.unnamed[c.key]

@@ -114,10 +114,8 @@ func (m *manifest) field(s *stream, key string) error {
 		return members(s, &m.Disabled)
 	case "parent_map":
 		return members(s, &m.ParentMap)
-	case "macros", "docs", "child_map": // most of the file
-		return s.object(func(string) error { return s.value(&ignored{}) })
 	default:
-		return s.value(&ignored{})
+		return s.skip()
 	}
 }
 
@@ -130,7 +128,7 @@ func (c *catalog) field(s *stream, key string) error {
 	case "sources":
 		return members(s, &c.Sources)
 	default:
-		return s.value(&ignored{})
+		return s.skip()
 	}
 }
 
@@ -143,6 +141,6 @@ func (f *results) field(s *stream, key string) error {
 	case "args":
 		return s.value(&f.Args)
 	default:
-		return s.value(&ignored{})
+		return s.skip()
 	}
 }

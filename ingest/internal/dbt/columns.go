@@ -42,12 +42,12 @@ func (c *catalog) table(r *resource) catalogTable {
 }
 
 type column struct {
-	name, description, dataType string
-	position                    int // from 1; 0 if the warehouse did not list it
-	order                       int // from 1; 0 if the model's SQL is not known to make it
-	documented                  bool
-	stale                       bool // the model's SQL is known not to make it
-	tags, meta                  []loose
+	urn, name, description, dataType string
+	position                         int // from 1; 0 if the warehouse did not list it
+	order                            int // from 1; 0 if the model's SQL is not known to make it
+	documented                       bool
+	stale                            bool // the model's SQL is known not to make it
+	tags, meta                       []loose
 }
 
 // column returns the column of this name in any letter case, which it adds if need be.
@@ -57,7 +57,12 @@ func (r *resource) column(name string) *column {
 		if r.columns == nil {
 			r.columns = map[string]*column{}
 		}
-		r.columns[key] = &column{name: name}
+		c := &column{urn: graph.ColumnURN(r.urn, key)}
+		// The name may be a piece of a long query, which it should not keep in memory.
+		if c.name = c.urn[len(r.urn)+1:]; c.name != name {
+			c.name = strings.Clone(name)
+		}
+		r.columns[key] = c
 	}
 	return r.columns[key]
 }
@@ -74,7 +79,9 @@ func (p *project) gatherColumns(r *resource) {
 			c := r.column(unquoted(cmp.Or(docs.Name, key)))
 			c.description, c.dataType = cmp.Or(c.description, docs.Description), cmp.Or(c.dataType, docs.DataType)
 			c.documented = true
-			c.tags, c.meta = append(c.tags, docs.Tags, docs.Config.Tags), append(c.meta, docs.Meta, docs.Config.Meta)
+			if cmp.Or(docs.Tags, docs.Config.Tags, docs.Meta, docs.Config.Meta) != "" {
+				c.tags, c.meta = append(c.tags, docs.Tags, docs.Config.Tags), append(c.meta, docs.Meta, docs.Config.Meta)
+			}
 		}
 		n.Columns = nil
 	}
@@ -120,26 +127,47 @@ func (p *project) linkColumns(from *resource, typ string, table *resource, expre
 	}
 }
 
+// columnFacts are a column's properties, other than its tags and meta.
+type columnFacts struct {
+	dataType                  string
+	position                  int
+	unlisted, inferred, stale bool
+}
+
+func (f columnFacts) properties(tags, meta []loose) graph.Properties {
+	values := map[string]any{"data_type": f.dataType, "tags": mergeTags(tags), "meta": mergeMeta(meta)}
+	if f.position > 0 {
+		values["position"] = f.position
+	}
+	if f.unlisted {
+		values["in_warehouse"] = false
+	}
+	if f.inferred {
+		values["inferred"] = true
+	}
+	if f.stale {
+		values["in_sql"] = false
+	}
+	return graph.NewProperties(values)
+}
+
 func (p *project) writeColumns(r *resource) {
 	for _, key := range slices.Sorted(maps.Keys(r.columns)) {
-		c, urn := r.columns[key], graph.ColumnURN(r.urn, key)
-		values := map[string]any{"data_type": c.dataType}
-		if c.position > 0 {
-			values["position"] = c.position
-		} else if r.catalogued {
-			values["in_warehouse"] = false
-		} else if c.order > 0 && r.derived {
-			values["position"], values["inferred"] = c.order, true
+		c := r.columns[key]
+		facts := columnFacts{dataType: c.dataType, position: c.position, unlisted: c.position == 0 && r.catalogued, stale: c.stale}
+		if c.position == 0 && !r.catalogued && c.order > 0 && r.derived {
+			facts.position, facts.inferred = c.order, true
 		}
-		if c.stale {
-			values["in_sql"] = false
-		}
+		properties, known := p.plain[facts]
 		if len(c.tags) > 0 {
-			values["tags"], values["meta"] = mergeTags(c.tags), mergeMeta(c.meta)
+			properties = facts.properties(c.tags, c.meta)
+		} else if !known {
+			properties = facts.properties(nil, nil)
+			p.plain[facts] = properties
 		}
 		p.batch.Entities = append(p.batch.Entities, graph.Entity{
-			URN: urn, Type: "column", Name: c.name, Description: prose(c.description), Source: source, Properties: graph.NewProperties(values),
+			URN: c.urn, Type: "column", Name: c.name, Description: prose(c.description), Source: source, Properties: properties,
 		})
-		p.batch.Edges = append(p.batch.Edges, graph.Edge{Source: r.urn, Target: urn, Type: "contains"})
+		p.batch.Edges = append(p.batch.Edges, graph.Edge{Source: r.urn, Target: c.urn, Type: "contains"})
 	}
 }

@@ -46,9 +46,7 @@ func read(in *format.Input) (graph.Batch, error) {
 	p.linkOwners()
 	p.traceTests()
 	p.linkLineage(order)
-	for _, r := range p.resources {
-		p.write(r)
-	}
+	p.write()
 	return p.batch, nil
 }
 

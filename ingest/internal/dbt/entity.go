@@ -13,8 +13,37 @@ import (
 	"github.com/sextant/sextant/internal/redact"
 )
 
-// write adds a resource's entity, columns and states to the batch.
-func (p *project) write(r *resource) {
+// write adds each resource's entity, columns, lineage and states to the batch.
+func (p *project) write() {
+	var columns, feeds int
+	for _, r := range p.resources {
+		columns, feeds = columns+len(r.columns), feeds+len(r.feeds)
+	}
+	p.linked, p.plain = nil, map[columnFacts]graph.Properties{}
+	p.batch.Edges = slices.Grow(p.batch.Edges, columns+feeds)
+	for _, r := range p.resources {
+		p.batch.Edges, r.feeds = append(p.batch.Edges, r.feeds...), nil
+	}
+	p.batch.Entities = slices.Grow(p.batch.Entities, columns+len(p.resources))
+	for some := range slices.Chunk(p.resources, atOnce) {
+		entities, values := make([]graph.Entity, len(some)), make([]map[string]any, len(some))
+		inParallel(len(some), func(i int) { entities[i], values[i] = p.entity(some[i]), p.properties(some[i]) })
+		for i, r := range some {
+			lineage.Describe(values[i], r.lineage, p.urnOf)
+			p.writeStatus(r, values[i])
+			p.writeFreshness(r, values[i])
+		}
+		inParallel(len(some), func(i int) { entities[i].Properties = graph.NewProperties(values[i]) })
+		for i, r := range some {
+			p.batch.Entities = append(p.batch.Entities, entities[i])
+			p.writeColumns(r)
+			r.RawCode, r.compiledSQL, r.columns, r.lineage = "", "", nil, nil // so that a large project is not held twice
+		}
+	}
+}
+
+// entity returns a resource's record, without its properties.
+func (p *project) entity(r *resource) graph.Entity {
 	e := graph.Entity{URN: r.urn, Type: r.entityType(), Name: r.name, Source: source, Aliases: r.previous.urns}
 	for _, n := range r.nodes {
 		e.Description = cmp.Or(e.Description, prose(n.Description))
@@ -29,15 +58,7 @@ func (p *project) write(r *resource) {
 	e.Description = cmp.Or(e.Description, prose(p.catalog.table(r).Metadata.Comment))
 	slices.Sort(e.Aliases)
 	e.Aliases = slices.Compact(e.Aliases)
-
-	values := p.properties(r)
-	lineage.Describe(values, r.lineage, p.urnOf)
-	p.writeStatus(r, values)
-	p.writeFreshness(r, values)
-	e.Properties = graph.NewProperties(values)
-	p.batch.Entities = append(p.batch.Entities, e)
-	p.writeColumns(r)
-	r.RawCode, r.compiledSQL, r.columns = "", "", nil // so that a large project is not held twice
+	return e
 }
 
 func (p *project) properties(r *resource) map[string]any {

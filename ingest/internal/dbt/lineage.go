@@ -2,6 +2,7 @@ package dbt
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -10,61 +11,6 @@ import (
 	"github.com/sextant/sextant/ingest/internal/lineage"
 	"github.com/sextant/sextant/internal/sqlparse"
 )
-
-const notCompiled = "the manifest has no compiled SQL for it; run `dbt compile` and import again"
-
-// traceModels gives each model its lineage and the columns of its SQL, after
-// those that it reads. It returns the resources in that order.
-func (p *project) traceModels() (order []*resource) {
-	p.indexRelations()
-	seen := map[*resource]bool{}
-	var visit func(r *resource)
-	visit = func(r *resource) {
-		if seen[r] {
-			return
-		}
-		seen[r] = true
-		for _, parent := range p.parents(r.node) {
-			visit(p.byID[parent.id])
-		}
-		if (r.Kind == "model" || r.Kind == "snapshot" || r.Kind == "analysis") && !r.isStub() && !r.disabled {
-			p.traceModel(r)
-		}
-		order = append(order, r)
-	}
-	for _, r := range p.resources {
-		visit(r)
-	}
-	return order
-}
-
-func (p *project) traceModel(r *resource) {
-	if r.lineage = p.trace(r, r.compiledSQL); r.Kind == "analysis" {
-		return
-	}
-	wasClosed := r.closed()
-	r.adoptColumns()
-	// An incremental model reads itself, and only now are its columns known.
-	if slices.ContainsFunc(r.lineage.Reads, func(n sqlparse.Name) bool { return p.relations[n] == r }) && (!wasClosed || r.lineage.Unknown != "") {
-		r.lineage = p.trace(r, r.compiledSQL)
-		r.adoptColumns()
-	}
-}
-
-// trace follows SQL of a resource to the project's tables.
-func (p *project) trace(r *resource, sql string) *sqlparse.Lineage {
-	switch {
-	case r.Language == "python":
-		return &sqlparse.Lineage{Open: true, Unknown: "it is a Python model"}
-	case r.compiledSQL == "":
-		return &sqlparse.Lineage{Open: true, Unknown: notCompiled}
-	}
-	l, err := sqlparse.Trace(sql, sqlparse.DialectOf(p.manifest.Metadata.Adapter), func(n sqlparse.Name) sqlparse.Relation { return p.describe(r, n) })
-	if err != nil {
-		return &sqlparse.Lineage{Open: true, Unknown: "its compiled SQL could not be read: " + err.Error()}
-	}
-	return l
-}
 
 // adoptColumns makes the columns of a model those of its SQL, which is newer
 // than any catalog. One that is documented but no longer made stays, marked.
@@ -140,26 +86,61 @@ func (p *project) linkLineage(order []*resource) {
 				l.Columns = append(l.Columns, l.Beyond(c.name))
 			}
 		}
-		for _, s := range sources(l) {
+		if l.Open {
+			p.condense(r)
+		}
+		for _, s := range r.lineage.Named {
 			p.infer(s)
 		}
-		p.batch.Edges = append(p.batch.Edges, lineage.Edges(r.urn, l, p.urnOf)...)
-		r.lineage = &sqlparse.Lineage{Unknown: l.Unknown, Missing: l.Missing} // the rest is large
+		r.lineage.Named = nil
 	}
 	if uncompiled > 0 {
 		p.in.Warnf("column lineage is unknown for %d of the models, which have no compiled SQL; import again after `dbt compile` or `dbt docs generate`", uncompiled)
 	}
 }
 
-// sources lists the columns that a query names or passes on.
-func sources(l *sqlparse.Lineage) []sqlparse.Source {
-	list := slices.Clone(l.Named)
-	for _, out := range append([]sqlparse.Output{{Inputs: l.Conditions}}, l.Columns...) {
-		for _, in := range out.Inputs {
-			list = append(list, in.Source)
+// condense turns the lineage of a table into edges, which are far smaller. It
+// keeps as Named the columns that are still to be inferred, and changes only r.
+func (p *project) condense(r *resource) {
+	l := r.lineage
+	r.lineage = &sqlparse.Lineage{Unknown: l.Unknown, Missing: l.Missing}
+	for s := range sources(l) {
+		if table := p.relations[s.Table]; table != nil && !table.closed() {
+			r.lineage.Named = append(r.lineage.Named, s)
 		}
 	}
-	return list
+	r.feeds = slices.Clone(lineage.Edges(r.urn, l, p.urnOf))
+	for i, e := range r.feeds {
+		r.feeds[i].Source, r.feeds[i].Target = p.shared(e.Source), p.shared(e.Target)
+	}
+}
+
+// shared returns a column's own copy of its URN, so that its edges need none.
+func (p *project) shared(urn string) string {
+	if table, key, _ := strings.Cut(urn, "#"); p.byURN[table] != nil {
+		if c := p.byURN[table].columns[key]; c != nil && c.urn == urn {
+			return c.urn
+		}
+	}
+	return urn
+}
+
+// sources yields the columns that a query names or passes on.
+func sources(l *sqlparse.Lineage) iter.Seq[sqlparse.Source] {
+	return func(yield func(sqlparse.Source) bool) {
+		for _, s := range l.Named {
+			if !yield(s) {
+				return
+			}
+		}
+		for _, out := range append([]sqlparse.Output{{Inputs: l.Conditions}}, l.Columns...) {
+			for _, in := range out.Inputs {
+				if !yield(in.Source) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // infer adds a column to a table whose columns are not all known.

@@ -21,6 +21,7 @@ type manifest struct {
 type node struct {
 	id       string
 	disabled bool
+	subjects []*node // of a test, once they are known
 
 	Kind        string `json:"resource_type"`
 	Name        string `json:"name"`
@@ -136,8 +137,8 @@ func (t *text) UnmarshalJSON(data []byte) error {
 type loose string
 
 func (l *loose) UnmarshalJSON(data []byte) error {
-	if s := string(data); s != "null" && s != "{}" && s != "[]" {
-		*l = loose(s)
+	if string(data) != "null" && string(data) != "{}" && string(data) != "[]" {
+		*l = loose(data)
 	}
 	return nil
 }

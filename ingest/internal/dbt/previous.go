@@ -37,11 +37,12 @@ func (p *project) recall(last graph.Records) {
 	for _, r := range p.resources {
 		taken[r.urn] = true
 	}
-	for _, r := range p.resources {
+	inParallel(len(p.resources), func(at int) {
+		r := p.resources[at]
 		r.compiledSQL, r.CompiledCode = prose(r.CompiledCode), ""
 		i := slices.IndexFunc(r.nodes, func(n *node) bool { return byAlias[n.id] != nil })
 		if i < 0 {
-			continue
+			return
 		}
 		was := byAlias[r.nodes[i].id]
 		r.previous = previous{Entity: *was, columns: columns[was.URN], sameSQL: was.Properties.Get("sql") == r.sql()}
@@ -53,7 +54,7 @@ func (p *project) recall(last graph.Records) {
 				r.previous.urns = append(r.previous.urns, name)
 			}
 		}
-	}
+	})
 	p.warnOfNamesake(last)
 }
 

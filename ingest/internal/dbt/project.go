@@ -21,7 +21,8 @@ type project struct {
 	nodes     map[string]*node
 	resources []*resource          // by URN
 	byID      map[string]*resource // by the unique_id of each of its nodes
-	ran       map[string]*result   // by unique_id
+	byURN     map[string]*resource
+	ran       map[string]*result // by unique_id
 	checked   map[string]*result
 
 	relations  map[sqlparse.Name]*resource // by their names in production
@@ -29,6 +30,7 @@ type project struct {
 
 	batch  graph.Batch
 	linked map[graph.Edge]bool
+	plain  map[columnFacts]graph.Properties // most columns have the same as another
 }
 
 // resource is one entity: a node, or the nodes that are one table.
@@ -42,6 +44,7 @@ type resource struct {
 	catalogued          bool               // the warehouse itself listed the columns
 	derived             bool               // its SQL gave all the columns
 	lineage             *sqlparse.Lineage  // nil if it has no SQL to follow
+	feeds               []graph.Edge       // what its lineage comes to
 	previous            previous
 }
 
@@ -95,7 +98,8 @@ func (p *project) groupNodes() {
 		named[i] = p.identify(n)
 		uses[named[i].urn]++
 	}
-	byURN := map[string]*resource{}
+	byURN := make(map[string]*resource, len(nodes))
+	p.byURN = byURN
 	for i, n := range nodes {
 		r := &named[i]
 		if uses[r.urn] > 1 && !n.isRelation() {

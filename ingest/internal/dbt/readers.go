@@ -99,11 +99,12 @@ func (p *project) linkFixture(test *resource, typ string, table *node, fixture g
 
 // linkReader links a test or an analysis to the columns that its SQL reads.
 func (p *project) linkReader(r *resource) {
-	for _, s := range sources(r.lineage) {
+	for s := range sources(r.lineage) {
 		p.infer(s)
 		column := graph.ColumnURN(p.urnOf(s.Table), s.Column)
 		if !p.linked[graph.Edge{Source: r.urn, Target: column, Type: "tests"}] {
 			p.link(r.urn, "uses", column)
 		}
 	}
+	r.lineage = &sqlparse.Lineage{Unknown: r.lineage.Unknown, Missing: r.lineage.Missing} // the rest is large
 }

@@ -13,7 +13,17 @@ var reference = regexp.MustCompile(`\b(ref|source)\(\s*(?:['"]([^'"]+)['"]\s*,\s
 // subjects lists the nodes that a test is about. A test written as SQL is
 // about all that it reads.
 func (p *project) subjects(test *node) []*node {
+	if test.subjects == nil {
+		test.subjects = p.findSubjects(test)
+	}
+	return test.subjects
+}
+
+func (p *project) findSubjects(test *node) []*node {
 	parents := p.parents(test)
+	if len(parents) == 1 {
+		return parents
+	}
 	// Only models have an attached_node, and only since manifest v9.
 	m := reference.FindStringSubmatch(test.Test.Args.get("model").Str)
 	for _, isSubject := range []func(*node) bool{

@@ -17,8 +17,19 @@ type Namer func(sqlparse.Name) string
 // each column made from it. One that only filters, joins or groups feeds the
 // table, unless it is the table's own, as in an incremental model.
 func Edges(table string, l *sqlparse.Lineage, name Namer) []graph.Edge {
-	var edges []graph.Edge
-	seen := map[[2]string]bool{}
+	edges := make([]graph.Edge, 0, len(l.Columns)+len(l.Conditions))
+	seen := make(map[[2]string]bool, cap(edges))
+	var expression string // the last, which a column's inputs mostly share
+	var computed graph.Properties
+	properties := func(in sqlparse.Input) graph.Properties {
+		if p, ok := plain[in.Transform]; ok {
+			return p
+		}
+		if computed == "" || in.Expression != expression {
+			expression, computed = in.Expression, graph.NewProperties(map[string]any{"transform": in.Transform, "expression": redact.Code(in.Expression)})
+		}
+		return computed
+	}
 	feed := func(in sqlparse.Input, target string) {
 		from := name(in.Table)
 		source := graph.ColumnURN(from, in.Column)
@@ -39,15 +50,14 @@ func Edges(table string, l *sqlparse.Lineage, name Namer) []graph.Edge {
 	return edges
 }
 
-// copied is what most edges say, so they share it.
-var copied = graph.NewProperties(map[string]any{"transform": sqlparse.Copied})
-
-func properties(in sqlparse.Input) graph.Properties {
-	if in.Transform == sqlparse.Copied {
-		return copied
+// plain are the properties of edges without an expression, which most are.
+var plain = func() map[sqlparse.Transform]graph.Properties {
+	plain := map[sqlparse.Transform]graph.Properties{}
+	for _, t := range []sqlparse.Transform{sqlparse.Copied, sqlparse.Renamed, sqlparse.Filter, sqlparse.Join, sqlparse.Group} {
+		plain[t] = graph.NewProperties(map[string]any{"transform": t})
 	}
-	return graph.NewProperties(map[string]any{"transform": in.Transform, "expression": redact.Code(in.Expression)})
-}
+	return plain
+}()
 
 // Describe adds to an entity's properties how well its lineage is known, and
 // which columns it names that do not exist. A nil lineage adds nothing.
