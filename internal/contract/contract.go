@@ -85,6 +85,14 @@ type Change struct {
 	Was, Now string
 }
 
+// String is the text, and the verdict if that is a break.
+func (c Change) String() string {
+	if c.Verdict == Breaks {
+		return c.Text + " (breaking)"
+	}
+	return c.Text
+}
+
 // Parameter returns the top-level argument that a change of the input is in, or "".
 func (c Change) Parameter() string {
 	if c.Side != Input {

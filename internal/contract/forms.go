@@ -74,7 +74,9 @@ func (c *comparer) alternatives(s *toolschema.Schema, within []*toolschema.Schem
 			break
 		}
 		for _, b := range c.alternatives(choice, append(within, s)) {
-			all = append(all, both(s, b))
+			if c.steps++; c.steps <= maxSteps {
+				all = append(all, both(s, b))
+			}
 		}
 	}
 	return all

@@ -140,8 +140,8 @@ func boundOf(t string, limits []toolschema.Limit, keyword string, upper bool) bo
 }
 
 // unread compares the keywords that are only known by their text.
-func unread(was, now []toolschema.Limit) (differences []difference) {
-	balance := map[toolschema.Limit]int{}
+func unread(was, now []toolschema.Limit) []difference {
+	balance := map[toolschema.Limit]int{} // a bit for each version that has it
 	for i, list := range [][]toolschema.Limit{was, now} {
 		for _, l := range list {
 			if l.Value = canonical(l.Value); l != (toolschema.Limit{Keyword: "propertyNames", Value: `{"type":"string"}`}) { // as all keys are
@@ -152,11 +152,11 @@ func unread(was, now []toolschema.Limit) (differences []difference) {
 	keywords := map[string]bool{}
 	for l, sides := range balance {
 		if sides != 3 {
-			keywords[l.Keyword] = true
+			keywords[md.Code(l.Keyword)] = true
 		}
 	}
-	for _, keyword := range slices.Sorted(maps.Keys(keywords)) {
-		differences = append(differences, one(changed, "changed in "+md.Code(keyword)+", which cannot be judged")...)
+	if len(keywords) == 0 {
+		return nil
 	}
-	return differences
+	return one(changed, "changed in "+strings.Join(slices.Sorted(maps.Keys(keywords)), ", ")+", which cannot be judged")
 }

@@ -15,7 +15,7 @@ type member struct {
 	required bool
 }
 
-func membersOf(s *toolschema.Schema) (all []*member, byName map[string]*member) {
+func (c *comparer) membersOf(s *toolschema.Schema) (all []*member, byName map[string]*member) {
 	byName = make(map[string]*member, len(s.Properties))
 	for _, p := range s.Properties {
 		byName[p.Name] = &member{name: p.Name, schema: p.Schema}
@@ -28,12 +28,18 @@ func membersOf(s *toolschema.Schema) (all []*member, byName map[string]*member) 
 		}
 		byName[name].required = true
 	}
-	return all, byName
+	return slices.DeleteFunc(all, func(m *member) bool {
+		absent := c.oneWay && (c.side == Input && m.schema.ReadOnly || c.side == Output && m.schema.WriteOnly)
+		if absent {
+			delete(byName, m.name)
+		}
+		return absent
+	}), byName
 }
 
 func (c *comparer) objects(was, now *toolschema.Schema) (differences []difference) {
-	before, had := membersOf(was)
-	after, has := membersOf(now)
+	before, had := c.membersOf(was)
+	after, has := c.membersOf(now)
 	went := slices.DeleteFunc(slices.Clone(before), func(m *member) bool { return has[m.name] != nil })
 	came := slices.DeleteFunc(after, func(m *member) bool { return had[m.name] != nil })
 	successors := pairOff(went, came,
@@ -53,8 +59,7 @@ func (c *comparer) objects(was, now *toolschema.Schema) (differences []differenc
 			found = c.members(m, has[m.name])
 		case next != nil:
 			taken[next], found = true, c.members(m, next)
-			differences = append(differences, difference{how: renamed, path: "." + m.name, newPath: "." + next.name,
-				words: "removed and " + show(next.name) + " added in its place, so probably renamed"})
+			differences = append(differences, rename(m.name, next.name))
 		default:
 			found = one(removed, "removed")
 		}

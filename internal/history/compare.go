@@ -1,15 +1,14 @@
 package history
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
-	"github.com/tidwall/gjson"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/contract"
 	"github.com/sextant/sextant/internal/md"
 )
 
@@ -20,8 +19,9 @@ const (
 
 // compare words the differences between two records of one entity.
 func (d *describer) compare(was, now *graph.Entity) {
+	told := d.contracts(was, now)
 	for _, field := range [][3]string{{"type", was.Type, now.Type}, {"name", was.Name, now.Name}, {"description", was.Description, now.Description}} {
-		if field[1] != field[2] {
+		if field[1] != field[2] && !slices.Contains(told, field[0]) {
 			d.add(now.URN, Detail, transition(field[0], field[1], field[2]))
 		}
 	}
@@ -32,7 +32,7 @@ func (d *describer) compare(was, now *graph.Entity) {
 	keys := slices.AppendSeq(slices.Collect(maps.Keys(old)), maps.Keys(fresh))
 	slices.Sort(keys)
 	for _, key := range slices.Compact(keys) {
-		if old[key] != fresh[key] {
+		if old[key] != fresh[key] && !slices.Contains(told, key) {
 			d.property(now.URN, key, old, fresh, was.URN != now.URN)
 		}
 	}
@@ -41,7 +41,7 @@ func (d *describer) compare(was, now *graph.Entity) {
 func (d *describer) property(urn, key string, old, fresh map[string]string, moved bool) {
 	was, now := old[key], fresh[key]
 	switch key {
-	case "position", "checksum", "column_lineage", "relation":
+	case "position", "checksum", "column_lineage", "relation", contract.Property:
 	case "compiled_sql":
 		// A macro or a variable changed, unless it comes of something already told.
 		if old["sql"] == fresh["sql"] && was != "" && now != "" && len(d.renamed) == 0 && !moved {
@@ -63,8 +63,6 @@ func (d *describer) property(urn, key string, old, fresh map[string]string, move
 		} else {
 			d.add(urn, Condition, "it now names columns that do not exist: "+md.Code(md.Brief(now, 300)))
 		}
-	case "input_schema", "output_schema":
-		d.add(urn, Shape, strings.ReplaceAll(key, "_", " ")+" changed"+schemaChanges(was, now))
 	case "status", "freshness":
 		text := transition(key, was, now)
 		if message := fresh[key+"_message"]; message != "" {
@@ -82,7 +80,7 @@ func (d *describer) property(urn, key string, old, fresh map[string]string, move
 
 func (d *describer) rewrite(urn, text, was, now string) {
 	d.rewritten[urn] = true
-	d.entries = append(d.entries, Entry{URN: urn, Kind: Logic, Text: text, Diff: shortDiff(was, now)})
+	d.entries = append(d.entries, Entry{URN: urn, Kind: Logic, Text: text, Diff: ShortDiff(was, now)})
 }
 
 func transition(what, was, now string) string {
@@ -97,47 +95,8 @@ func transition(what, was, now string) string {
 	}
 }
 
-// schemaChanges names the top-level parameters in which two JSON Schemas differ.
-func schemaChanges(was, now string) string {
-	old, fresh := gjson.Get(was, "properties").Map(), gjson.Get(now, "properties").Map()
-	required := func(schema, name string) bool {
-		return slices.ContainsFunc(gjson.Get(schema, "required").Array(), func(r gjson.Result) bool { return r.Str == name })
-	}
-	var parts []string
-	for name := range old {
-		if _, kept := fresh[name]; !kept {
-			parts = append(parts, md.Code(name)+" removed")
-		}
-	}
-	for name, schema := range fresh {
-		previous, existed := old[name]
-		var what []string
-		switch {
-		case !existed:
-			what = append(what, "added")
-		case previous.Get("type").Raw != schema.Get("type").Raw:
-			what = append(what, "retyped to "+md.Brief(cmp.Or(schema.Get("type").String(), "any"), 40))
-		case previous.Raw != schema.Raw:
-			what = append(what, "changed")
-		}
-		if is := required(now, name); is && !required(was, name) {
-			what = append(what, "now required")
-		} else if !is && required(was, name) {
-			what = append(what, "now optional")
-		}
-		if what != nil {
-			parts = append(parts, md.Code(name)+" "+strings.Join(what, " and "))
-		}
-	}
-	if parts == nil {
-		return ""
-	}
-	slices.Sort(parts)
-	return ": " + md.List(parts, 10)
-}
-
-// shortDiff gives the first few lines that differ, marked with - and +.
-func shortDiff(was, now string) string {
+// ShortDiff gives the first few lines that differ, marked with - and +.
+func ShortDiff(was, now string) string {
 	was, now = strings.TrimSpace(was)+"\n", strings.TrimSpace(now)+"\n"
 	unified, err := udiff.ToUnifiedDiff("", "", was, udiff.Lines(was, now), 0)
 	if err != nil {

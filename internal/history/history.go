@@ -18,10 +18,10 @@ type Kind uint8
 // The kinds of entry.
 const (
 	Removal   Kind = iota // of an entity or column, or a column's rename
-	Shape                 // a type or a tool's schema
+	Shape                 // a type, or what the callers of a tool or an API rely on
 	Logic                 // SQL
 	Relation              // an edge
-	Addition              // of a column
+	Addition              // of a column, or of what callers may do
 	Condition             // a run's status, or freshness
 	Detail                // a description, another property, a document
 	Arrival               // of an entity, or of its edge to one that was there

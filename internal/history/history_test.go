@@ -75,7 +75,7 @@ func TestDescribe(t *testing.T) {
 }
 
 func TestALongDiffIsCutAndCounted(t *testing.T) {
-	got := shortDiff("", strings.Repeat("line\n", 30))
+	got := ShortDiff("", strings.Repeat("line\n", 30))
 	if lines := strings.Split(got, "\n"); len(lines) != diffLines+1 || !strings.HasSuffix(got, "more lines") {
 		t.Errorf("got %s", got)
 	}

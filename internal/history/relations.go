@@ -70,7 +70,7 @@ func (d *describer) documents(before, after []graph.Document) {
 		if old, ok := was[k]; !ok {
 			tell(doc.Entity, doc, "added", "")
 		} else if delete(was, k); old.Body != doc.Body || old.Title != doc.Title {
-			tell(doc.Entity, doc, "changed", shortDiff(old.Body, doc.Body))
+			tell(doc.Entity, doc, "changed", ShortDiff(old.Body, doc.Body))
 		}
 	}
 	for k, doc := range was {

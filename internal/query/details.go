@@ -10,7 +10,7 @@ import (
 )
 
 // shownElsewhere are the properties that have a place of their own in an answer, or none.
-var shownElsewhere = []string{"sql", "compiled_sql", "status", "status_message", "freshness", "freshness_message", "position", "checksum", "column_lineage", "input_schema", "output_schema", "annotations"}
+var shownElsewhere = []string{"sql", "compiled_sql", "status", "status_message", "freshness", "freshness_message", "position", "checksum", "column_lineage", "input_schema", "output_schema", "annotations", "contract"}
 
 // propertiesLine lists an entity's other properties, and its row count.
 func (v view) propertiesLine(id graph.ID) string {

@@ -3,6 +3,7 @@
 //
 // A change travels from a schema to the operations that use it, and on to their
 // API. It also travels from the API to its operations, so the two are joined both ways.
+// Each entity's property "contract" holds what package contract compares.
 package openapi
 
 import (
@@ -74,19 +75,19 @@ func Describe(in *format.Input, file string, doc *tree.Node, urn string) (graph.
 	if v := Version(doc); !strings.HasPrefix(v, "2") && !strings.HasPrefix(v, "3") {
 		return graph.Records{}, errors.New("it is OpenAPI " + v + ", want 2.0 to 3.2")
 	}
-	r := &reader{in: in, api: urn, files: map[string]*tree.Node{file: doc}, named: map[*tree.Node]string{}, taken: map[string]bool{}}
+	r := &reader{in: in, api: urn, root: place{doc, file}, files: map[string]*tree.Node{file: doc}, named: map[*tree.Node]string{}, taken: map[string]bool{}}
 	info := doc.Get("info")
 	r.records.Entities = []graph.Entity{{
 		URN: urn, Type: "api", Name: info.Get("title").Prose(), Source: Source,
 		Description: cmp.Or(info.Get("description").Prose(), info.Get("summary").Prose()),
 		Properties: graph.NewProperties(map[string]any{
 			"version": info.Get("version").Text(), "openapi": Version(doc), "servers": servers(doc),
+			"contract": object{"base_paths": basePaths(doc)},
 		}),
 	}}
-	root := place{doc, file}
-	r.declareSchemas(root)
-	r.addOperations(root.get("paths"), false)
-	r.addOperations(root.get("webhooks"), true)
+	r.declareSchemas(r.root)
+	r.addOperations(r.root.get("paths"), false)
+	r.addOperations(r.root.get("webhooks"), true)
 	r.addSchemas()
 	return r.records, r.err
 }

@@ -61,7 +61,7 @@ func (r *reader) addOperation(op operation, route string, webhook bool) {
 	urn := r.mint("operation", cmp.Or(id, op.method+"/"+strings.TrimPrefix(route, "/")))
 	values := map[string]any{
 		"method": op.method, "path": route, "tags": op.Get("tags").Texts(), "deprecated": flag(op.Get("deprecated")),
-		"parameters": r.parameterNames(op), "body": r.bodyFields(op),
+		"parameters": r.parameterNames(op), "body": r.bodyFields(op), "contract": r.contractOf(op, false),
 	}
 	if webhook {
 		values["webhook"] = true

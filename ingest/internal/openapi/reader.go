@@ -21,6 +21,7 @@ const maxHops = 100
 type reader struct {
 	in      *format.Input
 	api     string
+	root    place
 	records graph.Records
 	err     error // the first fault
 
@@ -28,6 +29,9 @@ type reader struct {
 	named   map[*tree.Node]string // the URNs of schemas
 	schemas []schema
 	taken   map[string]bool // URNs, and warnings given
+
+	shapes   int          // written so far
+	inlining []*tree.Node // the parts of schemas that are being written out
 }
 
 // place is a node with the file that its references start from.

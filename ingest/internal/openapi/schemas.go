@@ -115,6 +115,7 @@ func (r *reader) addSchemas() {
 			Description: cmp.Or(s.Get("description").Prose(), s.Get("title").Prose()),
 			Properties: graph.NewProperties(map[string]any{
 				"fields": fields(s.Node), "required": s.Get("required").Texts(), "deprecated": flag(s.Get("deprecated")),
+				"contract": r.shape(s.place, s.name),
 			}),
 		})
 	}
