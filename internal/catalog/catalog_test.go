@@ -12,12 +12,20 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest"
+	"github.com/sextant/sextant/internal/testenv"
 	"github.com/sextant/sextant/search"
 )
 
-func open(t *testing.T, dir string) *Catalog {
+// onEachEngine runs a test with the options of an empty store of each kind.
+func onEachEngine(t *testing.T, test func(*testing.T, Options)) {
+	t.Parallel()
+	t.Run("sqlite", func(t *testing.T) { test(t, Options{Dir: t.TempDir()}) })
+	t.Run("postgres", func(t *testing.T) { test(t, Options{Dir: t.TempDir(), Database: testenv.Postgres(t)}) })
+}
+
+func open(t *testing.T, o Options) *Catalog {
 	t.Helper()
-	c, err := Open(t.Context(), Options{Dir: dir})
+	c, err := Open(t.Context(), o)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -60,110 +68,118 @@ func expect(t *testing.T, c *Catalog, name string, there bool) {
 }
 
 func TestOpenersOfOneFolderSeeEachOtherAndTakeOver(t *testing.T) {
-	for _, dir := range []string{t.TempDir(), filepath.Join(t.TempDir(), strings.Repeat("long", 30))} {
-		owner, other := open(t, dir), open(t, dir)
-		commit(t, owner, tables("a", "orders"))
-		expect(t, owner, "orders", true)
-		expect(t, other, "orders", true)
-		if other.owner.held() != nil {
-			t.Fatal("two own the index")
-		}
-		commit(t, other, tables("a", "payments"))
-		expect(t, other, "payments", true)
-		expect(t, owner, "orders", false)
+	onEachEngine(t, func(t *testing.T, o Options) {
+		for _, o.Dir = range []string{o.Dir, filepath.Join(o.Dir, strings.Repeat("long", 30))} {
+			owner, other := open(t, o), open(t, o)
+			commit(t, owner, tables("a", "orders"))
+			expect(t, owner, "orders", true)
+			expect(t, other, "orders", true)
+			if other.owner.held() != nil {
+				t.Fatal("two own the index")
+			}
+			commit(t, other, tables("a", "payments"))
+			expect(t, other, "payments", true)
+			expect(t, owner, "orders", false)
 
-		if err := owner.Close(); err != nil {
-			t.Fatal(err)
+			if err := owner.Close(); err != nil {
+				t.Fatal(err)
+			}
+			commit(t, other, tables("b", "refunds"))
+			expect(t, other, "refunds", true)
+			expect(t, other, "payments", true)
 		}
-		commit(t, other, tables("b", "refunds"))
-		expect(t, other, "refunds", true)
-		expect(t, other, "payments", true)
-	}
+	})
 }
 
 func TestOutcomeCountsAndARepeatWritesNothing(t *testing.T) {
-	c := open(t, t.TempDir())
-	commit(t, c, tables("a", "x", "y", "z"))
-	next := tables("a", "x", "y", "v", "w")
-	next.Batch.Entities[0].Description = "changed"
-	if got := commit(t, c, next); got.Entities != (Tally{Added: 2, Changed: 1, Removed: 1}) || got.Revision != 2 {
-		t.Errorf("got %+v", got)
-	}
-	before := c.current.Load().position
-	if got := commit(t, c, next); !got.Unchanged() || c.current.Load().position != before {
-		t.Errorf("a repeat gave %+v at %v", got, c.current.Load().position)
-	}
+	onEachEngine(t, func(t *testing.T, o Options) {
+		c := open(t, o)
+		commit(t, c, tables("a", "x", "y", "z"))
+		next := tables("a", "x", "y", "v", "w")
+		next.Batch.Entities[0].Description = "changed"
+		if got := commit(t, c, next); got.Entities != (Tally{Added: 2, Changed: 1, Removed: 1}) || got.Revision != 2 {
+			t.Errorf("got %+v", got)
+		}
+		before := c.current.Load().position
+		if got := commit(t, c, next); !got.Unchanged() || c.current.Load().position != before {
+			t.Errorf("a repeat gave %+v at %v", got, c.current.Load().position)
+		}
+	})
 }
 
 func TestOneBadImportFailsItsWholeCommit(t *testing.T) {
-	c := open(t, t.TempDir())
-	bad := errors.New("bad")
-	if _, err := c.Commit(t.Context(), tables("a", "orders"), ingest.Import{Err: bad}); !errors.Is(err, bad) {
-		t.Fatalf("got %v", err)
-	}
-	expect(t, c, "orders", false)
+	onEachEngine(t, func(t *testing.T, o Options) {
+		c := open(t, o)
+		bad := errors.New("bad")
+		if _, err := c.Commit(t.Context(), tables("a", "orders"), ingest.Import{Err: bad}); !errors.Is(err, bad) {
+			t.Fatalf("got %v", err)
+		}
+		expect(t, c, "orders", false)
+	})
 }
 
 func TestConcurrentUpdatesLoseNothing(t *testing.T) {
-	dir := t.TempDir()
-	catalogs := []*Catalog{open(t, dir), open(t, dir)}
-	commit(t, catalogs[0], tables("a", "counter"))
-	expect(t, catalogs[0], "counter", true)
-	count := func(s *Snapshot) int {
-		n, _ := strconv.Atoi(s.State(s.Lookup("table:counter"), "n"))
-		return n
-	}
-	var wg sync.WaitGroup
-	for i := range 40 {
-		wg.Go(func() {
-			c, name := catalogs[i%2], fmt.Sprint("added", i)
-			_, err := c.Update(t.Context(), func(s *Snapshot) ([]ingest.Import, error) {
-				im := tables("", name)
-				im.Batch.States = []graph.State{{URN: "table:counter", Key: "n", Value: strconv.Itoa(count(s) + 1)}}
-				return []ingest.Import{im}, nil
+	onEachEngine(t, func(t *testing.T, o Options) {
+		catalogs := []*Catalog{open(t, o), open(t, o)}
+		commit(t, catalogs[0], tables("a", "counter"))
+		expect(t, catalogs[0], "counter", true)
+		count := func(s *Snapshot) int {
+			n, _ := strconv.Atoi(s.State(s.Lookup("table:counter"), "n"))
+			return n
+		}
+		var wg sync.WaitGroup
+		for i := range 40 {
+			wg.Go(func() {
+				c, name := catalogs[i%2], fmt.Sprint("added", i)
+				_, err := c.Update(t.Context(), func(s *Snapshot) ([]ingest.Import, error) {
+					im := tables("", name)
+					im.Batch.States = []graph.State{{URN: "table:counter", Key: "n", Value: strconv.Itoa(count(s) + 1)}}
+					return []ingest.Import{im}, nil
+				})
+				if err != nil {
+					t.Error(err)
+				}
+				expect(t, c, name, true)
 			})
-			if err != nil {
-				t.Error(err)
-			}
-			expect(t, c, name, true)
-		})
-	}
-	wg.Wait()
-	s, err := open(t, dir).Snapshot(t.Context())
-	if err != nil || count(s) != 40 || s.Counts().Entities != 41 {
-		t.Fatalf("counted %d with %d entities, %v", count(s), s.Counts().Entities, err)
-	}
-	if err := catalogs[0].Check(t.Context()); err != nil {
-		t.Error(err)
-	}
+		}
+		wg.Wait()
+		s, err := open(t, o).Snapshot(t.Context())
+		if err != nil || count(s) != 40 || s.Counts().Entities != 41 {
+			t.Fatalf("counted %d with %d entities, %v", count(s), s.Counts().Entities, err)
+		}
+		if err := catalogs[0].Check(t.Context()); err != nil {
+			t.Error(err)
+		}
+	})
 }
 
 func TestOriginRemembersItsFiles(t *testing.T) {
-	dir := t.TempDir()
-	file := filepath.Join(dir, "file")
-	if err := os.WriteFile(file, []byte("a"), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	im := tables("a", "orders")
-	im.Format, im.Files = "jsonl", []string{file}
-	commit(t, open(t, dir), im)
-	s, err := open(t, dir).Snapshot(t.Context())
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, step := range []struct {
-		do                func() error
-		modified, missing int
-	}{
-		{func() error { return nil }, 0, 0},
-		{func() error { return os.WriteFile(file, []byte("ab"), 0o600) }, 1, 0},
-		{func() error { return os.Remove(file) }, 0, 1},
-	} {
-		if err := step.do(); err != nil {
+	onEachEngine(t, func(t *testing.T, o Options) {
+		file := filepath.Join(o.Dir, "file")
+		if err := os.WriteFile(file, []byte("a"), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if modified, missing := s.Origin("a").Changed(); len(modified) != step.modified || len(missing) != step.missing {
-			t.Errorf("modified %v and missing %v, want %d and %d", modified, missing, step.modified, step.missing)
+		im := tables("a", "orders")
+		im.Format, im.Files = "jsonl", []string{file}
+		commit(t, open(t, o), im)
+		s, err := open(t, o).Snapshot(t.Context())
+		if err != nil {
+			t.Fatal(err)
 		}
-	}
+		for _, step := range []struct {
+			do                func() error
+			modified, missing int
+		}{
+			{func() error { return nil }, 0, 0},
+			{func() error { return os.WriteFile(file, []byte("ab"), 0o600) }, 1, 0},
+			{func() error { return os.Remove(file) }, 0, 1},
+		} {
+			if err := step.do(); err != nil {
+				t.Fatal(err)
+			}
+			if modified, missing := s.Origin("a").Changed(); len(modified) != step.modified || len(missing) != step.missing {
+				t.Errorf("modified %v and missing %v, want %d and %d", modified, missing, step.modified, step.missing)
+			}
+		}
+	})
 }

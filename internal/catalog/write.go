@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"sync"
 	"time"
@@ -122,7 +123,9 @@ func (c *Catalog) commitGroup(ctx context.Context, group []*write) {
 			w.done, w.err = true, cmp.Or(w.err, err)
 		}
 	}()
-	err = c.commit(ctx, group)
+	if err = c.commit(ctx, group); errors.Is(err, ErrUnavailable) {
+		err = fmt.Errorf("%w; the write was stored whole or not at all, so send it again shortly", err)
+	}
 }
 
 func (c *Catalog) commit(ctx context.Context, group []*write) error {

@@ -25,7 +25,8 @@ type lineageReply struct {
 		Retriable    int `json:"retriable"`
 		NonRetriable int `json:"non_retriable"`
 	} `json:"summary"`
-	Failed []failedEvent `json:"failed_events"`
+	Failed   []failedEvent `json:"failed_events"`
+	Revision int64         `json:"revision"`
 }
 
 type failedEvent struct {
@@ -77,7 +78,10 @@ func (s server) storeEvents(c *gin.Context, events ingest.Events) {
 	if failed > 0 {
 		r.Status = "partial_success"
 	}
-	_, err := space(c).Catalog.Commit(c.Request.Context(), events.Import)
+	outcomes, err := space(c).Catalog.Commit(c.Request.Context(), events.Import)
+	if err == nil {
+		r.Revision = outcomes[0].Revision
+	}
 	s.respond(c, r, err)
 }
 

@@ -79,6 +79,11 @@ func (s server) respond(c *gin.Context, body any, err error) {
 		refuse(c, http.StatusForbidden, "forbidden_scope", "%v", err)
 		return
 	}
+	if errors.Is(err, catalog.ErrUnavailable) {
+		c.Header("Retry-After", "1")
+		refuse(c, http.StatusServiceUnavailable, "unavailable", "%v", err)
+		return
+	}
 	if c.Request.Context().Err() == nil {
 		s.Log.Error("request failed", "path", c.Request.URL.Path, "error", err)
 	}

@@ -59,7 +59,7 @@ func Handler(o Options) http.Handler {
 	router.Use(s.recovering)
 
 	for _, r := range s.routes() {
-		router.Handle(r.Method, r.Path, append(s.guards(r), r.Handle)...)
+		router.Handle(r.Method, r.Path, append(s.guards(r), s.freshen, r.Handle)...)
 	}
 	router.NoRoute(o.Access.checkHost, o.Access.checkOrigin, func(c *gin.Context) {
 		refuse(c, http.StatusNotFound, "not_found", "there is no %s; MCP is at /mcp, and REST under /v1, such as /v1/status", c.Request.URL.Path)
