@@ -35,11 +35,11 @@ func environment(home string) []string {
 
 // user runs commands that share a home folder, and so a data folder.
 type user struct {
-	t   *testing.T
+	t   testing.TB
 	env []string
 }
 
-func newUser(t *testing.T) *user { return &user{t, environment(t.TempDir())} }
+func newUser(t testing.TB) *user { return &user{t, environment(t.TempDir())} }
 
 func (u *user) check(err error) {
 	u.t.Helper()
