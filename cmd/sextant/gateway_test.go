@@ -32,7 +32,7 @@ func (u *user) front(servers object, more ...string) {
 	u.run("", "sync")
 }
 
-func nodeServer(t *testing.T, name string) string {
+func nodeServer(t testing.TB, name string) string {
 	return testenv.Node(t, "@modelcontextprotocol", "server-"+name, "dist", "index.js")
 }
 

@@ -25,7 +25,7 @@ func TestLineageRoutes(t *testing.T) {
 
 	expect(t, do(h, many, "[7,"+loadEvent+"]"), 200, `"partial_success","summary":{"received":2,"successful":1,"failed":1,"retriable":0,"non_retriable":1},"failed_events":[{"index":0`)
 	expect(t, do(h, one, zip(loadEvent), "Content-Encoding", "gzip"), 200, `"success"`)
-	expect(t, do(h, many, "["+loadEvent+"]"), 200, `{"status":"success","summary":{"received":1,"successful":1,"failed":0,"retriable":0,"non_retriable":0},"failed_events":[]}`)
+	expect(t, do(h, many, "["+loadEvent+"]"), 200, `{"status":"success","summary":{"received":1,"successful":1,"failed":0,"retriable":0,"non_retriable":0},"failed_events":[],"revision":1}`)
 	expect(t, do(h, "GET /v1/status", ""), 200, `"revision":1,"entities":7`)
 }
 
