@@ -2,14 +2,24 @@ package graph
 
 import "slices"
 
+// heldEntity is a record, with room for the list of a name that only one origin describes.
+type heldEntity struct {
+	Entity
+	alone [1]Assertion
+}
+
 func (e *Editor) add(f Facts) {
 	stamp := new(f.Stamp)
 	subjects := make([]uint32, 0, f.Len())
-	for _, entity := range f.Entities {
-		id := e.named(entity.URN)
-		s := e.own(id)
-		s.facts = append(s.facts, Assertion{&entity, stamp})
-		for _, name := range claims(&entity) {
+	for i, number := range e.g.names.internEntities(f.Entities) {
+		id, held := e.placed(ID(number)), e.records.next()
+		held.Entity, held.alone[0] = f.Entities[i], Assertion{&held.Entity, stamp}
+		if s := e.own(id); len(s.facts) == 0 {
+			s.facts = held.alone[:]
+		} else {
+			s.facts = append(s.facts, held.alone[0])
+		}
+		for _, name := range claims(&held.Entity) {
 			r := e.rare(e.named(name))
 			r.claimants = append(r.claimants, id)
 		}

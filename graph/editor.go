@@ -3,6 +3,7 @@ package graph
 import (
 	"maps"
 	"slices"
+	"sync"
 	"sync/atomic"
 )
 
@@ -15,6 +16,9 @@ type Editor struct {
 	id      uint64
 	touched []ID // slots that this editor has copied
 	pending [][]pendingEdge
+	renamed []ID // entities that have a new Name
+	slots   supply[slot]
+	records supply[heldEntity]
 }
 
 // Edit starts a new version of g, which itself stays as it is.
@@ -51,23 +55,49 @@ func (e *Editor) SetState(s State) {
 func (e *Editor) Done(revision int64) *Graph {
 	e.fileEdges()
 	e.resolve()
+	var naming sync.WaitGroup
+	naming.Go(func() {
+		e.g.names.addNamed(e.g, slices.DeleteFunc(e.renamed, func(id ID) bool { return e.g.Entity(id) == nil }))
+	})
 	e.recount()
+	naming.Wait()
 	e.g.revision = revision
 	return e.g
 }
 
 // named returns the ID of a name, and gives it a slot if it has none.
-func (e *Editor) named(name string) ID {
-	id := e.g.names.intern(name)
-	if e.g.slots.Get(int(id)) == nil {
-		e.g.slots.Set(int(id), &slot{name: name, editor: e.id, rare: noRare})
-		e.touched = append(e.touched, id)
-		if table, _, ok := splitColumn(name); ok {
-			r := e.rare(e.named(table))
-			r.columns = append(r.columns, id)
-		}
+func (e *Editor) named(name string) ID { return e.placed(e.g.names.intern(name)) }
+
+func (e *Editor) placed(id ID) ID {
+	if e.g.slots.Get(int(id)) != nil {
+		return id
+	}
+	s := e.slots.next()
+	*s = slot{name: e.g.names.ids.Text(int32(id)), editor: e.id, rare: noRare}
+	e.g.slots.Set(int(id), s)
+	e.touched = append(e.touched, id)
+	if table, _, ok := splitColumn(s.name); ok {
+		r := e.rare(e.named(table))
+		r.columns = append(r.columns, id)
 	}
 	return id
+}
+
+// supply allocates values together, more of them the more it is asked for. That
+// makes a large graph quicker to build and to collect, and costs a small change nothing.
+type supply[T any] struct {
+	spare []T
+	given int
+}
+
+func (s *supply[T]) next() *T {
+	const most = 64 // any one of them keeps the others in memory
+	if len(s.spare) == 0 {
+		s.spare = make([]T, min(1+s.given/most, most))
+	}
+	v := &s.spare[0]
+	s.spare, s.given = s.spare[1:], s.given+1
+	return v
 }
 
 // own returns a name's slot, copied first if earlier versions share it.

@@ -71,7 +71,7 @@ func (e *Editor) mergeRecord(head ID, names []ID) {
 func (e *Editor) setMerged(id ID, merged *Entity, members []ID) {
 	s := e.g.slot(id)
 	if merged != nil && (s.merged == nil || s.merged.Name != merged.Name) {
-		e.g.names.addNamed(merged.Name, id)
+		e.renamed = append(e.renamed, id)
 	}
 	if !slices.Equal(s.members, members) {
 		e.rare(id).members = members

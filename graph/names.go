@@ -7,6 +7,8 @@ import (
 	"sync"
 
 	"github.com/RoaringBitmap/roaring/v2"
+
+	"github.com/sextant/sextant/graph/internal/intern"
 )
 
 // names is what all versions of a graph share. It only grows, so its lists of
@@ -15,11 +17,11 @@ type names struct {
 	rules Rules
 	same  map[string][]string // rules.Same, from either end
 	seed  maphash.Seed
+	ids   *intern.Table
 
 	mu          sync.RWMutex
 	types       []string
 	typeNumbers map[string]int32
-	ids         map[string]ID
 	// By the hash of an entity's lower-case Name. Most have no namesake, and need no list.
 	firstNamed map[uint64]ID
 	laterNamed map[uint64][]ID
@@ -29,7 +31,7 @@ type names struct {
 func newNames(rules Rules) *names {
 	n := &names{
 		rules: rules, same: map[string][]string{}, seed: maphash.MakeSeed(),
-		typeNumbers: map[string]int32{}, ids: map[string]ID{},
+		typeNumbers: map[string]int32{}, ids: intern.New(),
 		firstNamed: map[uint64]ID{}, laterNamed: map[uint64][]ID{}, byOrigin: map[string]*roaring.Bitmap{},
 	}
 	for _, pair := range rules.Same {
@@ -39,24 +41,23 @@ func newNames(rules Rules) *names {
 	return n
 }
 
-func (n *names) id(name string) ID {
-	n.mu.RLock()
-	defer n.mu.RUnlock()
-	return n.ids[name]
+func (n *names) id(name string) ID { return ID(n.ids.Find(name)) }
+
+func (n *names) intern(name string) ID { return ID(n.ids.Add(name)) }
+
+func (n *names) internEntities(entities []Entity) []int32 {
+	return n.ids.AddAll(len(entities), func(i int) string { return entities[i].URN }, nil)
 }
 
-func (n *names) intern(name string) ID {
-	if id := n.id(name); id != None {
-		return id
-	}
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	id := n.ids[name]
-	if id == None {
-		id = ID(len(n.ids) + 1)
-		n.ids[name] = id
-	}
-	return id
+// internEnds returns each edge's source and then its target. A new name is
+// copied, since it may be part of a text that nothing else needs.
+func (n *names) internEnds(edges []Edge) []int32 {
+	return n.ids.AddAll(2*len(edges), func(i int) string {
+		if i%2 == 0 {
+			return edges[i/2].Source
+		}
+		return edges[i/2].Target
+	}, strings.Clone)
 }
 
 // internType numbers a type of entity or edge, and returns all the types so far by number.
@@ -73,14 +74,25 @@ func (n *names) internType(typ string) (int32, []string) {
 
 func (n *names) hash(name string) uint64 { return maphash.String(n.seed, strings.ToLower(name)) }
 
-func (n *names) addNamed(name string, id ID) {
-	h := n.hash(name)
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	if first := n.firstNamed[h]; first == None {
-		n.firstNamed[h] = id
-	} else if first != id {
-		n.laterNamed[h] = append(n.laterNamed[h], id)
+// addNamed files entities of g under their names.
+func (n *names) addNamed(g *Graph, ids []ID) {
+	var hashes [256]uint64 // few enough that readers hardly wait
+	for some := range slices.Chunk(ids, len(hashes)) {
+		for i, id := range some {
+			hashes[i] = n.hash(g.Entity(id).Name)
+		}
+		n.mu.Lock()
+		if len(n.firstNamed) == 0 {
+			n.firstNamed = make(map[uint64]ID, len(ids))
+		}
+		for i, id := range some {
+			if first := n.firstNamed[hashes[i]]; first == None {
+				n.firstNamed[hashes[i]] = id
+			} else if first != id {
+				n.laterNamed[hashes[i]] = append(n.laterNamed[hashes[i]], id)
+			}
+		}
+		n.mu.Unlock()
 	}
 }
 

@@ -72,15 +72,8 @@ type plan struct {
 func (g *Graph) newPlan(b Batch) *plan {
 	p := &plan{g: g, origin: cmp.Or(b.Origin, Direct), partial: b.Partial || b.Origin == "",
 		documents: b.Documents, settled: map[Document]bool{}, replaced: map[documentKey]bool{}}
-	p.entities = newWanted(b.Entities, b.Remove.Entities, p.partial, func(e *Entity) factKey {
-		return factKey{subject: g.names.intern(e.URN)}
-	})
-	names := recentNames{find: g.names.intern}
-	p.edges = newWanted(b.Edges, b.Remove.Edges, p.partial, func(e *Edge) (k factKey) {
-		k.subject, k.other = names.ends(e)
-		k.typ, _ = g.names.internType(e.Type)
-		return k
-	})
+	p.entities = newWanted(b.Entities, g.entityKeys(b.Entities), g.entityKeys(b.Remove.Entities), p.partial)
+	p.edges = newWanted(b.Edges, g.edgeKeys(b.Edges), g.edgeKeys(b.Remove.Edges), p.partial)
 	for _, d := range b.Documents {
 		p.settled[d], p.replaced[d.key()] = false, true
 	}
@@ -88,6 +81,23 @@ func (g *Graph) newPlan(b Batch) *plan {
 		p.replaced[d.key()] = true
 	}
 	return p
+}
+
+func (g *Graph) entityKeys(entities []Entity) []place {
+	keys := make([]place, len(entities))
+	for i, number := range g.names.internEntities(entities) {
+		keys[i] = place{factKey{subject: ID(number)}, int32(i)}
+	}
+	return keys
+}
+
+func (g *Graph) edgeKeys(edges []Edge) []place {
+	keys, ends := make([]place, len(edges)), g.names.internEnds(edges)
+	for i := range keys {
+		typ, _ := g.names.internType(edges[i].Type)
+		keys[i] = place{factKey{ID(ends[2*i]), ID(ends[2*i+1]), typ}, int32(i)}
+	}
+	return keys
 }
 
 // subjects lists the names under which the batch may replace a fact.

@@ -1,6 +1,9 @@
 package graph
 
-import "slices"
+import (
+	"iter"
+	"slices"
+)
 
 // Walk describes a breadth-first walk.
 type Walk struct {
@@ -110,13 +113,40 @@ func (r *Reach) Via(id ID) ID {
 		return r.Levels[0][0] // without a pass over the edges of id, which may be a hub
 	}
 	via := None
-	for from := range r.graph.Neighbors(id, r.walk.Direction.reversed()) {
+	for from := range r.leadingTo(id, before) {
 		if r.Distance(from) == before && r.passable(from) && (r.walk.Step == nil || r.walk.Step(from, id)) &&
 			(r.graph.Type(id) != "operation" || !r.reachedInPart(from)) && (via == None || r.graph.Compare(from, via) < 0) {
 			via = from
 		}
 	}
 	return via
+}
+
+// leadingTo yields at least those entities of a level from which an edge leads
+// to id. It goes by their edges if they are fewer than its own.
+func (r *Reach) leadingTo(id ID, level int) iter.Seq[ID] {
+	g := r.graph
+	spare := g.Degree(id)
+	for i := 0; i < len(r.Levels[level]) && spare > 0; i++ {
+		spare -= g.Degree(r.Levels[level][i])
+	}
+	return func(yield func(ID) bool) {
+		if spare <= 0 {
+			for from := range g.Neighbors(id, r.walk.Direction.reversed()) {
+				if !yield(from) {
+					return
+				}
+			}
+			return
+		}
+		for _, from := range r.Levels[level] {
+			for to := range g.Neighbors(from, r.walk.Direction) {
+				if to == id && !yield(from) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Path returns a shortest path from a start to id, both included, or nil if

@@ -38,17 +38,14 @@ type wanted[T record[T]] struct {
 	doomed  map[factKey]bool
 }
 
+// place is a record's key, and its position in the batch.
 type place struct {
 	factKey
 	at int32
 }
 
-func newWanted[T record[T]](records, remove []T, partial bool, key func(*T) factKey) *wanted[T] {
+func newWanted[T record[T]](records []T, all, remove []place, partial bool) *wanted[T] {
 	w := &wanted[T]{records: records, partial: partial, settled: make([]bool, len(records)), amended: map[int32]T{}, doomed: map[factKey]bool{}}
-	all := make([]place, len(records))
-	for i := range records {
-		all[i] = place{key(&records[i]), int32(i)}
-	}
 	slices.SortFunc(all, func(a, b place) int { return cmp.Or(a.compare(b.factKey), int(a.at-b.at)) })
 	w.places = all[:0]
 	for _, p := range all {
@@ -59,8 +56,8 @@ func newWanted[T record[T]](records, remove []T, partial bool, key func(*T) fact
 		first := w.places[len(w.places)-1].at
 		w.amended[first], w.settled[p.at] = records[p.at].over(new(w.get(first))), true
 	}
-	for i := range remove {
-		w.doomed[key(&remove[i])] = true
+	for _, p := range remove {
+		w.doomed[p.factKey] = true
 	}
 	return w
 }

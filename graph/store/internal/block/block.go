@@ -1,9 +1,10 @@
 // Package block is the stored form of facts: a few thousand records that share
 // a stamp, packed so that a whole graph is read back in a fraction of a second.
 //
-// A block is a CRC-32C of the rest, a table of distinct strings, and then
-// unsigned varints: the stamp, and the entities, edges and documents, each
-// list after its length and each string as its place in the table.
+// A block is a CRC-32C of the rest, which is in Snappy's block format. Inside
+// is a table of distinct strings, and then unsigned varints: the stamp, and the
+// entities, edges and documents, each list after its length and each string as
+// its place in the table.
 package block
 
 import (
@@ -11,7 +12,9 @@ import (
 	"errors"
 	"hash/crc32"
 	"iter"
-	"time"
+	"slices"
+
+	"github.com/golang/snappy"
 
 	"github.com/sextant/sextant/graph"
 )
@@ -21,6 +24,9 @@ const (
 	maxRecords = 16 << 10
 	maxText    = 4 << 20
 )
+
+// maxRatio is more than Snappy can compress anything by.
+const maxRatio = 32
 
 // ErrDamaged is the error for bytes that [Encode] did not write.
 var ErrDamaged = errors.New("a block of facts is damaged")
@@ -51,37 +57,6 @@ func Encode(f graph.Facts) iter.Seq[[]byte] {
 			}
 		}
 	}
-}
-
-// Decode reads one block.
-func Decode(data []byte) (graph.Facts, error) {
-	if len(data) < 4 || binary.LittleEndian.Uint32(data) != crc32.Checksum(data[4:], castagnoli) {
-		return graph.Facts{}, ErrDamaged
-	}
-	r := reader{data: data[4:]}
-	r.table = readList(&r, func() string {
-		n := r.length()
-		s := string(r.data[:n])
-		r.data = r.data[n:]
-		return s
-	})
-	var f graph.Facts
-	f.Stamp = graph.Stamp{Origin: r.text(), Revision: int64(r.number()), Time: time.UnixMilli(int64(r.number())).UTC()}
-	f.Entities = readList(&r, func() graph.Entity {
-		return graph.Entity{URN: r.text(), Type: r.text(), Name: r.text(), Description: r.text(), Source: r.text(),
-			Properties: graph.Properties(r.text()), Aliases: readList(&r, r.text)}
-	})
-	f.Edges = readList(&r, func() graph.Edge {
-		return graph.Edge{Source: r.text(), Target: r.text(), Type: r.text(), Properties: graph.Properties(r.text())}
-	})
-	f.Documents = readList(&r, func() graph.Document {
-		return graph.Document{Entity: r.text(), Title: r.text(), Body: r.text(), Source: r.text(), SourceID: r.text(),
-			Properties: graph.Properties(r.text())}
-	})
-	if r.failed || len(r.data) > 0 {
-		return graph.Facts{}, ErrDamaged
-	}
-	return f, nil
 }
 
 type writer struct {
@@ -118,57 +93,8 @@ func writeList[T any](w *writer, records []T, write func(T)) []T {
 }
 
 func (w *writer) finish() []byte {
-	data := make([]byte, 4, 4+binary.MaxVarintLen64+len(w.table)+len(w.body))
-	data = binary.AppendUvarint(data, uint64(len(w.places)))
-	data = append(append(data, w.table...), w.body...)
+	plain := slices.Concat(binary.AppendUvarint(nil, uint64(len(w.places))), w.table, w.body)
+	data := append(make([]byte, 4), snappy.Encode(nil, plain)...)
 	binary.LittleEndian.PutUint32(data, crc32.Checksum(data[4:], castagnoli))
 	return data
-}
-
-// reader reads zeros once it has failed, so callers check only at the end.
-type reader struct {
-	data   []byte
-	table  []string
-	failed bool
-}
-
-func (r *reader) number() uint64 {
-	n, size := binary.Uvarint(r.data)
-	if size <= 0 {
-		r.failed, r.data = true, nil
-		return 0
-	}
-	r.data = r.data[size:]
-	return n
-}
-
-// length reads a count of things that take at least a byte each.
-func (r *reader) length() int {
-	n := r.number()
-	if n > uint64(len(r.data)) {
-		r.failed, r.data = true, nil
-		return 0
-	}
-	return int(n)
-}
-
-func (r *reader) text() string {
-	place := r.number()
-	if place >= uint64(len(r.table)) {
-		r.failed = true
-		return ""
-	}
-	return r.table[place]
-}
-
-func readList[T any](r *reader, read func() T) []T {
-	n := r.length()
-	if n == 0 {
-		return nil
-	}
-	items := make([]T, n)
-	for i := range items {
-		items[i] = read()
-	}
-	return items
 }

@@ -1,15 +1,14 @@
 package block
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/golang/snappy"
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/sextant/sextant/graph"
@@ -60,10 +59,13 @@ func TestEveryCutAndFlipIsNoticed(t *testing.T) {
 }
 
 func FuzzDecode(f *testing.F) {
-	f.Add(slices.Collect(Encode(sample(3)))[0][4:])
+	plain, err := snappy.Decode(nil, slices.Collect(Encode(sample(3)))[0][4:])
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Add(plain)
 	f.Fuzz(func(t *testing.T, body []byte) {
-		data := append(binary.LittleEndian.AppendUint32(nil, crc32.Checksum(body, castagnoli)), body...)
-		if facts, err := Decode(data); err == nil && facts.Len() > len(body) {
+		if facts, err := (&buffers{bytes: body}).parse(); err == nil && facts.Len() > len(body) {
 			t.Errorf("%d bytes gave %d records", len(body), facts.Len())
 		}
 	})
