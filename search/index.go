@@ -21,13 +21,12 @@ var errClosed = errors.New("the search index is closed")
 // Index searches one graph. It is safe for concurrent use, but only one Index
 // may have a folder open at a time.
 type Index struct {
-	opts      Options
-	weights   weights
-	dir       string
-	vectors   *vectors // nil if they are off
-	outlines  outlines
-	lessons   lessons
-	scratches sync.Pool
+	opts     Options
+	weights  weights
+	dir      string
+	vectors  *vectors // nil if they are off
+	outlines outlines
+	lessons  lessons
 
 	closing context.Context // ends when Close is called
 	stop    context.CancelFunc

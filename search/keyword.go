@@ -36,9 +36,8 @@ func (m *mark) in(zone int) bool { return m.zones>>(zone*countBits)&maxCount != 
 
 // findWords finds where the words of the query are, and how rare each is.
 func (r *ranking) findWords() error {
-	fields, counted := vocabulary{r.snapshot.Field(fieldWholes)}, r.wholes
+	fields, counted := r.vocabulary(), r.wholes
 	if r.wantsParts {
-		fields = append(fields, r.snapshot.Field(fieldParts))
 		counted.entities += r.parts.entities
 		for zone := range zones {
 			counted.having[zone] += r.parts.having[zone]
@@ -48,11 +47,20 @@ func (r *ranking) findWords() error {
 	fields.expand(r.query, r.w)
 	scale := newScaling(r.w, counted)
 	for _, q := range r.query {
-		r.locate(q, fields, scale)
+		if err := r.locate(q, scale); err != nil {
+			return err
+		}
 		r.weigh(q, counted.entities)
 	}
 	r.weighQuery(rarity(1, counted.entities))
 	return fields.err()
+}
+
+func (r *ranking) vocabulary() vocabulary {
+	if r.wantsParts {
+		return vocabulary{r.snapshot.Field(fieldWholes), r.snapshot.Field(fieldParts)}
+	}
+	return vocabulary{r.snapshot.Field(fieldWholes)}
 }
 
 func (r *ranking) weigh(q *word, entities int) {

@@ -53,8 +53,7 @@ func (r *ranking) findNames() error {
 		parts = nil
 		for _, term := range terms {
 			for i, segment := range r.segments {
-				r.postings = field.Postings(r.postings[:0], i, term)
-				for _, p := range r.postings {
+				for _, p := range field.Postings(nil, i, term) {
 					if id := segment.entities[p.Number]; r.accepts(id) {
 						r.candidate(id).raise(t)
 					} else if id != graph.None && r.class(id).part {

@@ -1,7 +1,9 @@
 package search
 
 import (
+	"errors"
 	"fmt"
+	"iter"
 	"maps"
 	"math"
 	"math/bits"
@@ -58,33 +60,50 @@ func (s *scaling) frequency(counts uint32, lengths *[zones]uint16) (f float32) {
 }
 
 // locate finds a word in each segment. Deleted entities are among those found.
-func (r *ranking) locate(q *word, fields vocabulary, scale scaling) {
+func (r *ranking) locate(q *word, scale scaling) error {
 	terms := slices.Sorted(maps.Keys(q.terms)) // in order, so that sums round alike
 	for _, term := range terms {
 		q.worths = append(q.worths, float32(q.terms[term]))
 	}
-	key := wordKey{fmt.Sprint(terms, q.worths), len(fields), scale}
-	known, found := r.common.get(key), make(wordLists, len(r.segments))
+	key := wordKey{fmt.Sprint(terms, q.worths), r.wantsParts, scale}
+	known := r.common.get(key)
+	q.lists = make([][]occurrence, len(r.segments))
+	var unread []int
 	for i, s := range r.segments {
-		list, ok := known[s.id]
-		if !ok {
-			list = r.read(i, fields, terms, q.worths, &scale)
+		var ok bool
+		if q.lists[i], ok = known[s.id]; !ok {
+			unread = append(unread, i)
 		}
-		found[s.id], q.lists = list, append(q.lists, list)
 	}
-	if fields.err() == nil {
-		r.common.put(key, found, leastRemembered+rememberedPerEntity*len(r.rows))
+	if len(unread) == 0 || len(terms) == 0 {
+		return nil
 	}
+	err := errors.Join(divide(len(unread), func(s *scratch, share iter.Seq[int]) error {
+		fields := r.vocabulary()
+		for i := range share {
+			q.lists[unread[i]] = r.read(s, unread[i], fields, terms, q.worths, &scale)
+		}
+		return fields.err()
+	})...)
+	if err != nil {
+		return err
+	}
+	found := make(wordLists, len(r.segments))
+	for i, s := range r.segments {
+		found[s.id] = q.lists[i]
+	}
+	r.common.put(key, found, leastRemembered+rememberedPerEntity*len(r.rows))
+	return nil
 }
 
 // read decodes the postings of a word's terms in one segment.
-func (r *ranking) read(segment int, fields vocabulary, terms []string, worths []float32, scale *scaling) (list []occurrence) {
+func (r *ranking) read(s *scratch, segment int, fields vocabulary, terms []string, worths []float32, scale *scaling) (list []occurrence) {
 	ids := r.segments[segment].entities
 	for t, term := range terms {
 		for _, f := range fields {
-			r.postings = f.Postings(r.postings[:0], segment, term)
-			more := make([]occurrence, len(r.postings))
-			for i, p := range r.postings {
+			s.postings = f.Postings(s.postings[:0], segment, term)
+			more := make([]occurrence, len(s.postings))
+			for i, p := range s.postings {
 				frequency := worths[t] * scale.frequency(p.Value, &r.briefs[ids[p.Number]].lengths)
 				more[i] = occurrence{p.Number, frequency, uint16(p.Value), uint16(t)}
 			}
@@ -121,8 +140,8 @@ func union(a, b []occurrence, worths []float32) []occurrence {
 }
 
 type wordKey struct {
-	terms  string
-	fields int
+	terms string
+	parts bool
 	scaling
 }
 

@@ -15,7 +15,6 @@ import (
 type ranking struct {
 	Query
 	*view
-	*scratch
 	opts *Options
 	w    *weights
 
@@ -75,11 +74,7 @@ func (x *Index) Search(ctx context.Context, q Query) (Results, error) {
 	if r.view = x.view; r.snapshot == nil || q.Text == "" || ctx.Err() != nil {
 		return Results{Hits: []Hit{}}, ctx.Err()
 	}
-	if r.scratch, _ = x.scratches.Get().(*scratch); r.scratch == nil {
-		r.scratch = &scratch{}
-	}
 	results, err := r.run(&x.outlines)
-	x.scratches.Put(r.scratch) // not after a panic, which may leave sums in it
 	if err != nil {
 		return Results{}, fmt.Errorf("reading the search index (delete %s to have it rebuilt): %w", x.dir, err)
 	}

@@ -2,17 +2,12 @@ package search
 
 import (
 	"cmp"
+	"iter"
+	"math"
 	"slices"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/search/internal/postings"
 )
-
-// scratch is the memory that one search leaves for the next.
-type scratch struct {
-	sums     []sum // by number in a segment; all zero between segments
-	postings []postings.Posting
-}
 
 // contender is an entity with its score for the shortlist.
 type contender struct {
@@ -22,48 +17,65 @@ type contender struct {
 
 // scan scores every entity that has a word of the query. It returns in order the
 // best n that keep allows, and counts by class all that are good enough to be hits.
-//
-// It takes one segment at a time, whose sums fit in the processor's cache, and
-// looks no further at an entity whose sum is too small to matter.
 func (r *ranking) scan(n int, keep func(graph.ID, sum) bool) (ids []graph.ID, confident []int) {
+	var all []contender
 	confident = make([]int, len(r.classes))
-	top := leaders{n: n}
-	const margin = 1.001 // for rounding
-	enough := float32(r.enough * *r.MinConfidence / margin)
-	perGain, perEvidence, name := float32(r.w.keywords*margin), float32(r.w.coverage/r.queryWeight*margin), float32(r.w.nameShare*margin)
-	for i, segment := range r.segments {
-		sums := r.sumWords(i)
-		for number, s := range sums {
-			contends := perGain*s.bm25+perEvidence*s.evidence+name >= top.least
-			if s.evidence < enough && !contends || s.evidence == 0 {
-				continue
-			}
-			id := segment.entities[number]
-			if id == graph.None || !r.accepted[r.briefs[id].class] || !r.underPrefix(id) {
-				continue
-			}
-			if r.confident(s) {
-				confident[r.briefs[id].class]++
-			}
-			if contends && !r.holding[id] && keep(id, s) {
-				top.add(contender{id, r.shortlistScore(id, s)})
-			}
+	for _, found := range divide(len(r.segments), func(s *scratch, segments iter.Seq[int]) *scanner {
+		found := &scanner{ranking: r, scratch: s, keep: keep, top: leaders{n: n}, counts: make([]int, len(r.classes))}
+		for i := range segments {
+			found.segment(i)
 		}
-		clear(sums)
+		return found
+	}) {
+		all = append(all, found.top.all()...)
+		for class, n := range found.counts {
+			confident[class] += n
+		}
 	}
 	for id := range r.holding {
 		if m := r.mark(id); m.score > 0 && keep(id, m.sum) {
-			top.add(contender{id, m.score})
+			all = append(all, contender{id, m.score})
 		}
 	}
-	for _, c := range best(top.all(), n, r.byShortlistScore) {
+	for _, c := range best(all, n, r.byShortlistScore) {
 		ids = append(ids, c.id)
 	}
 	return ids, confident
 }
 
+// scanner takes one segment at a time, whose sums fit in the processor's cache,
+// and looks no further at an entity whose sum is too small to matter.
+type scanner struct {
+	*ranking
+	*scratch
+	keep   func(graph.ID, sum) bool
+	top    leaders
+	counts []int // by class
+}
+
+func (r *scanner) segment(i int) {
+	const margin = 1.001 // for rounding
+	perGain, perEvidence, name := float32(r.w.keywords*margin), float32(r.w.coverage/r.queryWeight*margin), float32(r.w.nameShare*margin)
+	// A gain is never more than its evidence, so one comparison rules out most.
+	floor := min(float32(r.enough**r.MinConfidence/margin), (r.top.least-name)/(perGain+perEvidence))
+	segment, sums := &r.segments[i], r.sumWords(i)
+	for _, number := range r.reaching(sums, max(floor, math.SmallestNonzeroFloat32)) {
+		s, id, class := sums[number], segment.entities[number], segment.classes[number]
+		if id == graph.None || !r.accepted[class] || !r.underPrefix(id) {
+			continue
+		}
+		if r.confident(s) {
+			r.counts[class]++
+		}
+		if perGain*s.bm25+perEvidence*s.evidence+name >= r.top.least && !r.holding[id] && r.keep(id, s) {
+			r.top.add(contender{id, r.shortlistScore(id, s)})
+		}
+	}
+	clear(sums)
+}
+
 // sumWords returns the sums of a segment's entities, or none if it has no word of the query.
-func (r *ranking) sumWords(segment int) []sum {
+func (r *scanner) sumWords(segment int) []sum {
 	if !slices.ContainsFunc(r.query, func(q *word) bool { return len(q.lists[segment]) > 0 }) {
 		return nil
 	}
@@ -77,6 +89,19 @@ func (r *ranking) sumWords(segment int) []sum {
 		}
 	}
 	return sums
+}
+
+// reaching lists the sums that have so much evidence. Which do is past
+// predicting, so the loop has no branch.
+func (r *scanner) reaching(sums []sum, floor float32) []int32 {
+	r.numbers = slices.Grow(r.numbers[:0], len(sums))[:len(sums)]
+	numbers, n := r.numbers, 0
+	least := math.Float32bits(floor) - 1 // positive numbers are in the order of their bits
+	for i := range sums {
+		numbers[n] = int32(i)
+		n += int((least - math.Float32bits(sums[i].evidence)) >> 31)
+	}
+	return numbers[:n]
 }
 
 func (r *ranking) byShortlistScore(a, b contender) int {

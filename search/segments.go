@@ -15,6 +15,7 @@ import (
 type segment struct {
 	id       uint64
 	entities []graph.ID // by number; None if the document is deleted
+	classes  []uint32   // likewise
 	deleted  int
 }
 
@@ -48,8 +49,8 @@ type update struct {
 type freshSegment struct {
 	*segment
 	ids     []graph.ID // the entities whose rows differ
-	rows    []row      // for each of ids, with its class as an index in classes
-	classes []string   // encoded
+	rows    []row      // for each of ids, with its class as an index in encoded
+	encoded []string   // classes
 	strays  []string   // URNs that the graph lacks
 }
 
@@ -64,7 +65,7 @@ func (v *view) read(g *graph.Graph, snapshot *postings.Snapshot) (*update, error
 			u.segments[i] = v.segments[position].without(data.Deleted())
 			continue
 		}
-		u.segments[i] = segment{data.ID, make([]graph.ID, data.Len()), len(data.Deleted())}
+		u.segments[i] = segment{data.ID, make([]graph.ID, data.Len()), make([]uint32, data.Len()), len(data.Deleted())}
 		fresh := &freshSegment{segment: &u.segments[i]}
 		u.fresh = append(u.fresh, fresh)
 		readers.Go(func() error { return fresh.read(data, v, g) })
@@ -101,7 +102,7 @@ func (f *freshSegment) read(data postings.Segment, v *view, g *graph.Graph) erro
 			f.ids, f.rows = append(f.ids, id), append(f.rows, r)
 		}
 	})
-	f.classes = slices.SortedFunc(maps.Keys(classes), func(a, b string) int { return int(classes[a]) - int(classes[b]) })
+	f.encoded = slices.SortedFunc(maps.Keys(classes), func(a, b string) int { return int(classes[a]) - int(classes[b]) })
 	return err
 }
 

@@ -62,16 +62,16 @@ func (v *view) apply(u *update) (texts []uint64) {
 	v.grow(u)
 	t := transfer{view: v, left: map[uint64][]graph.ID{}}
 	for _, f := range u.fresh {
-		for number, id := range f.entities {
-			v.addresses[id] = address{f.id, uint32(number)}
-		}
-		classes := make([]uint32, len(f.classes))
-		for i, encoded := range f.classes {
+		classes := make([]uint32, len(f.encoded))
+		for i, encoded := range f.encoded {
 			classes[i] = v.intern(encoded)
 		}
 		for i, r := range f.rows {
 			r.class = classes[r.class]
 			t.set(f.ids[i], r)
+		}
+		for number, id := range f.entities {
+			v.addresses[id], f.classes[number] = address{f.id, uint32(number)}, v.briefs[id].class
 		}
 	}
 	for _, id := range u.gone {

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"os"
 	"sync"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
@@ -30,7 +31,8 @@ type app struct {
 	server, namespace string
 	remote            *client.Client // nil unless the command works on a server
 
-	started bool // the command line has been accepted
+	serves  atomic.Bool // the command is a long-lived one
+	started bool        // the command line has been accepted
 }
 
 func (a *app) demoFlag(cmd *cobra.Command) {

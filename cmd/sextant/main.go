@@ -31,9 +31,9 @@ func run() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	go paceCollector(ctx)
 
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	go paceCollector(ctx, &a.serves)
 	cmd, err := a.root().ExecuteContextC(ctx)
 	if err == nil {
 		return 0

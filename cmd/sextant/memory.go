@@ -5,6 +5,7 @@ import (
 	"os"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync/atomic"
 	"time"
 )
 
@@ -15,9 +16,9 @@ const (
 	// Up to this size it may grow faster, since each collection slows the calls that meet it.
 	roomyHeap     = 240 << 20
 	mostGCPercent = 400
-	// At the start most that is allocated is the graph, and stays, so collecting would only delay it.
-	starting          = 4 * time.Second
-	startingGCPercent = 150
+	// While a server starts, most that it allocates is the graph, and stays, so collecting would only delay it.
+	starting          = 6 * time.Second
+	startingGCPercent = 300
 
 	memoryCheck = time.Second / 4
 	quietBytes  = 1 << 20  // allocating less between checks is being idle
@@ -25,13 +26,13 @@ const (
 )
 
 // paceCollector suits the collector to the size of the heap until ctx ends, unless GOGC is set.
-func paceCollector(ctx context.Context) {
+func paceCollector(ctx context.Context, serving *atomic.Bool) {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
 	for start, tick := time.Now(), time.Tick(memoryCheck); ; {
 		least := leastGCPercent
-		if time.Since(start) < starting {
+		if serving.Load() && time.Since(start) < starting {
 			least = startingGCPercent
 		}
 		roomy := int(100*roomyHeap/(metric("/gc/heap/live:bytes")+1)) - 100

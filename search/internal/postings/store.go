@@ -32,11 +32,12 @@ const (
 
 // Store is an index. Its methods take turns, but its snapshots may be read at any time.
 type Store struct {
-	engine  *scorch.Scorch
-	queue   *index.AnalysisQueue
-	dir     string
-	version string
-	saved   chan error // tells when the last batch is on disk; nil if it is
+	engine   *scorch.Scorch
+	queue    *index.AnalysisQueue
+	prefixes *prefixes
+	dir      string
+	version  string
+	saved    chan error // tells when the last batch is on disk; nil if it is
 }
 
 // Open opens the index in dir, or makes one in memory if dir is "". One that is
@@ -58,6 +59,7 @@ func Open(dir, version string, discarded func(error)) (*Store, error) {
 }
 
 func (s *Store) open() (err error) {
+	s.prefixes = newPrefixes()
 	_, absent := os.Stat(s.dir)
 	engine, err := scorch.NewScorch(scorch.Name, map[string]any{
 		"path": s.dir, "unsafe_batch": true, "bolt_timeout": "5s",
