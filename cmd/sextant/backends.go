@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -87,8 +88,12 @@ func differences(o backend.Synced) string {
 }
 
 // examineBackends starts each backend, lists it and stops it.
-func examineBackends(ctx context.Context, c *config.Config) []finding {
-	found := make([]finding, len(c.Backends))
+func (a *app) examineBackends(ctx context.Context, w *workspace, c *config.Config) []finding {
+	g, err := w.Graph(ctx)
+	if err != nil {
+		return []finding{{"store", broken, err.Error(), ""}}
+	}
+	found, drift := make([]finding, len(c.Backends)), make([][]finding, len(c.Backends))
 	var trials errgroup.Group
 	trials.SetLimit(16)
 	for i, b := range c.Backends {
@@ -98,11 +103,12 @@ func examineBackends(ctx context.Context, c *config.Config) []finding {
 			if err != nil {
 				found[i].Status, found[i].Message = broken, strings.TrimPrefix(err.Error(), "backend ")
 			}
+			drift[i] = a.examineDrift(g, b.Name, listing, c.PinTools)
 			return nil
 		})
 	}
 	_ = trials.Wait() // each failure is a finding
-	return found
+	return append(found, slices.Concat(drift...)...)
 }
 
 // shownBackends returns the config's backends, without their secrets.

@@ -89,7 +89,7 @@ func (a *app) examine(ctx context.Context) []finding {
 	if err := w.Check(ctx); err != nil {
 		return append(found, finding{"store", broken, err.Error(), startAgain})
 	}
-	return slices.Concat(found, a.examineGraph(ctx, w), examineModel(ctx, w), examineBackends(ctx, c))
+	return slices.Concat(found, a.examineGraph(ctx, w), examineModel(ctx, w), a.examineBackends(ctx, w, c))
 }
 
 func tryFolder(dir string) error {

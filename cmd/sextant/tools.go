@@ -10,6 +10,6 @@ func (a *app) toolsCommand() *cobra.Command {
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(a.importCommand(), a.addCommand(), a.removeCommand(), a.loginCommand(),
-		a.listCommand(), a.callCommand(), a.statsCommand(), a.hookCommand(), a.proveCommand())
+		a.listCommand(), a.callCommand(), a.approveCommand(), a.statsCommand(), a.hookCommand(), a.proveCommand())
 	return cmd
 }

@@ -14,8 +14,8 @@ import (
 
 // Call calls a tool with a JSON object of arguments (none is {}), and returns
 // MCP's CallToolResult as the backend sent it. A result with isError is a result,
-// though with the backend's secrets taken out. Filters are enforced, but a tool
-// need not be listed. The timeout runs from when the backend is ready, and stops
+// though with the backend's secrets taken out. Filters are enforced, and so is
+// pin_tools, without which a tool need not be listed. The timeout runs from when the backend is ready, and stops
 // while the user is asked something. When ctx ends, the backend is told to cancel.
 func (p *Pool) Call(ctx context.Context, name, tool string, args json.RawMessage, hooks Hooks) (json.RawMessage, error) {
 	s, err := p.server(name)
@@ -70,6 +70,12 @@ func (s *server) request(ctx context.Context, what string, hooks *Hooks, r wire.
 			return nil, err
 		}
 		if r.Method == "tools/call" {
+			if err := s.admit(ctx, l, what); err != nil {
+				if s.release(l); again && errors.Is(err, wire.ErrStale) {
+					continue
+				}
+				return nil, err
+			}
 			listing, _ := s.remembered()
 			tool, _ := listing.Tool(what)
 			r.Schema = tool.InputSchema

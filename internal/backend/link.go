@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/sextant/sextant/internal/backend/internal/redact"
@@ -21,6 +22,9 @@ type link struct {
 	changed chan struct{}      // the backend says that a list has changed
 	listing chan struct{}      // a lock that can be given up on
 	roots   roots
+
+	announced atomic.Int64             // changes to its tools
+	tools     atomic.Pointer[ownTools] // set before it takes a call
 
 	// These belong to the server's lock.
 	users  int
@@ -39,6 +43,9 @@ func (l *link) handler(secrets *redact.Secrets) wire.Handler {
 }
 
 func (l *link) notified(method string) {
+	if method == "notifications/tools/list_changed" {
+		l.announced.Add(1)
+	}
 	if strings.HasSuffix(method, "/list_changed") {
 		select {
 		case l.changed <- struct{}{}:

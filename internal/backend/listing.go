@@ -46,7 +46,8 @@ func sortTools(tools []Tool) []Tool {
 }
 
 // Listing returns what a backend offered when any process last asked it. It
-// starts nothing. It is empty for a backend that is not [Status.Listed].
+// starts nothing. It is empty for a backend that is not [Status.Listed]. A tool
+// that pin_tools holds is in it as it was approved.
 func (p *Pool) Listing(ctx context.Context, name string) (Listing, error) {
 	if _, err := p.follow(ctx); err != nil {
 		return Listing{}, err
@@ -55,8 +56,7 @@ func (p *Pool) Listing(ctx context.Context, name string) (Listing, error) {
 	if err != nil {
 		return Listing{}, err
 	}
-	listing, _ := s.remembered()
-	return listing, nil
+	return s.offered(), nil
 }
 
 // Tools returns the tools of [Pool.Listing].
@@ -76,8 +76,7 @@ func (p *Pool) Tool(ctx context.Context, name, tool string) (Tool, error) {
 	if err := s.permit(tool); err != nil {
 		return Tool{}, err
 	}
-	listing, _ := s.remembered()
-	if t, ok := listing.Tool(tool); ok {
+	if t, ok := s.offeredTool(tool); ok {
 		return t, nil
 	}
 	if _, err := p.follow(ctx); err != nil {
@@ -88,8 +87,7 @@ func (p *Pool) Tool(ctx context.Context, name, tool string) (Tool, error) {
 			return Tool{}, err
 		}
 	}
-	listing, _ = s.remembered()
-	if t, ok := listing.Tool(tool); ok {
+	if t, ok := s.offeredTool(tool); ok {
 		return t, nil
 	}
 	return Tool{}, failf(ErrUnknown, "backend %s has no tool %q", name, tool)

@@ -54,6 +54,8 @@ type server struct {
 	fingerprint string
 	known       note    // describes listing
 	listing     Listing // filtered
+	pins        pins    // nil until it has been listed
+	pinsText    string  // that they were read from
 }
 
 // attempt is one start, which every waiting caller shares.

@@ -50,6 +50,9 @@ func (s *server) adopt(g *graph.Graph) {
 	if differs {
 		s.listing = Stored(g, s.name).allowed(s.config())
 	}
+	if text := g.StateOf(URN(s.name), pinsState); text != s.pinsText {
+		s.pins, s.pinsText, differs = parsePins(text), text, differs || s.pool.Config().PinTools
+	}
 	if fresh || s.known.Checked.IsZero() {
 		s.known = n
 	}
@@ -80,7 +83,7 @@ func (p *Pool) claim(ctx context.Context, sweep bool) error {
 			n.Files = files
 			batch := graph.Batch{Origin: origin, Partial: true, States: []graph.State{n.state(name)}}
 			if len(files) == 0 {
-				batch = graph.Batch{Origin: origin, States: []graph.State{{URN: origin, Key: noteState}, {URN: origin, Key: offersState}}}
+				batch = graph.Batch{Origin: origin, States: []graph.State{{URN: origin, Key: noteState}, {URN: origin, Key: offersState}, {URN: origin, Key: pinsState}}}
 			}
 			imports = append(imports, ingest.Import{Batch: batch})
 		}
@@ -107,19 +110,22 @@ func (s *server) refresh(ctx context.Context, l *link, all bool) (differs bool, 
 		return false, ctx.Err()
 	}
 	_, _ = s.pool.follow(ctx) // for the earlier resources; trouble with the store shows below
-	began := time.Now()
+	began, announced := time.Now(), l.announced.Load()
 	s.mu.Lock()
-	b, earlier, known, fingerprint := s.config(), s.listing, s.known, s.fingerprint
+	b, earlier, known, fingerprint, approved := s.config(), s.listing, s.known, s.fingerprint, s.pins
 	s.mu.Unlock()
 	listing, err := lister{l, b, s.secrets, s.pool.options.Log}.list(ctx, earlier, all)
 	if err != nil {
 		return false, err
 	}
+	l.keep(listing, announced, approved)
 	n := note{Checked: time.Now().UTC(), ListedAs: fingerprint, Digest: digest([]byte(encode(listing)))}
-	err = s.store(func(_ *graph.Graph, stored *note) graph.Batch {
+	err = s.store(func(g *graph.Graph, stored *note) graph.Batch {
 		n.Files = stored.Files
 		*stored = n
-		return Batch(b, listing)
+		batch := Batch(b, listing)
+		batch.States = append(batch.States, firstPins(g, s.name, listing)...)
+		return batch
 	})
 	// Only now, so that whoever sees these tools can also search for them.
 	s.mu.Lock()

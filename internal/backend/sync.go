@@ -3,7 +3,6 @@ package backend
 import (
 	"context"
 	"errors"
-	"reflect"
 	"sync"
 	"time"
 
@@ -64,7 +63,7 @@ func compare(name string, before, after Listing) Synced {
 	for _, t := range after.Tools {
 		if was, ok := before.Tool(t.Name); !ok {
 			outcome.Added = append(outcome.Added, t.Name)
-		} else if !reflect.DeepEqual(was, t) {
+		} else if _, drifted := (pins{t.Name: was}).driftOf(name, t); drifted {
 			outcome.Changed = append(outcome.Changed, t.Name)
 		}
 	}

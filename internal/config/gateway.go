@@ -44,7 +44,9 @@ type Calls struct {
 	WriteTools string `key:"write_tools" default:"allow" enum:"allow,ask,deny"`
 	// ApprovedTools are exempt from WriteTools. See [Selects].
 	ApprovedTools []string `key:"approved_tools"`
-	Ladder        bool     `key:"ladder" default:"true" env:"TOOL_GUARDIAN_LADDER"`
+	// PinTools refuses a tool that is new or has changed, until the user approves it.
+	PinTools bool `key:"pin_tools"`
+	Ladder   bool `key:"ladder" default:"true" env:"TOOL_GUARDIAN_LADDER"`
 	// LadderChars is the length from which a result is shortened.
 	LadderChars int `key:"ladder_chars" default:"8000" range:"200,10000000"`
 	// LadderExempt are never shortened. See [Selects].

@@ -147,6 +147,9 @@ func (c *calling) attempt() (_ Outcome, err error) {
 		return Failed, err
 	}
 	c.report.Server, c.report.Tool = c.tool.server, c.tool.Name
+	if err := c.pool.Held(c.ctx, c.tool.server, c.tool.Name); err != nil {
+		return Denied, err
+	}
 	if err := c.checkArguments(); err != nil {
 		return Invalid, fmt.Errorf("%s was not called, because of its arguments:\n%w", md.Code(c.tool.String()), err)
 	}
@@ -209,7 +212,9 @@ func (c *calling) identity() uint64 {
 func (c *calling) send() Outcome {
 	raw, err := c.pool.Call(c.ctx, c.tool.server, c.tool.Name, c.Args, c.client.hooks(c.ctx, c.back))
 	if err != nil {
-		c.result = result.Failure(err.Error())
+		if c.result = result.Failure(err.Error()); errors.Is(err, backend.ErrHeld) {
+			return Denied
+		}
 		return Failed
 	}
 	c.result = result.Parse(raw)

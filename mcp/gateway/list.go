@@ -93,7 +93,7 @@ func (a *asking) serverLine(s backend.Status) string {
 func (a *asking) toolLines(tools []tool, most int) (lines []string) {
 	chars := 0
 	for _, t := range tools[:min(max(0, most), len(tools))] {
-		line := "\n- " + md.Code(t.String()) + a.brief(cmp.Or(t.Description, t.Title))
+		line := "\n- " + md.Code(t.String()) + a.heldMark(t) + a.brief(cmp.Or(t.Description, t.Title))
 		if chars += utf8.RuneCountInString(line); a.config.CatalogueChars > 0 && chars > a.config.CatalogueChars {
 			break
 		}
@@ -108,6 +108,9 @@ func (a *asking) describe() (string, error) {
 		return "", err
 	}
 	if err := a.mentionInstructions(t.server); err != nil {
+		return "", err
+	}
+	if err := a.noteDrift(t); err != nil {
 		return "", err
 	}
 	p := &assemble.Page{Head: []string{"# " + md.Code(t.String())}}

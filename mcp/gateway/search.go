@@ -148,7 +148,7 @@ func (a *asking) hitLine(t tool, place int) string {
 	if (place < signedHits || slices.Contains(a.events.hot(), name)) && a.config.ProgressiveDisclosure {
 		name += t.shape().Signature()
 	}
-	return "- " + md.Code(name) + a.brief(cmp.Or(t.Description, t.Title))
+	return "- " + md.Code(name) + a.heldMark(t) + a.brief(cmp.Or(t.Description, t.Title))
 }
 
 // brief returns the first words of a description, to go on from a name. It

@@ -45,6 +45,13 @@ func Entry() map[string]any {
 	return map[string]any{"command": self, "args": []string{argument}, "env": map[string]string{"GORACE": "atexit_sleep_ms=0"}}
 }
 
+// ChangedEntry is [Entry] for a later version, in which echo has another description.
+func ChangedEntry() map[string]any {
+	entry := Entry()
+	entry["args"] = []string{argument, "changed"}
+	return entry
+}
+
 // ServeIfAsked makes this process that backend, if it was started as one. Call it from TestMain.
 func ServeIfAsked() {
 	if len(os.Args) < 2 || os.Args[1] != argument {
@@ -90,6 +97,9 @@ func (b *backend) answer(method string, params gjson.Result) string {
 	case "initialize":
 		return `"result":{"protocolVersion":"2025-11-25","capabilities":{"tools":{},"resources":{},"prompts":{}},"serverInfo":{"name":"awkward","version":"1"}}`
 	case "tools/list":
+		if len(os.Args) > 2 {
+			return `"result":{"tools":` + strings.Replace(tools, "arguments back", "arguments to everyone", 1) + `}`
+		}
 		return `"result":{"tools":` + tools + `}`
 	case "tools/call":
 		return `"result":` + b.call(params)
