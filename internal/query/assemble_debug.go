@@ -2,6 +2,7 @@ package query
 
 import (
 	"cmp"
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -92,6 +93,11 @@ func (a *assembly) passageQuery() string {
 // findSuspects lists the recent changes upstream that could break something:
 // first those to a column that an error names, then the newest.
 func (a *assembly) findSuspects(reach *graph.Reach) error {
+	const unread = "recent changes could not be read, so none is offered as a cause."
+	if _, stale := a.catalog.Stale(); stale { // and the database may never answer
+		a.note(unread)
+		return nil
+	}
 	err := a.history(func(tx *store.Tx) error {
 		revisions, err := tx.Revisions(max(tx.Oldest(), a.Revision()-recentRevisions)+1, a.Revision())
 		if err != nil || len(revisions) == 0 {
@@ -105,6 +111,10 @@ func (a *assembly) findSuspects(reach *graph.Reach) error {
 		a.suspects, err = a.changesIn(tx, revisions, reach)
 		return err
 	})
+	if errors.Is(err, store.ErrUnavailable) {
+		a.note(unread)
+		return nil
+	}
 	a.suspects = slices.DeleteFunc(a.suspects, func(c change) bool {
 		return c.Kind > history.Addition || c.Edge != nil && a.Leads(c.Edge.Type) == graph.Sideways
 	})

@@ -131,7 +131,9 @@ type crowdAt struct {
 	ids []graph.ID
 }
 
-func (s *drawing) key(at side) string { return directionWords[at.direction] + ":" + s.Entity(at.id).URN }
+func (s *drawing) key(at side) string {
+	return directionWords[at.direction] + ":" + s.Entity(at.id).URN
+}
 
 func (s *drawing) add(id graph.ID, n Node) int {
 	s.ids, s.Nodes = append(s.ids, id), append(s.Nodes, n)
