@@ -126,7 +126,7 @@ func TestAuditIsTrimmedAndNeverDropped(t *testing.T) {
 		}()
 		for deadline := time.Now().Add(time.Minute); ; time.Sleep(10 * time.Millisecond) {
 			page := must(Events(ctx, s, store.EventFilter{}, 10))
-			if len(page.Events) == 1 && page.Events[0].Target == "jira:\uFFFD\uFFFD" {
+			if len(page.Events) == 1 && page.Events[0].Target == "jira:\x00\xff" {
 				break
 			} else if time.Now().After(deadline) {
 				t.Fatalf("the audit has %+v", page)

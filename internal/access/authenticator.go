@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/subtle"
 	"errors"
-	"fmt"
 	"log/slog"
 	"sync/atomic"
 	"time"
@@ -18,8 +17,8 @@ const (
 	fresh = 250 * time.Millisecond
 	// grace is how long they are used while the store does not answer.
 	grace = 15 * time.Minute
-	// storeWait is how long the store has to answer.
-	storeWait = 2 * time.Second
+	// storeWait is how long the store has to answer, and firstWait how long while there is nothing to fall back on.
+	storeWait, firstWait = 2 * time.Second, 30 * time.Second
 )
 
 // ErrUnauthenticated says that a token is missing, wrong, expired or revoked.
@@ -113,7 +112,7 @@ func (a *Authenticator) current(ctx context.Context) (*known, error) {
 		}
 	}
 	if k.err != nil && time.Since(k.checked) > grace {
-		return nil, fmt.Errorf("tokens cannot be checked, because the store has not answered for %v; try again when it is back", grace)
+		return nil, errors.New("tokens cannot be checked, because the store does not answer; try again when it is back")
 	}
 	return k, nil
 }
@@ -125,7 +124,11 @@ func (a *Authenticator) read() *known {
 	if time.Since(k.tried) < fresh {
 		return &k
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), storeWait)
+	wait := storeWait
+	if k.checked.IsZero() {
+		wait = firstWait
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), wait)
 	defer cancel()
 	// A change made while the store is being asked may be missed, so the time counts from before.
 	k.tried = time.Now()

@@ -46,7 +46,7 @@ func newCompany(t *testing.T, holders ...access.Identity) *company {
 	c.check(os.MkdirAll(filepath.Join(dir, "skills", "review"), 0o700))
 	c.check(os.WriteFile(filepath.Join(dir, "skills", "review", "SKILL.md"), []byte("---\nname: review\ndescription: Review a change\n---\nRead it."), 0o600))
 	c.check(os.WriteFile(filepath.Join(dir, "config.json"), fmt.Appendf(nil,
-		`{"index_dir": ".", "skills_dirs": ["skills"], "mcpServers": {"github": {"url": %q}, "jira": {"url": %q}}}`, c.backend("github"), c.backend("jira")), 0o600))
+		`{"index_dir": ".", "skill_dirs": ["skills"], "mcpServers": {"github": {"url": %q}, "jira": {"url": %q}}}`, c.backend("github"), c.backend("jira")), 0o600))
 	settings, err := config.Load(filepath.Join(dir, "config.json"))
 	c.check(err)
 	home.Backends = backend.New(backend.Options{Catalog: home.Catalog, LoginDir: dir})

@@ -18,6 +18,7 @@ const maxLog = 10 << 20
 // entry is a line of the call log.
 type entry struct {
 	Time       time.Time `json:"time"`
+	Namespace  string    `json:"namespace,omitempty"` // unless it is the default
 	Event      string    `json:"event"`
 	Client     string    `json:"client,omitempty"`
 	Server     string    `json:"server,omitempty"`

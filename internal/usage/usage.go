@@ -20,6 +20,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/sextant/sextant/graph/store"
+	"github.com/sextant/sextant/internal/access"
 	"github.com/sextant/sextant/internal/catalog"
 	"github.com/sextant/sextant/internal/config"
 	"github.com/sextant/sextant/search"
@@ -99,6 +100,9 @@ func (r *Recorder) record(e entry, add func(*batch, *config.Config)) {
 	c := r.config()
 	if !c.Analytics {
 		return
+	}
+	if name := r.catalog.Namespace(); name != access.DefaultNamespace {
+		e.Namespace = name
 	}
 	r.mu.Lock()
 	add(r.waiting, c)
