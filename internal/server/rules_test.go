@@ -18,6 +18,7 @@ import (
 // These are stated apart from the table of routes, so that a rule cannot be loosened there unnoticed.
 var (
 	needNoToken  = []string{"/healthz", "/readyz"}
+	needNoScope  = []string{"/mcp", "/mcp/", "/mcp/:namespace", "/v1/openapi.json"}
 	postsToRead  = []string{"POST /v1/check"}
 	pathVariable = regexp.MustCompile(`[:*]\w+`)
 )
@@ -55,9 +56,9 @@ func TestEveryRouteKeepsItsRule(t *testing.T) {
 			t.Errorf("%s is served, but is not in the table of routes", name)
 			continue
 		case (scope == access.Public) != slices.Contains(needNoToken, route.Path),
-			(scope == access.Any) != strings.HasPrefix(route.Path, "/mcp"),
+			(scope == access.Any) != slices.Contains(needNoScope, route.Path),
 			scope == access.Read && !reads:
-			t.Errorf("%s has the rule %s", name, scope)
+			t.Errorf("%s has the rule %s; if that is meant, say so at the top of this file", name, scope)
 		}
 		wanted := map[string]int{"none": 401, "wrong": 401, "revoked": 401, "outsider": 403, "no-" + string(scope): 403, "only-" + string(scope): 0}
 		switch scope {
