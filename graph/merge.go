@@ -8,7 +8,7 @@ import (
 
 // generatedSources are the importers' sources, the most trusted first. What
 // people wrote themselves, under any other source, outranks them all.
-var generatedSources = []string{"dbt", "postgres", "sql", "backstage", "openapi", "mcp", "markdown", "openlineage", "codeowners"}
+var generatedSources = []string{"dbt", "postgres", "sql", "backstage", "openapi", "mcp", "mcp-config", "agents", "markdown", "openlineage", "codeowners"}
 
 // compareAssertions puts first the assertion that wins a conflict.
 func compareAssertions(a, b Assertion) int {

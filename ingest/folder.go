@@ -129,7 +129,7 @@ func (w *walker) consider(name string) {
 		return
 	}
 	head, err := w.head(name)
-	f := recognize(name, head)
+	f := w.recognize(name, head)
 	// A file that gave facts before is damaged rather than foreign.
 	damaged := f == nil && w.gave(w.origin(entry{name: name}, ""))
 	if damaged {

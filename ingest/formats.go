@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sextant/sextant/ingest/internal/agents"
 	"github.com/sextant/sextant/ingest/internal/backstage"
 	"github.com/sextant/sextant/ingest/internal/codeowners"
 	"github.com/sextant/sextant/ingest/internal/dbt"
@@ -20,18 +21,23 @@ import (
 // formats are asked in this order whether a file is theirs.
 var formats = []*format.Format{
 	&dbt.Format,
+	&agents.Servers,
 	&jsonl.Format,
 	&openlineage.Format,
 	&sqlschema.Format,
 	&manual.Format,
 	&backstage.Format,
 	&openapi.Format,
+	&agents.Format,
 	&markdown.Format,
 	&codeowners.Format,
 }
 
 // recognize returns the format of a file, or nil.
-func recognize(name string, head []byte) *format.Format {
+func (r *run) recognize(name string, head []byte) *format.Format {
+	if f := firstFormat(func(f *format.Format) bool { return f.Placed != nil && f.Placed(r.fullPath(name)) }); f != nil {
+		return f
+	}
 	return firstFormat(func(f *format.Format) bool { return f.Recognize(name, head) })
 }
 

@@ -50,7 +50,7 @@ func (r *run) include(name, as string) {
 		}
 		return
 	}
-	f := recognize(name, head)
+	f := r.recognize(name, head)
 	if f == nil {
 		f = firstFormat(func(f *format.Format) bool { return f.Name == as })
 	}

@@ -66,7 +66,12 @@ func hashes[T any](records []T) (sum uint64) {
 // looking at a graph, now that it has gone from before to g: what documents are
 // about, what names mean, and who owns what. So it does not matter what was
 // imported first. It reads no file, and costs little unless entities came or went.
-func Relink(before, g *graph.Graph) (batches []graph.Batch) {
+func Relink(before, g *graph.Graph) []graph.Batch {
+	batches := relinkOrigins(before, g)
+	return append(batches, relinkTools(before, g.With(time.Time{}, batches...))...)
+}
+
+func relinkOrigins(before, g *graph.Graph) (batches []graph.Batch) {
 	var moved []graph.ID
 	for range g.StatesOf(linkSubject) { // only if there is any
 		moved = movedSince(before, g)

@@ -46,7 +46,7 @@ func (r *run) file(name string) (Result, error) {
 	if err != nil {
 		return Result{}, r.placed(name, err)
 	}
-	f := cmp.Or(recognize(name, head), byExtension(name))
+	f := cmp.Or(r.recognize(name, head), byExtension(name))
 	if f == nil {
 		found := "its format is not recognised"
 		if len(head) == 0 {
@@ -66,7 +66,7 @@ func (r *run) stream(src io.Reader) Import {
 		shown, _ := r.locate("")
 		return Import{Path: shown, Err: r.placed("", err)}
 	}
-	imp := r.read(entry{"", cmp.Or(recognize("", head), &jsonl.Format), true}, text, r.stored)
+	imp := r.read(entry{"", cmp.Or(r.recognize("", head), &jsonl.Format), true}, text, r.stored)
 	imp.Batch.Partial = imp.Err == nil && (imp.Batch.Partial || r.options.Origin == "")
 	return imp
 }

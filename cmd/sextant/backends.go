@@ -19,8 +19,8 @@ func (a *app) newPool(w *workspace) *backend.Pool {
 	o := backend.Options{Catalog: w.Catalog, Version: version(), Log: w.log}
 	if !a.demo {
 		o.Reload = a.readConfig
-	} else if !w.config.Named { // the user's own servers are no part of the demo
-		w.config.Backends = nil
+	} else if !w.config.Named || len(w.config.Backends) == 0 { // the user's own servers are no part of the demo
+		w.config.Backends = demoBackends()
 	}
 	pool := backend.New(o)
 	pool.Configure(w.config)

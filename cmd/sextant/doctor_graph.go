@@ -12,6 +12,7 @@ import (
 // examineFacts lists doubtful matches, dangling references and stale origins.
 func (a *app) examineFacts(s *catalog.Snapshot) (found []finding) {
 	var doubtful, dangling, stale []string
+	unmet := unmetUses{unlisted: map[string][]string{}}
 	for id := range s.All() {
 		urn := s.Entity(id).URN
 		rivals := slices.DeleteFunc(s.Claimants(urn), func(c graph.ID) bool { return c == id })
@@ -22,7 +23,7 @@ func (a *app) examineFacts(s *catalog.Snapshot) (found []finding) {
 				urns[i] = s.Entity(rival).URN
 			}
 			doubtful = append(doubtful, fmt.Sprintf("%s could be any of %s", urn, md.List(urns, 5)))
-		case s.Placeholder(id):
+		case s.Placeholder(id) && !unmet.add(s.Graph, id):
 			dangling = append(dangling, fmt.Sprintf("%s, named by %s", urn, md.List(mentioners(s, id), 2)))
 		}
 	}
@@ -54,6 +55,10 @@ func (a *app) examineFacts(s *catalog.Snapshot) (found []finding) {
 		"Use the full name, or pair the right ones under same_entities in the config.")
 	report("graph", dangling, "entity is named by an edge or document, but described nowhere", "entities are named by an edge or document, but described nowhere",
 		"Ingest the files that describe them, or pair misspelt names under same_entities in the config.")
+	report("tools", unmet.gone, "use is of a tool that its backend does not list", "uses are of tools that their backends do not list",
+		"Change the file, or see what became of the tool with `sextant changes`. If it is new, run `sextant sync`.")
+	report("tools", unmet.unlistedLines(), "server is used, but its tools have never been listed", "servers are used, but their tools have never been listed",
+		"Put them behind Sextant with `sextant tools import`, so that it can tell when a tool goes.")
 	report("origins", stale, "origin is stale", "origins are stale",
 		"Ingest them again, list them under sources in the config, or use `sextant origins remove`.")
 	return found

@@ -92,6 +92,7 @@ func (a *app) root() *cobra.Command {
 	group("Front other MCP servers", a.toolsCommand(), a.syncCommand())
 	group("Share it", a.tokenCommand(), a.auditCommand())
 	group("Look after it", a.statusCommand(), a.doctorCommand(), locally(a.configCommand()), locally(a.versionCommand()))
+	root.AddCommand(a.demoBackendCommand())
 	return root
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/address"
 	"github.com/sextant/sextant/internal/backend/internal/redact"
 	"github.com/sextant/sextant/internal/config"
 )
@@ -31,7 +32,7 @@ func Batch(b *config.Backend, l Listing) graph.Batch {
 	batch := graph.Batch{Origin: urn}
 	batch.Entities = append(batch.Entities, graph.Entity{
 		URN: urn, Type: "backend", Name: b.Name, Description: redact.Of(b).Text(b.Description), Source: "mcp",
-		Properties: graph.NewProperties(map[string]any{"transport": b.Type, "version": l.Version}),
+		Properties: graph.NewProperties(map[string]any{"transport": b.Type, "version": l.Version, address.Property: b.Addresses}),
 	})
 	for _, t := range l.Tools {
 		batch.Entities = append(batch.Entities, graph.Entity{

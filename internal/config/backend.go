@@ -47,6 +47,9 @@ type Backend struct {
 	AllowTools   []string
 	DenyTools    []string
 
+	// Addresses are the databases and hosts that the entry itself names, without their logins.
+	Addresses []string
+
 	// Substituted holds, by name, what each ${NAME} in the entry stood for.
 	Substituted map[string]string
 }

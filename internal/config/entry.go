@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sextant/sextant/internal/address"
 	"github.com/sextant/sextant/internal/jsonc"
 )
 
@@ -117,7 +118,20 @@ func (c *Config) readEntry(b *Backend, raw json.RawMessage, where string) error 
 		}
 	}
 	c.readTimeouts(b, &e, where)
+	b.Addresses = e.addresses()
 	return c.readTransport(b, &e)
+}
+
+// addresses leaves out .env, which every backend is given whether or not it needs it.
+func (e *entry) addresses() []string {
+	args, env := []string{e.Command, e.URL, e.ServerURL}, map[string]string{}
+	for _, arg := range e.Args {
+		args = append(args, string(arg))
+	}
+	for name, value := range e.Env {
+		env[name] = string(value)
+	}
+	return address.Find(args, env)
 }
 
 func (c *Config) readTimeouts(b *Backend, e *entry, where string) {

@@ -34,7 +34,7 @@ type gap struct {
 func (w columnWalk) known(id graph.ID) (next []graph.ID) {
 	isColumn, table := w.Type(id) == "column", w.Parent(id)
 	for other := range w.Neighbors(id, w.direction) {
-		if isColumn && other != table || !isColumn && w.Type(other) != "column" {
+		if isColumn && other != table || !isColumn && w.Type(other) != "column" && (w.direction == graph.Upstream || !w.writesBack(id, other)) {
 			next = append(next, other)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/uses"
 )
 
 // neighbourhood is what lies around some entities: their lineage each way, and
@@ -21,8 +22,11 @@ func (v view) around(from []graph.ID, depth int, asked typeFilter, hub func(grap
 		typ := v.Type(to)
 		return !isPart(typ) || asked.names(typ) || typ == "column" && isPart(v.Type(from))
 	}
-	mixed := step
-	if hub != nil {
+	ofData := slices.ContainsFunc(from, v.isData)
+	mixed := func(from, to graph.ID) bool { // tables are not related by having one backend on top of them all
+		return step(from, to) && !(ofData && v.serves(from) && v.isData(to))
+	}
+	if step := mixed; hub != nil {
 		last, passable := graph.None, false // a walk tries all of one entity's edges in a row
 		mixed = func(a, b graph.ID) bool {
 			if a != last {
@@ -153,7 +157,7 @@ func (r contextResult) edges() []graph.Edge {
 	for _, id := range append([]graph.ID{r.id}, r.related...) {
 		for _, l := range r.Links(id) {
 			if l.Outgoing && (l.Other == r.id || r.all.Distance(l.Other) > 0 && types.keeps(r.Type(l.Other))) {
-				edges = append(edges, r.Edge(id, l))
+				edges = append(edges, uses.Edge(r.Graph, id, l))
 			}
 		}
 	}

@@ -107,8 +107,9 @@ type affectedJSON struct {
 	Via      string `json:"via"`
 	Table    string `json:"table,omitempty"` // of a column
 	derivation
-	LineageUnknown string `json:"lineage_unknown,omitempty"`
-	Possible       bool   `json:"possible,omitempty"` // counted with a whole table, and not traced to the column
+	Uses           []useJSON `json:"uses,omitempty"`
+	LineageUnknown string    `json:"lineage_unknown,omitempty"`
+	Possible       bool      `json:"possible,omitempty"` // counted with a whole table, and not traced to the column
 }
 
 func (v view) affectedJSON(s spread, id graph.ID) affectedJSON {
@@ -129,7 +130,9 @@ func (r impactResult) body() any {
 	ordered := r.first(r.affected, len(r.affected), r.rank)
 	affected := []affectedJSON{}
 	for _, id := range ordered[min(len(ordered), r.args.integer("offset")):] {
-		affected = append(affected, r.affectedJSON(r.spread, id))
+		a := r.affectedJSON(r.spread, id)
+		a.Uses = r.usesJSON(id)
+		affected = append(affected, a)
 	}
 	found, _ := r.ownersToTell()
 	owners := []ownerJSON{}

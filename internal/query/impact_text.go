@@ -197,12 +197,11 @@ func (r impactResult) line(id graph.ID, label func(graph.ID) string, steps int) 
 	line := "- " + r.mention(id, remarks...)
 	switch path := r.between(id); {
 	case len(path) > steps:
-		return line + " via " + label(path[0]) + " → … → " + joinPath(path[len(path)-2:], label)
+		line += " via " + label(path[0]) + " → … → " + joinPath(path[len(path)-2:], label)
 	case len(path) > 0:
-		return line + " via " + joinPath(path, label)
-	default:
-		return line
+		line += " via " + joinPath(path, label)
 	}
+	return line + r.usesClause(id, label)
 }
 
 func joinPath(path []graph.ID, label func(graph.ID) string) string {

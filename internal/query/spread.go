@@ -38,6 +38,9 @@ func (v view) spread(start graph.ID, direction graph.Direction, depth int, withC
 			return v.Type(to) != "column" || from == start || v.Type(from) != "semantic_model"
 		}
 	}
+	if step := w.Step; direction == graph.Downstream && v.isData(start) {
+		w.Step = func(from, to graph.ID) bool { return !v.writesBack(from, to) && (step == nil || step(from, to)) }
+	}
 	r := v.Walk(w)
 	vias := map[graph.ID]graph.ID{} // many paths share a hub, whose edges are costly to go through
 	return spread{reached: slices.Concat(r.Levels[1:]...), distance: r.Distance, deeper: r.Deeper, via: func(id graph.ID) graph.ID {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/md"
+	"github.com/sextant/sextant/internal/uses"
 )
 
 // briefBytes is how much of a description goes with an entity in a list.
@@ -108,6 +109,7 @@ func (v view) statement(a graph.ID, aText string, b graph.ID, bText string) stri
 	for len(links) > 0 {
 		outgoing := links[0].Outgoing
 		var types []string
+		evidence := ""
 		for len(links) > 0 && links[0].Outgoing == outgoing {
 			typ := md.Brief(links[0].Type, 40)
 			if links[0].Inferred() {
@@ -116,23 +118,33 @@ func (v view) statement(a graph.ID, aText string, b graph.ID, bText string) stri
 			if d := (derivation{links[0].Properties.Get("transform"), links[0].Properties.Get("expression")}); d.Transform != "" {
 				typ += " (" + d.String() + ")"
 			}
+			user, tool := a, b
+			if !outgoing {
+				user, tool = b, a
+			}
+			if links[0].Type == uses.EdgeType {
+				evidence = v.useText(user, tool)
+			}
 			types, links = append(types, typ), links[1:]
 		}
 		source, target := aText, bText
 		if !outgoing {
 			source, target = target, source
 		}
+		if evidence != "" {
+			target += " (" + evidence + ")"
+		}
 		clauses = append(clauses, source+" "+md.List(types, 4)+" "+target)
 	}
 	return strings.Join(clauses, "; ")
 }
 
-// eachOwner calls f with the owners of an entity, perhaps more than once. An operation is also its API's.
+// eachOwner calls f with the owners of an entity, perhaps more than once. An operation is also its API's, and a tool its backend's.
 func (v view) eachOwner(id graph.ID, f func(owner graph.ID)) {
-	if v.Type(id) == "operation" {
-		for api, typ := range v.Neighbors(id, graph.Upstream) {
-			if typ == "contains" && v.Type(api) == "api" {
-				v.eachOwner(api, f)
+	if part := v.Type(id); part == "operation" || part == "tool" {
+		for whole, typ := range v.Neighbors(id, graph.Upstream) {
+			if typ == "contains" && (v.Type(whole) == "api" || v.Type(whole) == "backend") {
+				v.eachOwner(whole, f)
 			}
 		}
 	}

@@ -30,7 +30,7 @@ const (
 // imported are the endings of the files that may be new to the graph. Other
 // changes, such as to a repository's source code, start no import.
 var imported = []string{
-	"", ".json", ".jsonl", ".ndjson", ".yaml", ".yml", ".md", ".markdown", ".mdx",
+	"", ".json", ".jsonl", ".ndjson", ".yaml", ".yml", ".md", ".markdown", ".mdx", ".mdc", ".cursorrules", ".windsurfrules",
 	".sql", ".ddl", ".psql", ".pgsql", ".csv", ".tsv", ".txt", ".gitignore",
 }
 

@@ -31,6 +31,8 @@ type Use struct {
 	Evidence string   `json:"evidence,omitempty"`
 	File     string   `json:"file,omitempty"`
 	Line     int      `json:"line,omitempty"`
+	// AlsoLines are the file's other lines that name the tool.
+	AlsoLines []int `json:"also_lines,omitempty"`
 	// Pattern is the wildcard, such as mcp__github__*, if the file names the tool only by that.
 	Pattern string `json:"pattern,omitempty"`
 	// Arguments are those that were passed, or that are mentioned beside the
@@ -58,6 +60,14 @@ func Counts(user string, counts map[string]Count) graph.State {
 		state.Value = string(text)
 	}
 	return state
+}
+
+// Place returns file:line, or as much of it as is known.
+func (u Use) Place() string {
+	if u.Line == 0 {
+		return u.File
+	}
+	return u.File + ":" + strconv.Itoa(u.Line)
 }
 
 // Properties returns a use as the properties of its edge.
@@ -105,6 +115,7 @@ func read(g *graph.Graph, user, tool graph.ID, p graph.Properties) Use {
 	u := Use{User: user, Evidence: p.Get("evidence"), File: p.Get("file"), Pattern: p.Get("pattern")}
 	u.Line, _ = strconv.Atoi(p.Get("line")) // none is 0
 	u.Step, _ = strconv.Atoi(p.Get("step"))
+	_ = json.Unmarshal([]byte(p.Get("also_lines")), &u.AlsoLines)
 	if p.Get("arguments") != "" {
 		u.Arguments = append([]string{}, p.List("arguments")...)
 	}

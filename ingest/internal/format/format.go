@@ -26,6 +26,8 @@ type Format struct {
 	// Recognize reports whether a file, of which it sees the slash-separated
 	// name and the first text, is of this format.
 	Recognize func(name string, head []byte) bool
+	// Placed, if set, claims a file by its whole slash-separated path, before any format is asked to recognise it.
+	Placed func(path string) bool
 	// Extensions claim a file that the user named and no format recognised, so
 	// that a damaged one gets this format's error.
 	Extensions []string

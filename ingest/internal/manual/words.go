@@ -31,7 +31,7 @@ var (
 	urnShape    = regexp.MustCompile(`^[A-Za-z][\w-]*: ?[^/\s]`)
 	entityTypes = []string{
 		"table", "view", "column", "job", "topic", "metric", "dashboard", "service", "api", "operation", "schema", "team", "person",
-		"policy", "backend", "tool", "chain", "skill", "agent", "database", "system", "ml_model",
+		"policy", "backend", "tool", "chain", "skill", "rule", "agent", "database", "system", "ml_model",
 	}
 )
 

@@ -26,6 +26,9 @@ var (
 	changeLog = regexp.MustCompile(`(?i)^(change[_-]?log|changes|history|news|contributing)\b`)
 	readMe    = regexp.MustCompile(`(?i)^readme\b`)
 
+	// An agent's instructions use these, and are not about them.
+	agentTypes = []string{"tool", "backend", "skill", "rule", "agent"}
+
 	// commonWords mean something else in code as often as they mean an entity.
 	commonWords = strings.Fields(`admin build cache client config context count create debug default delete docker error errors event false ` +
 		`files group image index input items label model models names output public query result results schema select server service ` +
@@ -64,7 +67,7 @@ func mentioned(g *graph.Graph, doc graph.Document, o outline) []graph.ID {
 	}
 	weights := map[graph.ID]int{}
 	for w, n := range counts {
-		if id := w.entity(g); id != graph.None {
+		if id := w.entity(g); id != graph.None && (doc.Source == source || !slices.Contains(agentTypes, g.Type(id))) {
 			weights[id] += n
 		}
 	}

@@ -67,7 +67,10 @@ func (p *page) records(g *graph.Graph, doc graph.Document, o outline) (r graph.R
 }
 
 // relink attaches a stored document to what its names and mentions mean now.
-func relink(s *format.Stored) (graph.Batch, bool) {
+func relink(s *format.Stored) (graph.Batch, bool) { return Relink(s, source) }
+
+// Relink is [format.Format.Relink] for the documents of a source, which may be another that calls [Attach].
+func Relink(s *format.Stored, source string) (graph.Batch, bool) {
 	var was, now graph.Records
 	var own []graph.Entity
 	for _, facts := range s.Graph.Asserted(s.Origin) {
