@@ -76,7 +76,7 @@ func lastWords(l *link, err error) error {
 
 func dial(ctx context.Context, kind string, b *config.Backend, h wire.Handler, secrets *redact.Secrets, o Options) (*wire.Session, error) {
 	if kind == config.Stdio || kind == config.Import {
-		if strings.TrimSuffix(strings.ToLower(filepath.Base(b.Command)), ".exe") == "sextant" {
+		if strings.TrimSuffix(strings.ToLower(filepath.Base(b.Command)), ".exe") == "sextant" && !slices.Equal(b.Args, []string{DemoCommand}) {
 			return nil, errSelf
 		}
 		return wire.Stdio(program(b), h)

@@ -10,6 +10,9 @@ import (
 	"github.com/sextant/sextant/internal/config"
 )
 
+// DemoCommand is the one subcommand of Sextant that can be a backend, since it has none of its own.
+const DemoCommand = "demo-backend"
+
 var errSelf = errors.New("it is Sextant itself, which cannot be its own backend; remove it from the config")
 
 // Identity returns the experimental capabilities by which a pool knows a

@@ -17,7 +17,7 @@ import (
 )
 
 // Command is the subcommand that should call [Serve].
-const Command = "demo-backend"
+const Command = backend.DemoCommand
 
 const (
 	name    = "order-desk"
