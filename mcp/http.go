@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"context"
 	"net/http"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -49,7 +50,11 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case r.Header.Get(versionHeader) >= firstStateless:
 		s.http.stateless.ServeHTTP(stream, r)
 	case r.Method == http.MethodGet && session == "":
-		s.http.sse.ServeHTTP(stream, r)
+		// The SDK opens the stream before it lists the session, so Close may not find it.
+		ctx, cancel := context.WithCancel(r.Context())
+		defer cancel()
+		defer context.AfterFunc(s.closed, cancel)()
+		s.http.sse.ServeHTTP(stream, r.WithContext(ctx))
 	default:
 		defer s.sessions.hold(session)()
 		s.http.stateful.ServeHTTP(stream, r)

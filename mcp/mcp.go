@@ -53,10 +53,12 @@ type Options struct {
 
 // Server serves the tools to any number of clients.
 type Server struct {
-	sdk      *sdk.Server
-	options  Options
-	sessions *sessions
-	http     httpHandlers
+	sdk       *sdk.Server
+	options   Options
+	sessions  *sessions
+	http      httpHandlers
+	closed    context.Context
+	setClosed context.CancelFunc
 }
 
 // New returns a server with a tool for each question.
@@ -66,6 +68,7 @@ func New(asker Asker, o Options) *Server {
 	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
 	o.Identity = cmp.Or(o.Identity, access.Local)
 	s := &Server{options: o}
+	s.closed, s.setClosed = context.WithCancel(context.Background())
 	s.sessions = newSessions(o.SessionExpiry, s.closeSession)
 	options := &sdk.ServerOptions{Instructions: instructions, GetSessionID: s.sessions.open}
 	if o.Gateway != nil {
@@ -96,6 +99,7 @@ func (s *Server) Close() {
 		closing.Go(func() { _ = session.Close() }) // a client that has gone is as good as closed
 	}
 	closing.Wait()
+	s.setClosed()
 }
 
 // counting tells Close of tool calls, since a session that is closing drops their answers.

@@ -162,7 +162,9 @@ func TestAudit(t *testing.T) {
 		}
 		return lines, page.Next
 	}
-	first, next := events("lead", "limit=2")
+	refused, _ := events("lead", "identity=viewer")
+	first, next := events("lead", "identity=ci&limit=1")
+	first = refused + first
 	rest, end := events("lead", "identity=ci&since=1h&before="+next)
 	want := regexp.MustCompile(`^viewer growth write remember denied\nviewer growth write POST /v1/batch denied\n` +
 		`ci growth call jira:open_ticket ok\nci growth write \S+ ok\nci growth write warehouse ok\n$`)
