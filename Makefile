@@ -2,7 +2,7 @@ GO ?= go
 TESTFLAGS ?=
 BENCH ?= catalogue dbt files history
 
-.PHONY: build install run test eval bench lint cross clean
+.PHONY: build install run test eval bench lint cross snapshot clean
 
 # Sextant needs no C. The tests keep cgo, which the race detector does need.
 build install run lint cross: export CGO_ENABLED = 0
@@ -32,6 +32,9 @@ lint:
 cross: ## check that the other systems build
 	GOOS=darwin GOARCH=arm64 $(GO) build ./...
 	GOOS=windows GOARCH=amd64 $(GO) build ./...
+
+snapshot: ## the six release archives, in dist/; needs goreleaser
+	goreleaser release --snapshot --clean
 
 clean:
 	rm -rf bin dist

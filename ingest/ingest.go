@@ -47,8 +47,10 @@ type Import struct {
 	// Path names the file as the user would.
 	Path string
 	// Files are the absolute paths that were read, for noticing later changes.
-	Files    []string
-	Warnings []string
+	Files []string
+	// Elsewhere says that Files are another machine's, so they are not looked for on this one.
+	Elsewhere bool
+	Warnings  []string
 	// Err names the file, line and cause of a fault. Batch is then empty.
 	Err error
 }

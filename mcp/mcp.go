@@ -85,7 +85,7 @@ func New(asker Asker, o Options) *Server {
 	if o.Gateway != nil {
 		o.Gateway.Attach(s.sdk, tools)
 	}
-	s.sdk.AddReceivingMiddleware(s.counting, s.recovering, s.identifying)
+	s.sdk.AddReceivingMiddleware(s.counting, s.observing, s.recovering, s.identifying)
 	s.http = newHTTPHandlers(s.sdk)
 	return s
 }
@@ -127,7 +127,7 @@ func (s *Server) recovering(next sdk.MethodHandler) sdk.MethodHandler {
 	return func(ctx context.Context, method string, req sdk.Request) (result sdk.Result, err error) {
 		defer func() {
 			if p := recover(); p != nil {
-				s.options.Log.Error("panic", "method", method, "panic", p, "stack", string(debug.Stack()))
+				s.options.Log.ErrorContext(ctx, "panic", "method", method, "panic", p, "stack", string(debug.Stack()))
 				result, err = nil, &jsonrpc.Error{
 					Code:    jsonrpc.CodeInternalError,
 					Message: fmt.Sprintf("%s failed because of a bug in Sextant; its log has the details", method),

@@ -57,7 +57,7 @@ func (s *Server) handler(asker Asker, q query.Question) sdk.ToolHandler {
 			return result(answer.Markdown(), false), nil
 		}
 		if _, askers := errors.AsType[*query.Error](err); !askers && ctx.Err() == nil {
-			s.options.Log.Error("tool failed", "tool", q.Tool, "error", err)
+			s.options.Log.ErrorContext(ctx, "tool failed", "tool", q.Tool, "error", err)
 		}
 		return result(err.Error(), true), nil
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/sextant/sextant/internal/config"
 	"github.com/sextant/sextant/internal/query"
 	"github.com/sextant/sextant/internal/sources"
+	"github.com/sextant/sextant/internal/telemetry"
 	"github.com/sextant/sextant/internal/usage"
 	"github.com/sextant/sextant/search/embed"
 )
@@ -67,11 +68,11 @@ func (a *app) config() (*config.Config, error) {
 }
 
 // logger logs from the given level up, or everything with --verbose.
-func (a *app) logger(level slog.Level) *slog.Logger {
+func (a *app) logger(c *config.Config, level slog.Level) *slog.Logger {
 	if a.verbose {
 		level = slog.LevelDebug
 	}
-	return slog.New(slog.NewTextHandler(a.stderr, &slog.HandlerOptions{Level: level}))
+	return telemetry.Logger(a.stderr, level, c.LogFormat == "json")
 }
 
 // workspace is an open data folder.
@@ -134,7 +135,7 @@ func (a *app) with(ctx context.Context, work func(*workspace) error) error {
 	if err != nil {
 		return err
 	}
-	w, err := a.open(ctx, c, a.logger(slog.LevelError))
+	w, err := a.open(ctx, c, a.logger(c, slog.LevelError))
 	if err != nil {
 		return err
 	}

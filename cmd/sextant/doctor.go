@@ -80,7 +80,7 @@ func (a *app) examine(ctx context.Context) []finding {
 		c.Provider = "none"
 	}
 	const startAgain = "If it is damaged, restore a backup into an empty folder or database, or ingest your files there again."
-	w, err := a.open(ctx, c, a.logger(slog.LevelError))
+	w, err := a.open(ctx, c, a.logger(c, slog.LevelError))
 	if err != nil {
 		return append(found, finding{"store", broken, err.Error(), startAgain})
 	}

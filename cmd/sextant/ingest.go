@@ -24,10 +24,13 @@ A postgres:// URL reads that database's catalogue, and none of its rows.
 
 Reading a file or dbt project again replaces what it said before, removals
 included. Standard input only adds and updates, unless --origin names it.
-A bad file changes nothing and does not stop the others; the exit status is 1.`,
+A bad file changes nothing and does not stop the others; the exit status is 1.
+
+With --server the files are read here, and their facts are stored there.`,
 		Example: `  sextant ingest target/
   sextant ingest postgres://reader@localhost/shop
-  my-exporter | sextant ingest - --origin warehouse`,
+  my-exporter | sextant ingest - --origin warehouse
+  SEXTANT_TOKEN=... sextant ingest . --server https://sextant.example.com`,
 		Args: func(_ *cobra.Command, paths []string) error {
 			switch {
 			case len(paths) == 0:
@@ -38,12 +41,18 @@ A bad file changes nothing and does not stop the others; the exit status is 1.`,
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			return a.with(cmd.Context(), func(w *workspace) error { return a.ingest(cmd.Context(), w, paths, &run) })
+			if a.remote != nil {
+				return a.ingest(cmd.Context(), a.serverTarget(paths), paths, &run)
+			}
+			return a.with(cmd.Context(), func(w *workspace) error {
+				defer a.noteProjectFolder(w.config.DataDir)
+				return a.ingest(cmd.Context(), w.target(), paths, &run)
+			})
 		},
 	}
 	cmd.Flags().StringVar(&run.origin, "origin", "", "the `name` whose facts these replace (default: the file's path, or the dbt project's name)")
 	cmd.Flags().BoolVar(&run.DryRun, "dry-run", false, "say what would change, and write nothing")
-	return cmd
+	return remotely(cmd)
 }
 
 // ingestion is one run of ingest, and the body of --json.
@@ -71,39 +80,38 @@ type pathProblem struct {
 	Message string `json:"message"`
 }
 
-func (a *app) ingest(ctx context.Context, w *workspace, paths []string, report *ingestion) (err error) {
+func (a *app) ingest(ctx context.Context, to target, paths []string, report *ingestion) (err error) {
 	report.Imports, report.Skipped, report.Errors = []imported{}, []pathProblem{}, []pathProblem{}
-	if report.graph, err = w.Snapshot(ctx); err != nil {
+	if report.graph, err = to.Snapshot(ctx); err != nil {
 		return err
 	}
 	// One path at a time, so that each is read against what the last one wrote.
 	for _, path := range paths {
-		if err := a.ingestPath(ctx, w, path, report); err != nil {
+		if err := a.ingestPath(ctx, to, path, report); err != nil {
 			return err
 		}
 	}
 	// Vectors are left to a server, or to the first question that needs them.
 	if !report.DryRun {
-		if err := w.Index(ctx, w.progress.items("Indexing")); err != nil {
+		if err := to.index(ctx); err != nil {
 			return fmt.Errorf("the facts are stored, but the search index is not up to date: %w", err)
 		}
 	}
-	w.progress.stop()
+	to.progress.stop()
 	report.Revision = report.graph.Revision()
 	if a.json {
 		err = a.printJSON(report)
 	} else {
 		a.printIngested(report)
 		if n := report.graph.Counts(); report.DryRun {
-			a.printf("Nothing was written. The graph in %s would have %s.", w.Location(), sizeOf(n.Entities, n.Edges, n.Documents))
+			a.printf("Nothing was written. The graph %s would have %s.", to.where, sizeOf(n.Entities, n.Edges, n.Documents))
 		} else if len(report.Imports) > 0 {
-			a.printf("The graph in %s has %s.", w.Location(), sizeOf(n.Entities, n.Edges, n.Documents))
+			a.printf("The graph %s has %s.", to.where, sizeOf(n.Entities, n.Edges, n.Documents))
 		}
 	}
 	for _, problem := range report.Errors {
 		a.notef("sextant: %s", problem.Message)
 	}
-	a.noteProjectFolder(w.config.DataDir)
 	if err == nil && len(report.Errors) > 0 {
 		err = errReported
 	}
@@ -111,9 +119,9 @@ func (a *app) ingest(ctx context.Context, w *workspace, paths []string, report *
 }
 
 // ingestPath commits what is good under one path. Bad input goes in the report, and is not its error.
-func (a *app) ingestPath(ctx context.Context, w *workspace, path string, report *ingestion) (err error) {
-	options := w.OptionsFor(report.graph, report.origin)
-	options.Progress = w.progress.bytes("Reading")
+func (a *app) ingestPath(ctx context.Context, to target, path string, report *ingestion) (err error) {
+	options := to.OptionsFor(report.graph, report.origin)
+	options.Progress = to.progress.bytes("Reading")
 	result := a.read(ctx, report.graph, path, options)
 	for _, skip := range result.Skipped {
 		report.Skipped = append(report.Skipped, pathProblem{skip.Path, skip.Reason})
@@ -127,8 +135,11 @@ func (a *app) ingestPath(ctx context.Context, w *workspace, path string, report 
 	var outcomes []catalog.Outcome
 	if report.DryRun {
 		report.graph, outcomes = report.graph.Try(good...)
-	} else if outcomes, err = w.Commit(ctx, good...); err == nil {
-		report.graph, err = w.Snapshot(ctx)
+		for i := range outcomes {
+			outcomes[i].Origin = to.name(outcomes[i].Origin)
+		}
+	} else if outcomes, err = to.Commit(ctx, good...); err == nil {
+		report.graph, err = to.Snapshot(ctx)
 	}
 	for i, outcome := range outcomes {
 		im := good[i]

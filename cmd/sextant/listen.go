@@ -34,7 +34,7 @@ func (a *app) listen(ctx context.Context, c *config.Config, noAuth bool) (net.Li
 	if (c.TLSCert == "") != (c.TLSKey == "") {
 		return nil, usagef("TLS needs both a certificate (--tls-cert-file) and its key (--tls-key-file), and only one is set")
 	} else if c.TLSCert != "" {
-		if secure, err = server.TLS(c.TLSCert, c.TLSKey, a.logger(slog.LevelInfo)); err != nil {
+		if secure, err = server.TLS(c.TLSCert, c.TLSKey, a.logger(c, slog.LevelInfo)); err != nil {
 			return nil, err
 		}
 	}

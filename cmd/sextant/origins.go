@@ -2,109 +2,114 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"net/http"
+	"net/url"
 	"path/filepath"
-	"slices"
 	"text/tabwriter"
-	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/ingest"
 	"github.com/sextant/sextant/internal/catalog"
+	"github.com/sextant/sextant/internal/client"
 	"github.com/sextant/sextant/internal/md"
+	"github.com/sextant/sextant/internal/query"
+	"github.com/sextant/sextant/internal/sources"
 )
 
 func (a *app) originsCommand() *cobra.Command {
 	list := &cobra.Command{
 		Use: "list", Short: "List who asserts what is in the graph, and whether their files have changed", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return a.with(cmd.Context(), func(w *workspace) error { return a.listOrigins(cmd.Context(), w) })
+			listing, err := a.origins(cmd.Context())
+			if err != nil {
+				return err
+			}
+			return a.printOrigins(listing)
 		},
 	}
 	a.demoFlag(list)
-	remove := a.originCommand("remove", "Remove all that an origin asserts", func(ctx context.Context, w *workspace, s *catalog.Snapshot, name string) (catalog.Outcome, error) {
-		if !slices.Contains(s.Origins(), name) {
-			return catalog.Outcome{}, fmt.Errorf("no origin is named %q; `sextant origins list` shows their names", name)
-		}
-		outcomes, err := w.Commit(ctx, ingest.Import{Batch: graph.Batch{Origin: name}})
-		if err != nil {
-			return catalog.Outcome{}, err
-		}
-		return outcomes[0], nil
+	remove := a.originCommand("remove", "Remove all that an origin asserts", sources.Remove, func(name string) client.Request {
+		return client.Request{Method: http.MethodDelete, Path: "/v1/origin", Query: url.Values{"name": {name}}}
 	})
 	var to int64
-	revert := a.originCommand("revert", "Undo an origin's latest import or removal", func(ctx context.Context, w *workspace, _ *catalog.Snapshot, name string) (catalog.Outcome, error) {
-		return w.Revert(ctx, name, to)
-	})
+	revert := a.originCommand("revert", "Undo an origin's latest import or removal",
+		func(ctx context.Context, c *catalog.Catalog, name string) (catalog.Outcome, error) {
+			return c.Revert(ctx, name, to)
+		},
+		func(name string) client.Request {
+			return client.Request{Method: http.MethodPost, Path: "/v1/origin/revert", Query: url.Values{"name": {name}, "to": {fmt.Sprint(to)}}}
+		})
 	revert.Flags().Int64Var(&to, "to", -1, "go back to what it said at this `revision`")
 	revert.Flag("to").DefValue = "0" // so that help shows no default
 
 	cmd := &cobra.Command{Use: "origins", Short: "List, remove or revert the files and projects that facts came from", Args: cobra.NoArgs, RunE: list.RunE}
-	cmd.AddCommand(list, remove, revert)
-	return cmd
+	cmd.AddCommand(remotely(list), remotely(remove), remotely(revert))
+	return remotely(cmd)
 }
 
 // originCommand makes a command that changes one origin, named as listed or by its file's path.
-func (a *app) originCommand(use, short string, change func(context.Context, *workspace, *catalog.Snapshot, string) (catalog.Outcome, error)) *cobra.Command {
-	return &cobra.Command{Use: use + " ORIGIN", Short: short, Args: cobra.ExactArgs(1), RunE: func(cmd *cobra.Command, args []string) error {
+func (a *app) originCommand(use, short string, change func(context.Context, *catalog.Catalog, string) (catalog.Outcome, error), request func(string) client.Request) *cobra.Command {
+	return &cobra.Command{Use: use + " ORIGIN", Short: short, Args: cobra.ExactArgs(1), RunE: func(cmd *cobra.Command, args []string) (err error) {
 		ctx := cmd.Context()
-		return a.with(ctx, func(w *workspace) error {
-			name, err := w.OriginNamed(ctx, args[0])
-			if err != nil {
+		var outcome catalog.Outcome
+		if a.remote != nil {
+			outcome, err = a.changeOnServer(ctx, args[0], request)
+		} else {
+			err = a.with(ctx, func(w *workspace) error {
+				name, err := w.OriginNamed(ctx, args[0])
+				if err == nil {
+					outcome, err = change(ctx, w.Catalog, name)
+				}
 				return err
-			}
-			s, err := w.Snapshot(ctx)
-			if err != nil {
-				return err
-			}
-			outcome, err := change(ctx, w, s, name)
-			if err != nil {
-				return err
-			}
-			if a.json {
-				return a.printJSON(outcome)
-			}
-			a.printOutcome(name, outcome, false)
-			return nil
-		})
+			})
+		}
+		if err != nil {
+			return err
+		}
+		if a.json {
+			return a.printJSON(outcome)
+		}
+		a.printOutcome(outcome.Origin, outcome, false)
+		return nil
 	}}
 }
 
-type originRow struct {
-	Name      string    `json:"name"`
-	Format    string    `json:"format,omitempty"`
-	Entities  int       `json:"entities"`
-	Edges     int       `json:"edges"`
-	Documents int       `json:"documents"`
-	Revision  int64     `json:"revision"` // of its newest fact
-	Time      time.Time `json:"time,omitzero"`
-	Events    bool      `json:"events,omitempty"` // its facts are counted under openlineage
-	Modified  []string  `json:"modified_files,omitempty"`
-	Missing   []string  `json:"missing_files,omitempty"`
-}
-
-func (a *app) listOrigins(ctx context.Context, w *workspace) error {
-	s, err := w.Snapshot(ctx)
-	if err != nil {
-		return err
-	}
-	rows := []originRow{}
-	for _, name := range s.Origins() {
-		row := originRow{Name: name, Format: s.Origin(name).Format, Events: s.HasEvents(name)}
-		row.Modified, row.Missing = s.Origin(name).Changed()
-		for _, f := range s.Asserted(name) {
-			row.Entities, row.Edges, row.Documents = row.Entities+len(f.Entities), row.Edges+len(f.Edges), row.Documents+len(f.Documents)
-			if f.Revision > row.Revision {
-				row.Revision, row.Time = f.Revision, f.Time
+// changeOnServer tries a name as it is, and then as the path of a file that was imported from here.
+func (a *app) changeOnServer(ctx context.Context, name string, request func(string) client.Request) (outcome catalog.Outcome, err error) {
+	err = a.remote.JSON(ctx, request(name), &outcome)
+	if e, ok := errors.AsType[*query.Error](err); ok && e.Code == query.NotFound {
+		if path, pathErr := filepath.Abs(name); pathErr == nil {
+			again := a.remote.JSON(ctx, request(client.FindCheckouts(path).Shared(path)), &outcome)
+			if e, ok := errors.AsType[*query.Error](again); !ok || e.Code != query.NotFound {
+				err = again
 			}
 		}
-		rows = append(rows, row)
 	}
+	return outcome, err
+}
+
+func (a *app) origins(ctx context.Context) (listing sources.Listing, err error) {
+	if a.remote != nil {
+		err = a.remote.JSON(ctx, client.Request{Path: "/v1/origins"}, &listing)
+		return listing, err
+	}
+	err = a.with(ctx, func(w *workspace) error {
+		s, err := w.Snapshot(ctx)
+		if err == nil {
+			listing = sources.List(s)
+		}
+		return err
+	})
+	return listing, err
+}
+
+func (a *app) printOrigins(listing sources.Listing) error {
 	if a.json {
-		return a.printJSON(map[string]any{"origins": rows})
+		return a.printJSON(listing)
 	}
+	rows := listing.Origins
 	if len(rows) == 0 {
 		a.printf("The graph is empty. Fill it with: %s", a.suggest("ingest PATH"))
 		return nil

@@ -54,6 +54,9 @@ func shellWord(word string) string {
 
 // suggest spells a command that works on the same data folder and config as this one.
 func (a *app) suggest(command string) string {
+	if a.remote != nil && a.server != "" {
+		command += " --server " + shellWord(a.remote.String())
+	}
 	if a.dataDir != "" {
 		command += " --data " + shellWord(a.dataDir)
 	}

@@ -17,7 +17,7 @@ import (
 func (a *app) questionCommands() (commands []*cobra.Command) {
 	for _, q := range query.Questions {
 		if q.Command != "" {
-			commands = append(commands, a.questionCommand(q))
+			commands = append(commands, remotely(a.questionCommand(q)))
 		}
 	}
 	return commands
@@ -33,6 +33,9 @@ func (a *app) questionCommand(q query.Question) *cobra.Command {
 		Long:              fmt.Sprintf("%s\n\nThis is the MCP tool %s, and the route %s.", q.Description, q.Tool, q.Route),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if a.remote != nil {
+				return a.askServer(cmd.Context(), q, args)
+			}
 			return a.with(cmd.Context(), func(w *workspace) error { return a.ask(cmd.Context(), w, q, args, wait) })
 		},
 	}

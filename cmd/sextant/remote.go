@@ -5,12 +5,15 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"net/http"
+	"net/url"
 	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/sextant/sextant/internal/access"
 	"github.com/sextant/sextant/internal/client"
+	"github.com/sextant/sextant/internal/query"
 )
 
 const (
@@ -74,6 +77,21 @@ func ignoresServer(cmd *cobra.Command) bool {
 		}
 	}
 	return false
+}
+
+func (a *app) askServer(ctx context.Context, q query.Question, args map[string]any) error {
+	r := client.Request{Path: q.Route, Query: url.Values{}}
+	if q.Writes {
+		r.Method, r.Body = http.MethodPost, args
+	} else {
+		for name, value := range args {
+			r.Query.Set(name, fmt.Sprint(value))
+		}
+	}
+	if !a.json {
+		r.Accept = "text/markdown"
+	}
+	return a.relay(ctx, r)
 }
 
 // relay prints a server's answer as it comes.

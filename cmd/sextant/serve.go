@@ -80,20 +80,32 @@ func (a *app) serve(ctx context.Context, c *config.Config, listener net.Listener
 		spaces := namespace.NewSet(home, namespace.Options{Tokens: guard.Tokens, Audit: guard.Audit, Max: c.MaxNamespaces, Version: version(), Log: w.log})
 		defer func() { err = errors.Join(err, spaces.Close()) }()
 		return server.Serve(ctx, listener, server.Options{
-			Home:     home,
-			Spaces:   spaces,
-			Access:   guard,
-			MaxBatch: int64(c.MaxRequestMB) << 20,
-			Log:      w.log,
+			Home:       home,
+			Spaces:     spaces,
+			Access:     guard,
+			DrainDelay: drainDelay(c, listener),
+			MaxBatch:   int64(c.MaxRequestMB) << 20,
+			Log:        w.log,
 		})
 	})
+}
+
+// drainDelay gives a load balancer time to notice, and does not keep someone at a terminal waiting.
+func drainDelay(c *config.Config, listener net.Listener) time.Duration {
+	switch {
+	case c.DrainSeconds != nil:
+		return seconds(*c.DrainSeconds)
+	case listener.Addr().(*net.TCPAddr).IP.IsLoopback():
+		return 0
+	}
+	return 5 * time.Second
 }
 
 // serving runs a long-lived command's work on the data folder. The graph loads
 // in the background, so only what needs it waits for it.
 func (a *app) serving(ctx context.Context, c *config.Config, work func(*workspace, *namespace.Space) error) (err error) {
 	a.serves.Store(true)
-	w, err := a.open(ctx, c, a.logger(slog.LevelInfo))
+	w, err := a.open(ctx, c, a.logger(c, slog.LevelInfo))
 	if err != nil {
 		return err
 	}

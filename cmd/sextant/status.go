@@ -10,6 +10,9 @@ import (
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
+
+	"github.com/sextant/sextant/internal/catalog"
+	"github.com/sextant/sextant/internal/client"
 )
 
 func (a *app) statusCommand() *cobra.Command {
@@ -18,29 +21,40 @@ func (a *app) statusCommand() *cobra.Command {
 		Short: "Count what the graph holds",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if a.remote != nil {
+				var s catalog.Status
+				if err := a.remote.JSON(cmd.Context(), client.Request{Path: "/v1/status"}, &s); err != nil {
+					return err
+				}
+				return a.printStatus(a.remote.String(), s)
+			}
 			return a.with(cmd.Context(), func(w *workspace) error {
 				s, err := w.Status(cmd.Context())
 				if err != nil {
 					return err
 				}
-				if a.json {
-					return a.printJSON(s)
-				}
-				a.printf("%s at revision %d: %s", w.Location(), s.Revision, sizeOf(s.Entities, s.Edges, s.Documents))
-				for _, name := range slices.SortedFunc(maps.Keys(s.Types), func(x, y string) int {
-					return cmp.Or(cmp.Compare(s.Types[y], s.Types[x]), cmp.Compare(x, y))
-				}) {
-					a.printf("%9s  %s", humanize.Comma(int64(s.Types[name])), name)
-				}
-				if s.PendingEmbeddings > 0 {
-					a.printf("%s yet to be embedded", count(s.PendingEmbeddings, "text is", "texts are"))
-				}
-				return nil
+				return a.printStatus(w.Location(), s)
 			})
 		},
 	}
 	a.demoFlag(cmd)
-	return cmd
+	return remotely(cmd)
+}
+
+func (a *app) printStatus(where string, s catalog.Status) error {
+	if a.json {
+		return a.printJSON(s)
+	}
+	a.printf("%s at revision %d: %s", where, s.Revision, sizeOf(s.Entities, s.Edges, s.Documents))
+	for _, name := range slices.SortedFunc(maps.Keys(s.Types), func(x, y string) int {
+		return cmp.Or(cmp.Compare(s.Types[y], s.Types[x]), cmp.Compare(x, y))
+	}) {
+		a.printf("%9s  %s", humanize.Comma(int64(s.Types[name])), name)
+	}
+	if s.PendingEmbeddings > 0 {
+		a.printf("%s yet to be embedded", count(s.PendingEmbeddings, "text is", "texts are"))
+	}
+	return nil
 }
 
 func sizeOf(entities, edges, documents int) string {

@@ -85,7 +85,7 @@ func (a *app) runHook(ctx context.Context, mode string) error {
 	if err != nil || tool == "" {
 		return err
 	}
-	recorder := usage.New(store, func() *config.Config { return c }, a.logger(slog.LevelError))
+	recorder := usage.New(store, func() *config.Config { return c }, a.logger(c, slog.LevelError))
 	recorder.Bypassed("claude-code", server, tool, c.HookMode)
 	if err := recorder.Flush(ctx); err != nil || c.HookMode != "deny" {
 		return err

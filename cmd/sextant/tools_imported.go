@@ -57,7 +57,7 @@ func (a *app) quietly(ctx context.Context, work func(*workspace) error) error {
 	if err != nil {
 		return err
 	}
-	w, err := a.open(ctx, c, a.logger(slog.LevelError))
+	w, err := a.open(ctx, c, a.logger(c, slog.LevelError))
 	if err != nil {
 		return err
 	}

@@ -90,13 +90,19 @@ func (c *Catalog) OriginNamed(ctx context.Context, name string) (origin string, 
 	return origin, err
 }
 
+// Unknown is the error for an origin or a revision that the catalog does not have.
+type Unknown string
+
+func (u Unknown) Error() string { return string(u) }
+
 // Revert makes an origin say again what it said at a revision, or before its
 // latest import if revision is negative. That is itself a revision, so
 // reverting twice changes nothing in the end.
 func (c *Catalog) Revert(ctx context.Context, origin string, revision int64) (Outcome, error) {
 	outcomes, err := c.Update(ctx, func(s *Snapshot) ([]ingest.Import, error) {
-		var latest int64
+		var latest, oldest int64
 		err := c.History(ctx, func(tx *store.Tx) (err error) {
+			oldest = tx.Oldest()
 			latest, err = s.imported(tx, origin)
 			return err
 		})
@@ -104,13 +110,16 @@ func (c *Catalog) Revert(ctx context.Context, origin string, revision int64) (Ou
 		case err != nil:
 			return nil, err
 		case s.HasEvents(origin):
-			return nil, fmt.Errorf("%s holds events, of which no earlier version is kept; import the earlier file, or remove the origin", origin)
+			return nil, Unknown(origin + " holds events, of which no earlier version is kept; import the earlier file, or remove the origin")
 		case latest == 0:
-			return nil, fmt.Errorf("history has no import of the origin %q; `sextant origins list` shows their names", origin)
+			return nil, Unknown(fmt.Sprintf("history has no import of the origin %q; `sextant origins list` shows their names", origin))
 		case revision > s.Revision():
-			return nil, fmt.Errorf("there is no revision %d yet; the latest is %d", revision, s.Revision())
+			return nil, Unknown(fmt.Sprintf("there is no revision %d yet; the latest is %d", revision, s.Revision()))
 		case revision < 0:
 			revision = latest - 1
+		}
+		if revision < oldest {
+			return nil, Unknown(fmt.Sprintf("history before revision %d is no longer kept", oldest))
 		}
 		past, err := c.Rewind(ctx, s, revision)
 		if err != nil {

@@ -17,6 +17,8 @@ type Origin struct {
 	Format string `json:"format"`
 	Path   string `json:"path"`
 	Files  []File `json:"files,omitempty"`
+	// Elsewhere says that the files are a client's, of which only the names are known.
+	Elsewhere bool `json:"elsewhere,omitempty"`
 }
 
 // File is a file as it was when it was imported.
@@ -40,6 +42,9 @@ func (s *Snapshot) HasEvents(origin string) bool {
 // Changed lists the files that have been written to since they were imported,
 // and those that are gone.
 func (o Origin) Changed() (modified, missing []string) {
+	if o.Elsewhere {
+		return nil, nil
+	}
 	for _, was := range o.Files {
 		if now, ok := statFile(was.Path); !ok {
 			missing = append(missing, was.Path)
@@ -64,9 +69,11 @@ func (s *Snapshot) originState(im ingest.Import) []graph.State {
 	if name == "" || im.Batch.Partial {
 		return nil
 	}
-	was, now := s.origins[name], Origin{Format: im.Format, Path: im.Path}
+	was, now := s.origins[name], Origin{Format: im.Format, Path: im.Path, Elsewhere: im.Elsewhere}
 	for _, path := range im.Files {
-		if file, ok := statFile(path); ok {
+		if im.Elsewhere {
+			now.Files = append(now.Files, File{Path: path})
+		} else if file, ok := statFile(path); ok {
 			now.Files = append(now.Files, file)
 		}
 	}

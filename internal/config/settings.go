@@ -13,6 +13,8 @@ type Server struct {
 	Token          string   `key:"gateway_auth_token" env:"TOOL_COMPASS_GATEWAY_AUTH_TOKEN" is:"secret"`
 	AllowedHosts   []string `key:"allowed_hosts"`
 	AllowedOrigins []string `key:"allowed_origins"`
+	LogFormat      string   `key:"log_format" default:"text" enum:"text,json"`
+	DrainSeconds   *float64 `key:"drain_seconds" range:"0,600"` // nil: by where it listens
 }
 
 // Graph says where the graph is kept, and how its facts are read and counted.

@@ -70,10 +70,10 @@ func (a Access) checkOrigin(c *gin.Context) {
 
 func allowCrossOrigin(c *gin.Context, origin string) {
 	c.Header("Access-Control-Allow-Origin", origin)
-	c.Header("Access-Control-Expose-Headers", "Mcp-Session-Id, Retry-After, WWW-Authenticate, "+staleHeader)
+	c.Header("Access-Control-Expose-Headers", "Mcp-Session-Id, Retry-After, X-Request-Id, WWW-Authenticate, "+staleHeader)
 	c.Header("Vary", "Origin")
 	if c.Request.Method == http.MethodOptions { // a preflight, which never has the token
-		c.Header("Access-Control-Allow-Methods", "GET, POST, DELETE")
+		c.Header("Access-Control-Allow-Methods", "GET, POST, PUT, DELETE")
 		c.Header("Access-Control-Allow-Headers", c.GetHeader("Access-Control-Request-Headers"))
 		c.AbortWithStatus(http.StatusNoContent)
 	}

@@ -57,7 +57,7 @@ func TestEveryRouteButHealthNeedsTheToken(t *testing.T) {
 	o.Access = Access{Tokens: access.NewAuthenticator(access.Options{Token: "sesame"}), Origins: []string{"https://app.example.com"}}
 	h := Handler(o)
 	for _, route := range h.(*gin.Engine).Routes() {
-		if route.Path == "/healthz" {
+		if route.Path == "/healthz" || route.Path == "/readyz" {
 			continue
 		}
 		for _, sent := range []string{"", "Bearer", "Bearer sesam", "Basic sesame", "sesame"} {

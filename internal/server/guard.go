@@ -104,7 +104,7 @@ func (s server) admit(r Route) gin.HandlerFunc {
 			refuse(c, http.StatusForbidden, "forbidden_namespace", "the token %s may not use the namespace %s; name one of its own (%s) in the header %s",
 				who.Name, name, strings.Join(who.Namespaces, ", "), access.NamespaceHeader)
 		default:
-			s.enter(c, name, r.Scope == access.Write)
+			s.enter(c, name, r.Scope == access.Write || r.BeforeWrite && who.Can(access.Write))
 			return
 		}
 		s.Access.Audit.Record(name, who.Refused(time.Now(), r.Scope, what))

@@ -2,12 +2,12 @@ package server
 
 import (
 	"compress/gzip"
-	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
 	"net/url"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/gin-gonic/gin"
 
@@ -15,6 +15,7 @@ import (
 	"github.com/sextant/sextant/internal/access"
 	"github.com/sextant/sextant/internal/catalog"
 	"github.com/sextant/sextant/internal/query"
+	"github.com/sextant/sextant/internal/record"
 )
 
 // maxArguments bounds the body of a question that takes a POST.
@@ -24,9 +25,12 @@ var statusOf = map[string]int{
 	query.InvalidArgument: http.StatusBadRequest,
 	query.NotFound:        http.StatusNotFound,
 	query.Ambiguous:       http.StatusConflict,
+
+	record.AssertedElsewhere: http.StatusConflict,
 }
 
 func (s server) ask(q query.Question) gin.HandlerFunc {
+	s.MaxBatch = min(s.MaxBatch, maxArguments)
 	return func(c *gin.Context) {
 		parameters, ok := parameters(c)
 		if !ok {
@@ -37,16 +41,16 @@ func (s server) ask(q query.Question) gin.HandlerFunc {
 			args[name] = strings.Join(values, ",")
 		}
 		if q.Writes && c.Request.ContentLength != 0 {
-			err := json.NewDecoder(http.MaxBytesReader(c.Writer, c.Request.Body, maxArguments)).Decode(&args)
-			if e, ok := errors.AsType[*http.MaxBytesError](err); ok {
-				refuse(c, http.StatusRequestEntityTooLarge, "too_large", "the body is over %d bytes, and nothing was written; send less", e.Limit)
-				return
-			} else if err != nil {
-				refuse(c, http.StatusBadRequest, query.InvalidArgument, "the body must be a JSON object of the parameters: %v", err)
+			if !s.decode(c, &args) {
 				return
 			}
 		}
 		answer, err := space(c).Engine.Ask(query.WithCaller(c.Request.Context(), "REST"), q, args)
+		if err == nil && strings.HasPrefix(c.GetHeader("Accept"), markdown) {
+			begin(c, markdown+"; charset=utf-8")
+			c.String(http.StatusOK, "%s\n", strings.TrimSuffix(answer.Markdown(), "\n"))
+			return
+		}
 		s.respond(c, answer, err)
 	}
 }
@@ -54,10 +58,14 @@ func (s server) ask(q query.Question) gin.HandlerFunc {
 // parameters parses the query, of which net/http would silently drop a malformed part.
 func parameters(c *gin.Context) (url.Values, bool) {
 	values, err := url.ParseQuery(c.Request.URL.RawQuery)
+	if text, _ := url.QueryUnescape(c.Request.URL.RawQuery); !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
+		err = errors.New("it is not UTF-8 text")
+	}
 	if err != nil {
 		refuse(c, http.StatusBadRequest, query.InvalidArgument, "the query string is malformed (%v); percent-encode its values", err)
 	}
 	values.Del(namespaceParam) // the guards have read it
+	values.Del(namespaceParam) // it has been heeded
 	return values, err == nil
 }
 
@@ -85,7 +93,7 @@ func (s server) respond(c *gin.Context, body any, err error) {
 		return
 	}
 	if c.Request.Context().Err() == nil {
-		s.Log.Error("request failed", "path", c.Request.URL.Path, "error", err)
+		s.Log.ErrorContext(c.Request.Context(), "request failed", "route", c.FullPath(), "error", err)
 	}
 	refuse(c, http.StatusInternalServerError, "internal", "%v", err)
 }
@@ -97,42 +105,28 @@ type batchReply struct {
 }
 
 // batch stores a request's records, all or none.
-func (s server) batch(c *gin.Context) {
-	parameters, ok := parameters(c)
-	if !ok {
-		return
-	}
-	// A misspelt origin would quietly turn a replacement into an addition.
-	for name := range parameters {
-		if name != "origin" {
-			refuse(c, http.StatusBadRequest, query.InvalidArgument, "unknown parameter %q; a batch takes only origin", name)
-			return
-		}
-	}
+func (s server) batch(c *gin.Context, a arguments) (any, error) {
 	body, ok := s.body(c)
 	if !ok {
-		return
+		return nil, nil
 	}
 	ctx := c.Request.Context()
-	options, err := space(c).Catalog.ImportOptions(ctx, parameters.Get("origin"))
+	options, err := space(c).Catalog.ImportOptions(ctx, a["origin"])
 	if err != nil {
-		s.respond(c, nil, err)
-		return
+		return nil, err
 	}
 	im, err := ingest.Stream(ctx, body, "body", options)
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		s.refuseSize(c)
-		return
+		return nil, nil
 	} else if err != nil {
-		refuse(c, http.StatusBadRequest, query.InvalidArgument, "%v; nothing was written", err)
-		return
+		return nil, invalid("%v; nothing was written", err)
 	}
 	outcomes, err := space(c).Catalog.Commit(ctx, im)
 	if err != nil {
-		s.respond(c, nil, err)
-		return
+		return nil, err
 	}
-	s.respond(c, batchReply{outcomes[0], outcomes[0].Unchanged(), im.Warnings}, nil)
+	return batchReply{outcomes[0], outcomes[0].Unchanged(), im.Warnings}, nil
 }
 
 // body returns a request's body, uncompressed and bounded.

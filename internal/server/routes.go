@@ -24,6 +24,8 @@ type Route struct {
 	// Probe leaves out the checks of Host and Origin, because probes come from
 	// addresses and under names that nobody configured.
 	Probe bool
+	// BeforeWrite lets whoever may write read a namespace that nothing has been written to yet.
+	BeforeWrite bool
 }
 
 // routes is the table from which the router is built. Nothing else is served.
@@ -31,11 +33,29 @@ func (s server) routes() []Route {
 	routes := []Route{
 		{Method: http.MethodGet, Path: "/healthz", Scope: access.Public, Handle: healthy, Probe: true},
 		{Method: http.MethodHead, Path: "/healthz", Scope: access.Public, Handle: healthy, Probe: true},
+		{Method: http.MethodGet, Path: "/readyz", Scope: access.Public, Handle: s.ready(), Probe: true},
+		{Method: http.MethodGet, Path: "/metrics", Scope: access.Admin, Handle: s.metrics},
+		{Method: http.MethodGet, Path: "/v1/openapi.json", Scope: access.Any, Handle: s.openAPI()},
+		{Method: http.MethodGet, Path: "/v1/entities", Scope: access.Read, Handle: s.reading(s.listEntities)},
+		{Method: http.MethodGet, Path: "/v1/edges", Scope: access.Read, Handle: s.reading(s.listEdges)},
+		{Method: http.MethodGet, Path: "/v1/documents/all", Scope: access.Read, Handle: s.reading(s.listDocuments)},
+		{Method: http.MethodGet, Path: "/v1/export", Scope: access.Read, Handle: s.reading(exportGraph)},
+		{Method: http.MethodGet, Path: "/v1/origins", Scope: access.Read, Handle: s.answering(listOrigins)},
+		{Method: http.MethodDelete, Path: "/v1/origin", Scope: access.Write, Handle: s.answering(removeOrigin)},
+		{Method: http.MethodPost, Path: "/v1/origin/revert", Scope: access.Write, Handle: s.answering(revertOrigin)},
+		{Method: http.MethodGet, Path: "/v1/facts", Scope: access.Read, Handle: s.answering(facts), BeforeWrite: true},
+		{Method: http.MethodPost, Path: "/v1/imports", Scope: access.Write, Handle: s.answering(s.imports)},
 		{Method: http.MethodGet, Path: "/v1/status", Scope: access.Read, Handle: s.status},
 		{Method: http.MethodGet, Path: "/v1/audit", Scope: access.Admin, Handle: s.audit},
-		{Method: http.MethodPost, Path: "/v1/batch", Scope: access.Write, Handle: s.batch},
+		{Method: http.MethodPost, Path: "/v1/batch", Scope: access.Write, Handle: s.answering(s.batch)},
 		{Method: http.MethodPost, Path: "/api/v1/lineage", Scope: access.Write, Handle: s.lineage},
 		{Method: http.MethodPost, Path: "/api/v1/lineage/batch", Scope: access.Write, Handle: s.lineageBatch},
+	}
+	for _, kind := range []string{"entity", "edge", "document"} {
+		routes = append(routes,
+			Route{Method: http.MethodGet, Path: "/v1/" + kind, Scope: access.Read, Handle: s.reading(getRecord(kind))},
+			Route{Method: http.MethodPut, Path: "/v1/" + kind, Scope: access.Write, Handle: s.putRecord(kind)},
+			Route{Method: http.MethodDelete, Path: "/v1/" + kind, Scope: access.Write, Handle: s.deleteRecord(kind)})
 	}
 	for _, q := range query.Questions {
 		route := Route{Method: http.MethodGet, Path: q.Route, Scope: access.Read, Handle: s.ask(q)}

@@ -11,6 +11,7 @@ import (
 	"net"
 	"net/http"
 	"runtime/debug"
+	"sync"
 	"time"
 
 	"github.com/gin-gonic/gin"
@@ -35,7 +36,12 @@ type Options struct {
 	Routes []Route
 	// MaxBatch bounds the bytes of any request, and of a batch once uncompressed. The default is 256 MB.
 	MaxBatch int64
-	Log      *slog.Logger
+	// DrainDelay is how long [Serve] goes on answering, unready, once told to stop.
+	DrainDelay time.Duration
+	Log        *slog.Logger
+
+	stopping <-chan struct{}
+	orders   *sync.Map // a *record.Order by namespace
 }
 
 type server struct{ Options }
@@ -53,10 +59,11 @@ func (o Options) withDefaults() Options {
 // Handler returns every route.
 func Handler(o Options) http.Handler {
 	o = o.withDefaults()
+	o.orders = new(sync.Map)
 	s := server{o}
 	router := gin.New()
 	router.HandleMethodNotAllowed = true
-	router.Use(s.recovering)
+	router.Use(s.observing, s.recovering)
 
 	for _, r := range s.routes() {
 		router.Handle(r.Method, r.Path, append(s.guards(r), s.freshen, r.Handle)...)
@@ -77,6 +84,7 @@ func Serve(ctx context.Context, l net.Listener, o Options) error {
 	// Requests outlive ctx, until the wait for them runs out.
 	requests, abandon := context.WithCancel(context.WithoutCancel(ctx))
 	defer abandon()
+	o.stopping = ctx.Done()
 	srv := &http.Server{
 		Handler:           Handler(o),
 		BaseContext:       func(net.Listener) context.Context { return requests },
@@ -92,6 +100,7 @@ func Serve(ctx context.Context, l net.Listener, o Options) error {
 		return err
 	case <-ctx.Done():
 	}
+	linger(o)
 	draining, cancel := context.WithTimeout(requests, drainWait)
 	defer cancel()
 	if err := srv.Shutdown(draining); err != nil {
@@ -110,7 +119,7 @@ func (s server) recovering(c *gin.Context) {
 		if err, ok := p.(error); ok && errors.Is(err, http.ErrAbortHandler) {
 			panic(p)
 		}
-		s.Log.Error("panic", "path", c.Request.URL.Path, "panic", p, "stack", string(debug.Stack()))
+		s.Log.ErrorContext(c.Request.Context(), "panic", "route", c.FullPath(), "panic", p, "stack", string(debug.Stack()))
 		refuse(c, http.StatusInternalServerError, "internal", "the request failed because of a bug in Sextant; its log has the details")
 	}()
 	c.Next()

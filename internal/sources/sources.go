@@ -52,7 +52,7 @@ func deleted(s *catalog.Snapshot, path string, read []ingest.Import) (gone []ing
 	folderIsThere := !missing(root)
 	for _, name := range s.Origins() {
 		files := s.Origin(name).Files
-		if len(files) == 0 {
+		if len(files) == 0 || s.Origin(name).Elsewhere {
 			continue
 		}
 		rel, err := filepath.Rel(root, files[0].Path)

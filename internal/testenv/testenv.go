@@ -28,11 +28,14 @@ func Root() string {
 }
 
 // Shared returns a path in the folder of public data and tools that lies
-// beside the checkout.
+// beside the checkout. SEXTANT_TEST_NO_SHARED says that a machine has no such
+// folder, so that a test which needs it is skipped even in CI.
 func Shared(t testing.TB, elem ...string) string {
 	t.Helper()
 	path := filepath.Join(Root(), "..", "shared", filepath.Join(elem...))
-	if _, err := os.Stat(path); err != nil {
+	if _, err := os.Stat(path); err != nil && os.Getenv("SEXTANT_TEST_NO_SHARED") != "" {
+		t.Skipf("needs the public test data at %s", path)
+	} else if err != nil {
 		Missing(t, "the public test data at "+path)
 	}
 	return path
