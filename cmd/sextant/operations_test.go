@@ -52,6 +52,7 @@ func TestAServerIsWatchedAndDrained(t *testing.T) {
 	u.check(err)
 	resp.Body.Close()
 	session := u.connect(&sdk.SSEClientTransport{Endpoint: url + "/mcp"})
+	u.call(session, "search_entities", map[string]any{"text": "sensors"}) // the first answer is the slow one
 	u.call(session, "impact", map[string]any{"urn": "hunter2"})
 	_, _ = session.CallTool(t.Context(), &sdk.CallToolParams{Name: "hunter2"}) // there is no such tool
 

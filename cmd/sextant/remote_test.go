@@ -92,7 +92,7 @@ func TestOneCheckoutReplacesAnother(t *testing.T) {
 		strings.Contains(got, "revenue.md") || strings.Contains(got, "is gone") {
 		t.Errorf("the origins are:\n%s", got)
 	}
-	if got := u.run("", "ingest", second, "--namespace=new"); !strings.Contains(got, "revision 1\n") {
+	if got := u.run("", "ingest", second, "--namespace=new"); !strings.Contains(got, "sql: 1 file, 1 with changes") {
 		t.Errorf("a new namespace got:\n%s", got)
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"io/fs"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -63,8 +62,8 @@ func read(in *format.Input) (graph.Batch, error) {
 	if len(sections) == 1 && len(sections[0].rules) == 0 {
 		return graph.Batch{}, format.Unusable(`it holds no rules, such as "/models/ @shop/analytics"`)
 	}
-	r := repository{Rules: redact.Text(string(text)), GitLab: gitLab}
-	r.Prefix, r.IsPath = strings.CutSuffix(filepath.ToSlash(in.Origin("")), path.Join(folder, path.Base(in.Name)))
+	r := repository{Rules: redact.Text(string(text)), GitLab: gitLab, File: path.Join(folder, path.Base(in.Name))}
+	r.place(in.Origin(""))
 	r.findProjects(in, root)
 	in.Keep(format.JSON(r))
 	files := r.definitions(in.Known(), in.Origin(""))

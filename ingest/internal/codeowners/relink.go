@@ -3,7 +3,9 @@ package codeowners
 import (
 	"encoding/json"
 	"maps"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest/internal/format"
@@ -13,13 +15,20 @@ import (
 type repository struct {
 	Rules  string `json:"rules"`
 	GitLab bool   `json:"gitlab"`
+	File   string `json:"file"` // the path of the rules in it
 	// Prefix begins the origin of each of its files, if their origins are paths.
-	Prefix string `json:"prefix"`
-	IsPath bool   `json:"is_path"`
+	// It is not kept, since a server has other names for a client's origins.
+	Prefix string `json:"-"`
+	IsPath bool   `json:"-"`
 	// Projects has the folder of each dbt project that is known to be in it.
 	Projects map[string]string `json:"projects"`
 	// AtRoot is set if any other project is taken to be at its root.
 	AtRoot bool `json:"at_root"`
+}
+
+// place works out the prefix from the origin of the rules.
+func (r *repository) place(origin string) {
+	r.Prefix, r.IsPath = strings.CutSuffix(filepath.ToSlash(origin), r.File)
 }
 
 // owners gives owners to what each file defines.
@@ -38,6 +47,7 @@ func relink(s *format.Stored) (graph.Batch, bool) {
 	if json.Unmarshal([]byte(s.Memo), &r) != nil {
 		return graph.Batch{}, false
 	}
+	r.place(s.Origin)
 	matters := func(g *graph.Graph, id graph.ID) bool {
 		if g.Entity(id) == nil || g.Type(id) == "column" || g.Type(id) == "test" {
 			return false
