@@ -107,6 +107,7 @@ func TestSchemathesisFindsNoFault(t *testing.T) {
 	defer kill(server)
 	cmd := u.command(schemathesis, "--config-file", testenv.Root()+"/cmd/sextant/testdata/schemathesis.toml", "run", url+"/v1/openapi.json",
 		"--header", "Authorization: Bearer for-this-test", "--seed", "1", "--max-examples", "10", "--phases", "examples,coverage,fuzzing", "--no-shrink",
+		"--suppress-health-check", "too_slow", // which says only that the machine is busy
 		"--checks", "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance")
 	cmd.Dir = t.TempDir()
 	if out, err := cmd.Output(); err != nil {

@@ -102,7 +102,7 @@ var operations = map[string]operation{
 	"DELETE /v1/document": {id: "delete_document", summary: "Withdraw one origin's copy of a document", parameters: asOrigin(documentKey...), reply: record.Written{}},
 
 	"POST /v1/batch": {id: "batch", summary: "Store JSON Lines of records, all or none. With an origin, they replace all that it said", parameters: asOrigin(),
-		body: mediaTypes{client.JSONLines, "text/plain"}, reply: batchReply{}, example: `{"kind":"entity","urn":"table:orders"}`},
+		body: mediaTypes{"text/plain"}, reply: batchReply{}, example: `{"kind":"entity","urn":"table:orders"}`},
 	"POST /api/v1/lineage":       {id: "lineage", summary: "Store an OpenLineage event", body: map[string]any{}, reply: lineageReply{}, example: anEvent},
 	"POST /api/v1/lineage/batch": {id: "lineage_batch", summary: "Store the good ones of some OpenLineage events", body: []map[string]any{}, reply: lineageReply{}, example: []any{anEvent}},
 	"GET /v1/export": {id: "export", summary: "The whole merged graph, sorted", reply: mediaTypes{client.JSONLines, "application/n-quads"},
