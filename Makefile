@@ -2,7 +2,7 @@ GO ?= go
 TESTFLAGS ?=
 BENCH ?= catalogue dbt files history
 
-.PHONY: build install run test eval bench lint cross snapshot clean
+.PHONY: build install run test eval mutate bench lint cross snapshot clean
 
 # Sextant needs no C. The tests keep cgo, which the race detector does need.
 build install run lint cross: export CGO_ENABLED = 0
@@ -21,6 +21,9 @@ test: ## tests that need Python, Node.js or the model say so and skip; .ci/run s
 
 eval: ## search quality on public data; needs SEXTANT_TEST_MODEL
 	cd internal/eval && $(GO) test -timeout 30m -run 'Search|Learning' -eval
+
+mutate: ## holds check's verdicts to real dbt; needs SEXTANT_TEST_VENV
+	cd internal/check && $(GO) test -v -timeout 60m -run Mutations -mutations 60
 
 bench: build ## the binary at 100,000 entities; BENCH=vectors takes ten minutes more
 	python3 -B bench/run.py $(BENCH)

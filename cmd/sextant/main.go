@@ -89,6 +89,7 @@ func (a *app) root() *cobra.Command {
 	group("Serve", locally(a.serveCommand()), locally(a.stdioCommand()), locally(a.connectCommand()))
 	group("Fill and copy the graph", a.ingestCommand(), a.originsCommand(), a.exportCommand(), a.backupCommand(), a.restoreCommand())
 	group("Ask", a.questionCommands()...)
+	group("Before a change ships", remotely(a.checkCommand()))
 	group("Front other MCP servers", a.toolsCommand(), a.syncCommand())
 	group("Share it", a.tokenCommand(), a.auditCommand())
 	group("Look after it", a.statusCommand(), a.doctorCommand(), locally(a.configCommand()), locally(a.versionCommand()))

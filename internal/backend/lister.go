@@ -67,6 +67,16 @@ func (l lister) tool(item json.RawMessage) Tool {
 		fields["inputSchema"], fields["outputSchema"], fields["annotations"])
 }
 
+// Saved returns the listing of a backend that once answered tools/list with these items.
+func Saved(b *config.Backend, items []json.RawMessage) (listing Listing) {
+	l := lister{secrets: redact.Of(b)}
+	for _, item := range items {
+		listing.Tools = append(listing.Tools, l.tool(item))
+	}
+	listing.Tools = sortTools(listing.Tools)
+	return listing.allowed(b)
+}
+
 func newTool(name, title, description string, input, output, annotations gjson.Result) Tool {
 	object := func(value gjson.Result) json.RawMessage {
 		if !value.IsObject() || value.Raw == "{}" {

@@ -31,6 +31,7 @@ type Config struct {
 	Calls
 	Usage
 	Adoption
+	Checks
 
 	// File is the file that was read, if any.
 	File string

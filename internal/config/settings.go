@@ -34,6 +34,12 @@ type Graph struct {
 	DocumentPaths map[string][]string `key:"document_paths"`
 }
 
+// Checks say which findings fail `sextant check`.
+type Checks struct {
+	CheckFailOn string   `key:"check_fail_on" default:"breaking" enum:"breaking,risky,any,never"`
+	CheckAllow  []string `key:"check_allow"`
+}
+
 // Search tunes ranking and the vector index.
 type Search struct {
 	Hybrid               bool     `key:"hybrid_search" default:"true"`

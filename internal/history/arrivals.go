@@ -34,7 +34,7 @@ func isColumn(e *graph.Entity) bool {
 func (d *describer) arrivals(removed, added []*graph.Entity, oldInputs, newInputs map[string][]string) {
 	withTable := func(e *graph.Entity) bool { return tableOf(e.URN) != e.URN && d.whole[tableOf(e.URN)] }
 	added, removed = slices.DeleteFunc(added, withTable), slices.DeleteFunc(removed, withTable)
-	successors, told := successors(removed, added, oldInputs, newInputs)
+	successors, told := Successors(removed, added, oldInputs, newInputs)
 	for _, e := range removed {
 		text := "column removed"
 		if d.documented[e.URN] {
@@ -58,10 +58,10 @@ func (d *describer) arrivals(removed, added []*graph.Entity, oldInputs, newInput
 	}
 }
 
-// successors pairs a column that went with one that came and is most likely
+// Successors pairs a column that went with one that came and is most likely
 // it, renamed: the only one made from the same columns or, failing that, the
 // one of its type at its position.
-func successors(removed, added []*graph.Entity, oldInputs, newInputs map[string][]string) (next map[*graph.Entity]*graph.Entity, taken map[*graph.Entity]bool) {
+func Successors(removed, added []*graph.Entity, oldInputs, newInputs map[string][]string) (next map[*graph.Entity]*graph.Entity, taken map[*graph.Entity]bool) {
 	next, taken = map[*graph.Entity]*graph.Entity{}, map[*graph.Entity]bool{}
 	byInputs := func(e *graph.Entity, inputs map[string][]string) string {
 		return strings.Join(slices.Sorted(slices.Values(inputs[e.URN])), "\x00")

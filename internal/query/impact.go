@@ -13,9 +13,13 @@ type impactResult struct {
 	id       graph.ID
 	upstream bool
 	affected []graph.ID // those reached that the types filter keeps
+	change   *oneChange // nil for any change at all
 }
 
 func askImpact(c *call) (result, error) {
+	if c.args.text("change") != "" {
+		return askChange(c)
+	}
 	id, err := c.resolve(c.args.text("urn"))
 	if err != nil {
 		return nil, err
@@ -61,7 +65,13 @@ func (r impactResult) group(id graph.ID) int {
 	}
 }
 
-func (r impactResult) rank(id graph.ID) int { return r.group(id)*(maxDepth+1) + r.distance(id) }
+func (r impactResult) rank(id graph.ID) int {
+	rank := r.group(id)*(maxDepth+1) + r.distance(id)
+	if r.change != nil {
+		rank += r.change.uses[id].Reliance.Rank() * (testGroup + 1) * (maxDepth + 1)
+	}
+	return rank
+}
 
 // owner is someone to tell, with the number of affected entities that they own.
 type owner struct {
@@ -110,6 +120,8 @@ type affectedJSON struct {
 	Uses           []useJSON `json:"uses,omitempty"`
 	LineageUnknown string    `json:"lineage_unknown,omitempty"`
 	Possible       bool      `json:"possible,omitempty"` // counted with a whole table, and not traced to the column
+	Reliance       Reliance  `json:"reliance,omitempty"` // on the one change that was asked about
+	Reason         string    `json:"reason,omitempty"`
 }
 
 func (v view) affectedJSON(s spread, id graph.ID) affectedJSON {
@@ -132,6 +144,9 @@ func (r impactResult) body() any {
 	for _, id := range ordered[min(len(ordered), r.args.integer("offset")):] {
 		a := r.affectedJSON(r.spread, id)
 		a.Uses = r.usesJSON(id)
+		if r.change != nil {
+			a.Reliance, a.Reason = r.change.uses[id].Reliance, r.change.uses[id].Reason
+		}
 		affected = append(affected, a)
 	}
 	found, _ := r.ownersToTell()

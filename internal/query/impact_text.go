@@ -78,10 +78,13 @@ func (r impactResult) head() []string {
 	if r.upstream {
 		head[0] = fmt.Sprintf("# %s upstream of %s", total, r.mention(r.id))
 	}
+	if r.change != nil {
+		head = []string{fmt.Sprintf("# %s affected by %s %s", total, r.change.title, r.mention(r.id)), r.verdict()}
+	}
 	switch {
 	case len(r.reached) > len(r.affected):
 		head = append(head, fmt.Sprintf("Filtered by type from %s.", md.Number(len(r.reached))))
-	case len(r.reached) > 0:
+	case len(r.reached) > 0 || r.change != nil && len(r.change.spared) > 0:
 	case r.Placeholder(r.id):
 		head = append(head, "Lineage unknown: others name this entity, but nothing that describes it has been imported.")
 	case r.upstream:
@@ -170,6 +173,8 @@ func (r impactResult) ownersLine(owners []owner, unowned int) string {
 
 func (r impactResult) section(id graph.ID) string {
 	switch group := r.group(id); {
+	case r.change != nil:
+		return relianceTitles[r.change.uses[id].Reliance]
 	case group != otherGroup:
 		return [...]string{dashboardGroup: "Dashboards", metricGroup: "Metrics", testGroup: "Tests"}[group]
 	case r.Type(id) == "column" && r.Parent(id) != graph.None:
@@ -180,6 +185,9 @@ func (r impactResult) section(id graph.ID) string {
 }
 
 func (r impactResult) line(id graph.ID, label func(graph.ID) string, steps int) string {
+	if r.change != nil {
+		return r.changeLine(id, label)
+	}
 	var remarks []string
 	if r.whole[id] {
 		remarks = append(remarks, "possible")

@@ -89,6 +89,7 @@ var Questions = []Question{
 			{Name: "depth", Kind: Integer, Default: 3, Description: "Steps to walk, 1-100", least: 1, most: maxDepth},
 			{Name: "direction", Default: "downstream", Enum: []string{"downstream", "upstream"}, Description: "Which way to walk"},
 			{Name: "to", Description: "Another entity: explain the path to it instead"},
+			{Name: "change", Description: "One change to judge: remove NAME, rename NAME (a column or parameter) or require NAME"},
 			typesParam, asOfParam, offsetParam, budgetParam,
 		},
 	},

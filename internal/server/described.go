@@ -8,6 +8,7 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/catalog"
+	"github.com/sextant/sextant/internal/check"
 	"github.com/sextant/sextant/internal/client"
 	"github.com/sextant/sextant/internal/record"
 	"github.com/sextant/sextant/internal/sources"
@@ -116,6 +117,7 @@ var operations = map[string]operation{
 
 	"GET /v1/facts": {id: "facts", summary: "For `sextant ingest --server`: each origin's own facts, from a position on", reply: mediaTypes{client.JSONLines},
 		parameters: []parameter{integer("revision", "The revision that the client has", 0, 0, 1<<53), integer("state", "The state that it has", 0, 0, 1<<53)}},
+	"POST /v1/check":   {id: "check", summary: "For `sextant check --server`: judge a proposed state, and store nothing", body: check.Proposal{}, reply: check.Report{}},
 	"POST /v1/imports": {id: "imports", summary: "For `sextant ingest --server`: store what was read from files, all or none", body: client.Imports{}, reply: client.Imported{}},
 }
 

@@ -47,6 +47,7 @@ func (s server) routes() []Route {
 		{Method: http.MethodPost, Path: "/v1/imports", Scope: access.Write, Handle: s.answering(s.imports)},
 		{Method: http.MethodGet, Path: "/v1/status", Scope: access.Read, Handle: s.status},
 		{Method: http.MethodGet, Path: "/v1/audit", Scope: access.Admin, Handle: s.audit},
+		{Method: http.MethodPost, Path: "/v1/check", Scope: access.Read, Handle: s.answering(s.check)},
 		{Method: http.MethodPost, Path: "/v1/batch", Scope: access.Write, Handle: s.answering(s.batch)},
 		{Method: http.MethodPost, Path: "/api/v1/lineage", Scope: access.Write, Handle: s.lineage},
 		{Method: http.MethodPost, Path: "/api/v1/lineage/batch", Scope: access.Write, Handle: s.lineageBatch},

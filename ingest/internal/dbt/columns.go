@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/sqlparse"
 )
 
 // catalog is catalog.json: what the warehouse said it holds.
@@ -118,6 +119,7 @@ func (p *project) linkColumns(from *resource, typ string, table *resource, expre
 	case isIdentifier(word) && !table.closed() && !slices.Contains([]string{"true", "false", "null"}, word):
 		table.column(expression) // undocumented, yet it must exist
 	default:
+		p.noteMissing(from, table, expression)
 		names = strings.FieldsFunc(stringLiteral.ReplaceAllString(expression, " "), func(r rune) bool { return !inIdentifier(r) })
 	}
 	for _, name := range names {
@@ -149,6 +151,22 @@ func (f columnFacts) properties(tags, meta []loose) graph.Properties {
 		values["in_sql"] = false
 	}
 	return graph.NewProperties(values)
+}
+
+// noteMissing records the columns that an expression names and a table does not
+// have. A data test is judged by its SQL instead.
+func (p *project) noteMissing(from, table *resource, expression string) {
+	if from.Kind == "test" || !table.closed() || expression == "" {
+		return
+	}
+	l, err := sqlparse.Trace("select "+expression+"\nfrom "+table.name, sqlparse.DialectOf(p.manifest.Metadata.Adapter),
+		func(sqlparse.Name) sqlparse.Relation { return sqlparse.Relation{Columns: table.columnNames()} })
+	if err != nil { // it may be Jinja
+		return
+	}
+	for _, m := range l.Missing {
+		from.missing = append(from.missing, graph.ColumnURN(table.urn, m.Column))
+	}
 }
 
 func (p *project) writeColumns(r *resource) {

@@ -39,6 +39,9 @@ func read(in *format.Input) (graph.Batch, error) {
 	p.warnOfGaps(last.Len() == 0)
 	for _, r := range p.resources {
 		p.gatherColumns(r)
+		if r.Kind == "seed" && !r.disabled {
+			p.readSeed(r)
+		}
 	}
 	order := p.traceModels()
 	p.linkParents()

@@ -30,6 +30,9 @@ func (p *project) write() {
 		inParallel(len(some), func(i int) { entities[i], values[i] = p.entity(some[i]), p.properties(some[i]) })
 		for i, r := range some {
 			lineage.Describe(values[i], r.lineage, p.urnOf)
+			if len(r.missing) > 0 {
+				values[i]["missing_columns"] = slices.Compact(slices.Sorted(slices.Values(r.missing)))
+			}
 			p.writeStatus(r, values[i])
 			p.writeFreshness(r, values[i])
 		}
@@ -86,6 +89,9 @@ func (p *project) properties(r *resource) map[string]any {
 	switch r.Kind {
 	case "model", "seed", "snapshot":
 		values["materialized"], values["version"], values["deprecation_date"] = r.Config.Materialized, r.Version, r.Deprecation
+		if r.Config.Contract.get("enforced").Bool() {
+			values["contract"] = true
+		}
 		if r.Language != "sql" {
 			values["language"] = r.Language
 		}

@@ -25,7 +25,7 @@ func (r *resource) adoptColumns() {
 		}
 	}
 	// A snapshot has columns that dbt adds.
-	if r.derived = !l.Open && r.Kind == "model"; !r.derived {
+	if r.derived = !l.Open && r.Kind != "snapshot"; !r.derived {
 		return
 	}
 	r.catalogued = false // unless the catalog has some column right

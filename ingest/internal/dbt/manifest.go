@@ -40,7 +40,10 @@ type node struct {
 		Tags         loose  `json:"tags"`
 		Meta         loose  `json:"meta"`
 		Freshness    loose  `json:"freshness"`
+		Contract     loose  `json:"contract"`
+		Delimiter    string `json:"delimiter"`
 	} `json:"config"`
+	Checksum  loose `json:"checksum"`
 	DependsOn struct {
 		Nodes []string `json:"nodes"`
 	} `json:"depends_on"`

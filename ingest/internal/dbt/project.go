@@ -45,6 +45,7 @@ type resource struct {
 	derived             bool               // its SQL gave all the columns
 	lineage             *sqlparse.Lineage  // nil if it has no SQL to follow
 	feeds               []graph.Edge       // what its lineage comes to
+	missing             []string           // the URNs of columns that its YAML names and that do not exist
 	previous            previous
 }
 

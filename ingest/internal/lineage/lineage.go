@@ -4,6 +4,7 @@ package lineage
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/redact"
@@ -72,6 +73,9 @@ func Describe(values map[string]any, l *sqlparse.Lineage, name Namer) {
 	}
 	var missing []string
 	for _, m := range l.Missing {
+		if len(m.Tables) == 0 { // it was looked for in a subquery, or in a model that dbt inlined
+			missing = append(missing, strings.ToLower(m.Column))
+		}
 		for _, table := range m.Tables {
 			if urn := name(table); urn != "" {
 				missing = append(missing, graph.ColumnURN(urn, m.Column))

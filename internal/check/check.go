@@ -1,0 +1,169 @@
+// Package check says what a proposed state of tools, APIs, dbt projects and SQL
+// schemas would break. It works in three steps, which need not share a machine:
+// a [Proposal] is read from files and backends, [Judge] compares it with a graph,
+// and the [Report] is decided by a [Policy] and rendered. Nothing is stored.
+package check
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/query"
+)
+
+// judge is one comparison.
+type judge struct {
+	before *graph.Graph
+	// after is the graph as proposed, but with all that the proposal removes
+	// still in it, so that whatever has an edge to such an entity still relies on it.
+	after    *graph.Graph
+	findings []Finding
+}
+
+// comparison is two versions of something that can be judged.
+type comparison interface {
+	// removed lists the entities that the proposal takes away.
+	removed() []graph.Entity
+	judge(*judge)
+}
+
+// Judge compares a proposal with the state in a graph.
+func Judge(g *graph.Graph, p *Proposal) *Report {
+	j := &judge{before: g}
+	for _, gap := range p.Gaps {
+		j.cannotJudge(gap.Subject, gap.Reason)
+	}
+	pairs := j.pair(p)
+	comparisons := j.comparisons(pairs)
+
+	batches := []graph.Batch{{Origin: "removed by the proposal"}}
+	for _, c := range comparisons {
+		batches[0].Entities = append(batches[0].Entities, c.removed()...)
+	}
+	report := &Report{Notes: p.Notes, Compared: []string{}}
+	for _, pair := range pairs {
+		batches = append(batches, graph.Batch{Origin: pair.origin, Records: pair.now})
+		if pair.kind() != "" {
+			report.Compared = append(report.Compared, pair.Path)
+		}
+	}
+	j.after = g.With(time.Time{}, batches...)
+	for _, c := range comparisons {
+		c.judge(j)
+	}
+	if len(report.Compared) == 0 && len(j.findings) == 0 {
+		j.cannotJudge("the proposal", "it holds no dbt project, SQL schema, OpenAPI description or list of tools")
+	}
+	slices.SortStableFunc(j.findings, func(a, b Finding) int {
+		return cmp.Or(a.Verdict.rank()-b.Verdict.rank(), cmp.Compare(a.URN, b.URN), cmp.Compare(a.Part, b.Part), cmp.Compare(a.Kind, b.Kind))
+	})
+	report.Findings = append([]Finding{}, j.findings...)
+	report.Decide(Policy{})
+	return report
+}
+
+// comparisons prepares the comparison of each pair. All SQL files are one
+// schema, so that a table can move from one to another.
+func (j *judge) comparisons(pairs []*pair) (all []comparison) {
+	var schemas []*pair
+	for _, p := range pairs {
+		switch p.kind() {
+		case dbtKind:
+			all = append(all, compareTables(j.before, p))
+		case sqlKind:
+			schemas = append(schemas, p)
+		case toolsKind:
+			all = append(all, compareTools(p))
+		case apiKind:
+			all = append(all, compareAPIs(p))
+		}
+	}
+	if len(schemas) > 0 {
+		all = append(all, compareTables(j.before, schemas...))
+	}
+	return all
+}
+
+func (j *judge) cannotJudge(subject, reason string) {
+	j.findings = append(j.findings, Finding{URN: subject, Kind: unjudgedKind, Change: reason, Verdict: Unjudged, Affected: []Affected{}})
+}
+
+// The walk from a change's users is bounded only against cycles of great length. A
+// change that is safe names few of those it reaches, since a macro can change every model.
+const (
+	maxSteps  = 100
+	fewIfSafe = 50
+)
+
+// add records a finding about an entity, with its users and all that follows from them.
+func (j *judge) add(f Finding, id graph.ID, users []query.Use) {
+	g := j.after
+	if id == graph.None {
+		j.cannotJudge("the proposal", "something that it names is not in the graph: "+f.Change)
+		return
+	}
+	f.URN, f.Breaking, f.Affected = g.Entity(id).URN, f.Verdict == Breaking, []Affected{}
+	f.Name = j.name(id)
+	users, _ = query.Following(g, id, users, maxSteps)
+	f.Total = len(users)
+	for i, u := range users {
+		owners := j.owners(u.ID)
+		for _, owner := range owners {
+			if !slices.Contains(f.Owners, owner) {
+				f.Owners = append(f.Owners, owner)
+			}
+		}
+		if f.Verdict == Safe && i >= fewIfSafe {
+			continue
+		}
+		a := Affected{URN: g.Entity(u.ID).URN, Type: g.Type(u.ID), Reliance: u.Reliance, Reason: u.Reason, Path: []string{f.URN}}
+		for _, step := range append(slices.Clip(u.Path), u.ID) {
+			a.Path = append(a.Path, g.Entity(step).URN)
+		}
+		for _, owner := range owners {
+			a.Owners = append(a.Owners, owner.URN)
+		}
+		f.Affected = append(f.Affected, a)
+	}
+	j.findings = append(j.findings, f)
+}
+
+// name is what people call an entity: orders#amount, or github:create_issue.
+func (j *judge) name(id graph.ID) string {
+	e := j.after.Entity(id)
+	if table := j.after.Parent(id); e.Type == "column" && table != graph.None {
+		return j.name(table) + "#" + e.Name
+	} else if name, isTool := strings.CutPrefix(e.URN, "tool:"); isTool {
+		return name
+	}
+	return e.Name
+}
+
+// owners falls back on the earlier graph, since CODEOWNERS names them only for what it has seen.
+func (j *judge) owners(id graph.ID) (owners []Owner) {
+	g, ids := j.after, query.Owners(j.after, id)
+	if was := j.before.Lookup(g.Entity(id).URN); len(ids) == 0 && was != graph.None {
+		g, ids = j.before, query.Owners(j.before, was)
+	}
+	for _, owner := range ids {
+		e := g.Entity(owner)
+		owners = append(owners, Owner{e.URN, cmp.Or(e.Properties.Get("channel"), e.Properties.Get("slack"), e.Properties.Get("email"))})
+	}
+	return owners
+}
+
+// relying returns users as those of a change that breaks none of them.
+func relying(users []query.Use) []query.Use {
+	users = slices.DeleteFunc(users, func(u query.Use) bool { return u.Reliance == query.Indirect })
+	for i := range users {
+		users[i].Reliance = query.Uncertain
+	}
+	return users
+}
+
+func reaches(users []query.Use, r query.Reliance) bool {
+	return slices.ContainsFunc(users, func(u query.Use) bool { return u.Reliance == r })
+}

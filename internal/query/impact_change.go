@@ -1,0 +1,180 @@
+package query
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/md"
+	"github.com/sextant/sextant/internal/toolschema"
+)
+
+// oneChange narrows an impact answer to what one change does.
+type oneChange struct {
+	title  string // such as "removing `path` from"
+	uses   map[graph.ID]Use
+	spared []graph.ID
+}
+
+var (
+	changeVerbs = map[string]string{
+		"remove": "removing", "removed": "removing", "drop": "removing", "delete": "removing", "rename": "renaming", "renamed": "renaming",
+		"require": "requiring", "required": "requiring", "mandatory": "requiring",
+	}
+	changeFiller = []string{"make", "the", "a", "parameter", "param", "argument", "column", "field", "it"}
+)
+
+// parseChange reads "remove NAME", "rename NAME to NEW" or "require NAME", as
+// loosely as people and models write them. The name is empty if none is given.
+func parseChange(text string) (verb, name string, err error) {
+	words := strings.FieldsFunc(strings.NewReplacer("->", " to ", "→", " to ").Replace(text), func(r rune) bool { return strings.ContainsRune(" \t:=`'\"", r) })
+	if len(words) > 0 { // remove_parameter, make-required
+		parts := strings.FieldsFunc(words[0], func(r rune) bool { return r == '_' || r == '-' })
+		if len(parts) > 1 && (changeVerbs[strings.ToLower(parts[0])] != "" || strings.EqualFold(parts[0], "make")) {
+			words = append(parts, words[1:]...)
+		}
+	}
+	at := slices.IndexFunc(words, func(word string) bool { return changeVerbs[strings.ToLower(word)] != "" })
+	if at >= 0 {
+		verb, words = changeVerbs[strings.ToLower(words[at])], slices.Delete(words, at, at+1)
+	}
+	if n := len(words); verb == "renaming" && n >= 2 && strings.EqualFold(words[n-2], "to") {
+		words = words[:n-2] // the new name changes nothing
+	}
+	// The last word may be a name that looks like filler, as a parameter called "column" does.
+	for len(words) > 1 && slices.Contains(changeFiller, strings.ToLower(words[0])) {
+		words = words[1:]
+	}
+	if len(words) == 2 && (verb == "renaming" || slices.Contains(changeFiller, strings.ToLower(words[1]))) {
+		words = words[:1]
+	}
+	if verb == "" || len(words) > 1 {
+		return "", "", fail(InvalidArgument, "change is %s, and must be `remove NAME`, `rename NAME` or `require NAME`", quoted(text))
+	}
+	return verb, strings.Join(words, ""), nil
+}
+
+// askChange answers impact for one change to an entity, or to one of its columns or parameters.
+func askChange(c *call) (result, error) {
+	verb, name, err := parseChange(c.args.text("change"))
+	if err != nil {
+		return nil, err
+	}
+	if c.args.text("to") != "" || c.args.text("direction") == "upstream" {
+		return nil, fail(InvalidArgument, "change asks what lies downstream, so it goes with neither to nor direction=upstream")
+	}
+	id, err := c.resolve(c.args.text("urn"))
+	if whole, part, ok := strings.Cut(c.args.text("urn"), "#"); ok && err != nil { // tool#parameter
+		if owner, wholeErr := c.resolve(whole); wholeErr == nil && c.takesParameters(owner) {
+			id, name, err = owner, part, nil
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	change := &oneChange{title: verb, uses: map[graph.ID]Use{}}
+	id, uses, err := c.usesOf(id, name, change)
+	if err != nil {
+		return nil, err
+	}
+	r := impactResult{call: c, id: id, change: change}
+	uses, r.deeper = Following(c.Graph, id, uses, c.args.integer("depth")-1)
+	distances, vias := map[graph.ID]int{}, map[graph.ID]graph.ID{}
+	for _, u := range uses {
+		change.uses[u.ID], distances[u.ID], vias[u.ID] = u, len(u.Path)+1, id
+		if len(u.Path) > 0 {
+			vias[u.ID] = u.Path[len(u.Path)-1]
+		}
+		if r.reached = append(r.reached, u.ID); c.args.types().keeps(c.Type(u.ID)) {
+			r.affected = append(r.affected, u.ID)
+		}
+	}
+	r.distance, r.via = func(id graph.ID) int { return distances[id] }, func(id graph.ID) graph.ID { return vias[id] }
+	c.noteChangedFiles(id)
+	return r, nil
+}
+
+func (v view) takesParameters(id graph.ID) bool {
+	return v.Type(id) == "tool" || v.Type(id) == "operation"
+}
+
+// usesOf finds the subject of a change, which may be a column of the entity, and those who rely on it.
+func (c *call) usesOf(id graph.ID, name string, change *oneChange) (subject graph.ID, uses []Use, err error) {
+	required := change.title == "requiring"
+	switch {
+	case c.takesParameters(id) && name != "":
+		if name, err = c.parameter(id, name, required); err != nil {
+			return id, nil, err
+		}
+		change.title += " the parameter " + quoted(name) + " of"
+		uses, change.spared = ParameterUsers(c.Graph, id, name, required)
+		return id, uses, nil
+	case required:
+		return id, nil, fail(InvalidArgument, "only a parameter of a tool or operation can become required; name both, as in change=\"require limit\"")
+	case c.Type(id) == "column":
+		if name != "" && !strings.EqualFold(name, c.Entity(id).Name) && !slices.Contains(changeFiller, name) && change.title != "renaming" {
+			return id, nil, fail(InvalidArgument, "urn is the column %s, but change names %s", c.urn(id), quoted(name))
+		}
+	case name == "":
+		return id, Users(c.Graph, id), nil
+	default:
+		if id, err = c.resolveColumn(c.Entity(id).URN, name); err != nil {
+			return id, nil, err
+		}
+	}
+	return id, ColumnUsers(c.Graph, id, nil), nil
+}
+
+// parameter returns a parameter's name as its tool or operation spells it.
+func (c *call) parameter(id graph.ID, name string, required bool) (string, error) {
+	p := c.Entity(id).Properties
+	schema := toolschema.Parse(p.Get("input_schema"))
+	names := append(p.List("parameters"), p.List("body")...)
+	for _, property := range schema.Properties {
+		names = append(names, property.Name)
+	}
+	i := slices.Index(names, name)
+	if i < 0 {
+		i = slices.IndexFunc(names, func(n string) bool { return strings.EqualFold(n, name) })
+	}
+	switch {
+	case i >= 0 && required && schema.Requires(names[i]):
+		c.note("%s is required already.", quoted(names[i]))
+		fallthrough
+	case i >= 0:
+		return names[i], nil
+	case required || c.Type(id) == "operation" || c.Placeholder(id): // an operation's body may lie in a named schema
+		c.note("%s is not among its known parameters.", quoted(name))
+		return name, nil
+	}
+	for i := range names {
+		names[i] = quoted(names[i])
+	}
+	return "", fail(NotFound, "No such entity: %s has no parameter %s. It has: %s", c.urn(id), quoted(name), cmp.Or(md.List(names, c.fewInError()), "none"))
+}
+
+var relianceTitles = map[Reliance]string{Direct: "Would break", Uncertain: "May break", Indirect: "Affected in turn"}
+
+// verdict counts the entities by how surely the change breaks them.
+func (r impactResult) verdict() string {
+	counts := map[Reliance]int{}
+	for _, id := range r.affected {
+		counts[r.change.uses[id].Reliance]++
+	}
+	text := fmt.Sprintf("Would break: %s. May break: %s. Affected in turn: %s.", md.Number(counts[Direct]), md.Number(counts[Uncertain]), md.Number(counts[Indirect]))
+	if n := len(r.change.spared); n > 0 {
+		text += " Spared, going by the arguments that they pass: " + md.Number(n) + "."
+	}
+	return text
+}
+
+func (r impactResult) changeLine(id graph.ID, label func(graph.ID) string) string {
+	use := r.change.uses[id]
+	line := "- " + r.mention(id, use.Reason)
+	if len(use.Path) > 0 {
+		line += " via " + joinPath(use.Path, label)
+	}
+	return line
+}

@@ -1,0 +1,166 @@
+package query
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/md"
+	"github.com/sextant/sextant/internal/uses"
+)
+
+// Reliance is how an entity depends on what changes.
+type Reliance string
+
+// The kinds of reliance, the closest first.
+const (
+	Direct    Reliance = "direct"   // it names the very thing that changes
+	Uncertain Reliance = "possible" // it uses the whole, and which parts is not known
+	Indirect  Reliance = "indirect" // it comes after one of the others
+)
+
+// Rank orders the kinds of reliance, the closest first.
+func (r Reliance) Rank() int { return slices.Index([]Reliance{Direct, Uncertain, Indirect}, r) }
+
+// Use is an entity that one change reaches.
+type Use struct {
+	ID       graph.ID
+	Reliance Reliance
+	Reason   string     // Markdown; may be empty
+	Path     []graph.ID // what lies between the change and the entity
+}
+
+// Users lists what uses an entity as a whole. The consumers of an operation's API may use it.
+func Users(g *graph.Graph, id graph.ID) []Use {
+	v := view{Graph: g}
+	var users []Use
+	for _, user := range v.downstream(id) {
+		if g.Type(id) != "operation" || g.Type(user) != "api" {
+			users = append(users, Use{ID: user, Reliance: Direct, Reason: v.evidence(id, user)})
+			continue
+		}
+		for _, consumer := range v.downstream(user) {
+			if g.Type(consumer) != "operation" && len(g.Between(id, consumer)) == 0 {
+				users = append(users, Use{consumer, Uncertain, "uses the API; which operations is not recorded", []graph.ID{user}})
+			}
+		}
+	}
+	return users
+}
+
+// ParameterUsers divides the users of a tool or operation into those that a
+// change to one parameter reaches and those that it spares. The change hits
+// those that pass the parameter or, if it becomes required, those that ever leave it out.
+func ParameterUsers(g *graph.Graph, id graph.ID, parameter string, required bool) (hit []Use, spared []graph.ID) {
+	known := map[graph.ID]uses.Use{}
+	for _, u := range uses.Of(g, id) {
+		known[u.User] = u
+	}
+	for _, use := range Users(g, id) {
+		u := known[use.ID]
+		passes, does, doesNot := slices.Contains(u.Arguments, parameter), "passes ", "does not pass "
+		if u.Evidence == uses.Declared {
+			does, doesNot = "mentions ", "does not mention "
+		}
+		switch {
+		case use.Reliance == Uncertain:
+		case u.Arguments == nil:
+			use.Reliance, use.Reason = Uncertain, clauses("which arguments it passes is not known", use.Reason)
+		case required && passes && u.Calls > 0 && u.Evidence == uses.Observed && !slices.Contains(u.Always, parameter):
+			use.Reason = clauses("does not always pass "+quoted(parameter), use.Reason)
+		case passes == required:
+			spared = append(spared, use.ID)
+			continue
+		case passes:
+			use.Reason = clauses(does+quoted(parameter), use.Reason)
+		default:
+			use.Reason = clauses(doesNot+quoted(parameter), use.Reason)
+		}
+		hit = append(hit, use)
+	}
+	return hit, spared
+}
+
+// Following returns users with what lies within some steps downstream of those
+// that are direct or possible, the closest first. More reports whether anything lies beyond.
+func Following(g *graph.Graph, start graph.ID, users []Use, steps int) (all []Use, more bool) {
+	all = slices.Clone(users)
+	slices.SortStableFunc(all, func(a, b Use) int { return a.Reliance.Rank() - b.Reliance.Rank() })
+	seen, own := map[graph.ID]bool{start: true}, g.Parent(start)
+	all = slices.DeleteFunc(all, func(u Use) bool {
+		repeated := seen[u.ID]
+		seen[u.ID] = true
+		return repeated
+	})
+	// What is certain goes first, so that a guess is never the path to something certain.
+	for _, reliance := range []Reliance{Direct, Uncertain} {
+		paths := map[graph.ID][]graph.ID{}
+		walk := graph.Walk{Direction: graph.Downstream, Depth: steps, Step: func(_, to graph.ID) bool {
+			return to != start && to != own && !isPart(g.Type(to))
+		}}
+		for _, u := range all {
+			// A semantic model's metrics and a job's tables have edges of their own to the columns that they use.
+			inPart := g.Type(start) == "column" && reliance == Direct && (g.Type(u.ID) == "semantic_model" || g.Type(u.ID) == "job")
+			if u.Reliance == reliance && u.ID != own && !inPart {
+				walk.From, paths[u.ID] = append(walk.From, u.ID), u.Path
+			}
+		}
+		reach := g.Walk(walk)
+		more = more || reach.Deeper
+		for _, level := range reach.Levels[min(1, len(reach.Levels)):] {
+			for _, id := range level {
+				via := reach.Via(id)
+				if paths[id] = append(slices.Clip(paths[via]), via); !seen[id] {
+					seen[id], all = true, append(all, Use{ID: id, Reliance: Indirect, Path: paths[id]})
+				}
+			}
+		}
+	}
+	slices.SortFunc(all, func(a, b Use) int {
+		return cmp.Or(a.Reliance.Rank()-b.Reliance.Rank(), falseFirst(g.Type(a.ID) == "test", g.Type(b.ID) == "test"),
+			len(a.Path)-len(b.Path), g.Compare(a.ID, b.ID))
+	})
+	return all, more
+}
+
+// Owners lists the owners of an entity or, for a column or test with none, of its table.
+func Owners(g *graph.Graph, id graph.ID) []graph.ID { return view{Graph: g}.owners(id) }
+
+// downstream lists, by URN, what a change to an entity reaches in one step, its columns aside.
+func (v view) downstream(id graph.ID) (ids []graph.ID) {
+	for other := range v.Neighbors(id, graph.Downstream) {
+		if v.Type(other) != "column" {
+			ids = append(ids, other)
+		}
+	}
+	return v.sorted(ids)
+}
+
+// evidence says how it is known that one entity uses another.
+func (v view) evidence(id, user graph.ID) (text string) {
+	u, _ := uses.Between(v.Graph, user, id)
+	if text = u.File; u.Line > 0 {
+		text += ":" + strconv.Itoa(u.Line)
+	}
+	if text != "" {
+		text = md.Code(text)
+	}
+	if u.Pattern != "" {
+		text = clauses(text, "as "+quoted(u.Pattern))
+	}
+	if u.Calls > 0 {
+		text = clauses(text, md.Count(int(u.Calls), "call")+", the last at "+md.Time(u.LastUsed))
+	}
+	if links := v.Between(id, user); len(links) > 0 && !slices.ContainsFunc(links, func(l graph.Link) bool { return !l.Inferred() }) {
+		text = clauses(text, "inferred")
+	}
+	return text
+}
+
+func clauses(a, b string) string {
+	if a == "" || b == "" {
+		return a + b
+	}
+	return a + ", " + b
+}

@@ -1,0 +1,164 @@
+package query
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/md"
+	"github.com/sextant/sextant/internal/sqlparse"
+)
+
+// ColumnUsers lists what the loss of a column's name would reach. A reader that
+// names the column fails; one that has it by SELECT * only passes the loss on to
+// its own readers. Readers that skip accepts are left out, with all that they lead to.
+func ColumnUsers(g *graph.Graph, column graph.ID, skip func(reader graph.ID) bool) []Use {
+	w := view{Graph: g}.columnWalk([]graph.ID{column}, graph.Downstream)
+	var uses []Use
+	paths := map[graph.ID][]graph.ID{column: nil}
+	for queue := []graph.ID{column}; len(queue) > 0; queue = queue[1:] {
+		from := queue[0]
+		table, name := g.Parent(from), md.Code(g.Entity(from).Name)
+		fed, gaps := w.fedBy(from), map[graph.ID]string{}
+		for _, gap := range w.gapsOf(from) {
+			gaps[gap.entity] = gap.reason
+		}
+		for _, reader := range w.candidateReaders(from) {
+			if reader == table || skip != nil && skip(reader) {
+				continue
+			}
+			use := Use{ID: reader, Reliance: Direct, Reason: "names " + name, Path: paths[from]}
+			copies, linked := fed[reader]
+			switch names, known := w.names(reader, from); {
+			case names:
+			case linked && !known:
+				use.Reason = "uses " + name
+			case linked && g.Entity(reader).Properties.Get("contract") == "true" && len(copies) > 0:
+				use.Reason = "its enforced contract has " + name
+			case linked:
+				use.Reliance, use.Reason = Indirect, "only has it by `*`"
+				for _, next := range copies {
+					if _, seen := paths[next]; !seen {
+						paths[next], queue = append(slices.Clip(paths[from]), reader), append(queue, next)
+					}
+				}
+			case gaps[reader] != "":
+				use.Reliance, use.Reason = Uncertain, md.Brief(gaps[reader], briefBytes)
+			default:
+				continue
+			}
+			uses = append(uses, use)
+		}
+	}
+	return uses
+}
+
+// fedBy finds the entities that have an edge from a column, each with its own columns that are copies of it.
+func (w columnWalk) fedBy(column graph.ID) map[graph.ID][]graph.ID {
+	fed := map[graph.ID][]graph.ID{}
+	for _, other := range w.sorted(append(w.known(column), w.carriers(column)...)) {
+		reader := other
+		if w.Type(other) == "column" {
+			reader = cmp.Or(w.Parent(other), other)
+		}
+		copies := fed[reader]
+		if reader != other && w.derivation(column, other).keepsValues() {
+			copies = append(copies, other)
+		}
+		fed[reader] = copies
+	}
+	return fed
+}
+
+// candidateReaders lists all that may name a column. SQL can name one to no effect, and so without an edge.
+func (w columnWalk) candidateReaders(column graph.ID) (ids []graph.ID) {
+	for reader := range w.fedBy(column) {
+		ids = append(ids, reader)
+	}
+	for _, gap := range w.gapsOf(column) {
+		ids = append(ids, gap.entity)
+	}
+	if table := w.Parent(column); table != graph.None {
+		ids = append(ids, w.ofType(w.readers(table, map[graph.ID]bool{}), "table")...)
+	}
+	return w.sorted(ids)
+}
+
+// names reports whether the SQL of a model or view would fail without a column, if that can be known.
+func (w columnWalk) names(reader, column graph.ID) (names, known bool) {
+	e, table, name := w.Entity(reader), w.Parent(column), w.Entity(column).Name
+	sql := e.Properties.Get("compiled_sql")
+	if e.Source != "dbt" {
+		sql = e.Properties.Get("sql")
+	}
+	if e.Type != "table" || sql == "" || table == graph.None || e.Properties.Get("language") != "" {
+		return false, false
+	}
+	if !strings.Contains(strings.ToLower(sql), strings.ToLower(name)) {
+		return false, strings.Contains(sql, "*")
+	}
+	platform, _, _ := strings.Cut(strings.TrimPrefix(w.Entity(table).URN, "table:"), "/")
+	dialect := sqlparse.DialectOf(platform)
+	if w.isEphemeral(table) { // its SQL is part of the reader's, so only what the reader's author wrote tells
+		words := strings.Fields(strings.NewReplacer(`"`, "", "`", "").Replace(sqlparse.Normalize(e.Properties.Get("sql"), dialect)))
+		return slices.ContainsFunc(words, func(word string) bool { return strings.EqualFold(word, name) }), true
+	}
+	inputs := append([]graph.ID{table}, w.inputs(reader, map[graph.ID]bool{})...)
+	found := false
+	l, err := sqlparse.Trace(sql, dialect, func(n sqlparse.Name) sqlparse.Relation {
+		input := w.tableNamed(inputs, n)
+		if input == graph.None {
+			return sqlparse.Relation{}
+		}
+		// A table with no columns would pass for one whose columns are not known.
+		rel := sqlparse.Relation{Name: sqlparse.Name{Table: w.Entity(input).URN}}
+		if input == table {
+			found, rel.Columns = true, []string{" "}
+		}
+		for _, c := range w.Columns(input) {
+			if c != column && w.Entity(c).Properties.Get("in_sql") != "false" {
+				rel.Columns = append(rel.Columns, w.Entity(c).Name)
+			}
+		}
+		return rel
+	})
+	if err != nil || !found {
+		return false, false
+	}
+	names = slices.ContainsFunc(l.Missing, func(m sqlparse.Missing) bool {
+		return strings.EqualFold(m.Column, name) && slices.Contains(m.Tables, sqlparse.Name{Table: w.Entity(table).URN})
+	})
+	// It may have been put down to a table whose columns are not known.
+	return names, names || !slices.ContainsFunc(l.Named, func(s sqlparse.Source) bool {
+		return strings.EqualFold(s.Column, name) && w.Lookup(s.Table.Table+"#"+name) == graph.None
+	})
+}
+
+// inputs lists the tables that a model's SQL reads, those beneath ephemeral models too.
+func (w columnWalk) inputs(reader graph.ID, seen map[graph.ID]bool) (ids []graph.ID) {
+	for other := range w.Neighbors(reader, graph.Upstream) {
+		if w.Type(other) != "table" || seen[other] {
+			continue
+		}
+		if seen[other] = true; w.isEphemeral(other) {
+			ids = append(ids, w.inputs(other, seen)...)
+		} else {
+			ids = append(ids, other)
+		}
+	}
+	return w.sorted(ids)
+}
+
+// tableNamed picks the table that SQL means. The schema may be a developer's, so it only decides between namesakes.
+func (w columnWalk) tableNamed(tables []graph.ID, n sqlparse.Name) graph.ID {
+	for _, name := range []string{n.Schema + "." + n.Table, n.Table} {
+		for _, id := range tables {
+			urn, name := strings.ToLower(w.Entity(id).URN), strings.ToLower(name)
+			if rest, ok := strings.CutSuffix(urn, name); ok && strings.TrimRight(rest, ".:/") != rest {
+				return id
+			}
+		}
+	}
+	return graph.None
+}
