@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/pkoukk/tiktoken-go"
 	loader "github.com/pkoukk/tiktoken-go-loader"
@@ -54,16 +55,43 @@ func NewTokenizer(name string) (*Tokenizer, error) {
 // over 1,024 bytes with no break between words is over-counted.
 func (t *Tokenizer) Count(text string) int {
 	total, start := 0, 0
-	var previous rune
+	var unknown []string
+	count := func(piece string) {
+		if len(piece) <= 1 || len(piece) > maxPiece {
+			total += len(piece)
+		} else if n, ok := t.counts[piece]; ok {
+			total += n
+		} else {
+			unknown = append(unknown, piece)
+		}
+	}
+	splits, previous := asciiSplits(), rune(0)
+	t.mu.RLock()
 	for i, r := range text {
-		if i > 0 && alwaysSplit(previous, r) {
-			total += t.countPiece(text[start:i])
+		if ascii := previous|r < utf8.RuneSelf; i > 0 && (ascii && splits[previous][r] || !ascii && alwaysSplit(previous, r)) {
+			count(text[start:i])
 			start = i
 		}
 		previous = r
 	}
-	return total + t.countPiece(text[start:])
+	count(text[start:])
+	t.mu.RUnlock()
+	for _, piece := range unknown {
+		total += t.learn(piece)
+	}
+	return total
 }
+
+// asciiSplits is alwaysSplit as a table.
+var asciiSplits = sync.OnceValue(func() *[utf8.RuneSelf][utf8.RuneSelf]bool {
+	var splits [utf8.RuneSelf][utf8.RuneSelf]bool
+	for before := range splits {
+		for after := range splits[before] {
+			splits[before][after] = alwaysSplit(rune(before), rune(after))
+		}
+	}
+	return &splits
+})
 
 // alwaysSplit reports whether both vocabularies end a token between two
 // characters whatever surrounds them, so that the two sides can be counted, and
@@ -81,10 +109,8 @@ func alwaysSplit(before, after rune) bool {
 	}
 }
 
-func (t *Tokenizer) countPiece(piece string) int {
-	if len(piece) <= 1 || len(piece) > maxPiece {
-		return len(piece)
-	}
+// learn counts a piece, which may have been learned earlier in the same text.
+func (t *Tokenizer) learn(piece string) int {
 	t.mu.RLock()
 	n, ok := t.counts[piece]
 	t.mu.RUnlock()

@@ -27,9 +27,8 @@ func (s *sum) add(weight float32, worths []float32, o occurrence) {
 // mark is how the words of a query match one entity.
 type mark struct {
 	sum
-	words uint64  // a bit for each that it has
-	zones uint16  // where any word is, as in a posting
-	score float32 // for the shortlist; 0 if the entity may not be a hit
+	words uint64 // a bit for each that it has
+	zones uint16 // where any word is, as in a posting
 }
 
 func (m *mark) in(zone int) bool { return m.zones>>(zone*countBits)&maxCount != 0 }
@@ -102,26 +101,33 @@ func (r *ranking) mark(id graph.ID) *mark {
 			m.words, m.zones = m.words|1<<i, m.zones|list[n].zones
 		}
 	}
-	if m.words != 0 && r.accepts(id) {
-		m.score = r.shortlistScore(id, m.sum)
-	}
 	return m
 }
 
+// match returns an entity's sum and score, as the scan found them if it did.
+func (r *ranking) match(id graph.ID) contender {
+	c, ok := r.matches[id]
+	if !ok {
+		if c = (contender{id: id, sum: r.mark(id).sum}); c.evidence > 0 && r.accepts(id) {
+			if c.score = r.shortlistScore(r.briefs[id].gist(), c.sum); r.holding[id] {
+				c.score += 1000 // more than words can score
+			}
+		}
+		r.matches[id] = c
+	}
+	return c
+}
+
 // keywordScore is the part of an entity's score that comes from words.
-func (r *ranking) keywordScore(id graph.ID, s sum) float64 {
+func (r *ranking) keywordScore(g gist, s sum) float64 {
 	if s.evidence == 0 {
 		return 0
 	}
-	length := max(r.briefs[id].lengths[zoneName], 1)
+	length := max(g.nameLength, 1)
 	name := float64(min(uint16(s.inName), length)) / float64(length)
 	return r.w.keywords*float64(s.bm25) + r.w.coverage*float64(s.evidence)/r.queryWeight + r.w.nameShare*name*name
 }
 
-func (r *ranking) shortlistScore(id graph.ID, s sum) float32 {
-	score := float32(r.keywordScore(id, s) * r.worth(id))
-	if r.holding[id] {
-		score += 1000 // more than words can score
-	}
-	return score
+func (r *ranking) shortlistScore(g gist, s sum) float32 {
+	return float32(r.keywordScore(g, s) * r.classes[g.class].worth())
 }

@@ -17,8 +17,8 @@ const (
 	// commonWord is the number of occurrences from which decoding them again is worth avoiding.
 	commonWord = 256
 	// The occurrences kept, at 12 bytes each, are bounded by these two together.
-	leastRemembered     = 1 << 19
-	rememberedPerEntity = 10
+	leastRemembered     = 1 << 20
+	rememberedPerEntity = 12
 )
 
 // occurrence is a word in one entity.

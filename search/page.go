@@ -30,8 +30,8 @@ func (r *ranking) page() (Results, []*candidate) {
 	if end > len(all) && rest > 0 {
 		ids, _ := r.scan(end-len(all), func(id graph.ID, s sum) bool { return r.byID[id] == nil && r.confident(s) })
 		for _, id := range ids {
-			s := r.mark(id).sum
-			all = append(all, &candidate{id: id, score: r.keywordScore(id, s), confidence: r.restConfidence(s)})
+			s := r.match(id).sum
+			all = append(all, &candidate{id: id, score: r.keywordScore(r.briefs[id].gist(), s), confidence: r.restConfidence(s)})
 		}
 	}
 	named := len(all)
@@ -62,7 +62,7 @@ func (r *ranking) rest() (counts []int, total int) {
 	}
 	counts = r.confidents
 	for id := range r.byID {
-		if m := r.mark(id); m.score > 0 && r.confident(m.sum) {
+		if m := r.match(id); m.score > 0 && r.confident(m.sum) {
 			counts[r.briefs[id].class]--
 		}
 	}

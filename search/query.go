@@ -29,8 +29,9 @@ type ranking struct {
 
 	syllabus *syllabus // nil if nothing has been learned
 
-	marks      map[graph.ID]*mark // of the entities that were asked about
-	confidents []int              // by class: the keyword matches that are good enough to be hits
+	marks      map[graph.ID]*mark     // of the entities that were asked about
+	matches    map[graph.ID]contender // likewise, and the shortlisted
+	confidents []int                  // by class: the keyword matches that are good enough to be hits
 
 	candidates []*candidate // the entities that are scored in full
 	byID       map[graph.ID]*candidate
@@ -51,7 +52,8 @@ func (x *Index) Search(ctx context.Context, q Query) (Results, error) {
 	q.Text, q.Size = tidy(q.Text), cmp.Or(q.Size, 10)
 	q.MinConfidence = cmp.Or(q.MinConfidence, x.opts.MinConfidence)
 	r := &ranking{Query: q, opts: &x.opts, w: &x.weights,
-		marks: map[graph.ID]*mark{}, byID: map[graph.ID]*candidate{}, holding: map[graph.ID]bool{}}
+		marks: map[graph.ID]*mark{}, matches: map[graph.ID]contender{},
+		byID: map[graph.ID]*candidate{}, holding: map[graph.ID]bool{}}
 	r.syllabus = x.lessons.current.Load()
 	var degraded string
 	if q.Mode != "keyword" && q.Text != "" {

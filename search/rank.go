@@ -89,7 +89,8 @@ func (r *ranking) score(candidates []*candidate) {
 	}
 	chance, ideal := r.chance(), r.w.keywords*r.queryWeight+r.w.coverage+r.w.nameShare
 	for _, c := range candidates {
-		keywords, evidence := r.keywordScore(c.id, r.mark(c.id).sum), r.keywordEvidence(r.mark(c.id).sum)
+		s := r.match(c.id).sum
+		keywords, evidence := r.keywordScore(r.briefs[c.id].gist(), s), r.keywordEvidence(s)
 		switch {
 		case r.meaning == nil:
 			c.score, c.confidence = keywords/ideal, evidence
@@ -115,8 +116,10 @@ func (r *ranking) score(candidates []*candidate) {
 	}
 }
 
-func (r *ranking) worth(id graph.ID) float64 {
-	if r.class(id).placeholder {
+func (r *ranking) worth(id graph.ID) float64 { return r.class(id).worth() }
+
+func (c *class) worth() float64 {
+	if c.placeholder {
 		return placeholderWorth
 	}
 	return 1

@@ -9,10 +9,11 @@ import (
 	"github.com/sextant/sextant/graph"
 )
 
-// contender is an entity with its score for the shortlist.
+// contender is an entity with its score for the shortlist, which is 0 if it may not be a hit.
 type contender struct {
 	id    graph.ID
 	score float32
+	sum
 }
 
 // scan scores every entity that has a word of the query. It returns in order the
@@ -33,12 +34,12 @@ func (r *ranking) scan(n int, keep func(graph.ID, sum) bool) (ids []graph.ID, co
 		}
 	}
 	for id := range r.holding {
-		if m := r.mark(id); m.score > 0 && keep(id, m.sum) {
-			all = append(all, contender{id, m.score})
+		if c := r.match(id); c.score > 0 && keep(id, c.sum) {
+			all = append(all, c)
 		}
 	}
 	for _, c := range best(all, n, r.byShortlistScore) {
-		ids = append(ids, c.id)
+		ids, r.matches[c.id] = append(ids, c.id), c
 	}
 	return ids, confident
 }
@@ -60,15 +61,18 @@ func (r *scanner) segment(i int) {
 	floor := min(float32(r.enough**r.MinConfidence/margin), (r.top.least-name)/(perGain+perEvidence))
 	segment, sums := &r.segments[i], r.sumWords(i)
 	for _, number := range r.reaching(sums, max(floor, math.SmallestNonzeroFloat32)) {
-		s, id, class := sums[number], segment.entities[number], segment.classes[number]
-		if id == graph.None || !r.accepted[class] || !r.underPrefix(id) {
+		s, id, g := sums[number], segment.entities[number], segment.gists[number]
+		if id == graph.None || !r.accepted[g.class] || !r.underPrefix(id) {
 			continue
 		}
 		if r.confident(s) {
-			r.counts[class]++
+			r.counts[g.class]++
 		}
-		if perGain*s.bm25+perEvidence*s.evidence+name >= r.top.least && !r.holding[id] && r.keep(id, s) {
-			r.top.add(contender{id, r.shortlistScore(id, s)})
+		if perGain*s.bm25+perEvidence*s.evidence+name < r.top.least {
+			continue
+		}
+		if score := r.shortlistScore(g, s); score >= r.top.least && !r.holding[id] && r.keep(id, s) {
+			r.top.add(contender{id, score, s})
 		}
 	}
 	clear(sums)
@@ -112,7 +116,7 @@ func (r *ranking) byShortlistScore(a, b contender) int {
 }
 
 func (r *ranking) byKeywords(a, b graph.ID) int {
-	return r.byShortlistScore(contender{a, r.mark(a).score}, contender{b, r.mark(b).score})
+	return r.byShortlistScore(r.match(a), r.match(b))
 }
 
 // leaders keeps the entities that score as well as the n'th best, which saves
@@ -125,9 +129,10 @@ type leaders struct {
 }
 
 func (l *leaders) add(c contender) {
-	if c.score >= l.least {
-		l.found = append(l.found, c)
+	if len(l.found) == cap(l.found) {
+		l.found = slices.Grow(l.all(), len(l.found)/2+l.n) // dropping those that have been passed
 	}
+	l.found = append(l.found, c)
 	if c.score <= l.least {
 		return
 	}

@@ -32,12 +32,14 @@ func TestAScanAgreesWithScoringEveryEntity(t *testing.T) {
 		must(t, x.Sync(t.Context(), g, "", nil))
 	}
 	for range 50 {
-		r := &ranking{Query: Query{Text: text(4), MinConfidence: new(random.Float64())}, view: x.view, w: &x.weights, marks: map[graph.ID]*mark{}}
+		r := &ranking{Query: Query{Text: text(4), MinConfidence: new(random.Float64())}, view: x.view, w: &x.weights, marks: map[graph.ID]*mark{},
+			matches: map[graph.ID]contender{}}
 		r.filter()
 		r.query = queryWords(r.Text)
 		must(t, r.findWords())
 		matches := slices.DeleteFunc(slices.Collect(g.All()), func(id graph.ID) bool { return r.mark(id).words == 0 })
 		slices.SortFunc(matches, r.byKeywords)
+		clear(r.matches)
 		n := 1 + random.IntN(20)
 		got, confident := r.scan(n, func(graph.ID, sum) bool { return true })
 		if !slices.Equal(got, matches[:n]) {

@@ -15,7 +15,7 @@ import (
 type segment struct {
 	id       uint64
 	entities []graph.ID // by number; None if the document is deleted
-	classes  []uint32   // likewise
+	gists    []gist     // likewise
 	deleted  int
 }
 
@@ -65,7 +65,7 @@ func (v *view) read(g *graph.Graph, snapshot *postings.Snapshot) (*update, error
 			u.segments[i] = v.segments[position].without(data.Deleted())
 			continue
 		}
-		u.segments[i] = segment{data.ID, make([]graph.ID, data.Len()), make([]uint32, data.Len()), len(data.Deleted())}
+		u.segments[i] = segment{data.ID, make([]graph.ID, data.Len()), make([]gist, data.Len()), len(data.Deleted())}
 		fresh := &freshSegment{segment: &u.segments[i]}
 		u.fresh = append(u.fresh, fresh)
 		readers.Go(func() error { return fresh.read(data, v, g) })

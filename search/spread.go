@@ -81,7 +81,7 @@ func (r *ranking) bridge(c, first *candidate, offered []offer) {
 		other := r.mark(o.from.id).words
 		if joined := min(r.share(one&^other&^own), r.share(other&^one&^own)); joined > 0 {
 			most = max(most, joined)
-			c.confidence = max(c.confidence, min(r.keywordEvidence(r.mark(first.id).sum), r.keywordEvidence(r.mark(o.from.id).sum)))
+			c.confidence = max(c.confidence, min(r.keywordEvidence(r.match(first.id).sum), r.keywordEvidence(r.match(o.from.id).sum)))
 		}
 	}
 	c.score += r.w.bridge * most

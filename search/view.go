@@ -32,6 +32,14 @@ type brief struct {
 	class   uint32
 }
 
+// gist is the part of a brief that a scan reads.
+type gist struct {
+	class      uint32
+	nameLength uint16
+}
+
+func (b *brief) gist() gist { return gist{b.class, b.lengths[zoneName]} }
+
 // census counts live entities exactly, so that a score does not depend on
 // what was once written and then deleted.
 type census struct {
@@ -71,7 +79,7 @@ func (v *view) apply(u *update) (texts []uint64) {
 			t.set(f.ids[i], r)
 		}
 		for number, id := range f.entities {
-			v.addresses[id], f.classes[number] = address{f.id, uint32(number)}, v.briefs[id].class
+			v.addresses[id], f.gists[number] = address{f.id, uint32(number)}, v.briefs[id].gist()
 		}
 	}
 	for _, id := range u.gone {
