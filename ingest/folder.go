@@ -4,14 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"path"
 	"slices"
-	"strings"
-
-	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 
 	"github.com/sextant/sextant/ingest/internal/format"
 )
@@ -63,7 +59,7 @@ func (w *walker) keep(e entry, imp Import, origins map[string]string) {
 	}
 }
 
-func (w *walker) walk(dir string, ignore []gitignore.Pattern) error {
+func (w *walker) walk(dir string, ignore ignoreRules) error {
 	if err := w.ctx.Err(); err != nil {
 		return err
 	}
@@ -78,13 +74,12 @@ func (w *walker) walk(dir string, ignore []gitignore.Pattern) error {
 	_, full := w.locate(dir)
 	w.result.Folders = append(w.result.Folders, full)
 	w.survey(dir)
-	ignore = slices.Concat(ignore, w.ignoreFile(dir))
-	ignored := gitignore.NewMatcher(ignore)
+	ignore = slices.Concat(ignore, readIgnoreRules(w.fsys, dir))
 	for _, child := range children {
 		name := path.Join(dir, child.Name())
 		switch _, settled := w.skipped[name]; {
 		case settled || child.Name() == ".git" || child.Name() == ".gitignore":
-		case ignored.Match(strings.Split(name, "/"), child.IsDir()):
+		case ignore.match(name, child.IsDir()):
 			w.skipped[name] = "ignored by .gitignore"
 		case !child.IsDir():
 			w.consider(name)
@@ -158,25 +153,4 @@ func (w *walker) refuse(name string, err error) {
 	}
 	w.firstSight(name)
 	w.result.Imports = append(w.result.Imports, imp)
-}
-
-// ignoreFile returns the patterns of a folder's .gitignore, if it has one.
-func (w *walker) ignoreFile(dir string) []gitignore.Pattern {
-	f, err := w.fsys.Open(path.Join(dir, ".gitignore"))
-	if err != nil {
-		return nil
-	}
-	defer f.Close()
-	text, _ := io.ReadAll(decoded(f))
-	var domain []string
-	if dir != "." {
-		domain = strings.Split(dir, "/")
-	}
-	var patterns []gitignore.Pattern
-	for line := range strings.Lines(string(text)) {
-		if line = strings.TrimRight(line, "\r\n"); strings.TrimSpace(line) != "" && line[0] != '#' {
-			patterns = append(patterns, gitignore.ParsePattern(line, domain))
-		}
-	}
-	return patterns
 }
