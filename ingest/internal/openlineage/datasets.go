@@ -18,28 +18,22 @@ type output struct {
 type end struct{ Successor string }
 
 // datasets reads what a job read and wrote.
-func (p *parser) datasets(inputs, outputs gjson.Result) {
+func (p *parser) datasets(b boundary) {
 	var (
 		read    []string
 		written []output
 		rows    int64
 		counted bool
 	)
-	for _, input := range inputs.Array() {
-		if members := input.Map(); members["name"].Str != "" {
-			urn, _ := p.describe(members, false)
-			read = append(read, urn)
-		}
+	for _, members := range b.inputs {
+		urn, _ := p.describe(members, false)
+		read = append(read, urn)
 	}
-	for _, o := range outputs.Array() {
-		members := o.Map()
-		if members["name"].Str == "" {
-			continue
-		}
+	for _, members := range b.outputs {
 		urn, facets := p.describe(members, true)
 		change := lifecycle(facets)
 		if change != "DROP" {
-			written = append(written, output{urn, p.columnLineage(facets["columnLineage"])})
+			written = append(written, output{urn, p.flows(b.entries[nameOf(members)], facets["columnLineage"])})
 		}
 		if n := facets["outputStatistics"].Get("rowCount"); n.Type == gjson.Number {
 			if rows, counted = rows+n.Int(), true; change == "CREATE" || change == "OVERWRITE" {
@@ -80,8 +74,8 @@ func (p *parser) describe(members object, written bool) (string, object) {
 	if n := facets["dataQualityMetrics"].Get("rowCount"); n.Type == gjson.Number {
 		p.note(urn, keyRows, n.Int())
 	}
-	if p.e.job == "" && facets["columnLineage"].IsObject() {
-		p.note(urn, keyWriter, writer{Flows: p.columnLineage(facets["columnLineage"])})
+	if p.e.job == "" && (facets["lineage"].IsObject() || facets["columnLineage"].IsObject()) {
+		p.note(urn, keyWriter, p.derivation(facets))
 	}
 	if !written {
 		return urn, facets

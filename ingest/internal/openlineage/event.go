@@ -61,7 +61,7 @@ func (p *parser) event(text string) (_ Event, warning string, _ error) {
 		p.e.job, p.e.run = p.job(job["namespace"].Str, job["name"].Str), digest(run["runId"].Str)
 		p.jobFacets(job, run["facets"].Map(), fields["producer"].Str)
 		p.outcome(kind, run, fields["run"].Exists() || !ok)
-		p.datasets(fields["inputs"], fields["outputs"])
+		p.datasets(boundaryOf(fields))
 	case fields["dataset"].Get("name").Str != "":
 		p.describe(fields["dataset"].Map(), true)
 	default:
@@ -110,6 +110,9 @@ func (p *parser) value(v any) value {
 
 // jobType is the facet of that name, in lower case.
 type jobType struct{ Integration, Kind, Processing string }
+
+// continuous reports whether the job's runs have no natural end.
+func (t jobType) continuous() bool { return t.Processing == "streaming" || t.Processing == "service" }
 
 func (p *parser) jobFacets(job, runFacets object, producer string) {
 	urn, facets := p.e.job, object(job["facets"].Map())

@@ -94,6 +94,7 @@ type flow struct {
 // indirect gives the word for each subtype that shapes a dataset's rows.
 var indirect = map[string]string{"JOIN": "join", "GROUP_BY": "group", "FILTER": "filter", "SORT": "filter"}
 
+// columnLineage reads the facet of that name or an entry of the lineage facet, which differ only in two keys.
 func (p *parser) columnLineage(facet gjson.Result) (flows []flow) {
 	if deleted(facet) {
 		return nil
@@ -130,11 +131,11 @@ func (p *parser) columnLineage(facet gjson.Result) (flows []flow) {
 	}
 	for to, f := range facet.Get("fields").Map() {
 		members := f.Map()
-		for _, input := range members["inputFields"].Array() {
+		for _, input := range append(members["inputFields"].Array(), members["inputs"].Array()...) {
 			add(to, input.Map(), members)
 		}
 	}
-	for _, input := range facet.Get("dataset").Array() {
+	for _, input := range append(facet.Get("dataset").Array(), facet.Get("inputs").Array()...) {
 		add("", input.Map(), nil)
 	}
 	return distinctFlows(flows)

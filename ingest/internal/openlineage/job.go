@@ -22,7 +22,7 @@ func jobOf(m *memory) job {
 	j.finished = max(success.At, failed.At)
 	_, started := m.Notes[keyStarted]
 	switch running := m.Notes[keyRunning]; {
-	case running.At > j.finished && running.Ref != m.Notes[keyFailedRun].Ref && noted[jobType](m, keyType).Processing == "streaming":
+	case running.At > j.finished && running.Ref != m.Notes[keyFailedRun].Ref && noted[jobType](m, keyType).continuous():
 		// It has been restarted, and will never complete.
 		j.result.Status, j.finished = "running", 0
 	case hasFailed && failed.At > success.At:
@@ -122,7 +122,7 @@ func (j job) records(urn string) graph.Records {
 // asserts it, so that an edge that two jobs report lasts while either does.
 type writer struct {
 	Flows []flow `json:",omitempty"`
-	// These are set by a dbt model.
+	// These are set by a dbt model, and Reads by a dataset's own lineage facet too.
 	Reads  []string `json:",omitempty"`
 	SQL    string   `json:",omitempty"`
 	Result failure  `json:",omitzero"`

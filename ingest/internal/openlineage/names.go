@@ -117,6 +117,10 @@ func (n namer) dataset(space, name string) dataset {
 		d.urn = "topic:" + naming.Safe(ns.text+"/"+name)
 	case ns.scheme == "glue":
 		d.urn, d.name = table("glue", strings.Split(strings.TrimPrefix(name, "table/"), "/"))
+	case ns.scheme == "azurekusto":
+		d.urn, d.name = table(ns.scheme, strings.Split(name, "/"))
+	case ns.scheme == "azurecosmos":
+		d.urn, d.name = table(ns.scheme, []string{strings.TrimPrefix(ns.path, "dbs/"), strings.TrimPrefix(name, "colls/")})
 	case slices.Contains(stores, ns.scheme) || !known && strings.Contains(name, "/"):
 		return dataset{urn: pathURN(ns, name)}
 	default:
