@@ -72,8 +72,12 @@ func (m Model) find(ctx context.Context, o Options) (string, error) {
 	if _, err := m.lacking(m.theirCache()); err == nil {
 		return m.theirCache(), nil
 	}
-	if slices.Contains([]string{"1", "ON", "YES", "TRUE"}, strings.ToUpper(os.Getenv("HF_HUB_OFFLINE"))) {
-		return "", fmt.Errorf("HF_HUB_OFFLINE forbids downloading the embedding model, and %w", absent)
+	offline := "HF_HUB_OFFLINE"
+	if os.Getenv(offline) == "" {
+		offline = "TRANSFORMERS_OFFLINE"
+	}
+	if slices.Contains([]string{"1", "ON", "YES", "TRUE"}, strings.ToUpper(os.Getenv(offline))) {
+		return "", fmt.Errorf("%s forbids downloading the embedding model, and %w", offline, absent)
 	}
 	return dir, m.download(ctx, dir, o.Progress)
 }
@@ -95,8 +99,12 @@ func (m Model) theirCache() string {
 	user, _ := os.UserHomeDir() // without one, the files are simply not found
 	cache := cmp.Or(os.Getenv("XDG_CACHE_HOME"), filepath.Join(user, ".cache"))
 	home := cmp.Or(os.Getenv("HF_HOME"), filepath.Join(cache, "huggingface"))
-	hub := cmp.Or(os.Getenv("HF_HUB_CACHE"), filepath.Join(home, "hub"))
-	return filepath.Join(hub, "models--"+strings.ReplaceAll(m.Repository, "/", "--"), "snapshots", m.Revision)
+	hub := cmp.Or(os.Getenv("HF_HUB_CACHE"), os.Getenv("HUGGINGFACE_HUB_CACHE"), filepath.Join(home, "hub"))
+	// It expands these itself, since an editor's or a container's settings pass through no shell.
+	if rest, ok := strings.CutPrefix(hub, "~"); ok {
+		hub = user + rest
+	}
+	return filepath.Join(os.ExpandEnv(hub), "models--"+strings.ReplaceAll(m.Repository, "/", "--"), "snapshots", m.Revision)
 }
 
 // lacking returns the files that are absent or damaged in dir, and what is wrong

@@ -42,6 +42,7 @@ func mirror(t *testing.T, handler http.HandlerFunc) *atomic.Int32 {
 	t.Setenv("HF_ENDPOINT", strings.Replace(server.URL, "//", "//user:hunter2@", 1)+"/hf/")
 	t.Setenv("HF_HUB_CACHE", t.TempDir())
 	t.Setenv("HF_HUB_OFFLINE", "")
+	t.Setenv("TRANSFORMERS_OFFLINE", "")
 	return &requests
 }
 
@@ -141,6 +142,22 @@ func TestFilesAtHandAreNotDownloaded(t *testing.T) {
 	finds(t, o)
 	if requests.Load() != 0 {
 		t.Errorf("made %d requests", requests.Load())
+	}
+}
+
+func TestHuggingFacesOtherSettings(t *testing.T) {
+	for name, value := range map[string]string{"HUGGINGFACE_HUB_CACHE": "$HOME/hf/hub", "HF_HOME": "~/hf"} {
+		t.Run(name, func(t *testing.T) {
+			mirror(t, whole)
+			home, o := t.TempDir(), Options{CacheDir: t.TempDir()}
+			for name, value := range map[string]string{"HOME": home, "USERPROFILE": home, "HF_HUB_CACHE": "", "HUGGINGFACE_HUB_CACHE": "", "TRANSFORMERS_OFFLINE": "1"} {
+				t.Setenv(name, value)
+			}
+			t.Setenv(name, value)
+			refuses(t, o, "TRANSFORMERS_OFFLINE")
+			write(t, filepath.Join(home, "hf", "hub", "models--team--model", "snapshots", "abc"), content)
+			finds(t, o)
+		})
 	}
 }
 

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/tidwall/gjson"
 )
 
 // errTooLong is a refusal that shorter or fewer texts would avoid.
@@ -43,6 +45,8 @@ func (c *Client) refusal(response *http.Response, body []byte) error {
 		return fmt.Errorf("answered %s; check the API key", status)
 	case code == http.StatusNotFound && c.config.Ollama:
 		return fmt.Errorf("answered %s (%q); run `ollama pull %s`, or correct its address", status, message, c.config.Model)
+	case gjson.GetBytes(body, "error.type").Str == "insufficient_quota": // a 429 that no wait mends
+		return fmt.Errorf("answered %s (%q); add credit to the account, or raise its limit", status, message)
 	case code == http.StatusRequestEntityTooLarge || code != http.StatusTooManyRequests && tooLong.MatchString(message):
 		return fmt.Errorf("%w (%q)", errTooLong, message)
 	case code == http.StatusRequestTimeout || code == http.StatusTooManyRequests || code >= 500:

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"net"
 	"net/http"
 	"net/url"
 	"strings"
@@ -20,7 +21,8 @@ const longestAnswer = 16 << 20
 // endpointOf accepts a base address with or without its scheme or the API's own path.
 func endpointOf(config Config) (*url.URL, error) {
 	base := strings.TrimSpace(config.BaseURL)
-	if !strings.Contains(base, "://") {
+	bare := !strings.Contains(base, "://")
+	if bare {
 		base = "http://" + base
 	}
 	u, err := url.Parse(base)
@@ -30,6 +32,9 @@ func endpointOf(config Config) (*url.URL, error) {
 	}
 	path := strings.TrimRight(u.Path, "/")
 	if config.Ollama {
+		if bare && u.Port() == "" { // as Ollama reads OLLAMA_HOST
+			u.Host = net.JoinHostPort(u.Hostname(), "11434")
+		}
 		for _, suffix := range []string{"/api/embeddings", "/api/embed", "/api", "/v1"} {
 			path = strings.TrimSuffix(path, suffix)
 		}

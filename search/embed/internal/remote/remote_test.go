@@ -59,6 +59,8 @@ func TestEndpoints(t *testing.T) {
 		base, want string
 	}{
 		{true, "example.com:11434", "http://example.com:11434/api/embed"},
+		{true, "example.com", "http://example.com:11434/api/embed"},
+		{true, "http://example.com", "http://example.com/api/embed"},
 		{true, " https://example.com/ollama/api/ ", "https://example.com/ollama/api/embed"},
 		{false, "https://example.com/", "https://example.com/v1/embeddings"},
 		{false, "https://example.com/v1/embeddings", "https://example.com/v1/embeddings"},
@@ -102,6 +104,7 @@ func TestFailures(t *testing.T) {
 		{401, `{"error":{"message":"Incorrect API key: sk-hun***"}}`, "check the API key", 1},
 		{400, `{"error":{"message":"no model for ` + key + `"}}`, "no model for [redacted]", 1},
 		{429, `{"error":"Request too large for this minute"}`, "429 Too Many Requests", 3},
+		{429, `{"error":{"message":"No credit is left","type":"insufficient_quota"}}`, "add credit", 1},
 		{502, "<h1>\x1b[2J", `"<h1>\x1b[2J"`, 3},
 		{200, "<html>", "did not answer with vectors", 1},
 		{200, `{"data":[]}`, "0 vectors for 2 texts", 1},
