@@ -98,7 +98,7 @@ func Prepare(o Options) (*Plan, error) {
 		return nil, err
 	}
 	project.beside, p.targets = user, []*target{user, project}
-	sources, held := p.findSources(), claudeRules(o.Root)
+	sources, held := p.findSources(), findRestrictions(o.Root)
 	for _, s := range sources {
 		to := project
 		if s.Scope == "user" {
@@ -120,7 +120,7 @@ func projectConfig(dir, root string) string {
 	return filepath.Join(dir, "projects", fmt.Sprintf("%s-%x.json", notInName.ReplaceAllString(filepath.Base(root), "-"), sum[:4]))
 }
 
-func (p *Plan) take(s *Source, to *target, held map[string]string) {
+func (p *Plan) take(s *Source, to *target, held restrictions) {
 	var variables []string
 	for i, m := range s.members {
 		e, err := parseEntry(m.Value)
@@ -138,8 +138,8 @@ func (p *Plan) take(s *Source, to *target, held map[string]string) {
 			err = errors.New("you asked to skip it")
 		case s.Scope == "project" && !p.options.Project:
 			err = errors.New("it came with the project; if you trust it, add --project")
-		case s.editor.Name == "claude" && held[claudeName(m.Name)] != "":
-			err = errors.New(held[claudeName(m.Name)])
+		case held.on(s.editor.Name, m.Name) != "":
+			err = errors.New(held.on(s.editor.Name, m.Name))
 		default:
 			moved, err = translate(m.Value, e, s, p.options.Root)
 		}

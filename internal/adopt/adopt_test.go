@@ -142,6 +142,35 @@ func TestClaudeCodesRestrictionsAreNotLost(t *testing.T) {
 	h.has(read(h.Config), "free", `!"db"`, `!"off"`, `!"own"`)
 }
 
+func TestARuleWithWildcardsKeepsTheServersThatItCovers(t *testing.T) {
+	for rule, want := range map[string][]string{
+		"mcp__*__delete_*": {"db-prod", "git"},
+		"mcp__*delete*":    {"db-prod", "git"},
+		"*__delete":        {"db-prod", "git"},
+		"mcp__db-*__drop":  {"db-prod"},
+		"mcp__db*":         {"db-prod"},
+		"mcp__git":         {"git"},
+		"mcp__*":           nil, // which holds for Sextant's tools too
+		"Bash(git *)":      nil,
+	} {
+		for _, editor := range []string{"claude", "devin"} {
+			h := newHome(t)
+			settings := map[string]string{"claude": must(adopt.ClaudeSettings()), "devin": filepath.Join(h.Root, ".devin", "config.json")}
+			write(settings[editor], fmt.Sprintf(`{"permissions": {"ask": [%q]}}`, rule))
+			h.servers(editor, `"db-prod": {"command": "a"}, "git": {"command": "b"}`)
+			var stay []string
+			for _, s := range must(adopt.Prepare(h.Options)).Sources[0].Servers {
+				if s.Stays != "" {
+					stay = append(stay, s.Name)
+				}
+			}
+			if fmt.Sprint(stay) != fmt.Sprint(want) {
+				t.Errorf("under %s in %s, %q stay; want %q", rule, editor, stay, want)
+			}
+		}
+	}
+}
+
 func TestNamesClashAndServersRepeat(t *testing.T) {
 	h := newHome(t)
 	write(h.Config, `{"mcpServers": {"db": {"command": "mine"}} /* mine */}`)

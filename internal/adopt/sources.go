@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -81,48 +80,4 @@ func resolved(path string) string {
 		return target
 	}
 	return filepath.Clean(path)
-}
-
-// ClaudeSettings returns the file of Claude Code's settings for the user.
-func ClaudeSettings() (string, error) {
-	if dir := os.Getenv("CLAUDE_CONFIG_DIR"); dir != "" {
-		return filepath.Join(dir, "settings.json"), nil
-	}
-	home, err := os.UserHomeDir()
-	return filepath.Join(home, ".claude", "settings.json"), err
-}
-
-// claudeName is a server's name as Claude Code writes it in a tool's.
-func claudeName(name string) string { return notInName.ReplaceAllString(name, "_") }
-
-// claudeRules says, by [claudeName], which servers Claude Code restricts by
-// name. Behind Sextant those restrictions would no longer hold.
-func claudeRules(root string) map[string]string {
-	held := map[string]string{}
-	claude, _ := editors.Lookup("claude")
-	state, _ := claude.UserFile() // without a home there are no such files
-	settings, _ := ClaudeSettings()
-	for _, path := range []string{state, settings, filepath.Join(root, ".claude", "settings.json"), filepath.Join(root, ".claude", "settings.local.json")} {
-		file, err := jsonc.Read(path)
-		if err != nil {
-			continue // Claude Code cannot apply it either
-		}
-		whole := gjson.ParseBytes(compact(file.Bytes()))
-		off := whole.Get("disabledMcpjsonServers").Array()
-		for name, project := range whole.Get("projects").Map() {
-			if off = append(off, project.Get("disabledMcpServers").Array()...); resolved(name) == resolved(root) {
-				off = append(off, project.Get("disabledMcpjsonServers").Array()...)
-			}
-		}
-		for _, name := range off {
-			held[claudeName(name.Str)] = "it is turned off for a project in Claude Code"
-		}
-		for _, rule := range append(whole.Get("permissions.deny").Array(), whole.Get("permissions.ask").Array()...) {
-			if rest, ok := strings.CutPrefix(rule.Str, "mcp__"); ok {
-				name, _, _ := strings.Cut(rest, "__")
-				held[name] = "a deny or ask rule in " + path + " names it, and would no longer apply"
-			}
-		}
-	}
-	return held
 }

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"github.com/sextant/sextant/internal/jsonc"
@@ -48,6 +49,19 @@ var All = []Editor{
 		Name: "claude-desktop", Title: "Claude Desktop", section: "mcpServers",
 		userDir: os.UserConfigDir, userFile: "Claude/claude_desktop_config.json",
 	},
+	{ // Windsurf's successor, which keeps the servers that are added to it in files of its own
+		Name: "devin", Title: "Devin Desktop", section: "mcpServers", urlKey: "url", variable: "${env:NAME}",
+		userDir: dotConfig, userFile: "devin/mcp_config.json", projectFile: ".devin/mcp_config.json",
+	},
+}
+
+// dotConfig is the settings folder of a program that uses ~/.config on macOS too.
+func dotConfig() (string, error) {
+	if runtime.GOOS == "windows" {
+		return os.UserConfigDir()
+	}
+	home, err := os.UserHomeDir()
+	return filepath.Join(home, ".config"), err
 }
 
 func claudeDir() (string, error) {

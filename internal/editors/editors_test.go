@@ -38,6 +38,10 @@ func TestEachEditorsShape(t *testing.T) {
 			`{"mcpServers":{"s":{"command":"/bin/s","args":["stdio"]}}}`,
 			`{"mcpServers":{"s":{"serverUrl":"http://h/mcp","headers":{"A":"${env:T}"}}}}`,
 		},
+		"devin-desktop": {
+			`{"mcpServers":{"s":{"command":"/bin/s","args":["stdio"]}}}`,
+			`{"mcpServers":{"s":{"url":"http://h/mcp","headers":{"A":"${env:T}"}}}}`,
+		},
 		"claude-code": {
 			`{"mcpServers":{"s":{"type":"stdio","command":"/bin/s","args":["stdio"]}}}`,
 			`{"mcpServers":{"s":{"type":"http","url":"http://h/mcp","headers":{"A":"${T}"}}}}`,
