@@ -71,6 +71,8 @@ func New(asker Asker, o Options) *Server {
 	s.closed, s.setClosed = context.WithCancel(context.Background())
 	s.sessions = newSessions(o.SessionExpiry, s.closeSession)
 	options := &sdk.ServerOptions{Instructions: instructions, GetSessionID: s.sessions.open}
+	// What is listed depends on who asks, so no shared cache may keep it.
+	options.SetCacheable = func(_ context.Context, _ sdk.Request, c *sdk.Cacheable) { c.CacheScope = "private" }
 	if o.Gateway != nil {
 		o.Gateway.Prepare(options)
 	}

@@ -96,6 +96,14 @@ func impact(ctx context.Context, session *sdk.ClientSession, args string) string
 	return result.Content[0].(*sdk.TextContent).Text
 }
 
+func TestNoSharedCacheMayKeepTheTools(t *testing.T) {
+	s, url := serve(t, newEcho(), Options{})
+	list, err := connect(t, s, url, "stateless").ListTools(t.Context(), nil)
+	if err != nil || list.CacheScope != "private" {
+		t.Errorf("got %+v, %v", list, err)
+	}
+}
+
 func TestCallsOnEveryTransport(t *testing.T) {
 	s, url := serve(t, newEcho(), Options{})
 	long := strings.Repeat("x", 2<<20)

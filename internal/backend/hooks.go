@@ -2,6 +2,7 @@ package backend
 
 import (
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"sync"
@@ -77,6 +78,9 @@ func (l *link) asked(ctx context.Context, method string, params json.RawMessage,
 	question := new(sdk.ElicitParams)
 	if err := json.Unmarshal(params, question); err != nil {
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: err.Error()}
+	}
+	if question.URL != "" && question.ElicitationID == "" { // the stateless revision has none, and older clients need one
+		question.ElicitationID = rand.Text()
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()

@@ -49,3 +49,15 @@ func TestHooks(t *testing.T) {
 	expect("elicitation/create", Hooks{Client: "a", Elicit: accept}, "accept")
 	expect("elicitation/create", Hooks{Client: "b", Elicit: accept}, "not clear which user")
 }
+
+func TestAPageToVisitHasAnIDForOlderClients(t *testing.T) {
+	var id string
+	c := &caller{t.Context(), &Hooks{Elicit: func(ctx context.Context, q *sdk.ElicitParams) (*sdk.ElicitResult, error) {
+		id = q.ElicitationID
+		return accept(ctx, q)
+	}}}
+	_, err := new(link).asked(t.Context(), "elicitation/create", []byte(`{"mode":"url","message":"Log in","url":"https://example.com"}`), []any{c})
+	if err != nil || id == "" {
+		t.Errorf("got the id %q and %v", id, err)
+	}
+}

@@ -47,6 +47,8 @@ func (l lister) list(ctx context.Context, earlier Listing, all bool) (Listing, e
 	for _, item := range items {
 		if tool := l.tool(item); tool.Name == "" {
 			l.log.Warn("a tool without a name is left out", "backend", l.entry.Name)
+		} else if err := l.link.CheckSchema(tool.InputSchema); err != nil {
+			l.log.Warn("a tool is left out", "backend", l.entry.Name, "tool", l.secrets.Text(tool.Name), "error", err)
 		} else if l.entry.Allows(tool.Name) {
 			listing.Tools = append(listing.Tools, tool)
 		}

@@ -36,7 +36,8 @@ func (s *Session) Greet(ctx context.Context, name, version string) (Peer, error)
 	}})
 	_, refused := errors.AsType[*jsonrpc.Error](err)
 	if status, ok := errors.AsType[*StatusError](err); ok {
-		refused = status.Code == http.StatusBadRequest
+		// 404 with a JSON-RPC error is how the stateless revision refuses a method that it lacks.
+		refused = status.Code == http.StatusBadRequest || refused && status.Code == http.StatusNotFound
 	}
 	web, _ := s.transport.(*streamable)
 	// A server that keeps no session can ask questions and announce changes only in the stateless revision.

@@ -69,6 +69,9 @@ func (s *Session) receive(l line, via int64) bool {
 	err := errTooLarge
 	if l.whole {
 		if err = json.Unmarshal(l.text, &m); err != nil {
+			if s.receiveBatch(l.text, via) {
+				return true
+			}
 			// Something printed without a newline runs into the next message.
 			if at := messageStart.FindIndex(l.text); at != nil && at[0] > 0 {
 				return s.receive(line{l.text[at[0]:], true}, via)
@@ -104,6 +107,18 @@ func (s *Session) receive(l line, via int64) bool {
 		s.finish(number(m.ID), answer{result: m.Result})
 	}
 	return true
+}
+
+// receiveBatch acts on a list of messages, which revision 2025-03-26 allows, and reports whether it held any.
+func (s *Session) receiveBatch(text []byte, via int64) (received bool) {
+	var batch []json.RawMessage
+	_ = json.Unmarshal(text, &batch) // anything else leaves it empty
+	for _, m := range batch {
+		if m[0] == '{' && s.receive(line{m, true}, via) {
+			received = true
+		}
+	}
+	return received
 }
 
 var (

@@ -188,6 +188,10 @@ func (s *Session) roundTrip(ctx context.Context, r Request) (json.RawMessage, er
 
 // Notify sends a notification, giving up after a few seconds.
 func (s *Session) Notify(ctx context.Context, method string, params map[string]any) error {
+	// The stateless revision has only cancellation, and over HTTP closing the stream says that.
+	if s.agreed.Load().meta != nil && (method != "notifications/cancelled" || s.mirrors()) {
+		return fmt.Errorf("%w: revision %s has no %s", errors.ErrUnsupported, statelessVersion, method)
+	}
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
 	data, err := encode(envelope{Method: method, Params: params})

@@ -2,14 +2,11 @@ package wire
 
 import (
 	"context"
-	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
-	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -93,40 +90,4 @@ func (s *Session) Call(ctx context.Context, r Request) (json.RawMessage, error) 
 		r.Params = params
 	}
 	return nil, fmt.Errorf("it still had questions after %d rounds", maxRounds)
-}
-
-// mirror repeats parts of a message in headers, for the proxies that route by them.
-func mirror(header http.Header, m outgoing) {
-	if m.method != "" {
-		header.Set("Mcp-Method", m.method)
-	}
-	if m.request == nil {
-		return
-	}
-	for _, key := range []string{"name", "uri"} {
-		if name, ok := m.request.Params[key].(string); ok {
-			header.Set("Mcp-Name", headerValue(name))
-		}
-	}
-	if args, ok := m.request.Params["arguments"].(json.RawMessage); ok {
-		mirrorArguments(header, gjson.ParseBytes(m.request.Schema), gjson.ParseBytes(args))
-	}
-}
-
-func mirrorArguments(header http.Header, schema, args gjson.Result) {
-	for name, property := range schema.Get("properties").Map() {
-		value := args.Get(gjson.Escape(name))
-		if value.IsObject() {
-			mirrorArguments(header, property, value)
-		} else if as := property.Get("x-mcp-header").Str; as != "" && value.Type != gjson.Null {
-			header.Set("Mcp-Param-"+as, headerValue(value.String()))
-		}
-	}
-}
-
-func headerValue(text string) string {
-	if text != strings.TrimSpace(text) || strings.HasPrefix(text, "=?base64?") || strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) {
-		return "=?base64?" + base64.StdEncoding.EncodeToString([]byte(text)) + "?="
-	}
-	return text
 }

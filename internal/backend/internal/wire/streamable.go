@@ -49,7 +49,7 @@ func (t *streamable) post(ctx context.Context, m outgoing) error {
 	ctx, cancel := s.lingering(ctx)
 	defer cancel()
 	header := t.header("application/json, " + eventStream)
-	if s.agreed.Load().meta != nil {
+	if s.mirrors() {
 		mirror(header, m)
 	}
 	response, err := s.do(ctx, t.client, http.MethodPost, t.address, header, m.data)

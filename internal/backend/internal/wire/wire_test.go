@@ -37,6 +37,20 @@ func TestRecoverID(t *testing.T) {
 	}
 }
 
+func TestABatchIsReceived(t *testing.T) {
+	var notified string
+	s := newSession(Handler{Notified: func(method string) { notified = method }})
+	p := &pending{answer: make(chan answer, 1)}
+	s.pending[1] = p
+	s.receive(line{[]byte(`[{"jsonrpc":"2.0","method":"notifications/tools/list_changed"}, {"jsonrpc":"2.0","id":1,"result":{"a":1}}]`), true}, 0)
+	if len(p.answer) != 1 || string((<-p.answer).result) != `{"a":1}` || notified != "notifications/tools/list_changed" {
+		t.Errorf("the answer or the notification (%q) was lost", notified)
+	}
+	if s.receive(line{[]byte(`[1, "printed", {}]`), true}, 0) {
+		t.Error("a printed list was taken for messages")
+	}
+}
+
 func TestOutputKeepsTheCauseAndStaysSmall(t *testing.T) {
 	s, child := newSession(Handler{Redact: func(text string) string { return text }}), &stdio{}
 	s.transport = child
