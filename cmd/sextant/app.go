@@ -32,6 +32,7 @@ type app struct {
 	server, namespace string
 	remote            *client.Client // nil unless the command works on a server
 
+	ui      *ui         // set while `sextant ui` runs
 	serves  atomic.Bool // the command is a long-lived one
 	started bool        // the command line has been accepted
 }

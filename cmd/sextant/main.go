@@ -86,7 +86,7 @@ func (a *app) root() *cobra.Command {
 			root.AddCommand(cmd)
 		}
 	}
-	group("Serve", locally(a.serveCommand()), locally(a.stdioCommand()), locally(a.connectCommand()))
+	group("Serve", locally(a.serveCommand()), locally(a.uiCommand()), locally(a.stdioCommand()), locally(a.connectCommand()))
 	group("Fill and copy the graph", a.ingestCommand(), a.originsCommand(), a.exportCommand(), a.backupCommand(), a.restoreCommand())
 	group("Ask", a.questionCommands()...)
 	group("Before a change ships", remotely(a.checkCommand()))

@@ -55,6 +55,7 @@ func (a *app) questionCommand(q query.Question) *cobra.Command {
 	if needsVectors(q, "hybrid") {
 		cmd.Flags().DurationVar(&wait, "wait", 20*time.Second, "with no server running, how long to spend fetching the model and embedding")
 	}
+	a.drawable(cmd, q, args)
 	a.demoFlag(cmd)
 	return cmd
 }

@@ -23,7 +23,7 @@ func (a *app) serveCommand() *cobra.Command {
 	var watch []string
 	cmd := &cobra.Command{
 		Use:   "serve",
-		Short: "Serve MCP at /mcp and REST at /v1",
+		Short: "Serve MCP at /mcp, REST at /v1 and the web page at /",
 		Example: `  sextant serve --demo
   SEXTANT_GATEWAY_AUTH_TOKEN=... sextant serve --host 0.0.0.0`,
 		Args: cobra.NoArgs,
@@ -83,6 +83,7 @@ func (a *app) serve(ctx context.Context, c *config.Config, listener net.Listener
 			Home:       home,
 			Spaces:     spaces,
 			Access:     guard,
+			Routes:     a.pageRoutes(w, guard.Tokens),
 			DrainDelay: drainDelay(c, listener),
 			MaxBatch:   int64(c.MaxRequestMB) << 20,
 			Log:        w.log,
@@ -126,6 +127,10 @@ func (a *app) welcome(ctx context.Context, w *workspace, address *net.TCPAddr, n
 		return err
 	}
 	base := baseURL(w.config, address)
+	w.announcePage(ctx, base)
+	if a.ui != nil {
+		return a.welcomeToPage(base, address.Port)
+	}
 	if a.json {
 		return a.printJSON(map[string]string{"url": base, "mcp": base + "/mcp", "data": w.config.DataDir})
 	}
@@ -134,7 +139,7 @@ func (a *app) welcome(ctx context.Context, w *workspace, address *net.TCPAddr, n
 		where = "the demo, which is thrown away on exit"
 	}
 	a.printf("Sextant is serving %s: %s.\n", where, sizeOf(n.Entities, n.Edges, n.Documents))
-	a.printf("  MCP   %s/mcp\n  REST  %s/v1/status\n", base, base)
+	a.printf("  Page  %s/\n  MCP   %s/mcp\n  REST  %s/v1/status\n", base, base, base)
 
 	cursor, _ := editors.Lookup("cursor")
 	entry, err := cursor.Snippet(remoteEntry(cursor, base+"/mcp", needsToken))
