@@ -83,7 +83,7 @@ func (a *app) serve(ctx context.Context, c *config.Config, listener net.Listener
 			Home:       home,
 			Spaces:     spaces,
 			Access:     guard,
-			Routes:     a.pageRoutes(w, guard.Tokens),
+			Routes:     a.pageRoutes(w, home.Name, guard.Tokens),
 			DrainDelay: drainDelay(c, listener),
 			MaxBatch:   int64(c.MaxRequestMB) << 20,
 			Log:        w.log,

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -58,10 +59,10 @@ func (a *app) uiCommand() *cobra.Command {
 			if base := runningPage(c.DataDir); base != "" && u.login == nil && !a.demo && !cmd.Flags().Changed("port") {
 				return a.openPage(base, "Sextant is already serving %s")
 			}
-			listener, err := listen(c, false)
+			listener, err := a.listen(cmd.Context(), c, false)
 			if err != nil && !cmd.Flags().Changed("port") { // any port does for a page that opens itself
 				c.Port = 0
-				listener, err = listen(c, false)
+				listener, err = a.listen(cmd.Context(), c, false)
 			}
 			if err != nil {
 				return err
@@ -129,8 +130,11 @@ func (a *app) welcomeToPage(base string, port int) error {
 		return err
 	}
 	host, err := os.Hostname()
-	a.printf("Others reach it at http://%s with the login, which does not open /mcp or /v1.", net.JoinHostPort(host, strconv.Itoa(port)))
-	a.printf("That is plain HTTP: on a network that you do not trust, put TLS in front of it.")
+	scheme, _, _ := strings.Cut(base, ":")
+	a.printf("Others reach it at %s://%s with the login, which does not open /mcp or /v1.", scheme, net.JoinHostPort(host, strconv.Itoa(port)))
+	if scheme == "http" {
+		a.printf("The password travels unencrypted: on a network that you do not trust, set tls_cert_file and tls_key_file.")
+	}
 	return err
 }
 
@@ -159,8 +163,8 @@ func (w *workspace) announcePage(ctx context.Context, base string) {
 }
 
 // pageRoutes returns the web page.
-func (a *app) pageRoutes(w *workspace, tokens *access.Authenticator) []server.Route {
-	o := web.Options{Tokens: tokens, Log: w.log, Savings: func(ctx context.Context) (web.Savings, error) {
+func (a *app) pageRoutes(w *workspace, home string, tokens *access.Authenticator) []server.Route {
+	o := web.Options{Home: home, Tokens: tokens, Log: w.log, Savings: func(ctx context.Context) (web.Savings, error) {
 		cost, err := w.tokenCost(ctx)
 		if err != nil {
 			return web.Savings{}, err

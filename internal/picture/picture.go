@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"time"
@@ -21,9 +22,9 @@ import (
 const (
 	headHeight = 52
 	rowHeight  = 22
-	narrowest  = 168
+	narrowest  = 140
 	widest     = 320
-	rankGap    = 64
+	rankGap    = 56
 	margin     = 36 // room for the buttons at a node's sides
 	fewRows    = 6
 )
@@ -43,8 +44,8 @@ type Picture struct {
 	lineage       *query.Lineage
 	width, height float64
 	boxes         []box
-	// lanes gives the middle of each rank that an edge passes on its way.
-	lanes map[pair][]dagro.Point
+	// lanes gives the line along which an edge crosses each rank on its way.
+	lanes map[pair][]box
 }
 
 type pair [2]int
@@ -60,7 +61,7 @@ func Lay(ctx context.Context, l *query.Lineage) (*Picture, error) {
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	}
-	p, done := &Picture{lineage: l, lanes: map[pair][]dagro.Point{}}, make(chan error, 1)
+	p, done := &Picture{lineage: l, lanes: map[pair][]box{}}, make(chan error, 1)
 	go func() {
 		defer func() {
 			if <-turns; recover() != nil {
@@ -79,14 +80,13 @@ func Lay(ctx context.Context, l *query.Lineage) (*Picture, error) {
 
 func (p *Picture) lay() error {
 	g := dagro.NewGraph(dagro.GraphOptions{Directed: true, Multigraph: true, Compound: true})
-	g.SetGraph(dagro.Attrs{"rankdir": "LR", "nodesep": 16, "edgesep": 10, "ranksep": rankGap})
-	// Nodes have one width, so that ranks line up and edges bend only between them.
-	width := float64(narrowest)
-	for _, n := range p.lineage.Nodes {
-		width = min(widest, max(width, textWidth(title(n))+textInset, textWidth(subtitle(n))*smallText+textInset))
-	}
+	g.SetGraph(dagro.Attrs{"rankdir": "LR", "nodesep": 16, "edgesep": 14, "ranksep": rankGap})
 	for i, n := range p.lineage.Nodes {
-		b := box{w: width, h: headHeight}
+		b := box{w: max(narrowest, textWidth(title(n))+textInset, textWidth(subtitle(n))*smallText+textInset), h: headHeight}
+		for _, row := range rows(n) {
+			b.w = max(b.w, float64(len(row))*monoWidth('m')+rowInset)
+		}
+		b.w = min(widest, 2*math.Ceil(b.w/2))
 		if rows := len(rows(n)); rows > 0 {
 			b.h += float64(rows*rowHeight + 8)
 		}
@@ -100,8 +100,15 @@ func (p *Picture) lay() error {
 	if err := dagro.Layout(g); err != nil {
 		return fmt.Errorf("laying out the picture: %w", err)
 	}
+	// The nodes of a rank take its whole width, so that they line up and edges bend only between ranks.
+	widths := map[float64]float64{} // by a rank's middle
+	for i, b := range p.boxes {
+		x := g.Node(name(i)).(dagro.Attrs)["x"].(float64)
+		widths[x] = max(widths[x], b.w)
+	}
 	for i := range p.boxes {
 		b, at := &p.boxes[i], g.Node(name(i)).(dagro.Attrs)
+		b.w = widths[at["x"].(float64)]
 		b.x, b.y = at["x"].(float64)-b.w/2+margin, at["y"].(float64)-b.h/2+margin
 		p.width, p.height = max(p.width, b.x+b.w+margin), max(p.height, b.y+b.h+margin)
 	}
@@ -109,7 +116,7 @@ func (p *Picture) lay() error {
 		// A route has its two ends, and between them a point in each gap and in each rank.
 		points := g.EdgeByArgs(name(e[0]), name(e[1])).(dagro.Attrs)["points"].([]dagro.Point)
 		for i := 2; i < len(points)-2; i += 2 {
-			p.lanes[e] = append(p.lanes[e], dagro.Point{X: points[i].X + margin, Y: points[i].Y + margin})
+			p.lanes[e] = append(p.lanes[e], box{x: points[i].X - widths[points[i].X]/2 + margin, y: points[i].Y + margin, w: widths[points[i].X]})
 			p.height = max(p.height, points[i].Y+2*margin)
 		}
 	}

@@ -101,16 +101,15 @@ func (w *pen) edge(e query.Flow) {
 	if to.x < from.x { // it closes a cycle
 		way = -1
 	}
-	half := way * from.w / 2
-	at := dagro.Point{X: from.x + from.w/2 + half, Y: w.port(e.From, e.FromColumn)}
-	end := dagro.Point{X: to.x + to.w/2 - half - way*7, Y: w.port(e.To, e.ToColumn)}
+	at := dagro.Point{X: from.x + (1+way)*from.w/2, Y: w.port(e.From, e.FromColumn)}
+	end := dagro.Point{X: to.x + (1-way)*to.w/2 - way*7, Y: w.port(e.To, e.ToColumn)}
 	path := fmt.Sprintf("M%.0f %.0f", at.X, at.Y)
 	curve := func(to dagro.Point) {
 		path += fmt.Sprintf("C%.0f %.0f %.0f %.0f %.0f %.0f", (at.X+to.X)/2, at.Y, (at.X+to.X)/2, to.Y, to.X, to.Y)
 	}
 	for _, lane := range w.lanes[pair{e.From, e.To}] {
-		curve(dagro.Point{X: lane.X - half, Y: lane.Y})
-		at = dagro.Point{X: lane.X + half, Y: lane.Y}
+		curve(dagro.Point{X: lane.x + (1-way)*lane.w/2, Y: lane.y})
+		at = dagro.Point{X: lane.x + (1+way)*lane.w/2, Y: lane.y}
 		path += fmt.Sprintf("H%.0f", at.X)
 	}
 	curve(end)
@@ -156,7 +155,7 @@ func (w *pen) node(i int) {
 			w.put(`<path class="rule" d="M1 %dH%.0f"/>`, headHeight, b.w-1)
 		}
 		w.put(`<text class="row" x="13" y="%d">%s</text>`, headHeight+19+row*rowHeight,
-			fit(plain(column), b.w-26, monoWidth))
+			fit(plain(column), b.w-rowInset, monoWidth))
 	}
 	if w.links == nil {
 		w.put(`</g>`)

@@ -13,6 +13,7 @@ import (
 
 const (
 	textInset = 62   // the part of a node's width that its title cannot use
+	rowInset  = 26   // and that a row cannot
 	smallText = 0.86 // the size of a subtitle, as a share of a title's
 )
 
@@ -80,7 +81,7 @@ func runeWidth(r rune) float64 {
 	case r >= 'A' && r <= 'Z':
 		return 9.4
 	default:
-		return 7.9
+		return 7.7
 	}
 }
 

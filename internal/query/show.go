@@ -113,7 +113,14 @@ func (c *call) browse() *Found {
 }
 
 func (v view) mostConnected(ids []graph.ID, n int) []graph.ID {
-	return v.first(ids, n, func(id graph.ID) int { return -v.Degree(id) })
+	return v.first(ids, n, func(id graph.ID) (rank int) {
+		for other := range v.Neighbors(id, graph.AnyWay) {
+			if !isPart(v.Type(other)) {
+				rank--
+			}
+		}
+		return rank
+	})
 }
 
 // Impact is all that a change reaches.

@@ -13,8 +13,8 @@ import (
 const (
 	maxNodes = 100
 	maxEdges = 400
-	// foldAbove is the most new neighbours that the entity in focus shows one by
-	// one, and how many more each opening of a group shows. Others show half as many.
+	// foldAbove is the most new neighbours of an entity that are shown one by one, and how
+	// many more each opening of a group shows. As the picture fills, half as many are.
 	foldAbove = 14
 	// fewGroups is how many types of one crowd have a group of their own.
 	fewGroups = 4
@@ -192,7 +192,7 @@ func (s *drawing) choose(at side, distance int) []graph.ID {
 		ids = slices.DeleteFunc(ids, func(id graph.ID) bool { return s.lights[id] != Traced })
 	}
 	few, room := foldAbove/2, maxNodes-len(s.Nodes)-fewGroups*len(s.crowds)
-	if distance == 0 {
+	if distance == 0 || len(s.Nodes) < maxNodes/4 {
 		few = foldAbove
 	}
 	if asked {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/graph/store"
@@ -13,7 +14,7 @@ import (
 
 const (
 	fewOnOverview = 8
-	fewOfRevision = 2
+	fewRecent     = 6
 )
 
 // Census is what a graph holds.
@@ -88,6 +89,8 @@ func (v view) shownChange(c change) Change {
 	urn := v.changedURN(c)
 	if id := v.Lookup(urn); id != graph.None {
 		shown.Card = v.card(id)
+	} else if table, column, _ := strings.Cut(urn, "#"); v.Lookup(table) != graph.None { // a column that is gone leads to its table
+		shown.Card = Card{URN: table, Type: "column", Name: column, Table: v.Entity(v.Lookup(table)).Name}
 	} else {
 		shown.Card = Card{URN: urn, Name: urn}
 	}
@@ -103,7 +106,7 @@ func (c *call) latestChanges() (latest []Change, err error) {
 			return err
 		}
 		for _, r := range slices.Backward(revisions) {
-			if len(latest) >= fewOnOverview {
+			if len(latest) >= fewRecent {
 				break
 			}
 			if r.Added > bulkLoad && r.Removed == 0 || r.Added+r.Removed > readTogether {
@@ -114,7 +117,7 @@ func (c *call) latestChanges() (latest []Change, err error) {
 			if err != nil {
 				return err
 			}
-			for _, ch := range span(changes, 0, fewOfRevision) {
+			for _, ch := range span(changes, 0, max(1, fewRecent/len(revisions))) {
 				latest = append(latest, c.shownChange(ch))
 			}
 		}

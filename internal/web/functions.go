@@ -45,7 +45,12 @@ func noun(n int, typ string) string {
 	return name
 }
 
-func words(name string) string { return strings.ReplaceAll(name, "_", " ") }
+var acronym = regexp.MustCompile(`\b(api|ml|sql|url|id)\b`)
+
+// words writes the name of a type or a key as prose.
+func words(name string) string {
+	return acronym.ReplaceAllStringFunc(strings.ReplaceAll(name, "_", " "), strings.ToUpper)
+}
 
 func capital(text string) string {
 	first, size := utf8.DecodeRuneInString(text)

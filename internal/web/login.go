@@ -22,17 +22,18 @@ import (
 // The cookies hold all that a replica needs to know who is there. Only the
 // page's routes read them.
 const (
-	tokenCookie = "sextant_token"
-	loginCookie = "sextant_login"
-	staysFor    = 7 * 24 * time.Hour
-	maxForm     = 16 << 10
+	tokenCookie     = "sextant_token"
+	loginCookie     = "sextant_login"
+	namespaceCookie = "sextant_namespace"
+	staysFor        = 7 * 24 * time.Hour
+	maxForm         = 16 << 10
 )
 
 // Login is a user and password.
 type Login struct {
-	identity *access.Identity
-	digest   [sha256.Size]byte
-	key      []byte // signs cookies; slow to derive, so that a stolen one does not give the password away
+	user   string
+	digest [sha256.Size]byte
+	key    []byte // signs cookies; slow to derive, so that a stolen one does not give the password away
 }
 
 // ParseLogin reads "user:password".
@@ -42,10 +43,7 @@ func ParseLogin(text string) (*Login, error) {
 		return nil, errors.New("must be user:password, with neither empty")
 	}
 	key, err := pbkdf2.Key(sha256.New, password, []byte("sextant page "+user), 100_000, sha256.Size)
-	// No page runs a tool: the scope only shows the backends.
-	who := &access.Identity{ID: "(page) " + user, Name: user, Scopes: []access.Scope{access.Read, access.Call},
-		Backends: []string{"*"}, Namespaces: []string{access.DefaultNamespace}}
-	return &Login{who, sha256.Sum256([]byte(text)), key}, err
+	return &Login{user, sha256.Sum256([]byte(text)), key}, err
 }
 
 func (l *Login) matches(user, password string) bool {
@@ -69,7 +67,7 @@ func (l *Login) honours(cookie string) bool {
 // identify tells who is asking for a view, or answers with the form to log in on.
 func (s *site) identify(c *gin.Context) *access.Identity {
 	if pass, _ := c.Cookie(loginCookie); s.Login != nil && s.Login.honours(pass) {
-		return s.Login.identity
+		return s.guest
 	}
 	token, _ := c.Cookie(tokenCookie) // none is the empty token
 	if scheme, bearer, _ := strings.Cut(c.GetHeader("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
@@ -141,8 +139,9 @@ func (s *site) logIn(c *gin.Context) {
 }
 
 func logOut(c *gin.Context) {
-	setCookie(c, tokenCookie, "", -time.Second)
-	setCookie(c, loginCookie, "", -time.Second)
+	for _, name := range []string{tokenCookie, loginCookie, namespaceCookie} {
+		setCookie(c, name, "", -time.Second)
+	}
 	c.Redirect(http.StatusSeeOther, "/login")
 }
 

@@ -51,10 +51,21 @@ func search(p *page) (err error) {
 
 // suggest gives the options of the search box at the top of every view.
 func suggest(p *page) error {
-	found, err := p.space.Engine.Search(p.ctx, map[string]any{"text": p.Query.Get("text"), "size": suggestions})
+	found, err := p.space.Engine.Search(p.ctx, map[string]any{"text": p.Query.Get("text"), "size": hitsOnPage})
 	if err != nil {
 		return err
 	}
+	// Half a name is being completed, more likely than searched for.
+	typed := strings.ToLower(strings.TrimSpace(p.Query.Get("text")))
+	var completions, others []query.Match
+	for _, hit := range found.Hits {
+		if strings.HasPrefix(strings.ToLower(hit.Name), typed) {
+			completions = append(completions, hit)
+		} else {
+			others = append(others, hit)
+		}
+	}
+	found.Hits = append(completions, others...)[:min(len(found.Hits), suggestions)]
 	return p.render(http.StatusOK, "suggestions", found)
 }
 

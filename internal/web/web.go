@@ -12,6 +12,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/url"
+	"time"
 
 	"github.com/gin-gonic/gin"
 
@@ -23,6 +24,8 @@ import (
 
 // Options configure the page.
 type Options struct {
+	// Home is the server's own namespace, and the only one that Login opens.
+	Home string
 	// Tokens says whose a token is. The page asks for one if it does.
 	Tokens *access.Authenticator
 	// Login, if set, is a user and password that open the page, and nothing else.
@@ -38,12 +41,18 @@ type Savings struct{ Tools, Direct, Sextant int }
 type site struct {
 	Options
 	attempts *attempts
+	guest    *access.Identity // whoever has the login
 }
 
 // Routes returns the page's routes, for the server's table.
 func Routes(o Options) []server.Route {
 	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
-	s := &site{o, newAttempts()}
+	o.Home = cmp.Or(o.Home, access.DefaultNamespace)
+	s := &site{Options: o, attempts: newAttempts()}
+	if o.Login != nil { // no view runs a tool: that scope only shows the backends
+		s.guest = &access.Identity{ID: "(page)", Name: o.Login.user, Scopes: []access.Scope{access.Read, access.Call},
+			Backends: []string{"*"}, Namespaces: []string{o.Home}}
+	}
 	view := func(path string, show func(*page) error) server.Route {
 		return server.Route{Method: http.MethodGet, Path: path, Scope: access.Read, Identify: s.identify, Handle: s.handler(show)}
 	}
@@ -71,8 +80,10 @@ type page struct {
 	Title   string
 	Section string // of the navigation
 	Query   url.Values
-	Who     *access.Identity // nil unless somebody logged in
-	View    any
+	// Namespace is set if it is not the one that the identity gets unasked.
+	Namespace string
+	Who       *access.Identity // nil unless somebody logged in
+	View      any
 }
 
 func newPage(c *gin.Context) *page {
@@ -102,6 +113,9 @@ type failure struct {
 func (s *site) handler(show func(*page) error) gin.HandlerFunc {
 	return func(c *gin.Context) {
 		p := newPage(c)
+		if s.keepNamespace(p) {
+			return
+		}
 		err := show(p)
 		if err == nil {
 			return
@@ -117,6 +131,27 @@ func (s *site) handler(show func(*page) error) gin.HandlerFunc {
 		}
 		s.logged(p.render(status, "failure", view))
 	}
+}
+
+// keepNamespace keeps a browser in the namespace that it last named, which links
+// do not repeat. It reports whether it sent the browser to this view's address
+// in that namespace, so that what is in the address bar can be shared.
+func (s *site) keepNamespace(p *page) bool {
+	who := access.From(p.ctx)
+	last, _ := p.c.Cookie(namespaceCookie) // none is the usual one
+	switch {
+	case p.space.Name != who.Home(s.Home):
+		p.Namespace = p.space.Name
+		setCookie(p.c, namespaceCookie, p.Namespace, 0)
+	case last == "":
+	case p.Query.Has("namespace") || p.c.GetHeader(access.NamespaceHeader) != "" || access.CheckNamespace(last) != nil || !who.Enters(last):
+		setCookie(p.c, namespaceCookie, "", -time.Second)
+	default:
+		p.Query.Set("namespace", last)
+		p.c.Redirect(http.StatusFound, p.at(p.Query))
+		return true
+	}
+	return false
 }
 
 func (s *site) logged(err error) {

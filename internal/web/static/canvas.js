@@ -1,7 +1,7 @@
 // Pans and zooms the lineage picture, by pointer, wheel and keyboard. When a node is expanded, it stays where it is.
 
 /** The least scale at which names can be read. A larger picture opens at it, around its focus. */
-const legible = 0.68;
+const legible = 0.62;
 
 const view = { x: 0, y: 0, scale: 1 };
 

@@ -46,7 +46,7 @@ async function show(url, record, cause) {
     const focused = document.activeElement?.id;
     document.dispatchEvent(new CustomEvent("live:before", { detail: cause }));
     document.getElementById("live")?.replaceWith(fresh);
-    history[record](null, "", url);
+    history[record](null, "", response.url);
     shown = location.search;
     complain("");
     announce(fresh.querySelector("[data-announce]")?.textContent ?? "");
@@ -67,6 +67,8 @@ function submit(form, record) {
   clearTimeout(typing);
   const query = new URLSearchParams();
   new FormData(form).forEach((value, name) => value && query.append(name, String(value)));
+  const namespace = new URLSearchParams(location.search).get("namespace");
+  if (namespace) query.set("namespace", namespace);
   if (form.reportValidity()) show(`${location.pathname}?${query}`, record);
 }
 
