@@ -29,7 +29,15 @@ func (v view) traceOf(column graph.ID, directions []graph.Direction) trace {
 	t := trace{lights: map[graph.ID]Light{table: Traced}, columns: map[graph.ID][]graph.ID{table: {column}}, jumps: map[side][]graph.ID{}}
 	for _, d := range directions {
 		s := v.spread(column, d, maxDepth, true)
-		traced := func(id graph.ID) bool { return id == column || s.distance(id) > 0 && !s.whole[id] }
+		// Upstream, impact also counts each key that a table is joined or filtered by, which would bury the path.
+		values := v.valueFlow([]graph.ID{column}, d, false)
+		var traced func(graph.ID) bool
+		traced = func(id graph.ID) bool {
+			if v.Type(id) == "column" {
+				return values.Distance(id) >= 0
+			}
+			return s.distance(id) > 0 && !s.whole[id] && traced(s.via(id))
+		}
 		for _, id := range s.reached {
 			whole := v.whole(id)
 			if isPart(v.Type(whole)) {
@@ -41,7 +49,10 @@ func (v view) traceOf(column graph.ID, directions []graph.Direction) trace {
 			if t.lights[whole] = Traced; whole != id {
 				t.columns[whole] = append(t.columns[whole], id)
 			}
-			before := []graph.ID{s.via(id)} // and any other way that it is reached
+			var before []graph.ID // every way that it is reached
+			if v.Type(id) != "column" {
+				before = append(before, s.via(id))
+			}
 			for other := range v.Neighbors(id, (graph.Upstream|graph.Downstream)&^d) {
 				if v.Type(other) == "column" && traced(other) {
 					before = append(before, other)

@@ -50,7 +50,7 @@ func Routes(o Options) []server.Route {
 	o.Home = cmp.Or(o.Home, access.DefaultNamespace)
 	s := &site{Options: o, attempts: newAttempts()}
 	if o.Login != nil { // no view runs a tool: that scope only shows the backends
-		s.guest = &access.Identity{ID: "(page)", Name: o.Login.user, Scopes: []access.Scope{access.Read, access.Call},
+		s.guest = &access.Identity{ID: "(login)", Name: o.Login.user, Scopes: []access.Scope{access.Read, access.Call},
 			Backends: []string{"*"}, Namespaces: []string{o.Home}}
 	}
 	view := func(path string, show func(*page) error) server.Route {

@@ -1,6 +1,6 @@
 // Pans and zooms the lineage picture, by pointer, wheel and keyboard. When a node is expanded, it stays where it is.
 
-/** The least scale at which names can be read. A larger picture opens at it, around its focus. */
+/** The least scale at which names can be read. A picture that would need less opens larger, around its focus. */
 const legible = 0.62;
 
 const view = { x: 0, y: 0, scale: 1 };
@@ -45,7 +45,8 @@ function fit(least) {
   if (!found) return;
   const { canvas, svg } = found;
   const [width, height] = [svg.width.baseVal.value, svg.height.baseVal.value];
-  view.scale = Math.max(least, Math.min(1.1, canvas.clientWidth / width, canvas.clientHeight / height));
+  const whole = Math.min(1.1, canvas.clientWidth / width, canvas.clientHeight / height);
+  view.scale = whole >= least ? whole : 0.8;
   view.x = view.y = 0;
   pan(0, 0);
   const box = canvas.getBoundingClientRect();

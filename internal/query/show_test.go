@@ -1,0 +1,99 @@
+package query
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/sextant/sextant/graph"
+)
+
+func pictured(t *testing.T, e *Engine, args map[string]any) (l *Lineage, node func(key string) Node) {
+	t.Helper()
+	l, err := e.Lineage(t.Context(), args)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return l, func(key string) Node {
+		if i := slices.IndexFunc(l.Nodes, func(n Node) bool { return strings.HasSuffix(n.Key, key) }); i >= 0 {
+			return l.Nodes[i]
+		}
+		return Node{}
+	}
+}
+
+func TestPictureFoldsAHubAndLosesNobody(t *testing.T) {
+	b := hub()
+	b.Entities = append(b.Entities, graph.Entity{URN: "job:consumer_599", Properties: `{"status":"failed"}`})
+	e := engine(t, b)
+	const tables = "tables:downstream:table:hub"
+	var before int
+	for _, opened := range []int{0, 1, 500} {
+		l, node := pictured(t, e, map[string]any{"urn": "table:hub", "direction": "downstream", "expand": slices.Repeat([]string{tables}, opened)})
+		counted := 0
+		for _, n := range l.Nodes[1:] {
+			counted += max(1, n.Count)
+		}
+		if counted != 600 || len(l.Nodes) > 2*maxNodes+fewGroups || len(l.Edges) != len(l.Nodes)-1 || node("consumer_599").Condition != "FAILING" {
+			t.Errorf("opened %d times: %d nodes and %d edges stand for %d, and the failing one is %v", opened, len(l.Nodes), len(l.Edges), counted, node("consumer_599"))
+		}
+		if opened == 1 && len(l.Nodes) != before+foldAbove {
+			t.Errorf("opening a group took the picture from %d nodes to %d", before, len(l.Nodes))
+		}
+		before = len(l.Nodes)
+	}
+}
+
+func TestPictureExpandsAndTraces(t *testing.T) {
+	e := engine(t, shop(t))
+	args := map[string]any{"urn": "stg_payments", "depth": 1}
+	_, node := pictured(t, e, args)
+	beyond := node("marts.orders").Downstream
+	if beyond.Count != 2 || node("daily_revenue").URN != "" {
+		t.Fatalf("at depth 1, %+v lies beyond orders", beyond)
+	}
+	if _, node = pictured(t, e, with(args, "expand", beyond.Key)); node("daily_revenue").URN == "" || node("marts.orders").Downstream.Count != 0 {
+		t.Error("expanding orders did not show its readers")
+	}
+
+	l, node := pictured(t, e, with(args, "urn", "shop.raw.payments#amount"))
+	var steps []string
+	for _, f := range l.Edges {
+		if f.Light == Traced {
+			steps = append(steps, fmt.Sprint(f.FromColumn, ">", f.ToColumn))
+		}
+	}
+	if want := []string{"amount>amount_eur", "amount_eur>total"}; !slices.Equal(steps, want) || node("load_payments").Light == Traced {
+		t.Errorf("the trace is %v, want %v, past the depth", steps, want)
+	}
+	if _, node = pictured(t, e, with(args, "urn", "stg_payments#amount_eur")); !slices.Equal(node("raw.payments").Columns, []string{"amount"}) {
+		t.Errorf("upstream, the trace lights %v, and not only what gives the values", node("raw.payments").Columns)
+	}
+}
+
+func TestInspectionAccountsForTheAnswer(t *testing.T) {
+	e := engine(t, shop(t))
+	for _, budget := range []int{150, 400, 4000} {
+		args := map[string]any{"query": "why is this stale", "seed_urns": "dashboard:finance", "intent": "debug", "token_budget": budget}
+		in, err := e.Inspect(t.Context(), args)
+		if err != nil {
+			t.Fatal(err)
+		}
+		text, tokens := "", 0
+		for _, p := range in.Parts {
+			text, tokens = text+p.Text, tokens+p.Tokens
+		}
+		if want := ask(t, e, "assemble_context", args).Markdown(); text != want || tokens != in.Tokens {
+			t.Errorf("budget %d: the parts have %d of %d tokens:\n%s\nwant:\n%s", budget, tokens, in.Tokens, text, want)
+		}
+		if in.Truncated != (budget < 4000) || in.Truncated != (len(in.Omitted) > 0) {
+			t.Errorf("budget %d: truncated %v, with %d omissions", budget, in.Truncated, len(in.Omitted))
+		}
+		for _, r := range in.Ranked {
+			if r.Shown && !strings.Contains(text, r.URN) || r.Name == "load_payments" && !strings.Contains(r.Why, "has a problem") {
+				t.Errorf("budget %d: %+v", budget, r)
+			}
+		}
+	}
+}
