@@ -1,6 +1,7 @@
 package picture
 
 import (
+	"cmp"
 	_ "embed"
 	"fmt"
 	"html"
@@ -136,17 +137,18 @@ func (w *pen) node(i int) {
 		class = append(class, "placeholder")
 	}
 	w.put(`<g class="%s" data-node="%d" data-key="%s" transform="translate(%.0f %.0f)">`, strings.Join(class, " "), i, plain(n.Key), b.x, b.y)
+	w.put(`<title>%s</title>`, cmp.Or(strings.TrimSpace(plain(n.URN)+"\n"+plain(n.Brief)), title(n)))
 	switch {
 	case w.links == nil:
 		w.put(`<g>`)
 	case n.Count > 0:
-		w.put(`<a href="%s" data-live="" aria-label="Show some of %s">`, w.links.Expand(n.Key), title(n))
+		w.put(`<a href="%s" data-live="">`, w.links.Expand(n.Key))
 		w.put(`<rect class="card" x="5" y="5" width="%.0f" height="%.0f" rx="9"/>`, b.w-10, b.h)
 	default:
-		w.put(`<a href="%s" aria-label="%s, %s">`, w.links.Entity(n.URN), title(n), subtitle(n))
+		w.put(`<a href="%s">`, w.links.Entity(n.URN))
 	}
 	icon := IconOf(n.Type)
-	w.put(`<title>%s</title><rect class="card" width="%.0f" height="%.0f" rx="9"/>`, strings.TrimSpace(plain(n.URN)+"\n"+plain(n.Brief)), b.w, b.h)
+	w.put(`<rect class="card" width="%.0f" height="%.0f" rx="9"/>`, b.w, b.h)
 	w.put(`<g class="glyph %s"><rect x="11" y="12" width="28" height="28" rx="7"/><path transform="translate(17 18)" d="%s"/></g>`, icon.Hue, icon.Path)
 	w.put(`<text class="name" x="48" y="23">%s</text><text class="kind" x="48" y="39">%s</text>`,
 		fit(title(n), b.w-textInset, runeWidth), fit(subtitle(n), (b.w-textInset)/smallText, runeWidth))
@@ -176,7 +178,7 @@ func (w *pen) beyond(n query.Node, b query.Beyond, way string, x, outwards float
 	width := 10 + 7*float64(len(text))
 	x += outwards * (width/2 - 8)
 	if w.links != nil {
-		w.put(`<a href="%s" data-live="" aria-label="Show %s %s of %s">`, w.links.Expand(b.Key), text[1:], way, title(n))
+		w.put(`<a href="%s" data-live="" aria-label="%s %s of %s">`, w.links.Expand(b.Key), text, way, title(n))
 	}
 	w.put(`<g class="more"><rect x="%.0f" y="%d" width="%.0f" height="20" rx="10"/><text x="%.0f" y="%d">%s</text></g>`,
 		x-width/2, headHeight/2-10, width, x, headHeight/2+4, text)

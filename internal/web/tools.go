@@ -20,7 +20,10 @@ const (
 type toolsView struct {
 	Backends []backend.Status
 	// Hidden is set if there are backends that the identity may not call, and so does not see.
-	Hidden  bool
+	Hidden bool
+	// Pending are the tools that have changed since they were approved, and Held is set if they cannot be called.
+	Pending []backend.Drift
+	Held    bool
 	Days    int
 	Calls   usage.Calls
 	Charts  []chart
@@ -51,6 +54,14 @@ func (s *site) tools(p *page) (err error) {
 	}
 	v.Backends = slices.DeleteFunc(slices.Clone(all), func(b backend.Status) bool { return !who.Calls(b.Name) })
 	v.Hidden = len(v.Backends) < len(all)
+	v.Held = p.space.Backends.Config().PinTools
+	for _, b := range v.Backends {
+		drifts, err := p.space.Backends.Drift(p.ctx, b.Name)
+		if err != nil {
+			return err
+		}
+		v.Pending = append(v.Pending, drifts...)
+	}
 	sees := func(tool string) bool {
 		name, _, _ := strings.Cut(tool, ":")
 		return who.Calls(name)

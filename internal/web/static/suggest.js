@@ -47,13 +47,18 @@ function attach(input, list) {
   input.addEventListener("keydown", (event) => {
     if (list.hidden || event.isComposing) return;
     const count = list.children.length;
-    const option = list.children[chosen];
     if (event.key === "ArrowDown") choose((chosen + 1) % count);
     else if (event.key === "ArrowUp") choose((Math.max(chosen, 0) + count - 1) % count);
     else if (event.key === "Escape") setOpen(false);
-    else if (event.key === "Enter" && option instanceof HTMLElement) option.click();
     else return;
     event.preventDefault();
+  });
+
+  input.form?.addEventListener("submit", (event) => {
+    const option = list.children[chosen];
+    if (!(option instanceof HTMLElement)) return;
+    event.preventDefault();
+    option.click();
   });
 
   input.addEventListener("blur", () => setOpen(false));
