@@ -11,6 +11,7 @@ func TestEachDayHasItsOwnCalls(t *testing.T) {
 	p := open(t, t.TempDir(), nil)
 	p.now = time.Now().UTC().Truncate(24*time.Hour).AddDate(0, 0, -2)
 	p.call("cursor", "read read secret")
+	p.stats()
 	p.now = p.now.AddDate(0, 0, 2)
 	p.end("cursor", "read", gateway.ToolError)
 	p.stats()

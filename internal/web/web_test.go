@@ -155,14 +155,15 @@ func hostile(t testing.TB, s *namespace.Space) (urn string) {
 		Documents: []graph.Document{{Entity: urn, Title: attack, Body: text}},
 	}}}))
 	for i := range 90 {
-		call := gateway.Call{Client: gateway.Client{ID: "a", Name: "cursor"}, Time: time.Now().AddDate(0, 0, -(i*i)%13),
+		call := gateway.Call{Client: gateway.Client{ID: "a", Name: "cursor"}, Time: time.Now().AddDate(0, 0, -i/30),
 			Duration: time.Duration(10+i*i%70) * time.Millisecond, Server: "ledger", Tool: "post", Outcome: gateway.Succeeded}
 		if i%10 == 0 {
 			call.Outcome = gateway.ToolError
 		}
-		s.Usage.Called(call)
+		if s.Usage.Called(call); i%30 == 29 { // what is stored together counts under one day
+			must(0, s.Usage.Flush(t.Context()))
+		}
 	}
-	must(0, s.Usage.Flush(t.Context()))
 	return urn
 }
 
