@@ -7,20 +7,20 @@ import (
 	"github.com/sextant/sextant/internal/uses"
 )
 
-// Use is an entity that uses a tool, with the evidence.
-type Use struct {
+// ToolUser is an entity that uses a tool, with the evidence.
+type ToolUser struct {
 	Card
 	uses.Use
 }
 
 // Uses lists who uses each of some tools, by the tool's URN.
-func (e *Engine) Uses(ctx context.Context, tools ...string) (map[string][]Use, error) {
-	return show(ctx, e, nil, nil, func(c *call) (map[string][]Use, error) {
-		all := map[string][]Use{}
+func (e *Engine) Uses(ctx context.Context, tools ...string) (map[string][]ToolUser, error) {
+	return show(ctx, e, nil, nil, func(c *call) (map[string][]ToolUser, error) {
+		all := map[string][]ToolUser{}
 		for _, urn := range tools {
 			if id := c.Lookup(urn); id != graph.None {
 				for _, u := range uses.Of(c.Graph, id) {
-					all[urn] = append(all[urn], Use{c.card(u.User), u})
+					all[urn] = append(all[urn], ToolUser{c.card(u.User), u})
 				}
 			}
 		}

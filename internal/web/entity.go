@@ -29,7 +29,7 @@ type entityView struct {
 	Traced string
 	Pager  pager
 
-	Uses    []query.Use
+	Uses    []query.ToolUser
 	Lineage *lineageView
 	Impact  *impactView
 	History *historyView

@@ -41,7 +41,7 @@ type toolRow struct {
 	query.Card
 	Backend   string
 	Use       usage.Calls
-	Users     []query.Use
+	Users     []query.ToolUser
 	MoreUsers int
 }
 
