@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -40,14 +41,25 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "the server is shutting down", http.StatusServiceUnavailable)
 		return
 	}
+	session, stateless := r.Header.Get(sessionHeader), r.Header.Get(versionHeader) >= firstStateless
+	toSSE := r.Method == http.MethodPost && r.URL.Query().Has("sessionid")
+	if !toSSE && (session == "" || stateless) {
+		done := s.sessions.admit()
+		if done == nil {
+			w.Header().Set("Retry-After", "5")
+			http.Error(w, fmt.Sprintf("%s has %d sessions in use, which is all that max_sessions allows; close some, or use another token",
+				s.options.Identity.Name, s.options.MaxSessions), http.StatusTooManyRequests)
+			return
+		}
+		defer done()
+	}
 	stream := &eventStream{ResponseWriter: w, every: s.options.KeepAlive}
 	defer stream.end()
 
-	session := r.Header.Get(sessionHeader)
 	switch {
-	case r.Method == http.MethodPost && r.URL.Query().Has("sessionid"):
+	case toSSE:
 		s.http.sse.ServeHTTP(stream, r)
-	case r.Header.Get(versionHeader) >= firstStateless:
+	case stateless:
 		s.http.stateless.ServeHTTP(stream, r)
 	case r.Method == http.MethodGet && session == "":
 		// The SDK opens the stream before it lists the session, so Close may not find it.

@@ -103,6 +103,41 @@ func TestOnlyAbandonedSessionsExpire(t *testing.T) {
 	}
 }
 
+func TestSessionsAreBounded(t *testing.T) {
+	s, url := serve(t, newEcho(), Options{MaxSessions: 3})
+	await := func(loose, sessions int) {
+		t.Helper()
+		for deadline := time.Now().Add(time.Minute); ; time.Sleep(time.Millisecond) {
+			s.sessions.mu.Lock()
+			got := s.sessions.loose
+			s.sessions.mu.Unlock()
+			if got == loose && len(slices.Collect(s.sdk.Sessions())) == sessions {
+				return
+			} else if time.Now().After(deadline) {
+				t.Fatalf("there never were %d sessions, %d of them SSE", sessions, loose)
+			}
+		}
+	}
+	listening := send(t, "POST", url, initialize).header.Get(sessionHeader)
+	send(t, "GET", url, "", sessionHeader, listening)
+	idle := send(t, "POST", url, initialize).header.Get(sessionHeader)
+	await(0, 2)
+	first := send(t, "GET", url, "")
+	await(1, 3)
+
+	second := send(t, "GET", url, "") // for which the idle one gives way
+	await(2, 3)
+	got := []int{
+		second.status, send(t, "POST", url, ping, sessionHeader, idle).status, send(t, "POST", url, ping, sessionHeader, listening).status,
+		send(t, "GET", url, "").status, send(t, "POST", url, initialize).status,
+	}
+	first.body.Close()
+	await(1, 2)
+	if got = append(got, send(t, "POST", url, initialize).status); !slices.Equal(got, []int{200, 404, 200, 429, 429, 200}) {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestCloseLetsCallsFinishThenEndsStreams(t *testing.T) {
 	asker := newEcho()
 	s, url := serve(t, asker, Options{})

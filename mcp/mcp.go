@@ -41,6 +41,9 @@ type Options struct {
 	// SessionExpiry ends an HTTP session that has had no request or stream open
 	// for so long. The default is two hours.
 	SessionExpiry time.Duration
+	// MaxSessions bounds the HTTP sessions and the streams that have none. At the
+	// bound the session that has been idle longest gives way. The default is 10,000.
+	MaxSessions int
 	// Gateway, if set, adds its tools, resources and prompts.
 	Gateway *gateway.Gateway
 	// Identity is whom the server serves, with the tools of their scopes. By default it has all.
@@ -65,11 +68,12 @@ type Server struct {
 func New(asker Asker, o Options) *Server {
 	o.KeepAlive = cmp.Or(o.KeepAlive, 25*time.Second)
 	o.SessionExpiry = cmp.Or(o.SessionExpiry, 2*time.Hour)
+	o.MaxSessions = cmp.Or(o.MaxSessions, 10_000)
 	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
 	o.Identity = cmp.Or(o.Identity, access.Local)
 	s := &Server{options: o}
 	s.closed, s.setClosed = context.WithCancel(context.Background())
-	s.sessions = newSessions(o.SessionExpiry, s.closeSession)
+	s.sessions = newSessions(o.MaxSessions, o.SessionExpiry, s.closeSession)
 	options := &sdk.ServerOptions{Instructions: instructions, GetSessionID: s.sessions.open}
 	// What is listed depends on who asks, so no shared cache may keep it.
 	options.SetCacheable = func(_ context.Context, _ sdk.Request, c *sdk.Cacheable) { c.CacheScope = "private" }

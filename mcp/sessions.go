@@ -6,25 +6,55 @@ import (
 	"time"
 )
 
-// sessions expires streamable HTTP sessions that their clients have abandoned.
-// The SDK's own timeout counts only POSTs, and so would end the session of an
-// editor that sits idle with its stream open.
+// sessions bounds how many clients there are, and expires streamable HTTP
+// sessions that their clients have abandoned. The SDK's own timeout counts only
+// POSTs, and so would end the session of an editor that sits idle with its stream open.
 type sessions struct {
+	most   int
 	expiry time.Duration
 	expire func(id string)
 
 	mu    sync.Mutex
 	byID  map[string]*session // nil once stopped
+	loose int                 // requests under way that have no session: SSE streams, above all
 	calls sync.WaitGroup
 }
 
 type session struct {
 	requests int
+	used     time.Time
 	timer    *time.Timer
 }
 
-func newSessions(expiry time.Duration, expire func(id string)) *sessions {
-	return &sessions{expiry: expiry, expire: expire, byID: map[string]*session{}}
+func newSessions(most int, expiry time.Duration, expire func(id string)) *sessions {
+	return &sessions{most: most, expiry: expiry, expire: expire, byID: map[string]*session{}}
+}
+
+// admit counts a request that has no session until done is called. If there is
+// no room, and no idle session to give way, done is nil.
+func (s *sessions) admit() (done func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.byID)+s.loose >= s.most {
+		var idlest string
+		for id, held := range s.byID {
+			if held.requests == 0 && (idlest == "" || held.used.Before(s.byID[idlest].used)) {
+				idlest = id
+			}
+		}
+		if idlest == "" {
+			return nil
+		}
+		s.byID[idlest].timer.Stop()
+		delete(s.byID, idlest)
+		go s.expire(idlest) // which waits for the session's calls
+	}
+	s.loose++
+	return func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.loose--
+	}
 }
 
 // open returns the id of a new session.
@@ -33,7 +63,7 @@ func (s *sessions) open() string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.byID != nil {
-		s.byID[id] = &session{timer: time.AfterFunc(s.expiry, func() {
+		s.byID[id] = &session{used: time.Now(), timer: time.AfterFunc(s.expiry, func() {
 			if s.forget(id) {
 				s.expire(id)
 			}
@@ -67,6 +97,7 @@ func (s *sessions) hold(id string) (release func()) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		if held.requests--; held.requests == 0 && s.byID != nil {
+			held.used = time.Now()
 			held.timer.Reset(s.expiry)
 		}
 	}

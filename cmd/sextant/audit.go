@@ -61,7 +61,7 @@ func (a *app) auditCommand() *cobra.Command {
 	flags.StringVar(&ask.Identity, "identity", "", "only the events of the token with this `name`")
 	flags.StringVar(&ask.Action, "action", "", "only this `kind` of event, such as write, call or token")
 	flags.StringVar(&ask.since, "since", "", "only events from this `time` on, such as 2026-03-01 or 7d")
-	flags.StringVar(&ask.Before, "before", "", "only events before the one with this `id`")
+	flags.StringVar(&ask.Before, "cursor", "", "go on where an earlier answer ended, with the `cursor` that it gave")
 	flags.IntVar(&ask.limit, "limit", access.UsualPage, "the most events to show")
 	flags.BoolVar(&ask.all, "all", false, "show every namespace's events, and the changes to tokens")
 	return remotely(cmd)
@@ -70,7 +70,7 @@ func (a *app) auditCommand() *cobra.Command {
 func (a *app) events(ctx context.Context, ask auditing) (page access.Page, err error) {
 	if a.remote != nil {
 		values := url.Values{
-			"identity": {ask.Identity}, "action": {ask.Action}, "before": {ask.Before},
+			"identity": {ask.Identity}, "action": {ask.Action}, "cursor": {ask.Before},
 			"limit": {strconv.Itoa(ask.limit)}, "all": {strconv.FormatBool(ask.all)},
 		}
 		if ask.since != "" {
@@ -95,6 +95,6 @@ func (a *app) printEvents(page access.Page) {
 		rows = append(rows, []string{md.Time(e.Time), e.Identity, cmp.Or(e.Namespace, "-"), e.Action, e.Target, e.Outcome, e.Detail})
 	}
 	if a.printRows(rows); page.Next != "" {
-		a.printf("There are older events: go on with --before %s", page.Next)
+		a.printf("There are older events: go on with --cursor %s", page.Next)
 	}
 }

@@ -11,13 +11,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sextant/sextant/internal/client"
 	"github.com/sextant/sextant/internal/editors"
 )
 
 const (
-	entryName     = "sextant"
-	projectData   = ".sextant"
-	tokenVariable = "SEXTANT_GATEWAY_AUTH_TOKEN"
+	entryName   = "sextant"
+	projectData = ".sextant"
 )
 
 type connection struct {
@@ -52,7 +52,7 @@ The entry has the editor start ` + "`sextant stdio`" + ` itself, with any --data
 	cmd.Flags().BoolVar(&c.write, "write", false, "add the entry to the editor's file")
 	cmd.Flags().BoolVar(&c.project, "project", false, "give this repository its own entry and data folder")
 	cmd.Flags().StringVar(&c.url, "url", "", "the `address` of a running server")
-	cmd.Flags().BoolVar(&c.token, "token", false, "with --url, have the editor send the token in $"+tokenVariable+" (default: if your config has one)")
+	cmd.Flags().BoolVar(&c.token, "token", false, "with --url, have the editor send the token in $"+client.TokenVariable+" (default: if your config has one)")
 	a.demoFlag(cmd)
 	return cmd
 }
@@ -94,7 +94,7 @@ func (a *app) connect(c connection) error {
 		a.printf("%s already has the entry %q.", path, entry.Name)
 	}
 	if entry.Headers != nil {
-		a.printf("Set %s in the environment that %s starts in.", tokenVariable, c.editor.Title)
+		a.printf("Set %s in the environment that %s starts in.", client.TokenVariable, c.editor.Title)
 	} else if c.url == "" && !a.demo {
 		a.printf("Fill its graph with: %s", a.suggest("ingest PATH"))
 	}
@@ -157,7 +157,7 @@ func (a *app) databaseTravels() error {
 func remoteEntry(e editors.Editor, address string, token bool) editors.Server {
 	entry := editors.Server{Name: entryName, URL: address}
 	if token {
-		entry.Headers = map[string]string{"Authorization": "Bearer " + e.Variable(tokenVariable)}
+		entry.Headers = map[string]string{"Authorization": "Bearer " + e.Variable(client.TokenVariable)}
 	}
 	return entry
 }

@@ -22,10 +22,13 @@ func (a *app) listen(ctx context.Context, c *config.Config, noAuth bool) (net.Li
 	if err != nil {
 		return nil, usagef("cannot listen on host %q, port %d: %w", c.Host, c.Port, err)
 	}
-	if !address.IP.IsLoopback() && c.Token == "" && !noAuth {
-		if has, err := a.hasTokens(ctx, c); err != nil {
+	if !address.IP.IsLoopback() || noAuth {
+		switch has, err := a.hasTokens(ctx, c); {
+		case err != nil:
 			return nil, err
-		} else if !has {
+		case has && noAuth:
+			a.logger(c, slog.LevelInfo).Warn("--no-auth changes nothing: there is a token, so every client needs one")
+		case !has && !noAuth:
 			return nil, usagef("on %s, anyone who can reach this machine could read and change the graph; set a token (`sextant token create`, "+
 				"gateway_auth_token in the config, or SEXTANT_GATEWAY_AUTH_TOKEN), or pass --no-auth if your own proxy checks callers", c.Host)
 		}
@@ -48,10 +51,10 @@ func (a *app) listen(ctx context.Context, c *config.Config, noAuth bool) (net.Li
 	return listener, nil
 }
 
-// hasTokens reports whether the store has named tokens, which makes a server ask for one.
+// hasTokens reports whether the config or the store has a token, which makes a server ask for one.
 func (a *app) hasTokens(ctx context.Context, c *config.Config) (bool, error) {
-	if a.demo {
-		return false, nil
+	if a.demo || c.Token != "" {
+		return c.Token != "", nil
 	}
 	opened, err := catalog.Open(ctx, catalogOptions(c, nil, nil))
 	if err != nil {

@@ -51,7 +51,7 @@ func TestAServerIsWatchedAndDrained(t *testing.T) {
 	resp, err := http.DefaultClient.Do(r)
 	u.check(err)
 	resp.Body.Close()
-	session := u.connect(&sdk.SSEClientTransport{Endpoint: url + "/mcp"})
+	session := u.connect(&sdk.SSEClientTransport{Endpoint: url + "/mcp/default"})
 	u.call(session, "search_entities", map[string]any{"text": "sensors"}) // the first answer is the slow one
 	u.call(session, "impact", map[string]any{"urn": "hunter2"})
 	_, _ = session.CallTool(t.Context(), &sdk.CallToolParams{Name: "hunter2"}) // there is no such tool
@@ -63,7 +63,7 @@ func TestAServerIsWatchedAndDrained(t *testing.T) {
 		`sextant_http_requests_open{method="GET",route="/mcp"} 1`,
 		`sextant_tool_calls_total{outcome="error",tool="impact"} 1`,
 		`sextant_tool_calls_total{outcome="error",tool="other"} 1`,
-		"sextant_graph_entities 2", "sextant_draining 0", "go_goroutines",
+		`sextant_graph_entities{namespace="default"} 2`, `sextant_graph_stale{namespace="default"} 0`, "sextant_draining 0", "go_goroutines",
 	} {
 		if !strings.Contains(metrics, want) {
 			t.Errorf("the metrics lack %s", want)

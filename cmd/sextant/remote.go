@@ -56,7 +56,7 @@ func (a *app) chooseServer(cmd *cobra.Command) (err error) {
 	}
 	switch {
 	case cmd.Annotations[remoteMark] != "":
-		if a.remote, err = client.New(address, cmp.Or(os.Getenv(client.TokenVariable), os.Getenv(tokenVariable))); err != nil {
+		if a.remote, err = client.New(address, os.Getenv(client.TokenVariable)); err != nil {
 			return usageError{err}
 		}
 		if name := cmp.Or(a.namespace, os.Getenv("SEXTANT_NAMESPACE")); name != "" {

@@ -21,6 +21,9 @@ func team(t *testing.T, serverEnv ...string) *user {
 	return u
 }
 
+// server returns the address of the server that a user of [team] works on.
+func (u *user) server() string { return strings.TrimPrefix(u.env[len(u.env)-2], "SEXTANT_SERVER=") }
+
 func copyOfFixture(u *user, name, to string) string {
 	u.check(os.CopyFS(to, os.DirFS(filepath.Join(testenv.Root(), "fixtures", name))))
 	return to
@@ -113,6 +116,7 @@ func TestWhatCannotBeDoneOnAServerSaysSo(t *testing.T) {
 		{"", "impact x --direction=sideways", 2, "downstream, upstream"},
 		{"", "origins remove nothing", 1, `no origin is named "nothing"`},
 		{"SEXTANT_TOKEN=", "status", 1, "put yours in SEXTANT_TOKEN"},
+		{"", "status --server " + u.server() + "/mcp/nowhere", 1, "no namespace nowhere"},
 		{"SEXTANT_TOKEN=wrong", "ingest -", 1, "refused the token"},
 		{"SEXTANT_SERVER=localhost", "export", 2, "must be a URL"},
 	} {

@@ -57,7 +57,7 @@ func (a *app) serveCommand() *cobra.Command {
 	cmd.Flags().Int("port", 8080, "the port to listen on; 0 picks a free one")
 	cmd.Flags().String("tls-cert-file", "", "serve HTTPS with the certificate, and its chain, in this PEM `file`")
 	cmd.Flags().String("tls-key-file", "", "the PEM `file` of that certificate's key")
-	cmd.Flags().BoolVar(&noAuth, "no-auth", false, "listen beyond loopback without a token, behind your own proxy")
+	cmd.Flags().BoolVar(&noAuth, "no-auth", false, "start beyond loopback though there is no token, behind your own proxy")
 	cmd.Flags().StringArrayVar(&watch, "watch", nil, "import this file or folder, and again whenever it changes; may be repeated")
 	a.demoFlag(cmd)
 	cmd.MarkFlagsMutuallyExclusive("watch", "demo")
@@ -77,7 +77,9 @@ func (a *app) serve(ctx context.Context, c *config.Config, listener net.Listener
 			return err
 		}
 		defer inBackground(ctx, guard.Tokens.Run, guard.Audit.Run)()
-		spaces := namespace.NewSet(home, namespace.Options{Tokens: guard.Tokens, Audit: guard.Audit, Max: c.MaxNamespaces, Version: version(), Log: w.log})
+		spaces := namespace.NewSet(home, namespace.Options{
+			Tokens: guard.Tokens, Audit: guard.Audit, Max: c.MaxNamespaces, MaxSessions: c.MaxSessions, Version: version(), Log: w.log,
+		})
 		defer func() { err = errors.Join(err, spaces.Close()) }()
 		return server.Serve(ctx, listener, server.Options{
 			Home:       home,

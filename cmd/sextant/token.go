@@ -79,7 +79,7 @@ func (a *app) tokenCreateCommand() *cobra.Command {
 	flags.StringSliceVar(&t.Backends, "backend", nil, "let it call only the backends that match this `glob`; may be repeated")
 	flags.StringSliceVar(&t.Namespaces, "namespace", nil, "a `namespace` that it may use, with * for any letters; may be repeated (default: the config's)")
 	flags.IntVar(&days, "expires-days", 0, "end it after so many `days` (default: never)")
-	flags.IntVar(&t.Rate, "rate", 0, "its own limit of `requests` a second (default: the server's)")
+	flags.IntVar(&t.Rate, "rate-limit", 0, "its own limit of `requests` a second (default: the server's rate_limit)")
 	return cmd
 }
 

@@ -111,6 +111,16 @@ func TestTokensOutlastTheStoreForAWhile(t *testing.T) {
 	})
 }
 
+func TestAServerWithNoTokensOutlastsTheStore(t *testing.T) {
+	s := must(store.Open(t.Context(), filepath.Join(t.TempDir(), "sextant.db")))
+	a := NewAuthenticator(Options{Store: s})
+	wantWho(t, a, "", Local.Name)
+	s.Close()
+	longAgo := time.Now().Add(-2 * grace)
+	a.known.Store(&known{checked: longAgo, tried: longAgo})
+	wantWho(t, a, "", Local.Name)
+}
+
 func TestAuditIsTrimmedAndNeverDropped(t *testing.T) {
 	onBothEngines(t, func(t *testing.T, open func() *store.Store) {
 		var logged bytes.Buffer

@@ -111,7 +111,8 @@ func (a *Authenticator) current(ctx context.Context) (*known, error) {
 			return nil, ctx.Err()
 		}
 	}
-	if k.err != nil && time.Since(k.checked) > grace {
+	// A server that was found to ask for no token has none that could have been revoked since.
+	if k.err != nil && time.Since(k.checked) > grace && (k.checked.IsZero() || !a.open(k)) {
 		return nil, errors.New("tokens cannot be checked, because the store does not answer; try again when it is back")
 	}
 	return k, nil
@@ -132,7 +133,11 @@ func (a *Authenticator) read() *known {
 	defer cancel()
 	// A change made while the store is being asked may be missed, so the time counts from before.
 	k.tried = time.Now()
+	wasOpen := a.open(&k) && !k.checked.IsZero()
 	err := k.update(ctx, a.options.Store)
+	if wasOpen && !a.open(&k) {
+		a.options.Log.Warn("the store has its first token, so from now on every client needs one, and sessions without one end")
+	}
 	if err == nil {
 		k.checked = k.tried
 	} else if k.tried = time.Now(); k.err == nil {

@@ -47,7 +47,7 @@ type Identity struct {
 	// Namespaces are globs of those that it may enter.
 	Namespaces []string `json:"namespaces"`
 	// Rate, if set, is its own limit of requests a second.
-	Rate int `json:"rate,omitempty"`
+	Rate int `json:"rate_limit,omitempty"`
 }
 
 // Local is whoever runs a command, or reaches a server that asks for no token.

@@ -17,6 +17,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sextant/sextant/internal/access"
 	"github.com/sextant/sextant/internal/query"
 )
 
@@ -39,8 +40,8 @@ type Client struct {
 	http *http.Client
 }
 
-// New returns a client of the server at an address, which may end in /mcp or
-// /v1 as the ones that `serve` prints do. The token may be empty.
+// New returns a client of the server at an address, which may end in /v1, /mcp
+// or /mcp/NAMESPACE as those in editors' entries do. The token may be empty.
 func New(address, token string) (*Client, error) {
 	u, err := url.Parse(strings.TrimSpace(address))
 	switch { // the address is not repeated, since it may hold a password
@@ -49,7 +50,7 @@ func New(address, token string) (*Client, error) {
 	case u.User != nil || u.RawQuery != "":
 		return nil, fmt.Errorf("the server's address takes no login and no query; put the token in %s", TokenVariable)
 	}
-	path := strings.TrimRight(u.EscapedPath(), "/")
+	path, namespace, _ := strings.Cut(strings.TrimRight(u.EscapedPath(), "/"), "/mcp/")
 	for _, route := range []string{"/mcp", "/v1/status", "/v1"} {
 		path = strings.TrimSuffix(path, route)
 	}
@@ -60,6 +61,9 @@ func New(address, token string) (*Client, error) {
 		// A redirect would turn a POST into a GET, and may lead to a page that is not Sextant's.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
+	if namespace != "" {
+		c.Header.Set(access.NamespaceHeader, namespace)
+	}
 	if token = strings.TrimSpace(token); token != "" {
 		c.Header.Set("Authorization", "Bearer "+token)
 	}

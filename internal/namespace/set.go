@@ -28,9 +28,11 @@ type Options struct {
 	Tokens *access.Authenticator
 	Audit  *access.Audit
 	// Max bounds how many namespaces are open. The default is 100.
-	Max     int
-	Version string
-	Log     *slog.Logger
+	Max int
+	// MaxSessions bounds those of one identity in one namespace.
+	MaxSessions int
+	Version     string
+	Log         *slog.Logger
 }
 
 // Set is the namespaces that a server has open: its home, and the others of the

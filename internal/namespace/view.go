@@ -64,7 +64,8 @@ func (s *Set) equip(space Space, who *access.Identity) *Space {
 		space.Engine = space.Engine.WithTools(space.Gateway.Callable)
 	}
 	space.MCP = mcp.New(space.Engine, mcp.Options{
-		Version: o.Version, Gateway: space.Gateway, Identity: who, Namespace: space.Name, Audit: o.Audit, Log: o.Log,
+		Version: o.Version, Gateway: space.Gateway, Identity: who, Namespace: space.Name, Audit: o.Audit,
+		MaxSessions: o.MaxSessions, Log: o.Log,
 	})
 	return &space
 }

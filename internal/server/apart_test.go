@@ -2,14 +2,17 @@ package server
 
 import (
 	"bufio"
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
+	"net/http/httptest"
 	"regexp"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/gin-gonic/gin"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/sextant/sextant/internal/access"
@@ -57,7 +60,8 @@ func TestASessionIsItsOpenersAlone(t *testing.T) {
 
 func TestNamespacesAreKeptApart(t *testing.T) {
 	c := newCompany(t, holder("growth", "growth", "*", access.Read, access.Write, access.Call),
-		holder("finance", "finance", "*", access.Read, access.Write, access.Call), holder("platform", "*", "*", access.Scopes...))
+		holder("finance", "finance", "*", access.Read, access.Write, access.Call), holder("platform", "*", "*", access.Scopes...),
+		holder("lead", "growth", "", access.Admin))
 	expect(t, c.as("growth", "POST /v1/batch", records), 200, `"added":2`)
 	growth, finance := c.editor("growth", "streamable", "/mcp"), c.editor("finance", "sse", "/mcp")
 	for tool, args := range map[string]string{
@@ -92,6 +96,8 @@ func TestNamespacesAreKeptApart(t *testing.T) {
 		}
 	}
 
+	c.holds("the metrics", c.as("platform", "GET /metrics", "").Body.String(), `sextant_graph_up{namespace="growth"}`, `sextant_graph_up{namespace="finance"}`)
+	c.holds("a team's metrics", c.as("lead", "GET /metrics", "").Body.String(), `sextant_graph_up{namespace="growth"}`, "!finance")
 	expect(t, c.as("platform", "GET /v1/impact?urn=table:a.orders&namespace=growth", ""), 200, `"total":1`)
 	expect(t, c.as("finance", "GET /v1/status?namespace=growth", ""), 403, "forbidden_namespace")
 	expect(t, c.as("platform", "GET /v1/status?namespace=grwoth", ""), 404, "no namespace grwoth")
@@ -142,6 +148,46 @@ func TestABackendOutsideTheGlobDoesNotExist(t *testing.T) {
 	c.holds("what the backends got", c.heard.String(), "tools/call", "resources/read", "prompts/get", "!Authorization", "!"+c.secrets["wide"], "!"+c.secrets["narrow"])
 }
 
+func TestChainsAndHotToolsKeepToTheGlob(t *testing.T) {
+	c := newCompany(t, holder("wide", "growth", "*", access.Call), holder("narrow", "growth", "git*", access.Call))
+	wide, narrow := c.editor("wide", "streamable", "/mcp"), c.editor("narrow", "sse", "/mcp")
+	const search = `{"query":"github:open_ticket"}`
+	for i, deadline := 0, time.Now().Add(2*time.Minute); !strings.Contains(wide.call("search_capabilities", search), "Chain"); i++ {
+		if time.Now().After(deadline) {
+			t.Fatal("no chain was ever suggested")
+		}
+		for _, server := range []string{"github", "jira"} {
+			wide.call("call_tool", fmt.Sprintf(`{"tool":"%s:open_ticket","args":{"n":%d}}`, server, i), "opened it")
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
+	wide.call("search_capabilities", search, "→ `jira:open_ticket`")
+	wide.call("list_capabilities", "{}", "jira:open_ticket", "github:open_ticket")
+	narrow.call("search_capabilities", search, "github:open_ticket", "!jira", "!Chain")
+	narrow.call("list_capabilities", "{}", "github:open_ticket", "!jira")
+}
+
+func TestARequestThatIsCutShortIsNoFault(t *testing.T) {
+	c := newCompany(t, holder("ci", "default", "", access.Read))
+	var cut func()
+	c.Routes = extra(func(g *gin.Context) {
+		cut()
+		<-g.Request.Context().Done()
+		server{c.Options}.respond(g, nil, g.Request.Context().Err())
+	})
+	c.handler = Handler(c.Options)
+
+	ctx, hangUp := context.WithCancel(t.Context())
+	cut = hangUp
+	w, r := httptest.NewRecorder(), httptest.NewRequestWithContext(ctx, "GET", "http://localhost/extra", nil)
+	r.Header.Set("Authorization", "Bearer "+c.secrets["ci"])
+	if c.handler.ServeHTTP(w, r); w.Code != statusClientGone {
+		t.Errorf("a client that hung up counts as %d", w.Code)
+	}
+	cut = func() { c.check(access.Revoke(t.Context(), c.Home.Catalog.Store(), "ci")) }
+	expect(t, c.as("ci", "GET /extra", ""), 401, "revoked")
+}
+
 func TestAudit(t *testing.T) {
 	c := newCompany(t, holder("ci", "growth", "*", access.Write, access.Call), holder("viewer", "growth", "", access.Read),
 		holder("lead", "growth", "", access.Admin), holder("platform", "*", "", access.Admin))
@@ -165,7 +211,7 @@ func TestAudit(t *testing.T) {
 	refused, _ := events("lead", "identity=viewer")
 	first, next := events("lead", "identity=ci&limit=1")
 	first = refused + first
-	rest, end := events("lead", "identity=ci&since=1h&before="+next)
+	rest, end := events("lead", "identity=ci&since=1h&cursor="+next)
 	want := regexp.MustCompile(`^viewer growth write remember denied\nviewer growth write POST /v1/batch denied\n` +
 		`ci growth call jira:open_ticket ok\nci growth write \S+ ok\nci growth write warehouse ok\n$`)
 	if !want.MatchString(first+rest) || end != "" {

@@ -27,7 +27,7 @@ func (s server) audit(c *gin.Context) {
 			f.Identity = value
 		case "action":
 			f.Action = value
-		case "before":
+		case "cursor":
 			f.Before = value
 		case "since":
 			f.Since, ok = query.ParseTime(value, time.Now())
@@ -44,7 +44,7 @@ func (s server) audit(c *gin.Context) {
 		}
 		if !ok {
 			refuse(c, http.StatusBadRequest, query.InvalidArgument, "%.40q cannot be %.80q; the audit takes identity, action, "+
-				"since (such as 2h or 2026-03-01), limit (from 1), before (an event's id) and all (true or false)", name, values.Get(name))
+				"since (such as 2h or 2026-03-01), limit (from 1), cursor (the next of the page before) and all (true or false)", name, values.Get(name))
 			return
 		}
 	}

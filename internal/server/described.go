@@ -7,6 +7,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/access"
 	"github.com/sextant/sextant/internal/catalog"
 	"github.com/sextant/sextant/internal/check"
 	"github.com/sextant/sextant/internal/client"
@@ -77,9 +78,9 @@ var operations = map[string]operation{
 	"GET /metrics":         {id: "metrics", summary: "Metrics for Prometheus", reply: mediaTypes{"text/plain"}},
 	"GET /v1/openapi.json": {id: "describe", summary: "This description", reply: map[string]any{}},
 	"GET /v1/status":       {id: "status", summary: "Count what the graph holds", reply: catalog.Status{}},
-	"GET /v1/audit": {id: "audit", summary: "Who wrote or called what, newest first", reply: map[string]any{}, parameters: []parameter{
+	"GET /v1/audit": {id: "audit", summary: "Who wrote or called what, newest first", reply: access.Page{}, parameters: paged(
 		optional("identity", "Only this token's"), optional("action", "Only this action"), optional("since", "A time, or a duration such as 2h"),
-		optional("before", "Only before the event with this id"), optional("limit", "Most events in the page"), optional("all", "true for every namespace's")}},
+		optional("all", "true for every namespace's"))},
 
 	"GET /v1/entities": {id: "list_entities", summary: "List entities by URN", reply: entityPage{},
 		parameters: paged(optional("type", "Only this type"), optional("prefix", "Only URNs that start so"))},

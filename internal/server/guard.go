@@ -45,8 +45,8 @@ func (s server) identify(r Route) gin.HandlerFunc {
 			c.Abort()
 			return
 		}
-		ctx, cancel := context.WithCancel(c.Request.Context()) // it ends with the request at the latest
-		defer s.Access.Tokens.OnEnd(who, cancel)()
+		ctx, cancel := context.WithCancelCause(c.Request.Context()) // it ends with the request at the latest
+		defer s.Access.Tokens.OnEnd(who, func() { cancel(access.ErrUnauthenticated) })()
 		c.Request = c.Request.WithContext(access.With(ctx, who))
 		c.Next()
 	}
@@ -59,14 +59,26 @@ func (s server) bearer(c *gin.Context) *access.Identity {
 		token = ""
 	}
 	who, err := s.Access.Tokens.Authenticate(c.Request.Context(), strings.TrimSpace(token))
-	if errors.Is(err, access.ErrUnauthenticated) {
-		c.Header("WWW-Authenticate", `Bearer realm="sextant"`)
-		refuse(c, http.StatusUnauthorized, "unauthenticated",
-			`%v; send one from `+"`sextant token create`"+`, or the server's gateway_auth_token, as "Authorization: Bearer TOKEN"`, err)
+	if errors.Is(err, access.ErrUnauthenticated) || errors.Is(err, context.Canceled) {
+		cutShort(c, err)
 	} else if err != nil {
 		refuse(c, http.StatusServiceUnavailable, "unavailable", "%v", err)
 	}
 	return who
+}
+
+// statusClientGone is nginx's status for a client that hung up. It keeps those out of the count of faults.
+const statusClientGone = 499
+
+// cutShort ends a request whose token does not hold, or whose client has gone.
+func cutShort(c *gin.Context, cause error) {
+	if !errors.Is(cause, access.ErrUnauthenticated) {
+		c.AbortWithStatus(statusClientGone)
+		return
+	}
+	c.Header("WWW-Authenticate", `Bearer realm="sextant"`)
+	refuse(c, http.StatusUnauthorized, "unauthenticated",
+		`%v; send one from `+"`sextant token create`"+`, or the server's gateway_auth_token, as "Authorization: Bearer TOKEN"`, cause)
 }
 
 func (s server) checkRate(c *gin.Context) {

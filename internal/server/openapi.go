@@ -54,7 +54,8 @@ func describe(routes []Route) gin.H {
 	return gin.H{
 		"openapi": "3.1.0",
 		"info": gin.H{"title": "Sextant", "version": "1", "description": "The REST API of a Sextant server. Answers may gain fields. " +
-			"The header " + access.NamespaceHeader + " chooses a namespace on any route."},
+			"The header " + access.NamespaceHeader + " chooses a namespace on any route, and " +
+			minRevisionHeader + " asks for at least the revision that a write returned."},
 		"paths": paths,
 		"components": gin.H{
 			"schemas":         schemas,

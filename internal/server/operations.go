@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -25,6 +26,8 @@ func (s server) observing(c *gin.Context) {
 	method, route := c.Request.Method, c.FullPath()
 	if route == "" {
 		method, route = "other", "other"
+	} else if strings.HasPrefix(route, "/mcp/") {
+		route = "/mcp"
 	}
 	answered := telemetry.Request(method, route)
 	defer func() {
@@ -82,23 +85,30 @@ func linger(o Options) {
 	time.Sleep(o.DrainDelay)
 }
 
+// metrics adds to what has been counted the state of each open namespace that the scraper may enter.
 func (s server) metrics(c *gin.Context) {
 	ctx, cancel := context.WithTimeout(c.Request.Context(), probeWait)
 	defer cancel()
-	var gauges []telemetry.Gauge
-	add := func(name, help string, value int64) {
-		gauges = append(gauges, telemetry.Gauge{Name: "sextant_" + name, Help: help, Value: float64(value)})
-	}
 	is := map[bool]int64{true: 1}
-	status, err := space(c).Catalog.Status(ctx)
-	add("draining", "1 once the server has been told to stop.", is[s.draining()])
-	add("graph_up", "1 if the graph and its index could be read.", is[err == nil])
-	if err == nil {
-		add("graph_revision", "The latest revision that this replica has.", status.Revision)
-		add("graph_entities", "Entities, placeholders aside.", int64(status.Entities))
-		add("graph_edges", "Edges.", int64(status.Edges))
-		add("graph_documents", "Documents.", int64(status.Documents))
-		add("pending_embeddings", "Texts that still need a vector.", int64(status.PendingEmbeddings))
+	gauges := []telemetry.Gauge{{Name: "sextant_draining", Help: "1 once the server has been told to stop.", Value: float64(is[s.draining()])}}
+	for _, in := range s.Spaces.All() {
+		if !access.From(ctx).Enters(in.Name) {
+			continue
+		}
+		add := func(name, help string, value int64) {
+			gauges = append(gauges, telemetry.Gauge{Name: "sextant_" + name, Help: help, Labels: map[string]string{"namespace": in.Name}, Value: float64(value)})
+		}
+		_, stale := in.Catalog.Stale()
+		add("graph_stale", "1 while answers may lack others' writes, as when the database is away.", is[stale])
+		status, err := in.Catalog.Status(ctx)
+		add("graph_up", "1 if the graph and its index could be read.", is[err == nil])
+		if err == nil {
+			add("graph_revision", "The latest revision that this replica has.", status.Revision)
+			add("graph_entities", "Entities, placeholders aside.", int64(status.Entities))
+			add("graph_edges", "Edges.", int64(status.Edges))
+			add("graph_documents", "Documents.", int64(status.Documents))
+			add("pending_embeddings", "Texts that still need a vector.", int64(status.PendingEmbeddings))
+		}
 	}
 	telemetry.Metrics(s.Log, gauges...).ServeHTTP(c.Writer, c.Request)
 }

@@ -2,6 +2,7 @@ package server
 
 import (
 	"compress/gzip"
+	"context"
 	"errors"
 	"io"
 	"net/http"
@@ -65,7 +66,6 @@ func parameters(c *gin.Context) (url.Values, bool) {
 		refuse(c, http.StatusBadRequest, query.InvalidArgument, "the query string is malformed (%v); percent-encode its values", err)
 	}
 	values.Del(namespaceParam) // the guards have read it
-	values.Del(namespaceParam) // it has been heeded
 	return values, err == nil
 }
 
@@ -83,6 +83,10 @@ func (s server) respond(c *gin.Context, body any, err error) {
 		refuse(c, statusOf[e.Code], e.Code, "%s", e.Message)
 		return
 	}
+	if cause := context.Cause(c.Request.Context()); cause != nil {
+		cutShort(c, cause)
+		return
+	}
 	if errors.Is(err, access.ErrForbidden) {
 		refuse(c, http.StatusForbidden, "forbidden_scope", "%v", err)
 		return
@@ -92,9 +96,7 @@ func (s server) respond(c *gin.Context, body any, err error) {
 		refuse(c, http.StatusServiceUnavailable, "unavailable", "%v", err)
 		return
 	}
-	if c.Request.Context().Err() == nil {
-		s.Log.ErrorContext(c.Request.Context(), "request failed", "route", c.FullPath(), "error", err)
-	}
+	s.Log.ErrorContext(c.Request.Context(), "request failed", "route", c.FullPath(), "error", err)
 	refuse(c, http.StatusInternalServerError, "internal", "%v", err)
 }
 

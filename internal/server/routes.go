@@ -30,10 +30,12 @@ type Route struct {
 
 // routes is the table from which the router is built. Nothing else is served.
 func (s server) routes() []Route {
+	ready := s.ready()
 	routes := []Route{
 		{Method: http.MethodGet, Path: "/healthz", Scope: access.Public, Handle: healthy, Probe: true},
 		{Method: http.MethodHead, Path: "/healthz", Scope: access.Public, Handle: healthy, Probe: true},
-		{Method: http.MethodGet, Path: "/readyz", Scope: access.Public, Handle: s.ready(), Probe: true},
+		{Method: http.MethodGet, Path: "/readyz", Scope: access.Public, Handle: ready, Probe: true},
+		{Method: http.MethodHead, Path: "/readyz", Scope: access.Public, Handle: ready, Probe: true},
 		{Method: http.MethodGet, Path: "/metrics", Scope: access.Admin, Handle: s.metrics},
 		{Method: http.MethodGet, Path: "/v1/openapi.json", Scope: access.Any, Handle: s.openAPI()},
 		{Method: http.MethodGet, Path: "/v1/entities", Scope: access.Read, Handle: s.reading(s.listEntities)},

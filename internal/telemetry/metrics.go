@@ -41,7 +41,7 @@ func Request(method, route string) (answered func(status int) time.Duration) {
 		took := time.Since(start)
 		gauge.Dec()
 		requests.WithLabelValues(method, route, strconv.Itoa(status)).Inc()
-		if stream := method == http.MethodGet && (route == "/mcp" || route == "/mcp/"); !stream {
+		if stream := method == http.MethodGet && route == "/mcp"; !stream {
 			requestTime.WithLabelValues(method, route).Observe(took.Seconds())
 		}
 		return took
@@ -57,6 +57,7 @@ func ToolCall(tool, outcome string, took time.Duration) {
 // Gauge is a value that is read at the time of a scrape.
 type Gauge struct {
 	Name, Help string
+	Labels     map[string]string
 	Value      float64
 }
 
@@ -65,7 +66,7 @@ func Metrics(log *slog.Logger, gauges ...Gauge) http.Handler {
 	now := prometheus.NewRegistry()
 	now.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	for _, g := range gauges {
-		promauto.With(now).NewGauge(prometheus.GaugeOpts{Name: g.Name, Help: g.Help}).Set(g.Value)
+		promauto.With(now).NewGauge(prometheus.GaugeOpts{Name: g.Name, Help: g.Help, ConstLabels: g.Labels}).Set(g.Value)
 	}
 	return promhttp.HandlerFor(prometheus.Gatherers{registry, now}, promhttp.HandlerOpts{
 		ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn), ErrorHandling: promhttp.ContinueOnError,
