@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"os"
 	"sync"
-	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
@@ -32,9 +31,8 @@ type app struct {
 	server, namespace string
 	remote            *client.Client // nil unless the command works on a server
 
-	ui      *ui         // set while `sextant ui` runs
-	serves  atomic.Bool // the command is a long-lived one
-	started bool        // the command line has been accepted
+	ui      *ui  // set while `sextant ui` runs
+	started bool // the command line has been accepted
 }
 
 func (a *app) demoFlag(cmd *cobra.Command) {

@@ -33,7 +33,7 @@ func run() int {
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
-	go paceCollector(ctx, &a.serves)
+	go paceCollector(ctx)
 	cmd, err := a.root().ExecuteContextC(ctx)
 	if err == nil {
 		return 0

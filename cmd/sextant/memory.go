@@ -25,14 +25,17 @@ const (
 	spareBytes  = 32 << 20 // less is not worth a collection
 )
 
+// longLived is set once the process is known to be a server.
+var longLived atomic.Bool
+
 // paceCollector suits the collector to the size of the heap until ctx ends, unless GOGC is set.
-func paceCollector(ctx context.Context, serving *atomic.Bool) {
+func paceCollector(ctx context.Context) {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
 	for start, tick := time.Now(), time.Tick(memoryCheck); ; {
 		least := leastGCPercent
-		if serving.Load() && time.Since(start) < starting {
+		if longLived.Load() && time.Since(start) < starting {
 			least = startingGCPercent
 		}
 		roomy := int(100*roomyHeap/(metric("/gc/heap/live:bytes")+1)) - 100

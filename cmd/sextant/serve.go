@@ -107,7 +107,7 @@ func drainDelay(c *config.Config, listener net.Listener) time.Duration {
 // serving runs a long-lived command's work on the data folder. The graph loads
 // in the background, so only what needs it waits for it.
 func (a *app) serving(ctx context.Context, c *config.Config, work func(*workspace, *namespace.Space) error) (err error) {
-	a.serves.Store(true)
+	longLived.Store(true)
 	w, err := a.open(ctx, c, a.logger(c, slog.LevelInfo))
 	if err != nil {
 		return err
