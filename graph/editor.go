@@ -49,6 +49,9 @@ func (e *Editor) SetState(s State) {
 		r.state = map[string]string{}
 	}
 	r.state[s.Key] = s.Value
+	if s.URN == Linked {
+		e.g.names.addAwaiting(s)
+	}
 }
 
 // Done returns the new version. The editor must not be used again.

@@ -26,13 +26,14 @@ type names struct {
 	firstNamed map[uint64]ID
 	laterNamed map[uint64][]ID
 	byOrigin   map[string]*roaring.Bitmap // the names that an origin's facts are filed under
+	awaiting   map[uint64][]ID            // by the hash of a word, the keys of Linked states, in order
 }
 
 func newNames(rules Rules) *names {
 	n := &names{
 		rules: rules, same: map[string][]string{}, seed: maphash.MakeSeed(),
 		typeNumbers: map[string]int32{}, ids: intern.New(),
-		firstNamed: map[uint64]ID{}, laterNamed: map[uint64][]ID{}, byOrigin: map[string]*roaring.Bitmap{},
+		firstNamed: map[uint64]ID{}, laterNamed: map[uint64][]ID{}, byOrigin: map[string]*roaring.Bitmap{}, awaiting: map[uint64][]ID{},
 	}
 	for _, pair := range rules.Same {
 		n.same[pair[0]] = append(n.same[pair[0]], pair[1])

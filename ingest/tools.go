@@ -40,10 +40,10 @@ func mayHaveChanged(before, g *graph.Graph) (uses, behindTools bool) {
 			case "table":
 				if hadBackends && renamed(before, g, id) {
 					isTool := func(id graph.ID) bool { return g.Type(id) == "tool" }
-					uses, behindTools = uses || slices.ContainsFunc(g.Named(version.Entity(id).Name), isTool), true
+					uses, behindTools = uses || slices.ContainsFunc(g.Named(version.Entity(id).Name), isTool), behindTools || behind.Concerns(version, g, id)
 				}
 			case "database", "schema", "resource", "service", "api":
-				behindTools = behindTools || hadBackends
+				behindTools = behindTools || hadBackends && behind.Concerns(version, g, id)
 			}
 		}
 	}

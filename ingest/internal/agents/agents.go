@@ -34,6 +34,7 @@ var Format = format.Format{
 	Recognize: func(string, []byte) bool { return false },
 	Read:      read,
 	Relink:    func(s *format.Stored) (graph.Batch, bool) { return markdown.Relink(s, source) },
+	Awaits:    markdown.Awaits,
 }
 
 // The properties of a file's entity.

@@ -21,7 +21,7 @@ import (
 
 const (
 	origin = "inferred"
-	// A plain state says whether there were any backends.
+	// A plain state is set if there were any backends, and lists the databases whose tables were looked for.
 	stateSubject, stateKey = origin + ":", "backends"
 	// annotation names, in Backstage, the backends that an entity describes.
 	annotation = "sextant/backend"
@@ -34,10 +34,30 @@ type inference struct {
 	servers []graph.ID // Backstage's entities that may describe a backend
 	byHost  map[string][]graph.ID
 	tables  func() map[string][]table
+	sought  []string // databases
 }
 
 // HadBackends reports whether the last inference found a backend. Until one comes, no other change calls for another.
 func HadBackends(g *graph.Graph) bool { return g.StateOf(stateSubject, stateKey) != "" }
+
+// Concerns reports whether a change to an entity, as it is in one version of a
+// graph, can alter what was last inferred in g. It spares most writes a pass over the graph.
+func Concerns(version, g *graph.Graph, id graph.ID) bool {
+	mayBeServer := func(id graph.ID) bool {
+		p := version.Entity(id).Properties
+		return isServer(p) || len(annotated(p)) > 0 || p.Get("servers") != "" || p.Get("remotes") != ""
+	}
+	switch version.Type(id) {
+	case "table": // one that edges put in a database changes that too
+		_, database, ok := databaseOf(version.Entity(id).URN)
+		return ok && strings.Contains(g.StateOf(stateSubject, stateKey), " "+naming.Slug(database)+" ")
+	case "service", "api":
+		return mayBeServer(id) || slices.ContainsFunc(version.Links(id), func(l graph.Link) bool {
+			return l.Type == "provides" && l.Outgoing && mayBeServer(l.Other)
+		})
+	}
+	return true
+}
 
 // Infer returns all that can be inferred of a graph's backends, to replace what was before.
 func Infer(g *graph.Graph) graph.Batch {
@@ -54,7 +74,6 @@ func Infer(g *graph.Graph) graph.Batch {
 	if in.batch.States = []graph.State{{URN: stateSubject, Key: stateKey}}; len(backends) == 0 {
 		return in.batch
 	}
-	in.batch.States[0].Value = "true"
 	slices.SortFunc(backends, g.Compare)
 	slices.SortFunc(others, g.Compare)
 	for _, id := range others {
@@ -65,6 +84,8 @@ func Infer(g *graph.Graph) graph.Batch {
 			in.backend(id)
 		}
 	}
+	slices.Sort(in.sought)
+	in.batch.States[0].Value = " " + strings.Join(slices.Compact(in.sought), " ") + " "
 	return in.batch
 }
 

@@ -28,10 +28,7 @@ func tablesByDatabase(g *graph.Graph) func() map[string][]table {
 			if g.Type(id) != "table" || g.Placeholder(id) {
 				continue
 			}
-			platform, name, _ := strings.Cut(strings.TrimPrefix(g.Entity(id).URN, "table:"), "/")
-			// Elsewhere, the first of two parts is a schema.
-			if dots := strings.Count(name, "."); dots == 2 || dots == 1 && (platform == "mysql" || platform == "clickhouse") {
-				database, _, _ := strings.Cut(name, ".")
+			if platform, database, ok := databaseOf(g.Entity(id).URN); ok {
 				if slugs[database] == "" {
 					slugs[database] = naming.Slug(database)
 				}
@@ -40,6 +37,21 @@ func tablesByDatabase(g *graph.Graph) func() map[string][]table {
 		}
 		return tables
 	})
+}
+
+// databaseOf returns the platform and the database in a table's URN, if it has them.
+func databaseOf(urn string) (platform, database string, ok bool) {
+	platform, name, _ := strings.Cut(strings.TrimPrefix(urn, "table:"), "/")
+	database, _, _ = strings.Cut(name, ".")
+	dots := strings.Count(name, ".")
+	// Elsewhere, the first of two parts is a schema.
+	return platform, database, dots == 2 || dots == 1 && (platform == "mysql" || platform == "clickhouse")
+}
+
+// tablesIn lists the tables of a database, and notes that they matter.
+func (in *inference) tablesIn(slug string) []table {
+	in.sought = append(in.sought, slug)
+	return in.tables()[slug]
 }
 
 // connect joins a backend to the database at an address, and returns that database's tables.
@@ -51,7 +63,7 @@ func (in *inference) connect(backend graph.ID, a address.Address) (tables []grap
 		in.batch.Entities = append(in.batch.Entities, graph.Entity{URN: urn, Type: "database", Name: strings.ToLower(a.Database), Source: "mcp-config"})
 	}
 	in.edge(backend, "depends_on", urn, true)
-	for _, t := range in.tables()[slug] {
+	for _, t := range in.tablesIn(slug) {
 		if t.platform == a.Platform || t.platform == "redshift" && a.Platform == "postgres" {
 			tables = append(tables, t.id)
 		}
@@ -68,9 +80,9 @@ func (in *inference) tablesBehind(id graph.ID) (tables []graph.ID) {
 			continue
 		}
 		slug := naming.Slug(in.g.Entity(database).Name)
-		named := in.tables()[slug]
+		named := in.tablesIn(slug)
 		if len(named) == 0 {
-			named = in.tables()[databaseSuffix.ReplaceAllString(slug, "")]
+			named = in.tablesIn(databaseSuffix.ReplaceAllString(slug, ""))
 		}
 		for _, t := range named {
 			tables = append(tables, t.id)

@@ -6,9 +6,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest/internal/format"
+	"github.com/sextant/sextant/ingest/internal/naming"
 )
 
 // repository is all that owners are worked out from, other than the graph.
@@ -48,17 +50,42 @@ func relink(s *format.Stored) (graph.Batch, bool) {
 		return graph.Batch{}, false
 	}
 	r.place(s.Origin)
-	matters := func(g *graph.Graph, id graph.ID) bool {
-		if g.Entity(id) == nil || g.Type(id) == "column" || g.Type(id) == "test" {
-			return false
-		}
-		return g.Type(id) == "team" || g.Type(id) == "person" || slices.ContainsFunc(g.Assertions(id), func(a graph.Assertion) bool {
-			_, inside := r.locate(a)
-			return inside
-		})
-	}
-	if !slices.ContainsFunc(s.Moved, func(id graph.ID) bool { return matters(s.Before, id) || matters(s.Graph, id) }) || !s.Intact() {
+	if !r.concerns(s) || !s.Intact() {
 		return graph.Batch{}, false
 	}
 	return owners(s.Graph, parse(r.Rules, r.GitLab, func(string, ...any) {}), r.definitions(s.Graph, s.Origin)), true
+}
+
+// concerns reports whether what has moved is an owner that the rules may name,
+// or changes what the files define. It spares most writes a pass over the graph.
+func (r *repository) concerns(s *format.Stored) bool {
+	clues := sync.OnceValue(func() map[string]bool {
+		all := map[string]bool{}
+		for word := range strings.FieldsSeq(strings.ReplaceAll(r.Rules, ",", " ")) {
+			for _, clue := range naming.Clues(word) {
+				all[clue] = true
+			}
+		}
+		return all
+	})
+	defined := [2]map[[2]string]bool{{}, {}} // files and URNs, before and now
+	for i, g := range []*graph.Graph{s.Before, s.Graph} {
+		for _, id := range s.Moved {
+			switch typ := g.Type(id); {
+			case typ == "team" || typ == "person":
+				if slices.ContainsFunc(naming.Endings(g, id), func(ending string) bool { return clues()[ending] }) {
+					return true
+				}
+			case typ != "" && !slices.Contains(unowned, typ):
+				for _, a := range g.Assertions(id) {
+					if file, inside := r.locate(a); inside && !slices.Contains(defining, a.Source) {
+						return true // it may have gained or lost another owner
+					} else if inside {
+						defined[i][[2]string{file, a.URN}] = true
+					}
+				}
+			}
+		}
+	}
+	return !maps.Equal(defined[0], defined[1])
 }

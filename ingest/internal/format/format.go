@@ -45,6 +45,9 @@ type Format struct {
 	// come or gone, it returns the write, if any, that makes a stored origin say
 	// what reading its file again would. It is called often, so it should be quick.
 	Relink func(s *Stored) (graph.Batch, bool)
+	// Awaits returns the clues, as package naming makes them, to the entities for whose
+	// sake Relink need be called. Without it, Relink is called whenever any has moved.
+	Awaits func(memo string, documents []graph.Document) []string
 }
 
 // Folder is a folder that is about to be walked.

@@ -28,6 +28,7 @@ var Format = format.Format{
 	Recognize:  recognize,
 	Read:       read,
 	Relink:     relink,
+	Awaits:     awaits,
 }
 
 func recognize(name string, head []byte) bool {

@@ -78,6 +78,16 @@ func memoOf(references []reference, draft string) string {
 	return format.JSON(references) + "\n" + draft
 }
 
+func awaits(memo string, _ []graph.Document) (clues []string) {
+	first, _, _ := strings.Cut(memo, "\n")
+	var references []reference
+	_ = json.Unmarshal([]byte(first), &references) // a file without any has no memo
+	for _, r := range references {
+		clues = append(clues, naming.Clues(r.Text)...)
+	}
+	return clues
+}
+
 func relink(s *format.Stored) (graph.Batch, bool) {
 	first, rest, _ := strings.Cut(s.Memo, "\n")
 	var references []reference

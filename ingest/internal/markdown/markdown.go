@@ -38,6 +38,7 @@ var Format = format.Format{
 	Recognize: recognize,
 	Read:      read,
 	Relink:    relink,
+	Awaits:    Awaits,
 }
 
 var boilerplate = regexp.MustCompile(`(?i)(^|/)((un)?licen[cs]es?([.-].*)?|copying|notices?|code[_-]of[_-]conduct|authors|contributors|` +

@@ -51,8 +51,8 @@ func infer(to *graph.Records, g *graph.Graph, doc graph.Document, o outline) {
 	}
 }
 
-// mentioned lists the entities that a document names beyond doubt, the most often named first.
-func mentioned(g *graph.Graph, doc graph.Document, o outline) []graph.ID {
+// wordsOf weighs the words of a document that may be names.
+func wordsOf(doc graph.Document, o outline) map[word]int {
 	name := path.Base(doc.SourceID)
 	if changeLog.MatchString(name) {
 		return nil
@@ -65,8 +65,13 @@ func mentioned(g *graph.Graph, doc graph.Document, o outline) []graph.ID {
 	} else if len(o.heads) > 0 {
 		countWords(counts, o.heads[0], headingWeight)
 	}
+	return counts
+}
+
+// mentioned lists the entities that a document names beyond doubt, the most often named first.
+func mentioned(g *graph.Graph, doc graph.Document, o outline) []graph.ID {
 	weights := map[graph.ID]int{}
-	for w, n := range counts {
+	for w, n := range wordsOf(doc, o) {
 		if id := w.entity(g); id != graph.None && (doc.Source == source || !slices.Contains(agentTypes, g.Type(id))) {
 			weights[id] += n
 		}

@@ -94,9 +94,7 @@ func Relink(s *format.Stored, source string) (graph.Batch, bool) {
 	if len(own) != 1 || own[0].Source != source {
 		return graph.Batch{}, false
 	}
-	if doc.Entity = own[0].URN; !concerns(s, doc) {
-		return graph.Batch{}, false
-	}
+	doc.Entity = own[0].URN
 	for _, d := range was.Documents {
 		was.Edges = append(was.Edges, graph.Edge{Source: doc.Entity, Target: d.Entity, Type: "documents", Properties: inferred})
 	}
@@ -107,25 +105,22 @@ func Relink(s *format.Stored, source string) (graph.Batch, bool) {
 	return b, b.Len()+b.Remove.Len() > 0
 }
 
-// concerns reports whether a document may mention an entity that has moved. It
-// spares a small write the reading of every document.
-func concerns(s *format.Stored, doc graph.Document) bool {
-	const few = 50
-	if len(s.Moved) > few {
-		return true
+// Awaits is [format.Format.Awaits] for a file whose documents all have its text.
+func Awaits(memo string, documents []graph.Document) (clues []string) {
+	var p page
+	_ = json.Unmarshal([]byte(memo), &p) // a file that declares nothing has no memo
+	for _, r := range slices.Concat(p.Declared, p.Ruled) {
+		clues = append(clues, naming.Clues(r.Name)...)
 	}
-	text := strings.ToLower(doc.Title + " " + doc.SourceID + " " + strings.ReplaceAll(doc.Body, `\_`, "_"))
-	has := func(name string) bool { // any form of a name ends as it does
-		return strings.Contains(text, strings.ToLower(name[strings.LastIndexAny(name, ":./#")+1:]))
+	if len(documents) == 0 {
+		return clues
 	}
-	for _, id := range s.Moved {
-		for _, e := range []*graph.Entity{s.Before.Entity(id), s.Graph.Entity(id)} {
-			if e != nil && (e.URN == doc.Entity || has(e.Name) || has(e.URN) || slices.ContainsFunc(e.Aliases, has)) {
-				return true
-			}
+	for w := range wordsOf(documents[0], outlineOf(documents[0].Body)) {
+		if !strings.Contains(w.text, "://") {
+			clues = append(clues, naming.Clues(w.text)...)
 		}
 	}
-	return false
+	return clues
 }
 
 func without(a, b graph.Records) graph.Records {
