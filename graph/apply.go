@@ -82,9 +82,8 @@ func (e *Editor) removeDocuments(f Facts) {
 }
 
 func (e *Editor) count(origin string, facts int) {
-	if e.g.origins[origin] += facts; e.g.origins[origin] <= 0 {
-		delete(e.g.origins, origin)
-	}
+	number := int(e.g.names.origins.Add(origin))
+	e.g.origins.Set(number, max(0, e.g.origins.Get(number)+facts))
 }
 
 // claims lists the other names that an entity's record says it goes by. An

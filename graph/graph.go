@@ -11,7 +11,6 @@ package graph
 
 import (
 	"iter"
-	"maps"
 	"slices"
 
 	"github.com/sextant/sextant/graph/internal/paged"
@@ -32,8 +31,8 @@ type Graph struct {
 	slots    paged.Array[*slot]
 	refs     paged.Array[ref]
 	edges    edgeFacts
-	types    []string       // of entities and edges; shared with names, which only appends
-	origins  map[string]int // number of facts
+	types    []string         // of entities and edges; shared with names, which only appends
+	origins  paged.Array[int] // number of facts, by the number in names.origins
 	counts   Counts
 }
 
@@ -82,7 +81,7 @@ var (
 
 // New returns an empty graph.
 func New(rules Rules) *Graph {
-	e := (&Graph{names: newNames(rules), origins: map[string]int{}}).Edit()
+	e := (&Graph{names: newNames(rules)}).Edit()
 	for _, pair := range slices.Concat(rules.Same, rules.Apart) {
 		// A rule may spell a column as no fact does.
 		e.named(pair[0])
@@ -95,10 +94,18 @@ func New(rules Rules) *Graph {
 func (g *Graph) Revision() int64 { return g.revision }
 
 // Origins lists, in order, the origins that assert anything.
-func (g *Graph) Origins() []string { return slices.Sorted(maps.Keys(g.origins)) }
+func (g *Graph) Origins() (origins []string) {
+	for number := range g.origins.All() {
+		origins = append(origins, g.names.origins.Text(int32(number)))
+	}
+	slices.Sort(origins)
+	return origins
+}
 
 // Asserts reports whether an origin asserts anything.
-func (g *Graph) Asserts(origin string) bool { return g.origins[origin] > 0 }
+func (g *Graph) Asserts(origin string) bool {
+	return g.origins.Get(int(g.names.origins.Find(origin))) > 0
+}
 
 // All yields every entity, placeholders included, in no fixed order.
 func (g *Graph) All() iter.Seq[ID] {

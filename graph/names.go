@@ -14,10 +14,11 @@ import (
 // names is what all versions of a graph share. It only grows, so its lists of
 // candidates may hold more than any one version has: readers check them.
 type names struct {
-	rules Rules
-	same  map[string][]string // rules.Same, from either end
-	seed  maphash.Seed
-	ids   *intern.Table
+	rules   Rules
+	same    map[string][]string // rules.Same, from either end
+	seed    maphash.Seed
+	ids     *intern.Table
+	origins *intern.Table
 
 	mu          sync.RWMutex
 	types       []string
@@ -32,7 +33,7 @@ type names struct {
 func newNames(rules Rules) *names {
 	n := &names{
 		rules: rules, same: map[string][]string{}, seed: maphash.MakeSeed(),
-		typeNumbers: map[string]int32{}, ids: intern.New(),
+		typeNumbers: map[string]int32{}, ids: intern.New(), origins: intern.New(),
 		firstNamed: map[uint64]ID{}, laterNamed: map[uint64][]ID{}, byOrigin: map[string]*roaring.Bitmap{}, awaiting: map[uint64][]ID{},
 	}
 	for _, pair := range rules.Same {

@@ -67,7 +67,7 @@ func (qs *quadStore) NodesAllIterator() iterator.Shape { return qs.allNodes() }
 
 func (qs *quadStore) allQuads() *quadSet {
 	s := &quadSet{estimate: qs.g.refs.Len() * typicalValues, cost: 1}
-	for _, facts := range qs.g.origins {
+	for _, facts := range qs.g.origins.All() {
 		s.estimate += facts
 	}
 	s.has = func(r refs.Ref) bool { _, ok := r.(triple); return ok }

@@ -2,6 +2,7 @@ package ingest_test
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -80,4 +81,35 @@ func TestARemovedFileIsNotRelinked(t *testing.T) {
 	w.remove("repo/CODEOWNERS")
 	w.importFiles(files{"catalog-info.yaml": written["catalog-info.yaml"]})
 	wantList(t, "origins", ingest.Origins(w.Graph), "repo/catalog-info.yaml")
+}
+
+func TestEverySpellingOfANameAwaitsItsEntity(t *testing.T) {
+	for _, name := range []string{"Data Load", "job:Data Load", "JOB: data-load", "loads/daily.py", "orders", `Public."orders"`, "orders#id", "column:orders.id", "team:Data.Platform"} {
+		page := files{"page.md": "---\nentities: ['" + name + "']\n---\nText.", "edges.csv": "from,type,to\nservice:a,reads," + strings.ReplaceAll(name, `"`, "") + "\n"}
+		things := graph.Batch{Origin: "things", Records: graph.Records{Entities: []graph.Entity{
+			{URN: "job:data-load", Type: "job", Name: "Data Load", Aliases: []string{"loads/daily.py"}},
+			{URN: "table:postgres/shop.public.orders", Type: "table", Name: "orders"},
+			{URN: "team:data-platform", Type: "team", Name: "The platform"},
+		}}}
+		early, late := newWorld(t), newWorld(t)
+		early.Graph = stored(early.Graph, things)
+		early.importFiles(page)
+		late.importFiles(page)
+		late.Graph = stored(late.Graph, things)
+		if diff := cmp.Diff(withDocuments(early.Graph), withDocuments(late.Graph)); diff != "" {
+			t.Errorf("%s: -entities first +file first:\n%s", name, diff)
+		}
+	}
+}
+
+func TestARevertedDocumentAwaitsWhatItsEarlierTextNamed(t *testing.T) {
+	w := newWorld(t)
+	first := w.importFiles(files{"late.md": "# Late\n\nRun nightly_load again."}).Imports[0].Batch
+	second := files{"late.md": "# Late\n\nWait."}
+	w = newWorld(t) // as after a restart, when nothing remembers the first text
+	w.importFiles(second)
+	first.States = nil
+	w.Graph = stored(w.Graph, first)
+	w.importFiles(files{"events.json": written["events.json"]})
+	wantList(t, "the document", w.attached("late.md"), "nightly_load?")
 }

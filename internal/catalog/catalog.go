@@ -220,9 +220,9 @@ func (d *draft) SetState(s graph.State) {
 		return
 	}
 	if d.shared {
-		own := make(map[string]Origin, len(d.origins)+1)
-		maps.Copy(own, d.origins)
-		d.origins, d.shared = own, false
+		if d.origins, d.shared = maps.Clone(d.origins), false; d.origins == nil {
+			d.origins = map[string]Origin{}
+		}
 	}
 	if origin, ok := decodeOrigin(s); ok {
 		d.origins[s.Key] = origin
