@@ -113,3 +113,12 @@ func TestARevertedDocumentAwaitsWhatItsEarlierTextNamed(t *testing.T) {
 	w.importFiles(files{"events.json": written["events.json"]})
 	wantList(t, "the document", w.attached("late.md"), "nightly_load?")
 }
+
+func TestANameJoinsItsTableAfterAnMCPConfig(t *testing.T) {
+	w := newWorld(t)
+	w.importFiles(files{"edges.csv": written["edges.csv"], ".mcp.json": `{"mcpServers":{"db":{"command":"postgres-mcp"}}}`})
+	w.importFiles(files{"schema.sql": written["schema.sql"]})
+	wantList(t, "the short name", []string{w.Entity(w.id("table:orders")).URN}, "table:postgres/public.orders")
+	w.remove("repo/schema.sql")
+	wantList(t, "afterwards", []string{w.Entity(w.Lookup("table:orders")).URN}, "table:orders")
+}

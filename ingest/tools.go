@@ -32,6 +32,9 @@ func mayHaveChanged(before, g *graph.Graph) (uses, behindTools bool) {
 	hadBackends := behind.HadBackends(g)
 	for id := range g.Changed(before) {
 		for _, version := range [...]*graph.Graph{before, g} {
+			if version.Entity(id) == nil { // here it is at most another name of an entity, which has changed too
+				continue
+			}
 			switch typ := version.Type(id); typ {
 			case "skill", "rule", "agent", "tool", "backend":
 				// A client that calls a tool is an agent too, but has no file.
