@@ -120,6 +120,10 @@ func awaitCode(ctx context.Context, listener net.Listener, page *url.URL, visit 
 	select {
 	case q := <-returned:
 		if q.Get("code") == "" {
+			// The SDK checks the issuer of a code. What another issuer says of a refusal must not be shown.
+			if issuer, err := url.Parse(q.Get("iss")); err != nil || q.Has("iss") && issuer.Host != page.Host {
+				return nil, errors.New("the login was refused, by another issuer than the one whose page was opened")
+			}
 			return nil, fmt.Errorf("the login was refused: %q", strings.TrimSpace(q.Get("error")+" "+q.Get("error_description")))
 		}
 		return &auth.AuthorizationResult{Code: q.Get("code"), State: q.Get("state"), Iss: q.Get("iss")}, nil
