@@ -15,13 +15,19 @@ type Counts struct {
 // Counts returns the sizes of the graph.
 func (g *Graph) Counts() Counts { return g.counts }
 
-// recount takes the base's counts, and corrects them for the entities that differ.
+// recount takes the base's counts, and corrects them for the entities that differ,
+// which it also files under their types.
 func (e *Editor) recount() {
 	c := counter{Counts: e.base.counts, types: make([]int, len(e.g.types))}
+	typed := make([][]uint32, len(e.g.types))
 	for id := range e.g.Changed(e.base) {
 		c.add(e.base, id, -1)
 		c.add(e.g, id, +1)
+		if r := e.g.refs.Get(int(id)); r.entity == id && r != e.base.refs.Get(int(id)) {
+			typed[r.typ] = append(typed[r.typ], uint32(id))
+		}
 	}
+	e.g.names.addTyped(typed)
 	c.Types = map[string]int{}
 	maps.Copy(c.Types, e.base.counts.Types)
 	for number, n := range c.types {

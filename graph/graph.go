@@ -118,6 +118,17 @@ func (g *Graph) All() iter.Seq[ID] {
 	}
 }
 
+// OfType is [Graph.All] for entities of some types, at a cost that follows their number.
+func (g *Graph) OfType(types ...string) iter.Seq[ID] {
+	return func(yield func(ID) bool) {
+		for _, number := range g.names.typed(types) {
+			if id := ID(number); g.entityOf(id) == id && slices.Contains(types, g.Type(id)) && !yield(id) {
+				return
+			}
+		}
+	}
+}
+
 func (g *Graph) slot(id ID) *slot {
 	if s := g.slots.Get(int(id)); s != nil {
 		return s

@@ -22,6 +22,7 @@ type names struct {
 
 	mu          sync.RWMutex
 	types       []string
+	byType      []*roaring.Bitmap // the entities that have had each
 	typeNumbers map[string]int32
 	// By the hash of an entity's lower-case Name. Most have no namesake, and need no list.
 	firstNamed map[uint64]ID
@@ -69,7 +70,7 @@ func (n *names) internType(typ string) (int32, []string) {
 	number, ok := n.typeNumbers[typ]
 	if !ok {
 		number = int32(len(n.types))
-		n.typeNumbers[typ], n.types = number, append(n.types, typ)
+		n.typeNumbers[typ], n.types, n.byType = number, append(n.types, typ), append(n.byType, roaring.New())
 	}
 	return number, n.types
 }
@@ -105,6 +106,27 @@ func (n *names) named(name string) []ID {
 	n.mu.RUnlock()
 	slices.Sort(ids)
 	return slices.Compact(ids)
+}
+
+// addTyped files entities under the numbers of their types.
+func (n *names) addTyped(typed [][]uint32) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	for number, ids := range typed {
+		n.byType[number].AddMany(ids)
+	}
+}
+
+func (n *names) typed(types []string) []uint32 {
+	n.mu.RLock()
+	defer n.mu.RUnlock()
+	all := roaring.New()
+	for _, typ := range types {
+		if number, ok := n.typeNumbers[typ]; ok {
+			all.Or(n.byType[number])
+		}
+	}
+	return all.ToArray()
 }
 
 func (n *names) addSubjects(origin string, ids []uint32) {

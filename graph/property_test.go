@@ -47,6 +47,10 @@ func TestNamesMergeAsTheModelSays(t *testing.T) {
 		}
 		equal(t, "entities", g.Counts().Entities+g.Counts().Placeholders, len(set(labels)))
 		equal(t, "edges", g.Counts().Edges, len(set(edges)))
+		for id := range g.All() {
+			alike := slices.DeleteFunc(slices.Collect(g.All()), func(other graph.ID) bool { return g.Type(other) != g.Type(id) })
+			equal(t, "of one type", slices.Collect(g.OfType(g.Type(id), "unheard of")), alike)
+		}
 	})
 }
 

@@ -87,11 +87,9 @@ func (b *toolbox) usedBy(e *graph.Entity, doc graph.Document) findings {
 // those that reading it would give.
 func Relink(g *graph.Graph) (batches []graph.Batch) {
 	origins := map[string]bool{}
-	for id := range g.All() {
-		if typ := g.Type(id); typ == "skill" || typ == "rule" || typ == "agent" {
-			for _, a := range g.Assertions(id) {
-				origins[a.Stamp.Origin] = origins[a.Stamp.Origin] || a.Source == source
-			}
+	for id := range g.OfType("skill", "rule", "agent") {
+		for _, a := range g.Assertions(id) {
+			origins[a.Stamp.Origin] = origins[a.Stamp.Origin] || a.Source == source
 		}
 	}
 	b := toolsOf(g)

@@ -39,10 +39,7 @@ type toolbox struct {
 func toolsOf(g *graph.Graph) *toolbox {
 	b := &toolbox{g: g, servers: map[string]string{}, listed: map[string][]string{}, bare: map[string][]tool{}, former: map[string][]tool{}, schemas: map[tool]*toolschema.Schema{}}
 	var servers []string
-	for id := range g.All() {
-		if typ := g.Type(id); typ != "tool" && typ != "backend" {
-			continue
-		}
+	for id := range g.OfType("tool", "backend") {
 		for _, a := range g.Assertions(id) {
 			if server, ok := strings.CutPrefix(a.URN, backendURN("")); ok {
 				servers = append(servers, server)

@@ -62,21 +62,11 @@ func Concerns(version, g *graph.Graph, id graph.ID) bool {
 // Infer returns all that can be inferred of a graph's backends, to replace what was before.
 func Infer(g *graph.Graph) graph.Batch {
 	in := &inference{g: g, batch: graph.Batch{Origin: origin}, byHost: map[string][]graph.ID{}, tables: tablesByDatabase(g)}
-	var backends, others []graph.ID
-	for id := range g.All() {
-		switch g.Type(id) {
-		case "backend":
-			backends = append(backends, id)
-		case "api", "service", "resource":
-			others = append(others, id)
-		}
-	}
+	backends := slices.SortedFunc(g.OfType("backend"), g.Compare)
 	if in.batch.States = []graph.State{{URN: stateSubject, Key: stateKey}}; len(backends) == 0 {
 		return in.batch
 	}
-	slices.SortFunc(backends, g.Compare)
-	slices.SortFunc(others, g.Compare)
-	for _, id := range others {
+	for _, id := range slices.SortedFunc(g.OfType("api", "service", "resource"), g.Compare) {
 		in.index(id)
 	}
 	for _, id := range backends {

@@ -24,8 +24,8 @@ type table struct {
 func tablesByDatabase(g *graph.Graph) func() map[string][]table {
 	return sync.OnceValue(func() map[string][]table {
 		tables, slugs := map[string][]table{}, map[string]string{}
-		for id := range g.All() {
-			if g.Type(id) != "table" || g.Placeholder(id) {
+		for id := range g.OfType("table") {
+			if g.Placeholder(id) {
 				continue
 			}
 			if platform, database, ok := databaseOf(g.Entity(id).URN); ok {
