@@ -1,8 +1,9 @@
 GO ?= go
 TESTFLAGS ?=
+FUZZTIME ?= 10s
 BENCH ?= catalogue dbt files history
 
-.PHONY: build install run test eval mutate bench lint cross snapshot clean
+.PHONY: build install run test fuzz eval mutate bench lint cross snapshot clean
 
 # Sextant needs no C. The tests keep cgo, which the race detector does need.
 build install run lint cross: export CGO_ENABLED = 0
@@ -18,6 +19,12 @@ run: build ## serve the demo on 127.0.0.1:8080
 
 test: ## tests that need Python, Node.js or the model say so and skip; .ci/run supplies them
 	$(GO) test $(TESTFLAGS) ./...
+
+fuzz: ## each fuzz target in turn, for FUZZTIME; a finding is saved under testdata/fuzz, where it stays as a test
+	@grep -rHo --include='*_test.go' '^func Fuzz[A-Za-z0-9]*' . | sort | while IFS=': ' read -r file _ target; do \
+		echo "$$target in $${file%/*}"; \
+		$(GO) test $(TESTFLAGS) -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) "$${file%/*}" || exit; \
+	done
 
 eval: ## search quality on public data; needs SEXTANT_TEST_MODEL
 	cd internal/eval && $(GO) test -timeout 30m -run 'Search|Learning' -eval

@@ -81,6 +81,7 @@ func FuzzPackKeepsItsBudget(f *testing.F) {
 	for seed := range uint64(150) {
 		f.Add(seed, uint16(seed*seed%900), "text")
 	}
+	standard().encoding() // loading should not count as one input's time
 	f.Fuzz(func(t *testing.T, seed uint64, extra uint16, text string) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		text = strings.ToValidUTF8(text, "")

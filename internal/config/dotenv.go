@@ -4,16 +4,21 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/joho/godotenv"
 )
 
-// envParents is how many folders above the config file's are searched for a .env.
-const envParents = 5
+const (
+	// envParents is how many folders above the config file's are searched for a .env.
+	envParents = 5
+	maxEnvFile = 1 << 20
+)
 
 // findEnvFile reads the .env that $TOOL_GUARDIAN_ENV or $SEXTANT_ENV_FILE names,
 // or else the nearest to the config file. Without a config file none is looked
@@ -49,15 +54,43 @@ func nearestEnvFile(configFile string) string {
 }
 
 func readEnvFile(path string) (map[string]string, error) {
-	data, err := os.ReadFile(path)
+	f, err := os.Open(path)
 	if err != nil {
 		return nil, fmt.Errorf("reading variables: %w", err)
+	}
+	defer f.Close()
+	data, err := io.ReadAll(io.LimitReader(f, maxEnvFile+1))
+	if err != nil {
+		return nil, fmt.Errorf("reading variables: %w", err)
+	}
+	if expandedSize(data) > maxEnvFile {
+		return nil, fmt.Errorf("%s comes to more than %d MB with its variables filled in, which is the limit", path, maxEnvFile>>20)
 	}
 	values, err := godotenv.UnmarshalBytes(bytes.TrimPrefix(data, []byte("\ufeff")))
 	if err != nil { // it quotes the rest of the file, secrets and all
 		return nil, fmt.Errorf("%s has a line that is not NAME=value, or a quote that is not closed", path)
 	}
 	return values, nil
+}
+
+// envMark is the start of an assignment, or a use of a variable.
+var envMark = regexp.MustCompile(`(?m)^\s*(?:export\s+)?([\w.]+)\s*[=:]|\$\{?([A-Z0-9_]+)`)
+
+// expandedSize estimates what the parser, which has no limit, would make of a .env. It stops once past ours.
+func expandedSize(data []byte) int {
+	total, sizes, name, last := len(data), map[string]int{}, "", 0
+	for _, m := range envMark.FindAllSubmatchIndex(data, -1) {
+		if total > maxEnvFile {
+			break
+		}
+		if sizes[name], last = sizes[name]+m[0]-last, m[1]; m[2] >= 0 {
+			name = string(data[m[2]:m[3]])
+		} else {
+			size := sizes[string(data[m[4]:m[5]])]
+			sizes[name], total = sizes[name]+size, total+size
+		}
+	}
+	return total
 }
 
 // lookup returns what ${name} stands for.

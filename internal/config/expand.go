@@ -2,12 +2,18 @@ package config
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
 
 	"github.com/sextant/sextant/internal/jsonc"
 )
+
+// maxExpanded bounds what variables put into one value, since defaults that use each other multiply.
+const maxExpanded = 1 << 20
+
+var errExpanded = fmt.Errorf("has variables that come to more than %d MB, which is the limit", maxExpanded>>20)
 
 var (
 	// ${NAME}, ${env:NAME} and ${NAME:-fallback}, as editors write them. A second $ in front makes one plain text.
@@ -29,6 +35,8 @@ func (c *Config) readVariables(file *jsonc.File) error {
 		// One that cannot be resolved is an error only where it is used.
 		if expanded, err := c.expand(text); err == nil {
 			c.variables[m.Name] = expanded
+		} else if errors.Is(err, errExpanded) {
+			return fmt.Errorf("%s:%d: the default of %s %w", c.File, m.Line, m.Name, err)
 		}
 	}
 	return err
@@ -37,6 +45,7 @@ func (c *Config) readVariables(file *jsonc.File) error {
 // expand replaces references by the environment's values, or else .env's or the file's.
 func (c *Config) expand(text string) (string, error) {
 	var err error
+	added := 0
 	text = reference.ReplaceAllStringFunc(text, func(match string) string {
 		if strings.HasPrefix(match, "$$") {
 			return match[1:]
@@ -49,6 +58,10 @@ func (c *Config) expand(text string) (string, error) {
 		}
 		if !ok {
 			err = fmt.Errorf(`uses ${%s}, which is not set; export it, or give it a value under "defaults"`, name)
+		}
+		if added += len(value); added > maxExpanded {
+			err = errExpanded
+			return ""
 		}
 		return value
 	})

@@ -84,12 +84,25 @@ func Parse(path string, data []byte) (*File, error) {
 	return f, nil
 }
 
-// tooDeep guards the parser's stack. Counting brackets in strings too is
-// harmless at this limit.
+// tooDeep guards the parser's stack. Brackets in strings and comments do not count.
 func tooDeep(text []byte) bool {
-	depth := 0
-	for _, c := range text {
-		switch c {
+	for depth := 0; len(text) > 0; {
+		c := text[0]
+		switch text = text[1:]; c {
+		case '"':
+			end := 0
+			for ; end < len(text) && text[end] != '"'; end++ {
+				if text[end] == '\\' {
+					end++
+				}
+			}
+			text = text[min(end+1, len(text)):]
+		case '/':
+			if comment, isBlock := bytes.CutPrefix(text, []byte("*")); isBlock {
+				_, text, _ = bytes.Cut(comment, []byte("*/"))
+			} else {
+				_, text, _ = bytes.Cut(text, []byte("\n"))
+			}
 		case '[', '{':
 			if depth++; depth > maxDepth {
 				return true

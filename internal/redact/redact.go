@@ -83,20 +83,25 @@ func apply(redactions []redaction, s string) string {
 }
 
 // Value returns the value of a key in someone's meta, without secrets.
-func Value(key string, v gjson.Result) any {
+func Value(key string, v gjson.Result) any { return valueAt(0, key, v) }
+
+// maxDepth bounds the levels that are looked into, each of which reads all that is below it.
+const maxDepth = 200
+
+func valueAt(depth int, key string, v gjson.Result) any {
 	switch {
-	case !v.IsBool() && v.Type != gjson.Null && secretKey.MatchString(key):
+	case depth > maxDepth, !v.IsBool() && v.Type != gjson.Null && secretKey.MatchString(key):
 		return redacted
 	case v.IsObject():
 		object := map[string]any{}
 		for k, member := range v.Map() {
-			object[k] = Value(k, member)
+			object[k] = valueAt(depth+1, k, member)
 		}
 		return object
 	case v.IsArray():
 		list := []any{}
 		for _, item := range v.Array() {
-			list = append(list, Value("", item))
+			list = append(list, valueAt(depth+1, "", item))
 		}
 		return list
 	case v.Type == gjson.String:

@@ -13,6 +13,8 @@ import (
 // maxNodes bounds the work on a schema whose references multiply.
 const maxNodes = 20_000
 
+const tooLarge = "a part beyond the limit of size"
+
 var limitKeywords = []string{
 	"format", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf",
 	"minLength", "maxLength", "pattern", "minItems", "maxItems", "uniqueItems", "minProperties", "maxProperties",
@@ -73,7 +75,7 @@ func onlyMember(node gjson.Result) (name string, value gjson.Result, ok bool) {
 // nodes that led here by $ref or allOf.
 func (p *parser) fill(s *Schema, node gjson.Result, within []int) {
 	if p.room--; p.room < 0 {
-		s.Unread = append(s.Unread, Limit{"a part beyond the limit of size", node.Raw})
+		s.Unread = append(s.Unread, Limit{tooLarge, node.Raw})
 		return
 	}
 	if !node.IsObject() || slices.Contains(within, node.Index) {
@@ -115,7 +117,10 @@ func (p *parser) fill(s *Schema, node gjson.Result, within []int) {
 			s.example = cmp.Or(s.example, value.Get("0").Raw)
 		case "properties":
 			for name, member := range value.ForEach {
-				if value.IsObject() && s.Property(name.Str) == nil {
+				if p.room < 0 {
+					s.Unread = append(s.Unread, Limit{tooLarge, value.Raw})
+					break
+				} else if value.IsObject() && s.Property(name.Str) == nil {
 					s.Properties = append(s.Properties, Property{name.Str, p.schema(member)})
 				} else {
 					s.Unread = append(s.Unread, Limit{"allOf", member.Raw})
@@ -123,7 +128,10 @@ func (p *parser) fill(s *Schema, node gjson.Result, within []int) {
 			}
 		case "required":
 			for _, name := range value.Array() {
-				if name.Type == gjson.String && !s.Requires(name.Str) {
+				if len(s.Required) == maxNodes {
+					s.Unread = append(s.Unread, Limit{tooLarge, value.Raw})
+					break
+				} else if name.Type == gjson.String && !s.Requires(name.Str) {
 					s.Required = append(s.Required, name.Str)
 				}
 			}

@@ -87,7 +87,7 @@ func ownersIn(text string, gitLab bool) (owners []string, wrong string) {
 
 var (
 	noRanges = strings.NewReplacer("[", `\[`, "]", `\]`, `\[`, `\[`, `\]`, `\]`)
-	noBraces = strings.NewReplacer("{", `\{`, "}", `\}`)
+	noBraces = strings.NewReplacer(`\\`, `\\`, `\{`, `\{`, `\}`, `\}`, "{", `\{`, "}", `\}`)
 )
 
 // translate returns the patterns for the files that a rule covers. GitHub, like

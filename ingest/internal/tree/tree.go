@@ -17,6 +17,7 @@ import (
 const (
 	MaxBytes   = 64 << 20
 	maxDepth   = 200
+	maxValues  = 5_000_000 // each takes a few hundred bytes of memory, however few it is written in
 	maxAliased = 1_000_000 // the values that aliases may add, counting long text as several
 )
 
@@ -54,6 +55,10 @@ func Read(in *format.Input) ([]*Node, error) {
 
 // Parse is [Read] for text that is at hand.
 func Parse(text []byte) ([]*Node, error) {
+	count := func(mark string) int { return bytes.Count(text, []byte(mark)) }
+	if max(count(","), count("\n"), count("\r"), count("- "), count("? "), count("[")+count("{")) > maxValues {
+		return nil, format.Errorf(0, "it has more than %d values or lines, which is the limit; split it", maxValues)
+	}
 	if start := bytes.TrimSpace(text); len(start) == 0 || start[0] != '{' && start[0] != '[' {
 		return parseYAML(text)
 	}
@@ -163,6 +168,7 @@ func (n *Node) Texts() []string {
 
 // Property returns the value of a key as JSON can hold it, without secrets.
 func (n *Node) Property(key string) any {
+	key = key[max(0, len(key)-64):] // only its end tells of a secret, and it is read again for each member
 	switch {
 	case n == nil || n.Kind == Null:
 		return nil

@@ -2,6 +2,7 @@ package ladder
 
 import (
 	"encoding/csv"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -23,7 +24,7 @@ const (
 // summariseJSON describes the array that makes up most of a JSON text, and shows
 // what surrounds it. It returns "" for other text.
 func summariseJSON(text string, room int) string {
-	if text = strings.TrimSpace(strings.TrimPrefix(text, "\ufeff")); !gjson.Valid(text) {
+	if text = strings.TrimSpace(strings.TrimPrefix(text, "\ufeff")); !json.Valid([]byte(text)) { // gjson's check has no limit of depth
 		return ""
 	}
 	array, path := gjson.Parse(text), ""

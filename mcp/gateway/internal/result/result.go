@@ -170,7 +170,7 @@ func repeats(structured, text string, parts []string) bool {
 		if value.Type == gjson.String {
 			return value.Str == text
 		}
-		return gjson.Valid(text) && canonical(value.Raw) == canonical(text)
+		return json.Valid([]byte(text)) && canonical(value.Raw) == canonical(text) // gjson's check has no limit of depth
 	}
 	value := gjson.Parse(structured)
 	if structured == text || same(value, text) {

@@ -45,7 +45,7 @@ type reader struct {
 func (r *reader) read(dst []float32, name string, skip int) []float32 {
 	t := r.tensors[name]
 	at := t.Offsets[0] + 4*int64(skip)
-	if r.err == nil && (t.Type != "F32" || at+4*int64(len(dst)) > t.Offsets[1]) {
+	if r.err == nil && (t.Type != "F32" || t.Offsets[0] < 0 || at+4*int64(len(dst)) > t.Offsets[1]) {
 		r.err = fmt.Errorf("no tensor %s with %d float32 values", name, skip+len(dst))
 	}
 	for rest := dst; len(rest) > 0 && r.err == nil; {
