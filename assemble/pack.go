@@ -2,9 +2,9 @@ package assemble
 
 import (
 	"slices"
-	"sort"
 	"strings"
 
+	"github.com/sextant/sextant/internal/fit"
 	"github.com/sextant/sextant/internal/md"
 )
 
@@ -14,9 +14,6 @@ const MinBudget = 100
 const (
 	// minElastic is the least room in which the start of a text is worth showing.
 	minElastic = 24
-	// bytesPerToken is more than any but freakish text has, and bounds how much
-	// of a huge text is looked at.
-	bytesPerToken = 16
 	// joinSlack is how many fewer tokens than their sum items may well have when joined.
 	joinSlack = 16
 )
@@ -85,7 +82,7 @@ func (k *packer) fill(room int) (taken []*Item, spare int) {
 		}
 		text := it.Text
 		cost := free + 1
-		if len(text) <= free*bytesPerToken {
+		if len(text) <= free*fit.BytesPerToken {
 			if it.cost == 0 {
 				it.cost = k.Count(text + end)
 			}
@@ -102,7 +99,7 @@ func (k *packer) fill(room int) (taken []*Item, spare int) {
 		}
 	}
 	for _, it := range taken {
-		if it.Fuller == "" || len(it.Fuller)-len(it.shown) > room*bytesPerToken {
+		if it.Fuller == "" || len(it.Fuller)-len(it.shown) > room*fit.BytesPerToken {
 			continue
 		}
 		if extra := k.Count(it.Fuller) - k.Count(it.shown); extra <= room {
@@ -135,10 +132,5 @@ func (k *packer) bare(budget int) Packed {
 
 // cut returns as much of the start of text as fits in a number of tokens.
 func (t *Tokenizer) cut(text string, tokens int) string {
-	longest := min(len(text), max(0, tokens)*bytesPerToken)
-	if longest == len(text) && t.Count(text) <= tokens {
-		return text
-	}
-	n := sort.Search(longest, func(n int) bool { return t.Count(md.Clip(text, n+1)) > tokens })
-	return md.Clip(text, n)
+	return fit.Start(text, tokens, t.Count, md.Clip)
 }

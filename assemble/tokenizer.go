@@ -2,6 +2,9 @@
 // could say, the most valuable first, on a [Page]; [Tokenizer.Pack] renders
 // what fits and counts what does not. Every answer goes through it, so the
 // budget is kept in one place, on the very text that is sent.
+//
+// Other programs may pack pages of their own. The budget is promised, and the
+// wording of the foot is not.
 package assemble
 
 import (

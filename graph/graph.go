@@ -7,6 +7,9 @@
 // A [Graph] never changes. An [Editor] makes the next version, which shares
 // all that it did not touch, so readers need no lock and always see one whole
 // revision, and a past or proposed state costs only its difference.
+//
+// Other programs may build, edit and walk a graph. An [ID] means something only
+// in the graph that gave it and its later versions; keep the URN instead.
 package graph
 
 import (

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"iter"
 	"slices"
+
+	"github.com/sextant/sextant/internal/order"
 )
 
 // Link is an edge of the merged graph, seen from one of its ends.
@@ -140,20 +142,9 @@ func distinct(links []Link) []Link {
 		if a.Other != b.Other {
 			return int(a.Other - b.Other)
 		}
-		return cmp.Or(cmp.Compare(a.Type, b.Type), falseFirst(a.Inferred(), b.Inferred()),
+		return cmp.Or(cmp.Compare(a.Type, b.Type), order.FalseFirst(a.Inferred(), b.Inferred()),
 			len(b.Properties)-len(a.Properties), cmp.Compare(a.Properties, b.Properties),
 			cmp.Compare(a.Stamp.Origin, b.Stamp.Origin), cmp.Compare(a.Stamp.Revision, b.Stamp.Revision))
 	})
 	return slices.CompactFunc(links, func(a, b Link) bool { return a.Other == b.Other && a.Type == b.Type })
-}
-
-func falseFirst(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case b:
-		return -1
-	default:
-		return 1
-	}
 }

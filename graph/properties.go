@@ -21,8 +21,15 @@ type Properties string
 // empty list or object. It panics on a value that JSON cannot hold.
 func NewProperties(values map[string]any) Properties {
 	members := make(map[string]string, len(values))
+	var b bytes.Buffer
+	enc := json.NewEncoder(&b)
+	enc.SetEscapeHTML(false)
 	for key, value := range values {
-		switch text := encode(value); text {
+		b.Reset()
+		if err := enc.Encode(value); err != nil {
+			panic("graph: property cannot be JSON: " + err.Error())
+		}
+		switch text := strings.TrimSuffix(b.String(), "\n"); text {
 		case "null", `""`, "[]", "{}":
 		default:
 			members[key] = text
@@ -132,14 +139,4 @@ func text(v gjson.Result) string {
 		return v.Str
 	}
 	return v.Raw
-}
-
-func encode(value any) string {
-	var b strings.Builder
-	enc := json.NewEncoder(&b)
-	enc.SetEscapeHTML(false)
-	if err := enc.Encode(value); err != nil {
-		panic("graph: property cannot be JSON: " + err.Error())
-	}
-	return strings.TrimSuffix(b.String(), "\n")
 }

@@ -3,6 +3,9 @@
 // URL that a file names and reads nothing outside the folder that it was given.
 //
 // Each format is a package under internal/ and a line in the table of formats.
+//
+// Other programs may import files into a graph of their own, but cannot add a
+// format: they write JSON Lines instead. A later release may find more in a file.
 package ingest
 
 import (

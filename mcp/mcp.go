@@ -1,6 +1,10 @@
 // Package mcp offers Sextant's questions as Model Context Protocol tools, over
 // standard input and output, and over HTTP to clients of every revision of the
 // protocol on one path.
+//
+// What it promises is on the wire: the tools and their arguments. It is built
+// from Sextant's internal parts, so another program cannot make a [Server], and
+// runs `sextant stdio` or `sextant serve` instead.
 package mcp
 
 import (

@@ -56,7 +56,7 @@ func (r *ranking) chance() float64 {
 }
 
 func cosineEvidence(cosine, chance float64) float64 {
-	return clamp(DefaultMinConfidence + (cosine-chance)/cosineSpan)
+	return clamp(defaultMinConfidence + (cosine-chance)/cosineSpan)
 }
 
 // either joins two kinds of evidence, of which one can be enough. Having a

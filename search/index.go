@@ -47,7 +47,7 @@ func Open(dir string, o Options) (*Index, error) {
 	if o.Fusion = cmp.Or(o.Fusion, "score"); o.Fusion != "score" && o.Fusion != "rrf" {
 		return nil, fmt.Errorf(`fusion is %q, but must be "score" or "rrf"`, o.Fusion)
 	}
-	o.MinConfidence = cmp.Or(o.MinConfidence, new(DefaultMinConfidence))
+	o.MinConfidence = cmp.Or(o.MinConfidence, new(defaultMinConfidence))
 	o.ExactMatchConfidence = clamp(cmp.Or(o.ExactMatchConfidence, 1))
 	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
 

@@ -117,7 +117,7 @@ func FuzzSearch(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string, spread bool) {
 		got := find(t, x, Query{Text: text, Spread: spread, Size: 1000})
 		for i, hit := range got.Hits {
-			if !(hit.Confidence >= DefaultMinConfidence && hit.Confidence <= 1 && hit.Score >= 0) || i > 0 && hit.Score > got.Hits[i-1].Score {
+			if !(hit.Confidence >= defaultMinConfidence && hit.Confidence <= 1 && hit.Score >= 0) || i > 0 && hit.Score > got.Hits[i-1].Score {
 				t.Errorf("hit %d of %+v", i, got)
 			}
 		}

@@ -5,6 +5,9 @@
 // An [Index] follows the versions of a graph. Keywords are searchable when
 // [Index.Sync] returns, and vectors follow in the background. A search fuses
 // the two scores, and returns nothing when neither is good evidence of a match.
+//
+// Other programs may keep an index of their own graph. Scores, the order of hits
+// and the files of an index may change between releases; old files are rebuilt.
 package search
 
 import (
@@ -14,8 +17,8 @@ import (
 	"github.com/sextant/sextant/search/hnsw"
 )
 
-// DefaultMinConfidence is the confidence that a hit needs unless told otherwise.
-const DefaultMinConfidence = 0.3
+// defaultMinConfidence is the confidence that a hit needs unless told otherwise.
+const defaultMinConfidence = 0.3
 
 // Embedder turns text into vectors.
 type Embedder interface {
@@ -43,7 +46,7 @@ type Options struct {
 	HNSW     hnsw.Options
 	// Fusion is "score", the default, or "rrf" for reciprocal rank fusion.
 	Fusion string
-	// MinConfidence replaces [DefaultMinConfidence].
+	// MinConfidence is the confidence that a hit needs. The default is 0.3.
 	MinConfidence *float64
 	// NoHybrid makes a hybrid search use vectors alone, when there are any.
 	NoHybrid bool

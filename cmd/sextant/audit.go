@@ -9,16 +9,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sextant/sextant/graph/store"
 	"github.com/sextant/sextant/internal/access"
 	"github.com/sextant/sextant/internal/client"
+	"github.com/sextant/sextant/internal/ledger"
 	"github.com/sextant/sextant/internal/md"
 	"github.com/sextant/sextant/internal/query"
 )
 
 // auditing is what `sextant audit` is asked.
 type auditing struct {
-	store.EventFilter
+	ledger.EventFilter
 	since string
 	limit int
 	all   bool

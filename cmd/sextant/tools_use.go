@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/sextant/sextant/assemble"
+	"github.com/sextant/sextant/internal/activity"
 	"github.com/sextant/sextant/internal/backend"
 	"github.com/sextant/sextant/internal/md"
 	"github.com/sextant/sextant/internal/toolschema"
@@ -138,7 +139,7 @@ func (a *app) callTool(ctx context.Context, w *workspace, r gateway.Request) err
 	result, outcome := g.Call(ctx, "sextant-cli", r)
 	g.Close()
 	say := a.printf
-	if outcome != gateway.Succeeded {
+	if outcome != activity.Succeeded {
 		say, err = a.notef, errReported
 	}
 	if a.json {

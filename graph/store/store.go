@@ -8,6 +8,8 @@
 //
 // A store is a SQLite file or a PostgreSQL database, and behaves the same as
 // either. Any number of processes may use one at once.
+//
+// A store or a backup that one release wrote opens in every later one.
 package store
 
 import (

@@ -126,19 +126,6 @@ func (tx *Tx) each(query string, args, dest []any, f func() error) error {
 	return scan(rows, dest, f)
 }
 
-func scan(rows *sql.Rows, dest []any, f func() error) error {
-	defer rows.Close()
-	for rows.Next() {
-		if err := rows.Scan(dest...); err != nil {
-			return err
-		}
-		if err := f(); err != nil {
-			return err
-		}
-	}
-	return rows.Err()
-}
-
 // exec runs a statement whose first parameter is the namespace. It is parsed
 // once for all the writes that share the transaction.
 func (tx *Tx) exec(statement string, args ...any) (err error) {

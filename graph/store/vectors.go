@@ -59,14 +59,3 @@ func (s *Store) PutVectors(ctx context.Context, model string, vectors map[uint64
 		return s.engine.insert(ctx, tx, `INSERT INTO vectors VALUES %s ON CONFLICT DO NOTHING`, rows)
 	})
 }
-
-func (s *Store) withStatement(ctx context.Context, readOnly bool, statement string, f func(*sql.Stmt) error) error {
-	return s.inTransaction(ctx, readOnly, func(tx *sql.Tx) error {
-		prepared, err := tx.PrepareContext(ctx, s.engine.dialect(statement))
-		if err != nil {
-			return err
-		}
-		defer prepared.Close()
-		return f(prepared)
-	})
-}

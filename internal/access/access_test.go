@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/sextant/sextant/graph/store"
+	"github.com/sextant/sextant/internal/ledger"
 	"github.com/sextant/sextant/internal/testenv"
 )
 
@@ -66,7 +67,7 @@ func TestAnotherProcessHeedsEveryChangeAtOnce(t *testing.T) {
 		wantWho(t, replica, "", "")
 		replica.tellWatchers()
 		<-ended
-		if stored := fmt.Sprint(must(s.Tokens(ctx))); strings.Contains(stored, first[len(prefix):]) {
+		if stored := fmt.Sprint(must(s.Ledger().Tokens(ctx))); strings.Contains(stored, first[len(prefix):]) {
 			t.Errorf("the secret is in %s", stored)
 		}
 		wantWho(t, replica, hashOf(first), "")
@@ -135,7 +136,7 @@ func TestAuditIsTrimmedAndNeverDropped(t *testing.T) {
 			audit.Run(ctx)
 		}()
 		for deadline := time.Now().Add(time.Minute); ; time.Sleep(10 * time.Millisecond) {
-			page := must(Events(ctx, s, store.EventFilter{}, 10))
+			page := must(Events(ctx, s, ledger.EventFilter{}, 10))
 			if len(page.Events) == 1 && page.Events[0].Target == "jira:\x00\xff" {
 				break
 			} else if time.Now().After(deadline) {

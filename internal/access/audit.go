@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/sextant/sextant/graph/store"
+	"github.com/sextant/sextant/internal/ledger"
 )
 
 const (
@@ -26,7 +27,7 @@ type Audit struct {
 
 	saving  sync.Mutex
 	mu      sync.Mutex
-	waiting []store.Event
+	waiting []ledger.Event
 }
 
 // NewAudit returns an audit that keeps events for a time or, if that is zero, for ever.
@@ -35,7 +36,7 @@ func NewAudit(s *store.Store, retention time.Duration, log *slog.Logger) *Audit 
 }
 
 // Record adds an event in a namespace. It never waits for the store.
-func (a *Audit) Record(namespace string, e store.Event) {
+func (a *Audit) Record(namespace string, e ledger.Event) {
 	if a == nil {
 		return
 	}
@@ -49,7 +50,7 @@ func (a *Audit) Record(namespace string, e store.Event) {
 	}
 }
 
-func (a *Audit) logInstead(e store.Event) {
+func (a *Audit) logInstead(e ledger.Event) {
 	a.log.Error("audit: not stored", "at", e.Time, "identity", e.Identity, "namespace", e.Namespace,
 		"action", e.Action, "target", e.Target, "outcome", e.Outcome, "detail", e.Detail)
 }
@@ -67,12 +68,12 @@ func (a *Audit) Flush(ctx context.Context) error {
 	if len(events) == 0 {
 		return nil
 	}
-	if err := a.store.Audit(ctx, events); err != nil {
+	if err := a.store.Ledger().Audit(ctx, events); err != nil {
 		return err
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.waiting = append([]store.Event(nil), a.waiting[len(events):]...)
+	a.waiting = append([]ledger.Event(nil), a.waiting[len(events):]...)
 	return nil
 }
 
@@ -86,7 +87,7 @@ func (a *Audit) Run(ctx context.Context) {
 	for tick := time.Tick(saveEvery); ; {
 		err := a.Flush(ctx)
 		if err == nil && a.retention > 0 && time.Since(trimmed) >= trimEvery {
-			trimmed, err = time.Now(), a.store.TrimAudit(ctx, time.Now().Add(-a.retention))
+			trimmed, err = time.Now(), a.store.Ledger().TrimAudit(ctx, time.Now().Add(-a.retention))
 		}
 		if err != nil && !failing && ctx.Err() == nil {
 			a.log.Warn("the audit cannot be saved, and waits in memory", "error", err)

@@ -149,7 +149,7 @@ func (a *Authenticator) read() *known {
 }
 
 func (k *known) update(ctx context.Context, s *store.Store) error {
-	edition, err := s.TokensEdition(ctx)
+	edition, err := s.Ledger().TokensEdition(ctx)
 	if err != nil || edition == k.edition {
 		return err
 	}

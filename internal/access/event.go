@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/sextant/sextant/graph/store"
+	"github.com/sextant/sextant/internal/ledger"
 )
 
 // The actions in the audit. That of a refusal is the scope that was needed.
@@ -22,12 +23,12 @@ const (
 )
 
 // Did returns an event of the audit, which is in no namespace yet.
-func (i *Identity) Did(at time.Time, action, target, outcome, detail string) store.Event {
-	return store.Event{ID: store.EventID(at), Time: at, Identity: i.Name, Action: action, Target: target, Outcome: outcome, Detail: detail}
+func (i *Identity) Did(at time.Time, action, target, outcome, detail string) ledger.Event {
+	return ledger.Event{ID: ledger.EventID(at), Time: at, Identity: i.Name, Action: action, Target: target, Outcome: outcome, Detail: detail}
 }
 
 // Refused returns the event of being refused a route or tool that needs a scope.
-func (i *Identity) Refused(at time.Time, scope Scope, target string) store.Event {
+func (i *Identity) Refused(at time.Time, scope Scope, target string) ledger.Event {
 	return i.Did(at, string(scope), target, Denied, "")
 }
 
@@ -45,17 +46,17 @@ const (
 
 // Page is some of the audit, the newest first.
 type Page struct {
-	Events []store.Event `json:"events"`
+	Events []ledger.Event `json:"events"`
 	// Next, if there are older events, is the Before that fetches them.
 	Next string `json:"next,omitempty"`
 }
 
 // Events returns a page of the audit.
-func Events(ctx context.Context, s *store.Store, f store.EventFilter, limit int) (Page, error) {
+func Events(ctx context.Context, s *store.Store, f ledger.EventFilter, limit int) (Page, error) {
 	limit = min(max(limit, 1), largestPage)
-	events, err := s.Events(ctx, f, limit+1)
+	events, err := s.Ledger().Events(ctx, f, limit+1)
 	if len(events) > limit {
 		return Page{events[:limit], events[limit-1].ID}, err
 	}
-	return Page{Events: append([]store.Event{}, events...)}, err
+	return Page{Events: append([]ledger.Event{}, events...)}, err
 }

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // DefaultNamespace is where everything is, unless another namespace is named.
@@ -18,7 +19,8 @@ const NamespaceHeader = "Sextant-Namespace"
 var (
 	// A namespace names a folder too, on systems that ignore letter case.
 	namespaceName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,62}$`)
-	tokenName     = regexp.MustCompile(`^[\pL\pN][\pL\pN_.@+/-]{0,99}$`)
+	// Its length is checked apart, since a counted repeat copies these large classes each time.
+	tokenName = regexp.MustCompile(`^[\pL\pN][\pL\pN_.@+/-]*$`)
 )
 
 // CheckNamespace says what is wrong with the name of a namespace, if anything.
@@ -32,7 +34,7 @@ func CheckNamespace(name string) error {
 // Check says what keeps an identity from being a token's, if anything.
 func (i *Identity) Check() error {
 	switch {
-	case !tokenName.MatchString(i.Name):
+	case !tokenName.MatchString(i.Name) || utf8.RuneCountInString(i.Name) > 100:
 		return fmt.Errorf("%.120q cannot name a token: use up to 100 letters, digits and any of _.@+/-, such as growth-ci", i.Name)
 	case len(i.Scopes) == 0 || len(i.Namespaces) == 0:
 		return errors.New("a token needs a scope and a namespace")

@@ -11,6 +11,20 @@ import (
 	"github.com/sextant/sextant/ingest"
 )
 
+// JSONLines is the media type of an export, and of the facts that fill a mirror.
+const JSONLines = "application/x-ndjson"
+
+// Imports is the body of POST /v1/imports.
+type Imports struct {
+	Imports []Sent `json:"imports"`
+}
+
+// Imported is its answer.
+type Imported struct {
+	Revision int64     `json:"revision"`
+	Outcomes []Outcome `json:"outcomes"`
+}
+
 // Sent is an import that was read on another machine, against a [Mirror].
 type Sent struct {
 	Origin  string        `json:"origin,omitempty"`

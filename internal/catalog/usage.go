@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/sextant/sextant/graph/store"
+	"github.com/sextant/sextant/internal/ledger"
 	"github.com/sextant/sextant/search"
 )
 
@@ -16,28 +16,28 @@ const (
 )
 
 // Count adds to counters, which make no revision.
-func (c *Catalog) Count(ctx context.Context, counters []store.Counter) error {
-	return c.store.Count(ctx, c.Namespace(), counters)
+func (c *Catalog) Count(ctx context.Context, counters []ledger.Counter) error {
+	return c.store.Ledger().Count(ctx, c.Namespace(), counters)
 }
 
 // Counters returns what every process has counted of a kind since a time.
-func (c *Catalog) Counters(ctx context.Context, kind string, since time.Time) ([]store.Counter, error) {
-	return c.store.Counters(ctx, c.Namespace(), kind, since)
+func (c *Catalog) Counters(ctx context.Context, kind string, since time.Time) ([]ledger.Counter, error) {
+	return c.store.Ledger().Counters(ctx, c.Namespace(), kind, since)
 }
 
 // TrimCounters drops what was counted of a kind before a time, and all but the latest keep rows.
 func (c *Catalog) TrimCounters(ctx context.Context, kind string, before time.Time, keep int) error {
-	return c.store.TrimCounters(ctx, c.Namespace(), kind, before, keep)
+	return c.store.Ledger().TrimCounters(ctx, c.Namespace(), kind, before, keep)
 }
 
 // Learn adds lessons, which every process's next search heeds (another
 // replica's, in a moment), and forgets those from before a time. It makes no revision.
 func (c *Catalog) Learn(ctx context.Context, lessons []search.Lesson, forgetBefore time.Time) error {
-	stored, now := make([]store.Lesson, len(lessons)), time.Now()
+	stored, now := make([]ledger.Lesson, len(lessons)), time.Now()
 	for i, l := range lessons {
-		stored[i] = store.Lesson{URN: l.URN, Query: l.Query, Hash: l.Hash(), Latest: now}
+		stored[i] = ledger.Lesson{URN: l.URN, Query: l.Query, Hash: l.Hash(), Latest: now}
 	}
-	err := c.store.PutLessons(ctx, c.Namespace(), stored, forgetBefore, lessonsEach, maxLessons)
+	err := c.store.Ledger().PutLessons(ctx, c.Namespace(), stored, forgetBefore, lessonsEach, maxLessons)
 	if ix := c.owner.held(); err == nil && ix != nil && c.replica.active() {
 		return c.teach(ctx, ix)
 	}
@@ -46,7 +46,7 @@ func (c *Catalog) Learn(ctx context.Context, lessons []search.Lesson, forgetBefo
 
 // Lessons returns how many lessons there are.
 func (c *Catalog) Lessons(ctx context.Context) (int, error) {
-	lessons, _, err := c.store.Lessons(ctx, c.Namespace(), 0)
+	lessons, _, err := c.store.Ledger().Lessons(ctx, c.Namespace(), 0)
 	return len(lessons), err
 }
 
@@ -60,7 +60,7 @@ func (c *Catalog) Revision(ctx context.Context) (int64, error) {
 func (c *Catalog) teach(ctx context.Context, ix *index) error {
 	ix.teaching.Lock()
 	defer ix.teaching.Unlock()
-	stored, edition, err := c.store.Lessons(ctx, c.Namespace(), ix.taught)
+	stored, edition, err := c.store.Ledger().Lessons(ctx, c.Namespace(), ix.taught)
 	if err != nil || edition == ix.taught {
 		return err
 	}

@@ -11,20 +11,6 @@ import (
 	"github.com/sextant/sextant/internal/catalog"
 )
 
-// JSONLines is the media type of an export, and of the facts that fill a mirror.
-const JSONLines = "application/x-ndjson"
-
-// Imports is the body of POST /v1/imports.
-type Imports struct {
-	Imports []catalog.Sent `json:"imports"`
-}
-
-// Imported is its answer.
-type Imported struct {
-	Revision int64             `json:"revision"`
-	Outcomes []catalog.Outcome `json:"outcomes"`
-}
-
 // Graph is a server's graph, for reading this machine's files against and into.
 // It is not safe for concurrent use.
 type Graph struct {
@@ -42,7 +28,7 @@ func (c *Client) Graph(paths ...string) *Graph {
 // Snapshot returns the latest graph. It fetches all of it the first time, and then what has changed.
 func (g *Graph) Snapshot(ctx context.Context) (*catalog.Snapshot, error) {
 	from := g.mirror.Position()
-	body, err := g.client.Open(ctx, Request{Path: "/v1/facts", Accept: JSONLines,
+	body, err := g.client.Open(ctx, Request{Path: "/v1/facts", Accept: catalog.JSONLines,
 		Query: url.Values{"revision": {strconv.FormatInt(from.Revision, 10)}, "state": {strconv.FormatInt(from.State, 10)}}})
 	if err != nil {
 		return nil, err
@@ -64,11 +50,11 @@ func (g *Graph) Commit(ctx context.Context, imports ...ingest.Import) ([]catalog
 	if len(imports) == 0 {
 		return nil, nil
 	}
-	var body Imports
+	var body catalog.Imports
 	for _, im := range imports {
 		body.Imports = append(body.Imports, catalog.Sending(im, g.Shared))
 	}
-	var answer Imported
+	var answer catalog.Imported
 	err := g.client.JSON(ctx, Request{Method: http.MethodPost, Path: "/v1/imports", Body: body}, &answer)
 	return answer.Outcomes, err
 }

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/goccy/go-yaml"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest"
@@ -28,7 +28,9 @@ func scenarios[T any](t *testing.T, file string) (all []T) {
 	t.Helper()
 	text, err := os.ReadFile("testdata/" + file)
 	must(t, err)
-	text, err = yaml.YAMLToJSON(text)
+	var value any
+	must(t, yaml.Unmarshal(text, &value))
+	text, err = json.Marshal(value)
 	must(t, err)
 	decoder := json.NewDecoder(strings.NewReader(string(text)))
 	decoder.DisallowUnknownFields()

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/order"
 	"github.com/sextant/sextant/search"
 )
 
@@ -82,7 +83,7 @@ func askAssemble(c *call) (result, error) {
 			return nil, err
 		}
 		slices.SortFunc(a.candidates, func(x, y *candidate) int {
-			return cmp.Or(falseFirst(!x.seed, !y.seed), cmp.Compare(y.score, x.score), c.Compare(x.id, y.id))
+			return cmp.Or(order.FalseFirst(!x.seed, !y.seed), cmp.Compare(y.score, x.score), c.Compare(x.id, y.id))
 		})
 		if err := a.findPassages(); err != nil {
 			return nil, err

@@ -12,6 +12,7 @@ import (
 	"github.com/sextant/sextant/graph/store"
 	"github.com/sextant/sextant/internal/history"
 	"github.com/sextant/sextant/internal/md"
+	"github.com/sextant/sextant/internal/order"
 )
 
 const (
@@ -127,7 +128,7 @@ func (a *assembly) findSuspects(reach *graph.Reach) error {
 		if _, column, _ := strings.Cut(c.URN, "#"); slices.Contains(words, strings.ToLower(column)) {
 			return 0
 		}
-		return 1 + falseFirst(c.Kind > history.Logic, false)
+		return 1 + order.FalseFirst(c.Kind > history.Logic, false)
 	}
 	slices.SortStableFunc(a.suspects, func(x, y change) int { return weight(x) - weight(y) })
 	return err

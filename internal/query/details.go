@@ -7,6 +7,7 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/md"
+	"github.com/sextant/sextant/internal/order"
 )
 
 // shownElsewhere are the properties that have a place of their own in an answer, or none.
@@ -71,7 +72,7 @@ func (v view) columnsLine(id graph.ID, few int, first []string) string {
 	}
 	if len(columns) > few {
 		slices.SortStableFunc(columns, func(a, b graph.ID) int {
-			return falseFirst(!slices.Contains(first, v.Entity(a).Name), !slices.Contains(first, v.Entity(b).Name))
+			return order.FalseFirst(!slices.Contains(first, v.Entity(a).Name), !slices.Contains(first, v.Entity(b).Name))
 		})
 	}
 	names := make([]string, len(columns))

@@ -8,6 +8,7 @@ import (
 	"github.com/sextant/sextant/assemble"
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/md"
+	"github.com/sextant/sextant/internal/order"
 )
 
 // pathResult explains how a change gets from one entity to another.
@@ -42,7 +43,7 @@ func askPath(c *call, from graph.ID) (result, error) {
 		})
 		if len(ends) > 0 {
 			end := slices.MinFunc(ends, func(a, b graph.ID) int {
-				return cmp.Or(falseFirst(r.whole[a], r.whole[b]), falseFirst(a != to, b != to), r.distance(a)-r.distance(b), c.Compare(a, b))
+				return cmp.Or(order.FalseFirst(r.whole[a], r.whole[b]), order.FalseFirst(a != to, b != to), r.distance(a)-r.distance(b), c.Compare(a, b))
 			})
 			r.path = slices.Concat([]graph.ID{from}, r.between(end), []graph.ID{end})
 			break

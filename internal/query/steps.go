@@ -8,6 +8,7 @@ import (
 	"github.com/sextant/sextant/assemble"
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/md"
+	"github.com/sextant/sextant/internal/order"
 	"github.com/sextant/sextant/internal/steps"
 )
 
@@ -46,7 +47,7 @@ func askSteps(c *call) (result, error) {
 }
 
 // rank puts columns and tests last.
-func (r stepsResult) rank(id graph.ID) int { return falseFirst(isPart(r.Type(id)), false) }
+func (r stepsResult) rank(id graph.ID) int { return order.FalseFirst(isPart(r.Type(id)), false) }
 
 func (r stepsResult) markdown() string {
 	p := &assemble.Page{Head: []string{"# " + md.Count(len(r.entities), "entity") + " found"}}

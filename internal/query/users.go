@@ -7,6 +7,7 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/md"
+	"github.com/sextant/sextant/internal/order"
 	"github.com/sextant/sextant/internal/uses"
 )
 
@@ -118,7 +119,7 @@ func Following(g *graph.Graph, start graph.ID, users []Use, steps int) (all []Us
 		}
 	}
 	slices.SortFunc(all, func(a, b Use) int {
-		return cmp.Or(a.Reliance.Rank()-b.Reliance.Rank(), falseFirst(g.Type(a.ID) == "test", g.Type(b.ID) == "test"),
+		return cmp.Or(a.Reliance.Rank()-b.Reliance.Rank(), order.FalseFirst(g.Type(a.ID) == "test", g.Type(b.ID) == "test"),
 			len(a.Path)-len(b.Path), g.Compare(a.ID, b.ID))
 	})
 	return all, more

@@ -220,14 +220,3 @@ func (v view) entityJSON(id graph.ID) entityJSON {
 	e := v.Entity(id)
 	return entityJSON{e.URN, e.Type, e.Name, v.Placeholder(id)}
 }
-
-func falseFirst(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case b:
-		return -1
-	default:
-		return 1
-	}
-}

@@ -8,8 +8,8 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"github.com/sextant/sextant/graph/store"
 	"github.com/sextant/sextant/internal/access"
+	"github.com/sextant/sextant/internal/ledger"
 	"github.com/sextant/sextant/internal/query"
 )
 
@@ -20,7 +20,7 @@ func (s server) audit(c *gin.Context) {
 		return
 	}
 	ctx, limit := c.Request.Context(), access.UsualPage
-	f := store.EventFilter{Namespace: space(c).Name}
+	f := ledger.EventFilter{Namespace: space(c).Name}
 	for name := range values {
 		switch value := values.Get(name); name {
 		case "identity":

@@ -10,7 +10,6 @@ import (
 	"github.com/sextant/sextant/internal/access"
 	"github.com/sextant/sextant/internal/catalog"
 	"github.com/sextant/sextant/internal/check"
-	"github.com/sextant/sextant/internal/client"
 	"github.com/sextant/sextant/internal/record"
 	"github.com/sextant/sextant/internal/sources"
 )
@@ -107,7 +106,7 @@ var operations = map[string]operation{
 		body: mediaTypes{"text/plain"}, reply: batchReply{}, example: `{"kind":"entity","urn":"table:orders"}`},
 	"POST /api/v1/lineage":       {id: "lineage", summary: "Store an OpenLineage event", body: map[string]any{}, reply: lineageReply{}, example: anEvent},
 	"POST /api/v1/lineage/batch": {id: "lineage_batch", summary: "Store the good ones of some OpenLineage events", body: []map[string]any{}, reply: lineageReply{}, example: []any{anEvent}},
-	"GET /v1/export": {id: "export", summary: "The whole merged graph, sorted", reply: mediaTypes{client.JSONLines, "application/n-quads"},
+	"GET /v1/export": {id: "export", summary: "The whole merged graph, sorted", reply: mediaTypes{catalog.JSONLines, "application/n-quads"},
 		parameters: []parameter{{Name: "format", In: "query", Description: "JSON Lines, which a batch takes back, or N-Quads",
 			Schema: &jsonschema.Schema{Type: "string", Enum: []any{"jsonl", "nquads"}, Default: json.RawMessage(`"jsonl"`)}}}},
 
@@ -116,10 +115,10 @@ var operations = map[string]operation{
 	"POST /v1/origin/revert": {id: "revert_origin", summary: "Make an origin say again what it said before", reply: catalog.Outcome{},
 		parameters: []parameter{originName, integer("to", "The revision to go back to; -1 undoes the latest import", -1, -1, lastRevision)}},
 
-	"GET /v1/facts": {id: "facts", summary: "For `sextant ingest --server`: each origin's own facts, from a position on", reply: mediaTypes{client.JSONLines},
+	"GET /v1/facts": {id: "facts", summary: "For `sextant ingest --server`: each origin's own facts, from a position on", reply: mediaTypes{catalog.JSONLines},
 		parameters: []parameter{integer("revision", "The revision that the client has", 0, 0, 1<<53), integer("state", "The state that it has", 0, 0, 1<<53)}},
 	"POST /v1/check":   {id: "check", summary: "For `sextant check --server`: judge a proposed state, and store nothing", body: check.Proposal{}, reply: check.Report{}},
-	"POST /v1/imports": {id: "imports", summary: "For `sextant ingest --server`: store what was read from files, all or none", body: client.Imports{}, reply: client.Imported{}},
+	"POST /v1/imports": {id: "imports", summary: "For `sextant ingest --server`: store what was read from files, all or none", body: catalog.Imports{}, reply: catalog.Imported{}},
 }
 
 type probeReply struct {

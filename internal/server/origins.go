@@ -14,7 +14,6 @@ import (
 	"github.com/sextant/sextant/graph/store"
 	"github.com/sextant/sextant/ingest"
 	"github.com/sextant/sextant/internal/catalog"
-	"github.com/sextant/sextant/internal/client"
 	"github.com/sextant/sextant/internal/export"
 	"github.com/sextant/sextant/internal/query"
 	"github.com/sextant/sextant/internal/sources"
@@ -45,7 +44,7 @@ func orNotFound(o catalog.Outcome, err error) (any, error) {
 
 // imports stores what a client has read from its own files, all or none.
 func (s server) imports(c *gin.Context, _ arguments) (any, error) {
-	var body client.Imports
+	var body catalog.Imports
 	if !s.decode(c, &body) {
 		return nil, nil
 	}
@@ -62,7 +61,7 @@ func (s server) imports(c *gin.Context, _ arguments) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return client.Imported{Revision: outcomes[len(outcomes)-1].Revision, Outcomes: outcomes}, nil
+	return catalog.Imported{Revision: outcomes[len(outcomes)-1].Revision, Outcomes: outcomes}, nil
 }
 
 // facts fills a client's mirror. They are gathered first, so that a slow client holds no transaction open.
@@ -73,7 +72,7 @@ func facts(c *gin.Context, a arguments) (any, error) {
 	if err := errors.Join(space(c).Catalog.Send(c.Request.Context(), zipped, from), zipped.Close()); err != nil {
 		return nil, err
 	}
-	begin(c, client.JSONLines)
+	begin(c, catalog.JSONLines)
 	var body io.Reader = &gathered
 	if c.Writer.Header().Add("Vary", "Accept-Encoding"); strings.Contains(c.GetHeader("Accept-Encoding"), "gzip") {
 		c.Header("Content-Encoding", "gzip")

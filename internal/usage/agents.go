@@ -10,8 +10,8 @@ import (
 	"unicode"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/activity"
 	"github.com/sextant/sextant/internal/uses"
-	"github.com/sextant/sextant/mcp/gateway"
 )
 
 const (
@@ -66,7 +66,7 @@ func (r *Recorder) observe(ctx context.Context, g *graph.Graph, since time.Time)
 	agents := map[string]*agent{}
 	for _, n := range calls {
 		tool := g.Lookup(toolURN(n.Subject))
-		if tool == graph.None || g.Placeholder(tool) || n.Detail == string(gateway.Denied) {
+		if tool == graph.None || g.Placeholder(tool) || n.Detail == string(activity.Denied) {
 			continue
 		}
 		urn, name := agentURN(n.Client), cmp.Or(n.Client, "unnamed")
@@ -74,7 +74,7 @@ func (r *Recorder) observe(ctx context.Context, g *graph.Graph, since time.Time)
 		o := cmp.Or(a.tools[toolURN(n.Subject)], &observed{arguments: map[string]int64{}})
 		agents[urn], a.name, a.tools[toolURN(n.Subject)] = a, min(a.name, name), o
 		o.Calls, o.LastUsed = o.Calls+n.Times, latest(o.LastUsed, n.Latest.UTC().Truncate(time.Second))
-		if sent(gateway.Outcome(n.Detail)) {
+		if sent(activity.Outcome(n.Detail)) {
 			o.sent += n.Times
 		}
 	}

@@ -5,13 +5,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sextant/sextant/internal/activity"
 	"github.com/sextant/sextant/internal/uses"
-	"github.com/sextant/sextant/mcp/gateway"
 )
 
 func (p *process) pass(client, tool string, arguments ...string) {
 	p.now = p.now.Add(time.Second)
-	p.Called(gateway.Call{Client: gateway.Client{ID: client, Name: client}, Time: p.now, Server: "s", Tool: tool, Arguments: arguments, Outcome: gateway.Succeeded})
+	p.Called(activity.Call{Client: activity.Client{ID: client, Name: client}, Time: p.now, Server: "s", Tool: tool, Arguments: arguments, Outcome: activity.Succeeded})
 	p.check(p.Flush(p.t.Context()))
 }
 
@@ -28,8 +28,8 @@ func TestClientsAreAgentsThatUseTools(t *testing.T) {
 	p.pass("cursor", "read", "path")
 	p.pass("cursor", "read", "path", "tail")
 	p.pass("Visual Studio Code, #2", "read")
-	p.end("", "read", gateway.Invalid)
-	p.end("refused", "read", gateway.Denied)
+	p.end("", "read", activity.Invalid)
+	p.end("refused", "read", activity.Denied)
 	p.want("users", p.users("read"), []string{
 		`agent:Visual-Studio-Code-2 observed 1 []string{} always []`,
 		`agent:cursor observed 2 []string{"path", "tail"} always [path]`,

@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sextant/sextant/mcp/gateway"
+	"github.com/sextant/sextant/internal/activity"
 )
 
 func TestEachDayHasItsOwnCalls(t *testing.T) {
@@ -13,7 +13,7 @@ func TestEachDayHasItsOwnCalls(t *testing.T) {
 	p.call("cursor", "read read secret")
 	p.stats()
 	p.now = p.now.AddDate(0, 0, 2)
-	p.end("cursor", "read", gateway.ToolError)
+	p.end("cursor", "read", activity.ToolError)
 	p.stats()
 	days, all, err := p.Daily(t.Context(), 3, func(tool string) bool { return tool != "s:secret" })
 	p.check(err)

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sextant/sextant/internal/activity"
 	"github.com/sextant/sextant/internal/config"
 	"github.com/sextant/sextant/internal/md"
 	"github.com/sextant/sextant/internal/redact"
-	"github.com/sextant/sextant/mcp/gateway"
 	"github.com/sextant/sextant/search"
 )
 
@@ -26,12 +26,12 @@ const (
 
 // trail is what one client has just done.
 type trail struct {
-	searches []gateway.Search // those that have led to no call yet
-	run      []string         // distinct tools that worked, in order
+	searches []activity.Search // those that have led to no call yet
+	run      []string          // distinct tools that worked, in order
 	lastCall time.Time
 }
 
-func (r *Recorder) trail(c gateway.Client) *trail {
+func (r *Recorder) trail(c activity.Client) *trail {
 	t, ok := r.clients.Get(c.ID)
 	if !ok {
 		t = &trail{}
@@ -41,7 +41,7 @@ func (r *Recorder) trail(c gateway.Client) *trail {
 }
 
 // Searched counts a search, and remembers it until a call shows what it was for.
-func (r *Recorder) Searched(s gateway.Search) {
+func (r *Recorder) Searched(s activity.Search) {
 	e := entry{Time: s.Time.UTC(), Event: kindSearch, Client: s.Client.Name, Hits: new(len(s.Hits)), Millis: millis(s.Duration)}
 	r.record(e, func(b *batch, _ *config.Config) {
 		outcome := "found"
@@ -56,14 +56,14 @@ func (r *Recorder) Searched(s gateway.Search) {
 }
 
 // Called counts a call and, if it worked, learns from what led to it.
-func (r *Recorder) Called(call gateway.Call) {
+func (r *Recorder) Called(call activity.Call) {
 	e := entry{
 		Time: call.Time.UTC(), Event: kindCall, Client: call.Client.Name, Server: call.Server, Tool: call.Tool,
 		Arguments: call.Arguments, Outcome: string(call.Outcome), Millis: millis(call.Duration), Bytes: call.Bytes, BytesSaved: call.BytesSaved,
 	}
 	r.record(e, func(b *batch, c *config.Config) {
 		tool, client := call.Server+":"+call.Tool, call.Client.Name
-		if call.Outcome == gateway.Unknown || call.Server == "" || call.Tool == "" {
+		if call.Outcome == activity.Unknown || call.Server == "" || call.Tool == "" {
 			tool = "" // a model can make up any number of names
 		}
 		b.count(call.Time, call.Duration.Microseconds(), kindCall, tool, client, string(call.Outcome))
@@ -77,7 +77,7 @@ func (r *Recorder) Called(call gateway.Call) {
 		for _, name := range call.Arguments {
 			b.count(call.Time, 0, kindArgument, tool, client, name)
 		}
-		if call.Outcome == gateway.Succeeded {
+		if call.Outcome == activity.Succeeded {
 			t := r.trail(call.Client)
 			t.teach(b, tool, call.Time)
 			if c.ChainIndexing {
@@ -93,15 +93,15 @@ func (r *Recorder) Bypassed(client, server, tool, mode string) {
 	r.record(e, func(b *batch, _ *config.Config) { b.count(e.Time, 0, kindBypass, server+":"+tool, client, mode) })
 }
 
-func sent(o gateway.Outcome) bool {
-	return o == gateway.Succeeded || o == gateway.ToolError || o == gateway.Failed
+func sent(o activity.Outcome) bool {
+	return o == activity.Succeeded || o == activity.ToolError || o == activity.Failed
 }
 
 // teach makes a lesson of the latest search that offered a tool. If none did,
 // the model may have found the tool another way or have moved on to something
 // else, so the last search is only a guess.
 func (t *trail) teach(b *batch, tool string, at time.Time) {
-	t.searches = slices.DeleteFunc(t.searches, func(s gateway.Search) bool { return at.Sub(s.Time) > sameTask })
+	t.searches = slices.DeleteFunc(t.searches, func(s activity.Search) bool { return at.Sub(s.Time) > sameTask })
 	if len(t.searches) == 0 {
 		return
 	}
@@ -140,7 +140,7 @@ func (r *Recorder) confirm(ctx context.Context, c *config.Config, guesses map[[2
 
 // extend counts each run of calls that ends with this one. A run has no tool
 // twice, so that paging and polling make no chains.
-func (t *trail) extend(b *batch, tool string, call gateway.Call) {
+func (t *trail) extend(b *batch, tool string, call activity.Call) {
 	if call.Time.Sub(t.lastCall) > sameTask {
 		t.run = nil
 	}

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/sextant/sextant/graph/store"
-	"github.com/sextant/sextant/mcp/gateway"
+	"github.com/sextant/sextant/internal/activity"
+	"github.com/sextant/sextant/internal/ledger"
 )
 
 // Stats is the use of the gateway by every process on a data folder.
@@ -99,12 +99,12 @@ func (r *Recorder) Stats(ctx context.Context, days int) (*Stats, error) {
 	return s, err
 }
 
-func (s *Stats) add(n store.Counter, t *Tool) {
+func (s *Stats) add(n ledger.Counter, t *Tool) {
 	switch n.Kind {
 	case kindCall:
 		s.Outcomes[n.Detail] += n.Times
 		for _, sum := range []*Calls{&s.Calls, &t.Calls} {
-			if sum.Calls += n.Times; n.Detail != string(gateway.Succeeded) {
+			if sum.Calls += n.Times; n.Detail != string(activity.Succeeded) {
 				sum.Failures += n.Times
 			}
 		}

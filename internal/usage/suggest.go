@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sextant/sextant/internal/activity"
 	"github.com/sextant/sextant/internal/config"
 	"github.com/sextant/sextant/internal/md"
-	"github.com/sextant/sextant/mcp/gateway"
 )
 
 const (
@@ -40,7 +40,7 @@ func (r *Recorder) recall(ctx context.Context, publish bool) error {
 	}
 	worked := map[string]int64{}
 	for _, n := range calls {
-		if n.Detail == string(gateway.Succeeded) && callable(c, n.Subject) {
+		if n.Detail == string(activity.Succeeded) && callable(c, n.Subject) {
 			worked[n.Subject] += n.Times
 		}
 	}
@@ -64,7 +64,7 @@ func (r *Recorder) Hot() []string { return r.atHand.Load().hot }
 
 // Suggest offers the chains that start with a search's best hit, and those of
 // the most used that have any of its leading hits.
-func (r *Recorder) Suggest(s gateway.Search) (lines []string) {
+func (r *Recorder) Suggest(s activity.Search) (lines []string) {
 	if len(s.Hits) == 0 {
 		return nil
 	}

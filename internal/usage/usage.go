@@ -19,10 +19,10 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
-	"github.com/sextant/sextant/graph/store"
 	"github.com/sextant/sextant/internal/access"
 	"github.com/sextant/sextant/internal/catalog"
 	"github.com/sextant/sextant/internal/config"
+	"github.com/sextant/sextant/internal/ledger"
 	"github.com/sextant/sextant/search"
 )
 
@@ -69,20 +69,20 @@ type Recorder struct {
 
 // batch is what has happened since the last flush.
 type batch struct {
-	counters map[[4]string]store.Counter
+	counters map[[4]string]ledger.Counter
 	lessons  []search.Lesson
 	guesses  map[[2]string]search.Lesson // by their counter's subject and detail
 	entries  []entry
 }
 
 func newBatch() *batch {
-	return &batch{counters: map[[4]string]store.Counter{}, guesses: map[[2]string]search.Lesson{}}
+	return &batch{counters: map[[4]string]ledger.Counter{}, guesses: map[[2]string]search.Lesson{}}
 }
 
 func (b *batch) count(at time.Time, total int64, kind, subject, client, detail string) {
 	key := [4]string{kind, subject, client, detail}
 	c := b.counters[key]
-	b.counters[key] = store.Counter{
+	b.counters[key] = ledger.Counter{
 		Kind: kind, Subject: subject, Client: client, Detail: detail, Times: c.Times + 1, Total: c.Total + total, Latest: at,
 	}
 }

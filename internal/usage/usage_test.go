@@ -16,10 +16,10 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest"
+	"github.com/sextant/sextant/internal/activity"
 	"github.com/sextant/sextant/internal/backend"
 	"github.com/sextant/sextant/internal/catalog"
 	"github.com/sextant/sextant/internal/config"
-	"github.com/sextant/sextant/mcp/gateway"
 	"github.com/sextant/sextant/search"
 )
 
@@ -62,22 +62,22 @@ func (p *process) want(what string, got, want any) {
 	}
 }
 
-func (p *process) end(client, tool string, outcome gateway.Outcome) {
+func (p *process) end(client, tool string, outcome activity.Outcome) {
 	p.now = p.now.Add(time.Second)
-	p.Called(gateway.Call{
-		Client: gateway.Client{ID: client, Name: client}, Time: p.now, Duration: 20 * time.Millisecond,
+	p.Called(activity.Call{
+		Client: activity.Client{ID: client, Name: client}, Time: p.now, Duration: 20 * time.Millisecond,
 		Server: "s", Tool: tool, Arguments: []string{"path"}, Outcome: outcome,
 	})
 }
 
 func (p *process) call(client, tools string) {
 	for tool := range strings.FieldsSeq(tools) {
-		p.end(client, tool, gateway.Succeeded)
+		p.end(client, tool, activity.Succeeded)
 	}
 }
 
 func (p *process) search(query string, hits ...string) {
-	p.Searched(gateway.Search{Client: gateway.Client{ID: "a", Name: "a"}, Time: p.now, Query: query, Hits: hits})
+	p.Searched(activity.Search{Client: activity.Client{ID: "a", Name: "a"}, Time: p.now, Query: query, Hits: hits})
 }
 
 func (p *process) stats() *Stats {
@@ -110,10 +110,10 @@ func TestProcessesShareTheirCounts(t *testing.T) {
 	dir := t.TempDir()
 	p, other := open(t, dir, nil), open(t, dir, nil)
 	p.call("cursor", "read read edit")
-	p.end("cursor", "made_up", gateway.Unknown)
+	p.end("cursor", "made_up", activity.Unknown)
 	p.search("anything")
 	other.call("claude", "read push push")
-	other.end("claude", "read", gateway.ToolError)
+	other.end("claude", "read", activity.ToolError)
 	other.stats()
 	s := p.stats()
 	p.want("totals", []int64{s.Calls.Calls, s.Failures, s.Searches, s.EmptySearches}, []int{8, 2, 1, 1})
@@ -196,7 +196,7 @@ func TestAChainIsAnEntityThatMakesOneRevision(t *testing.T) {
 	p.want("revisions since it was found", g.Revision()-start, 0)
 	p.want("entity", []any{g.Type(id), len(g.Links(id)), g.Edge(id, g.Links(id)[0]).Type}, "[chain 3 uses]")
 
-	suggested := func(hits ...string) int { return len(p.Suggest(gateway.Search{Hits: hits})) }
+	suggested := func(hits ...string) int { return len(p.Suggest(activity.Search{Hits: hits})) }
 	p.want("suggestions", []int{suggested("s:read"), suggested("s:push", "s:edit"), suggested("s:push"), suggested()}, "[1 1 0 0]")
 	p.settings.TopChains = 0
 	p.want("with no top chains", []int{suggested("s:read"), suggested("s:push", "s:edit")}, "[1 0]")
@@ -214,7 +214,7 @@ func TestLessons(t *testing.T) {
 	p.call("b", "read")
 	revision := p.graph().Revision()
 	p.search(query, "s:read", "s:deploy")
-	p.end("a", "read", gateway.ToolError)
+	p.end("a", "read", activity.ToolError)
 	p.call("b", "read")
 	p.want("lessons from a failure or another client", p.stats().Lessons, 0)
 	p.call("a", "deploy edit")

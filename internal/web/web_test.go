@@ -26,6 +26,7 @@ import (
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest"
 	"github.com/sextant/sextant/internal/access"
+	"github.com/sextant/sextant/internal/activity"
 	"github.com/sextant/sextant/internal/backend"
 	"github.com/sextant/sextant/internal/catalog"
 	"github.com/sextant/sextant/internal/config"
@@ -34,7 +35,6 @@ import (
 	"github.com/sextant/sextant/internal/server"
 	"github.com/sextant/sextant/internal/usage"
 	"github.com/sextant/sextant/mcp"
-	"github.com/sextant/sextant/mcp/gateway"
 )
 
 var (
@@ -155,10 +155,10 @@ func hostile(t testing.TB, s *namespace.Space) (urn string) {
 		Documents: []graph.Document{{Entity: urn, Title: attack, Body: text}},
 	}}}))
 	for i := range 90 {
-		call := gateway.Call{Client: gateway.Client{ID: "a", Name: "cursor"}, Time: time.Now().AddDate(0, 0, -i/30),
-			Duration: time.Duration(10+i*i%70) * time.Millisecond, Server: "ledger", Tool: "post", Outcome: gateway.Succeeded}
+		call := activity.Call{Client: activity.Client{ID: "a", Name: "cursor"}, Time: time.Now().AddDate(0, 0, -i/30),
+			Duration: time.Duration(10+i*i%70) * time.Millisecond, Server: "ledger", Tool: "post", Outcome: activity.Succeeded}
 		if i%10 == 0 {
-			call.Outcome = gateway.ToolError
+			call.Outcome = activity.ToolError
 		}
 		if s.Usage.Called(call); i%30 == 29 { // what is stored together counts under one day
 			must(0, s.Usage.Flush(t.Context()))

@@ -12,6 +12,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 
+	"github.com/sextant/sextant/internal/activity"
 	"github.com/sextant/sextant/internal/backend"
 	"github.com/sextant/sextant/internal/config"
 	"github.com/sextant/sextant/internal/md"
@@ -37,7 +38,7 @@ type Request struct {
 
 // Call runs a tool as call_tool would for a client of that name, and returns
 // MCP's CallToolResult as JSON. Every failure is a result with isError.
-func (g *Gateway) Call(ctx context.Context, clientName string, r Request) (json.RawMessage, Outcome) {
+func (g *Gateway) Call(ctx context.Context, clientName string, r Request) (json.RawMessage, activity.Outcome) {
 	c := g.run(ctx, g.client(clientKey{name: clientName}), nil, r)
 	encoded, _ := json.Marshal(c.result.SDK()) // its parts are JSON already
 	return encoded, c.report.Outcome
@@ -118,12 +119,12 @@ type calling struct {
 	back   *relay.Call
 	tool   tool
 	result *result.Result
-	report Call
+	report activity.Call
 }
 
 func (g *Gateway) run(ctx context.Context, from *client, back *relay.Call, r Request) *calling {
 	c := &calling{Gateway: g, Request: r, ctx: ctx, config: g.pool.Config(), client: from, back: back}
-	c.report = Call{Client: from.Client, Time: time.Now(), Server: md.Brief(r.Server, 120), Tool: md.Brief(r.Tool, 120)}
+	c.report = activity.Call{Client: from.Client, Time: time.Now(), Server: md.Brief(r.Server, 120), Tool: md.Brief(r.Tool, 120)}
 	from.discoveries.Store(0)
 	var err error
 	if c.report.Outcome, err = c.attempt(); err != nil {
@@ -132,42 +133,42 @@ func (g *Gateway) run(ctx context.Context, from *client, back *relay.Call, r Req
 	c.report.Duration, c.report.Bytes = time.Since(c.report.Time), c.result.Size()
 	report := c.report
 	g.audited(report)
-	g.events.add(func(o Observer) { o.Called(report) })
+	g.events.add(func(o activity.Observer) { o.Called(report) })
 	return c
 }
 
 // attempt sets the result, or returns why the call was not made.
-func (c *calling) attempt() (_ Outcome, err error) {
+func (c *calling) attempt() (_ activity.Outcome, err error) {
 	switch c.tool, err = c.find(c.ctx, c.Server, c.Tool); {
 	case errors.Is(err, backend.ErrDenied):
-		return Denied, err
+		return activity.Denied, err
 	case errors.Is(err, backend.ErrUnknown):
-		return Unknown, err
+		return activity.Unknown, err
 	case err != nil:
-		return Failed, err
+		return activity.Failed, err
 	}
 	c.report.Server, c.report.Tool = c.tool.server, c.tool.Name
 	if err := c.pool.Held(c.ctx, c.tool.server, c.tool.Name); err != nil {
-		return Denied, err
+		return activity.Denied, err
 	}
 	if err := c.checkArguments(); err != nil {
-		return Invalid, fmt.Errorf("%s was not called, because of its arguments:\n%w", md.Code(c.tool.String()), err)
+		return activity.Invalid, fmt.Errorf("%s was not called, because of its arguments:\n%w", md.Code(c.tool.String()), err)
 	}
 	var identity uint64
 	if c.config.LoopGuard {
 		if identity = c.identity(); c.client.guard.Refuses(identity) {
-			return Looping, fmt.Errorf("the loop guard refused this call: %s has given the same result for these identical arguments %d times. "+
+			return activity.Looping, fmt.Errorf("the loop guard refused this call: %s has given the same result for these identical arguments %d times. "+
 				"Use that result, change the arguments, or tell the user. If you are polling, wait %v between calls", md.Code(c.tool.String()), loop.RefuseAt-1, loop.Pause)
 		}
 	}
 	if err := c.approve(); err != nil {
-		return Denied, err
+		return activity.Denied, err
 	}
 
 	outcome := c.send()
 	repeats := 0
 	if c.config.LoopGuard && c.ctx.Err() == nil {
-		repeats = c.client.guard.Record(identity, c.result.Hash(c.seed), c.report.Time, outcome == Succeeded && !c.tool.ReadOnly())
+		repeats = c.client.guard.Record(identity, c.result.Hash(c.seed), c.report.Time, outcome == activity.Succeeded && !c.tool.ReadOnly())
 	}
 	c.shorten()
 	if repeats >= loop.WarnAt {
@@ -209,20 +210,20 @@ func (c *calling) identity() uint64 {
 	return maphash.Comparable(c.seed, [3]string{c.tool.server, c.tool.Name, string(arguments.Encode(value))})
 }
 
-func (c *calling) send() Outcome {
+func (c *calling) send() activity.Outcome {
 	raw, err := c.pool.Call(c.ctx, c.tool.server, c.tool.Name, c.Args, c.client.hooks(c.ctx, c.back))
 	if err != nil {
 		if c.result = result.Failure(err.Error()); errors.Is(err, backend.ErrHeld) {
-			return Denied
+			return activity.Denied
 		}
-		return Failed
+		return activity.Failed
 	}
 	c.result = result.Parse(raw)
 	for _, uri := range c.result.Links() {
 		c.links.Add(uri, c.tool.server)
 	}
 	if c.result.IsError {
-		return ToolError
+		return activity.ToolError
 	}
-	return Succeeded
+	return activity.Succeeded
 }

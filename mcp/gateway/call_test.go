@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/sextant/sextant/internal/activity"
 	"github.com/sextant/sextant/mcp/gateway"
 	"github.com/sextant/sextant/mcp/gateway/internal/gatewaytest"
 )
@@ -153,7 +154,7 @@ func TestToolsThatWriteCanBeDenied(t *testing.T) {
 	p.expect("call_tool", `{"tool":"echo","id":1}`, "!ERROR")
 	p.expect("activate_group", `{"group":"fake"}`, "!ERROR")
 	p.expect("fake__write", `{}`, "^ERROR")
-	if _, outcome := p.gateway.Call(t.Context(), "cli", gateway.Request{Tool: "write", Approved: true}); outcome != gateway.Denied {
+	if _, outcome := p.gateway.Call(t.Context(), "cli", gateway.Request{Tool: "write", Approved: true}); outcome != activity.Denied {
 		t.Errorf("an approved call was %s", outcome)
 	}
 }

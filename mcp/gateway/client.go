@@ -9,6 +9,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/sextant/sextant/internal/activity"
 	"github.com/sextant/sextant/internal/backend"
 	"github.com/sextant/sextant/internal/md"
 	"github.com/sextant/sextant/mcp/gateway/internal/loop"
@@ -23,7 +24,7 @@ type clientKey struct {
 
 // client is what is remembered of one client between its calls.
 type client struct {
-	Client
+	activity.Client
 	guard       loop.Guard
 	discoveries atomic.Int64 // since its last call of a backend's tool
 	roots       atomic.Pointer[relay.Roots]
@@ -49,7 +50,7 @@ func (g *Gateway) client(key clientKey) *client {
 	if c, ok := g.clients.Get(key); ok {
 		return c
 	}
-	c := &client{Client: Client{ID: rand.Text()[:12], Name: key.name}}
+	c := &client{Client: activity.Client{ID: rand.Text()[:12], Name: key.name}}
 	if earlier, ok, _ := g.clients.PeekOrAdd(key, c); ok {
 		return earlier
 	}

@@ -4,6 +4,9 @@
 // without losing them. Backends' resources and prompts pass through.
 //
 // Settings are read from the pool's config at each use, so a reload applies at once.
+//
+// What it promises is on the wire: the tools and their arguments. It is built
+// from Sextant's internal parts, so another program cannot make a [Gateway].
 package gateway
 
 import (
@@ -22,6 +25,7 @@ import (
 
 	"github.com/sextant/sextant/assemble"
 	"github.com/sextant/sextant/internal/access"
+	"github.com/sextant/sextant/internal/activity"
 	"github.com/sextant/sextant/internal/backend"
 	"github.com/sextant/sextant/internal/catalog"
 	"github.com/sextant/sextant/internal/config"
@@ -35,7 +39,7 @@ type Options struct {
 	Pool      *backend.Pool
 	Catalog   *catalog.Catalog
 	Tokenizer *assemble.Tokenizer
-	Observer  Observer
+	Observer  activity.Observer
 	// Identity is whom the gateway serves, with the backends that they may call. By default it has all.
 	Identity *access.Identity
 	// Audit, if set, records every call.

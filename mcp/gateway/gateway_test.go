@@ -14,6 +14,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/sextant/sextant/assemble"
+	"github.com/sextant/sextant/internal/activity"
 	"github.com/sextant/sextant/internal/backend"
 	"github.com/sextant/sextant/internal/catalog"
 	"github.com/sextant/sextant/internal/config"
@@ -123,16 +124,16 @@ func (p *process) expect(tool, args string, patterns ...string) string {
 }
 
 type recorder struct {
-	searches []gateway.Search
-	calls    []gateway.Call
+	searches []activity.Search
+	calls    []activity.Call
 }
 
-func (r *recorder) Searched(s gateway.Search) { r.searches = append(r.searches, s) }
-func (r *recorder) Called(c gateway.Call)     { r.calls = append(r.calls, c) }
+func (r *recorder) Searched(s activity.Search) { r.searches = append(r.searches, s) }
+func (r *recorder) Called(c activity.Call)     { r.calls = append(r.calls, c) }
 
 func (r *recorder) Hot() []string { return nil }
 
-func (r *recorder) Suggest(s gateway.Search) []string {
+func (r *recorder) Suggest(s activity.Search) []string {
 	if s.Query == "ledger" {
 		return []string{"Often followed by echo."}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/sextant/sextant/internal/access"
+	"github.com/sextant/sextant/internal/activity"
 	"github.com/sextant/sextant/internal/backend"
 	"github.com/sextant/sextant/mcp/gateway/internal/groups"
 )
@@ -56,7 +57,7 @@ func (g *Gateway) memory() groups.Memory {
 }
 
 // audited records a call, with its arguments' names but not their values.
-func (g *Gateway) audited(c Call) {
+func (g *Gateway) audited(c activity.Call) {
 	detail := fmt.Sprintf("%d ms", c.Duration.Milliseconds())
 	if len(c.Arguments) > 0 {
 		detail += "; arguments: " + strings.Join(c.Arguments[:min(len(c.Arguments), 20)], ", ")

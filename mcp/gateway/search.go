@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/sextant/sextant/assemble"
+	"github.com/sextant/sextant/internal/activity"
 	"github.com/sextant/sextant/internal/backend"
 	"github.com/sextant/sextant/internal/md"
 	"github.com/sextant/sextant/search"
@@ -23,7 +24,7 @@ const (
 )
 
 func (a *asking) search() (string, error) {
-	event := Search{Client: a.client.Client, Calls: a.pool.who.Calls, Time: time.Now(), Query: strings.TrimSpace(a.args.Query)}
+	event := activity.Search{Client: a.client.Client, Calls: a.pool.who.Calls, Time: time.Now(), Query: strings.TrimSpace(a.args.Query)}
 	if event.Query == "" {
 		return "", errors.New("query is empty: say what the tool should do, or use list_capabilities")
 	}
@@ -80,7 +81,7 @@ func (a *asking) search() (string, error) {
 			p.Add(assemble.Item{Text: line, Needs: []*assemble.Item{last}})
 		}
 	}
-	a.events.add(func(o Observer) { o.Searched(event) })
+	a.events.add(func(o activity.Observer) { o.Searched(event) })
 	return a.pack(p)
 }
 

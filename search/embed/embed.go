@@ -1,6 +1,9 @@
 // Package embed turns text into unit vectors whose dot product measures likeness
 // of meaning. The vectors come from the built-in encoder, all-MiniLM-L6-v2 run in
 // Go, or from Ollama or a server with OpenAI's embeddings API.
+//
+// It needs nothing else of Sextant's. Vectors may be compared, and kept, for as
+// long as [Embedder.ID] stays the same.
 package embed
 
 import (

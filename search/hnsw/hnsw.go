@@ -4,6 +4,9 @@
 // filters and a file format. Keys whose vectors are equal share one node, so a
 // text repeated thousands of times neither fills the graph nor traps a search.
 // The same operations in the same order give the same index.
+//
+// It needs nothing else of Sextant's. A later release may refuse an index's file,
+// so keep the vectors from which to build it again.
 package hnsw
 
 import (

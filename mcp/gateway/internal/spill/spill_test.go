@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sextant/sextant/graph/store"
+	"github.com/sextant/sextant/internal/catalog"
 )
 
 // Each store is opened twice, as by two processes.
@@ -14,7 +14,7 @@ func TestStores(t *testing.T) {
 	for name, open := range map[string]func(t *testing.T, dir string) Store{
 		"folder": func(_ *testing.T, dir string) Store { return Folder(dir) },
 		"store": func(t *testing.T, dir string) Store {
-			s, err := store.Open(t.Context(), filepath.Join(dir, "sextant.db"))
+			s, err := catalog.Open(t.Context(), catalog.Options{Dir: dir})
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -6,21 +6,19 @@ package window
 import (
 	"fmt"
 	"regexp"
-	"sort"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/sextant/sextant/assemble"
+	"github.com/sextant/sextant/internal/fit"
 	"github.com/sextant/sextant/internal/md"
 	"github.com/sextant/sextant/mcp/gateway/internal/ladder"
 )
 
 const (
 	// reserve is the tokens for the fence and the foot.
-	reserve = 48
-	// bytesPerToken bounds how much text is looked at to fill a budget.
-	bytesPerToken = 16
-	matchWidth    = 400
+	reserve    = 48
+	matchWidth = 400
 )
 
 // Request says what to show. Lines and characters count from 1, and 0 means "unset".
@@ -69,17 +67,12 @@ func (w *window) room() int { return w.Budget - w.t.Count(strings.Join(w.page.He
 
 // fitting returns the longest start of text that is within a number of tokens.
 func (w *window) fitting(text string, tokens int) string {
-	start := func(n int) string {
+	return fit.Start(text, tokens, w.t.Count, func(text string, n int) string {
 		for n > 0 && n < len(text) && !utf8.RuneStart(text[n]) {
 			n--
 		}
 		return text[:n]
-	}
-	longest := min(len(text), max(0, tokens)*bytesPerToken)
-	if w.t.Count(start(longest)) <= tokens {
-		return start(longest)
-	}
-	return start(sort.Search(longest, func(n int) bool { return w.t.Count(start(n+1)) > tokens }))
+	})
 }
 
 // show adds text inside a fence that it cannot close.
@@ -99,7 +92,7 @@ func (w *window) lines() {
 	}
 	end, n := 0, 0
 	for line := range strings.Lines(w.rest) {
-		if end, n = end+len(line), n+1; n == w.MaxLines || end > w.Budget*bytesPerToken {
+		if end, n = end+len(line), n+1; n == w.MaxLines || end > w.Budget*fit.BytesPerToken {
 			break
 		}
 	}

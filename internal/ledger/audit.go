@@ -1,4 +1,4 @@
-package store
+package ledger
 
 import (
 	"cmp"
@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"time"
+
+	"github.com/sextant/sextant/internal/sqlrows"
 )
 
 // Event is an entry of the audit: somebody did something, or was refused.
@@ -35,16 +37,15 @@ func (e Event) row() []any {
 	return []any{e.ID, e.Time.UnixMilli(), e.Identity, e.Namespace, e.Action, e.Target, e.Outcome, e.Detail}
 }
 
-// Audit saves an event if, and only if, the transaction commits.
-func (tx *Tx) Audit(e Event) error {
-	e.Namespace = tx.namespace
-	_, err := tx.sql.ExecContext(tx.ctx, insertEvent, e.row()...)
+// Save saves an event if, and only if, a transaction commits.
+func (e Event) Save(ctx context.Context, tx *sql.Tx) error {
+	_, err := tx.ExecContext(ctx, insertEvent, e.row()...)
 	return err
 }
 
 // Audit saves events.
-func (s *Store) Audit(ctx context.Context, events []Event) error {
-	return s.withStatement(ctx, false, insertEvent, func(add *sql.Stmt) error {
+func (l *Ledger) Audit(ctx context.Context, events []Event) error {
+	return l.withStatement(ctx, insertEvent, func(add *sql.Stmt) error {
 		for _, e := range events {
 			if _, err := add.ExecContext(ctx, e.row()...); err != nil {
 				return err
@@ -62,25 +63,25 @@ type EventFilter struct {
 }
 
 // Events returns the newest events that a filter selects, up to a limit.
-func (s *Store) Events(ctx context.Context, f EventFilter, limit int) (all []Event, err error) {
-	rows, err := s.db.QueryContext(ctx, `SELECT id, time, identity, namespace, action, target, outcome, detail FROM audit
+func (l *Ledger) Events(ctx context.Context, f EventFilter, limit int) (all []Event, err error) {
+	rows, err := l.db.QueryContext(ctx, `SELECT id, time, identity, namespace, action, target, outcome, detail FROM audit
 		WHERE id >= $1 AND id < $2 AND (identity = $3 OR $3 = '') AND (namespace = $4 OR $4 = '') AND (action = $5 OR $5 = '')
 		ORDER BY id DESC LIMIT $6`,
 		firstID(f.Since), cmp.Or(f.Before, "g"), f.Identity, f.Namespace, f.Action, limit)
 	if err != nil {
-		return nil, s.wrap(err)
+		return nil, l.db.Wrap(err)
 	}
 	e, at := Event{}, int64(0)
-	err = scan(rows, []any{&e.ID, &at, &e.Identity, &e.Namespace, &e.Action, &e.Target, &e.Outcome, &e.Detail}, func() error {
+	err = sqlrows.Scan(rows, []any{&e.ID, &at, &e.Identity, &e.Namespace, &e.Action, &e.Target, &e.Outcome, &e.Detail}, func() error {
 		e.Time = time.UnixMilli(at).UTC()
 		all = append(all, e)
 		return nil
 	})
-	return all, s.wrap(err)
+	return all, l.db.Wrap(err)
 }
 
 // TrimAudit drops the events from before a time.
-func (s *Store) TrimAudit(ctx context.Context, before time.Time) error {
-	_, err := s.db.ExecContext(ctx, `DELETE FROM audit WHERE id < $1`, firstID(before))
-	return s.wrap(err)
+func (l *Ledger) TrimAudit(ctx context.Context, before time.Time) error {
+	_, err := l.db.ExecContext(ctx, `DELETE FROM audit WHERE id < $1`, firstID(before))
+	return l.db.Wrap(err)
 }

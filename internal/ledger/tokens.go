@@ -1,4 +1,4 @@
-package store
+package ledger
 
 import (
 	"context"
@@ -6,6 +6,8 @@ import (
 	"errors"
 	"io/fs"
 	"time"
+
+	"github.com/sextant/sextant/internal/sqlrows"
 )
 
 // Token is what is kept of a named token, which is never the token itself.
@@ -18,23 +20,23 @@ type Token struct {
 }
 
 // AddToken saves a token and the event of its making, or returns [fs.ErrExist] if its name is in use.
-func (s *Store) AddToken(ctx context.Context, t Token, e Event) error {
-	return s.changeTokens(ctx, e, fs.ErrExist,
+func (l *Ledger) AddToken(ctx context.Context, t Token, e Event) error {
+	return l.changeTokens(ctx, e, fs.ErrExist,
 		`INSERT INTO tokens VALUES ($1, $2, $3, $4, 0) ON CONFLICT DO NOTHING`, t.Hash, t.Name, t.Grants, t.Created.UnixMilli())
 }
 
 // RevokeToken revokes the token that has a name at the time of an event, or returns [fs.ErrNotExist].
-func (s *Store) RevokeToken(ctx context.Context, name string, e Event) error {
-	return s.changeTokens(ctx, e, fs.ErrNotExist, `UPDATE tokens SET revoked = $1 WHERE name = $2 AND revoked = 0`, e.Time.UnixMilli(), name)
+func (l *Ledger) RevokeToken(ctx context.Context, name string, e Event) error {
+	return l.changeTokens(ctx, e, fs.ErrNotExist, `UPDATE tokens SET revoked = $1 WHERE name = $2 AND revoked = 0`, e.Time.UnixMilli(), name)
 }
 
 // ForgetTokens drops the tokens that are revoked, or returns [fs.ErrNotExist] if none is.
-func (s *Store) ForgetTokens(ctx context.Context, e Event) error {
-	return s.changeTokens(ctx, e, fs.ErrNotExist, `DELETE FROM tokens WHERE revoked > 0`)
+func (l *Ledger) ForgetTokens(ctx context.Context, e Event) error {
+	return l.changeTokens(ctx, e, fs.ErrNotExist, `DELETE FROM tokens WHERE revoked > 0`)
 }
 
-func (s *Store) changeTokens(ctx context.Context, e Event, ifNone error, statement string, args ...any) error {
-	err := s.inTransaction(ctx, false, func(tx *sql.Tx) error {
+func (l *Ledger) changeTokens(ctx context.Context, e Event, ifNone error, statement string, args ...any) error {
+	err := l.db.Write(ctx, func(tx *sql.Tx) error {
 		result, err := tx.ExecContext(ctx, statement, args...)
 		if err != nil {
 			return err
@@ -44,8 +46,7 @@ func (s *Store) changeTokens(ctx context.Context, e Event, ifNone error, stateme
 		} else if changed == 0 {
 			return ifNone
 		}
-		_, err = tx.ExecContext(ctx, insertEvent, e.row()...)
-		return err
+		return e.Save(ctx, tx)
 	})
 	if errors.Is(err, ifNone) {
 		return ifNone
@@ -54,28 +55,28 @@ func (s *Store) changeTokens(ctx context.Context, e Event, ifNone error, stateme
 }
 
 // TokensEdition returns something that changes when the tokens do, and is zero if there are none.
-func (s *Store) TokensEdition(ctx context.Context) (edition [3]int64, err error) {
-	err = s.db.QueryRowContext(ctx, `SELECT count(*), count(*) FILTER (WHERE revoked > 0), coalesce(max(created), 0) FROM tokens`).
+func (l *Ledger) TokensEdition(ctx context.Context) (edition [3]int64, err error) {
+	err = l.db.QueryRowContext(ctx, `SELECT count(*), count(*) FILTER (WHERE revoked > 0), coalesce(max(created), 0) FROM tokens`).
 		Scan(&edition[0], &edition[1], &edition[2])
-	return edition, s.wrap(err)
+	return edition, l.db.Wrap(err)
 }
 
 // Tokens returns every token, revoked ones too, the oldest first.
-func (s *Store) Tokens(ctx context.Context) (all []Token, err error) {
-	rows, err := s.db.QueryContext(ctx, `SELECT hash, name, grants, created, revoked FROM tokens ORDER BY created, hash`)
+func (l *Ledger) Tokens(ctx context.Context) (all []Token, err error) {
+	rows, err := l.db.QueryContext(ctx, `SELECT hash, name, grants, created, revoked FROM tokens ORDER BY created, hash`)
 	if err != nil {
-		return nil, s.wrap(err)
+		return nil, l.db.Wrap(err)
 	}
 	var (
 		t                Token
 		created, revoked int64
 	)
-	err = scan(rows, []any{&t.Hash, &t.Name, &t.Grants, &created, &revoked}, func() error {
+	err = sqlrows.Scan(rows, []any{&t.Hash, &t.Name, &t.Grants, &created, &revoked}, func() error {
 		if t.Created, t.Revoked = time.UnixMilli(created).UTC(), (time.Time{}); revoked > 0 {
 			t.Revoked = time.UnixMilli(revoked).UTC()
 		}
 		all = append(all, t)
 		return nil
 	})
-	return all, s.wrap(err)
+	return all, l.db.Wrap(err)
 }

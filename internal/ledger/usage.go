@@ -1,10 +1,12 @@
-package store
+package ledger
 
 import (
 	"context"
 	"database/sql"
 	"errors"
 	"time"
+
+	"github.com/sextant/sextant/internal/sqlrows"
 )
 
 const day = 24 * time.Hour
@@ -18,8 +20,8 @@ type Counter struct {
 }
 
 // Count adds to counters, each under the day of its Latest.
-func (s *Store) Count(ctx context.Context, namespace string, counters []Counter) error {
-	return s.withStatement(ctx, false, `INSERT INTO counters VALUES ($9, $1, $2, $3, $4, $5, $6, $7, $8)
+func (l *Ledger) Count(ctx context.Context, namespace string, counters []Counter) error {
+	return l.withStatement(ctx, `INSERT INTO counters VALUES ($9, $1, $2, $3, $4, $5, $6, $7, $8)
 		ON CONFLICT (namespace, kind, hashed(subject), hashed(client), hashed(detail), day) DO UPDATE SET times = counters.times + $6, total = counters.total + $7,
 		latest = CASE WHEN counters.latest > $8 THEN counters.latest ELSE $8 END`, func(add *sql.Stmt) error {
 		for _, c := range counters {
@@ -34,25 +36,25 @@ func (s *Store) Count(ctx context.Context, namespace string, counters []Counter)
 
 // Counters returns the counters of a kind, in order, each summed over the days
 // on which it was added to since a time.
-func (s *Store) Counters(ctx context.Context, namespace, kind string, since time.Time) (all []Counter, err error) {
-	rows, err := s.db.QueryContext(ctx, `SELECT subject, client, detail, sum(times), sum(total), max(latest) FROM counters
+func (l *Ledger) Counters(ctx context.Context, namespace, kind string, since time.Time) (all []Counter, err error) {
+	rows, err := l.db.QueryContext(ctx, `SELECT subject, client, detail, sum(times), sum(total), max(latest) FROM counters
 		WHERE namespace = $3 AND kind = $1 AND latest >= $2 GROUP BY subject, client, detail ORDER BY subject, client, detail`, kind, since.UnixMilli(), namespace)
 	if err != nil {
-		return nil, s.wrap(err)
+		return nil, l.db.Wrap(err)
 	}
 	c, latest := Counter{Kind: kind}, int64(0)
-	err = scan(rows, []any{&c.Subject, &c.Client, &c.Detail, &c.Times, &c.Total, &latest}, func() error {
+	err = sqlrows.Scan(rows, []any{&c.Subject, &c.Client, &c.Detail, &c.Times, &c.Total, &latest}, func() error {
 		c.Latest = time.UnixMilli(latest).UTC()
 		all = append(all, c)
 		return nil
 	})
-	return all, s.wrap(err)
+	return all, l.db.Wrap(err)
 }
 
 // TrimCounters drops the days of a kind's counters that ended before a time,
 // and all but the latest keep of the rest.
-func (s *Store) TrimCounters(ctx context.Context, namespace, kind string, before time.Time, keep int) error {
-	return s.inTransaction(ctx, false, func(tx *sql.Tx) error {
+func (l *Ledger) TrimCounters(ctx context.Context, namespace, kind string, before time.Time, keep int) error {
+	return l.db.Write(ctx, func(tx *sql.Tx) error {
 		_, err := tx.ExecContext(ctx, `DELETE FROM counters WHERE namespace = $4 AND kind = $1 AND (subject, client, detail, day) IN (
 			SELECT subject, client, detail, day FROM (
 				SELECT *, row_number() OVER (ORDER BY latest DESC, subject, client, detail) AS place FROM counters WHERE namespace = $4 AND kind = $1
@@ -72,12 +74,12 @@ type Lesson struct {
 
 // PutLessons adds or renews lessons. It then drops those from before a time, and
 // all but the latest: perURN of each entity, and keep in all.
-func (s *Store) PutLessons(ctx context.Context, namespace string, lessons []Lesson, before time.Time, perURN, keep int) error {
-	return s.inTransaction(ctx, false, func(tx *sql.Tx) error {
-		for _, l := range lessons {
-			_, err := tx.ExecContext(ctx, s.engine.dialect(`INSERT INTO lessons VALUES ($5, $1, $2, $3, $4)
+func (l *Ledger) PutLessons(ctx context.Context, namespace string, lessons []Lesson, before time.Time, perURN, keep int) error {
+	return l.db.Write(ctx, func(tx *sql.Tx) error {
+		for _, lesson := range lessons {
+			_, err := tx.ExecContext(ctx, l.db.Dialect(`INSERT INTO lessons VALUES ($5, $1, $2, $3, $4)
 				ON CONFLICT (namespace, hashed(urn), hashed(query)) DO UPDATE SET latest = $4`),
-				l.URN, l.Query, int64(l.Hash), l.Latest.UnixMilli(), namespace)
+				lesson.URN, lesson.Query, int64(lesson.Hash), lesson.Latest.UnixMilli(), namespace)
 			if err != nil {
 				return err
 			}
@@ -105,26 +107,26 @@ func (s *Store) PutLessons(ctx context.Context, namespace string, lessons []Less
 
 // Lessons returns a namespace's lessons, in order, and a number that changes when
 // any do. If that is still known, it returns none. A store that never had any is at 0.
-func (s *Store) Lessons(ctx context.Context, namespace string, known int64) (all []Lesson, edition int64, err error) {
-	err = s.db.QueryRowContext(ctx, `SELECT value FROM meta WHERE key = 'lessons'`).Scan(&edition)
+func (l *Ledger) Lessons(ctx context.Context, namespace string, known int64) (all []Lesson, edition int64, err error) {
+	err = l.db.QueryRowContext(ctx, `SELECT value FROM meta WHERE key = 'lessons'`).Scan(&edition)
 	if errors.Is(err, sql.ErrNoRows) {
 		err = nil
 	}
 	if err != nil || edition == known {
-		return nil, known, s.wrap(err)
+		return nil, known, l.db.Wrap(err)
 	}
-	rows, err := s.db.QueryContext(ctx, `SELECT urn, query, hash, latest FROM lessons WHERE namespace = $1 ORDER BY urn, query`, namespace)
+	rows, err := l.db.QueryContext(ctx, `SELECT urn, query, hash, latest FROM lessons WHERE namespace = $1 ORDER BY urn, query`, namespace)
 	if err != nil {
-		return nil, known, s.wrap(err)
+		return nil, known, l.db.Wrap(err)
 	}
 	var (
-		l            Lesson
+		lesson       Lesson
 		hash, latest int64
 	)
-	err = scan(rows, []any{&l.URN, &l.Query, &hash, &latest}, func() error {
-		l.Hash, l.Latest = uint64(hash), time.UnixMilli(latest).UTC()
-		all = append(all, l)
+	err = sqlrows.Scan(rows, []any{&lesson.URN, &lesson.Query, &hash, &latest}, func() error {
+		lesson.Hash, lesson.Latest = uint64(hash), time.UnixMilli(latest).UTC()
+		all = append(all, lesson)
 		return nil
 	})
-	return all, edition, s.wrap(err)
+	return all, edition, l.db.Wrap(err)
 }

@@ -1,4 +1,4 @@
-package store
+package ledger
 
 import (
 	"context"
@@ -9,8 +9,8 @@ import (
 
 // PutSpill saves the original of a shortened result, and drops the oldest
 // others of its namespace until at most keep are left, of at most maxBytes together.
-func (s *Store) PutSpill(ctx context.Context, namespace, id, text string, keep int, maxBytes int64) error {
-	return s.inTransaction(ctx, false, func(tx *sql.Tx) error {
+func (l *Ledger) PutSpill(ctx context.Context, namespace, id, text string, keep int, maxBytes int64) error {
+	return l.db.Write(ctx, func(tx *sql.Tx) error {
 		_, err := tx.ExecContext(ctx, `INSERT INTO spills VALUES ($1, $2, (SELECT coalesce(max(saved), 0) + 1 FROM spills WHERE namespace = $1), $3, $4)
 			ON CONFLICT (namespace, id) DO UPDATE SET saved = excluded.saved`, namespace, id, len(text), []byte(text))
 		if err != nil {
@@ -26,11 +26,11 @@ func (s *Store) PutSpill(ctx context.Context, namespace, id, text string, keep i
 }
 
 // Spill returns a saved original, or [fs.ErrNotExist].
-func (s *Store) Spill(ctx context.Context, namespace, id string) (string, error) {
+func (l *Ledger) Spill(ctx context.Context, namespace, id string) (string, error) {
 	var text string
-	err := s.db.QueryRowContext(ctx, `SELECT text FROM spills WHERE namespace = $1 AND id = $2`, namespace, id).Scan(&text)
+	err := l.db.QueryRowContext(ctx, `SELECT text FROM spills WHERE namespace = $1 AND id = $2`, namespace, id).Scan(&text)
 	if errors.Is(err, sql.ErrNoRows) {
 		return "", fs.ErrNotExist
 	}
-	return text, s.wrap(err)
+	return text, l.db.Wrap(err)
 }
