@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sextant/sextant/internal/client"
+	"github.com/sextant/sextant/internal/config"
 	"github.com/sextant/sextant/internal/editors"
 )
 
@@ -128,20 +129,24 @@ func (a *app) entry(c connection) (editors.Server, error) {
 		return editors.Server{}, err
 	}
 	program, err := executable()
-	// An editor starts its servers from another folder, and without the shell's variables.
-	entry := editors.Server{Name: entryName, Command: program, Args: []string{"stdio"}}
+	return editors.Server{Name: entryName, Command: program, Args: append([]string{"stdio"}, a.travelling(settings, settings.Named)...)}, err
+}
+
+// travelling returns the flags that bring a command in an editor's file to this
+// one's graph. An editor starts it from another folder, and without the shell's variables.
+func (a *app) travelling(c *config.Config, withConfig bool) (flags []string) {
 	if a.demo {
-		entry.Args = append(entry.Args, "--demo")
-	} else if a.dataDir != "" || os.Getenv("SEXTANT_DATA") != "" {
-		entry.Args = append(entry.Args, "--data", settings.DataDir)
+		flags = append(flags, "--demo")
+	} else if a.dataDir != "" || os.Getenv("SEXTANT_DATA") != "" || os.Getenv("SEXTANT_INDEX_DIR") != "" {
+		flags = append(flags, "--data", c.DataDir)
 	}
 	if a.namespace != "" || os.Getenv("SEXTANT_NAMESPACE") != "" {
-		entry.Args = append(entry.Args, "--namespace", settings.Namespace)
+		flags = append(flags, "--namespace", c.Namespace)
 	}
-	if settings.Named {
-		entry.Args = append(entry.Args, "--config", settings.File)
+	if withConfig {
+		flags = append(flags, "--config", c.File)
 	}
-	return entry, err
+	return flags
 }
 
 // databaseTravels refuses a database that a command written into an editor's

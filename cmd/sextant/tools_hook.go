@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"log/slog"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -135,14 +134,8 @@ func (a *app) hookLine(mode string) (string, error) {
 	if mode != "" {
 		words = append(words, "--mode", c.HookMode)
 	}
-	if a.dataDir != "" || os.Getenv("SEXTANT_DATA") != "" {
-		words = append(words, "--data", shellWord(filepath.ToSlash(c.DataDir)))
-	}
-	if a.namespace != "" {
-		words = append(words, "--namespace", a.namespace)
-	}
-	if c.Named {
-		words = append(words, "--config", shellWord(filepath.ToSlash(c.File)))
+	for _, word := range a.travelling(c, c.Named) {
+		words = append(words, shellWord(filepath.ToSlash(word)))
 	}
 	return strings.Join(words, " "), err
 }

@@ -77,12 +77,7 @@ func (a *app) planImport(o adopt.Options) (*adopt.Plan, error) {
 	}
 	o.Implicit = o.Config == "" && !c.Named
 	o.Config, o.Root, o.Port, o.Args = cmp.Or(o.Config, c.OwnFile()), projectRoot(), c.Port, []string{"stdio"}
-	if a.dataDir != "" || os.Getenv("SEXTANT_DATA") != "" {
-		o.Args = append(o.Args, "--data", c.DataDir)
-	}
-	if a.namespace != "" {
-		o.Args = append(o.Args, "--namespace", a.namespace)
-	}
+	o.Args = append(o.Args, a.travelling(c, false)...) // the plan says which config
 	if o.Program, err = executable(); err != nil {
 		return nil, err
 	}
