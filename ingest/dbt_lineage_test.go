@@ -10,7 +10,6 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest"
-	"github.com/sextant/sextant/internal/testenv"
 )
 
 // reference reads a columns.tsv: the URNs of the models to judge, and their edges.
@@ -56,37 +55,29 @@ func share(t *testing.T, what string, a, b map[string]bool) float64 {
 }
 
 func TestColumnLineageMatchesTheReference(t *testing.T) {
-	paths, _ := filepath.Glob(filepath.Join(testenv.Shared(t, "data", "dbt"), "*", "columns.tsv"))
-	if len(paths) == 0 {
-		t.Fatal("found no reference answers")
-	}
-	for _, path := range paths {
-		dir := filepath.Dir(path)
-		t.Run(filepath.Base(dir), func(t *testing.T) {
-			w := newWorld(t)
-			r := w.importPath(dir)
-			judged, want := reference(w, path)
-			got := columnEdges(r, judged)
-			precision, recall := share(t, "extra", got, want), share(t, "missed", want, got)
-			t.Logf("%d edges: precision %.4f, recall %.4f", len(want), precision, recall)
-			if !(precision >= 0.995 && recall >= 0.995) {
-				t.Error("want at least 0.995 of both")
-			}
-			for urn := range judged {
-				w.has(urn, "lineage_unknown", "", "column_lineage", "complete")
-			}
+	eachPublicProject(t, "columns.tsv", func(t *testing.T, w *world, dir, path string) {
+		r := w.importPath(dir)
+		judged, want := reference(w, path)
+		got := columnEdges(r, judged)
+		precision, recall := share(t, "extra", got, want), share(t, "missed", want, got)
+		t.Logf("%d edges: precision %.4f, recall %.4f", len(want), precision, recall)
+		if !(precision >= 0.995 && recall >= 0.995) {
+			t.Error("want at least 0.995 of both")
+		}
+		for urn := range judged {
+			w.has(urn, "lineage_unknown", "", "column_lineage", "complete")
+		}
 
-			// Without the catalog less is known, and documented columns are taken to exist.
-			manifest, err := os.ReadFile(filepath.Join(dir, "manifest.json"))
-			must(t, err)
-			got = columnEdges(newWorld(t).importFiles(files{"manifest.json": string(manifest)}), judged)
-			precision, recall = share(t, "extra", got, want), share(t, "unknown", want, got)
-			t.Logf("without catalog.json: precision %.4f, recall %.4f", precision, recall)
-			if !(precision >= 0.96 && recall >= 0.8) {
-				t.Error("want a precision of 0.96 and a recall of 0.8")
-			}
-		})
-	}
+		// Without the catalog less is known, and documented columns are taken to exist.
+		manifest, err := os.ReadFile(filepath.Join(dir, "manifest.json"))
+		must(t, err)
+		got = columnEdges(newWorld(t).importFiles(files{"manifest.json": string(manifest)}), judged)
+		precision, recall = share(t, "extra", got, want), share(t, "unknown", want, got)
+		t.Logf("without catalog.json: precision %.4f, recall %.4f", precision, recall)
+		if !(precision >= 0.96 && recall >= 0.8) {
+			t.Error("want a precision of 0.96 and a recall of 0.8")
+		}
+	})
 }
 
 func compiled(name, sql string, more ...string) string {

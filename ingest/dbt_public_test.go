@@ -20,34 +20,38 @@ import (
 	"github.com/sextant/sextant/internal/testenv"
 )
 
-func TestPublicProjects(t *testing.T) {
-	manifests, _ := filepath.Glob(filepath.Join(testenv.Shared(t, "data", "dbt"), "*", "manifest.json"))
-	if len(manifests) == 0 {
-		t.Fatal("found no projects")
+// eachPublicProject tests, in a new world, each dbt project that has a file. The test is given that file's path.
+func eachPublicProject(t *testing.T, file string, test func(t *testing.T, w *world, dir, path string)) {
+	paths, _ := filepath.Glob(filepath.Join(testenv.Shared(t, "data", "dbt"), "*", file))
+	if len(paths) == 0 {
+		t.Fatalf("found no project with a %s", file)
 	}
-	for _, path := range manifests {
+	for _, path := range paths {
 		dir := filepath.Dir(path)
-		t.Run(filepath.Base(dir), func(t *testing.T) {
-			w := newWorld(t)
-			w.importPath(dir)
-			for id := range w.All() {
-				// One model names a table outside its project, without ref or source.
-				if urn := w.Entity(id).URN; w.Placeholder(id) && !strings.Contains(urn, ".customers_hardcoded") {
-					t.Errorf("an edge leads to %s, which nothing describes", urn)
-				}
-			}
-			checkImpact(w, readJSON(t, path))
-			checkCounts(w, filepath.Base(dir))
-			if _, err := os.Stat(filepath.Join(dir, "catalog.json")); err == nil {
-				checkColumns(w, readJSON(t, filepath.Join(dir, "catalog.json")))
-			}
-			again, err := ingest.Path(t.Context(), dir, ingest.Options{Graph: w.Graph})
-			must(t, err)
-			if change, states := w.Plan(again.Imports[0].Batch, time.Time{}); !change.Empty() || len(states) > 0 {
-				t.Errorf("a second import plans %+v and %+v", change, states)
-			}
-		})
+		t.Run(filepath.Base(dir), func(t *testing.T) { test(t, newWorld(t), dir, path) })
 	}
+}
+
+func TestPublicProjects(t *testing.T) {
+	eachPublicProject(t, "manifest.json", func(t *testing.T, w *world, dir, path string) {
+		w.importPath(dir)
+		for id := range w.All() {
+			// One model names a table outside its project, without ref or source.
+			if urn := w.Entity(id).URN; w.Placeholder(id) && !strings.Contains(urn, ".customers_hardcoded") {
+				t.Errorf("an edge leads to %s, which nothing describes", urn)
+			}
+		}
+		checkImpact(w, readJSON(t, path))
+		checkCounts(w, filepath.Base(dir))
+		if _, err := os.Stat(filepath.Join(dir, "catalog.json")); err == nil {
+			checkColumns(w, readJSON(t, filepath.Join(dir, "catalog.json")))
+		}
+		again, err := ingest.Path(t.Context(), dir, ingest.Options{Graph: w.Graph})
+		must(t, err)
+		if change, states := w.Plan(again.Imports[0].Batch, time.Time{}); !change.Empty() || len(states) > 0 {
+			t.Errorf("a second import plans %+v and %+v", change, states)
+		}
+	})
 }
 
 func readJSON(t testing.TB, path string) gjson.Result {
