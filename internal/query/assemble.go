@@ -36,6 +36,7 @@ const (
 	byTrouble              // something is wrong with it
 	byPath                 // a problem reaches a seed through it
 	byTool                 // it is a tool that fits the task
+	byChange               // the change that the task plans reaches it
 )
 
 // raise gives a candidate a score, unless it has a better one.
@@ -57,7 +58,8 @@ type assembly struct {
 	trails     []trail
 	suspects   []change
 	passages   []search.Passage
-	tools      []graph.ID // that fit the task, the best first
+	tools      []graph.ID    // that fit the task, the best first
+	change     *impactResult // if the task is one change whose reach is known
 }
 
 // askAssemble runs the first four phases: seeds, expansion, ranking and
@@ -67,20 +69,14 @@ func askAssemble(c *call) (result, error) {
 	if err := a.findSeeds(); err != nil {
 		return nil, err
 	}
+	if err := a.findChange(); err != nil {
+		return nil, err
+	}
 	if len(a.seeds) > 0 {
-		a.expand()
-		switch {
-		case c.args.text("intent") == "govern":
-			a.findTrails()
-		case a.debugs():
-			upstream := a.allUpstream(a.seeds...)
-			a.findTroubles(upstream)
-			if err := a.findSuspects(upstream); err != nil {
+		if a.change == nil {
+			if err := a.explore(); err != nil {
 				return nil, err
 			}
-		}
-		if err := a.findTools(); err != nil {
-			return nil, err
 		}
 		slices.SortFunc(a.candidates, func(x, y *candidate) int {
 			return cmp.Or(order.FalseFirst(!x.seed, !y.seed), cmp.Compare(y.score, x.score), c.Compare(x.id, y.id))
@@ -91,6 +87,22 @@ func askAssemble(c *call) (result, error) {
 		c.noteChangedFiles(a.seeds...)
 	}
 	return a.packed(), nil
+}
+
+// explore gathers the seeds' surroundings, what the intent looks for in them, and the tools that fit.
+func (a *assembly) explore() error {
+	a.expand()
+	switch {
+	case a.args.text("intent") == "govern":
+		a.findTrails()
+	case a.debugs():
+		upstream := a.allUpstream(a.seeds...)
+		a.findTroubles(upstream)
+		if err := a.findSuspects(upstream); err != nil {
+			return err
+		}
+	}
+	return a.findTools()
 }
 
 // findPassages ranks the passages of the best entities' documents, by how well

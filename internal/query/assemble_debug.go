@@ -29,13 +29,17 @@ type trouble struct {
 	path []graph.ID // from the entity in trouble down to the seed
 }
 
-var troubleWord = regexp.MustCompile(`(?i)\b(debug(ging)?|stale|fail(s|ed|ing)|broken|outdated|out of date|not (updat|refresh)(ed|ing))\b`)
+var troubleWord = regexp.MustCompile(`(?i)\b(debug(ging)?|stale|fail(s|ed|ing)|broken?|outdated|out of date|(not|n['’]t|stopped)( been)? (updat|refresh|load)(e|ed|ing)?|` +
+	`(old|yesterday['’]s|wrong|missing|no new) (data|numbers|figures|rows)|(is|are|looks?|seems?) (wrong|empty|stuck|frozen))\b`)
+
+func (a *assembly) tellsOfTrouble() bool { return troubleWord.MatchString(a.args.text("query")) }
 
 // debugs reports whether to look for what is wrong. A model often leaves the
-// intent at its default, even for "why is this stale?".
+// intent at its default, even for "why is this stale?", and no list of words
+// has every way to complain, so a best seed that is itself in trouble counts too.
 func (a *assembly) debugs() bool {
 	intent := a.args.text("intent")
-	return intent == "debug" || intent == "general" && troubleWord.MatchString(a.args.text("query"))
+	return intent == "debug" || intent == "general" && a.change == nil && (a.tellsOfTrouble() || len(a.seeds) > 0 && len(a.problems(a.seeds[0])) > 0)
 }
 
 // findTroubles looks for problems all the way upstream, whatever the depth,

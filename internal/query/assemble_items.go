@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/sextant/sextant/assemble"
 	"github.com/sextant/sextant/graph"
@@ -70,7 +71,7 @@ func (l *layout) addDetails(c *candidate, columns int) {
 		matched = c.hit.Columns
 	}
 	line := l.lines[c.id]
-	if line.Section == toolsSection {
+	if line.Section == toolsSection || line.Section == changeSection {
 		return
 	}
 	if line.Section != problemsSection {
@@ -104,10 +105,20 @@ func (l *layout) addRelationship(c *candidate) {
 		via = l.Lookup(c.hit.Via)
 	}
 	if via != graph.None {
-		if text := l.statement(c.id, l.urn(c.id), via, l.urn(via)); text != "" {
+		if text := l.statement(c.id, l.again(c.id), via, l.again(via)); text != "" {
 			l.page.Add(assemble.Item{Section: relationshipsSection, Text: "- " + text, Kind: "relationship", Needs: []*assemble.Item{l.lines[c.id], l.lastLine}})
 		}
 	}
+}
+
+// again names an entity that has its own line. A table's URN is long, so its name serves if that is enough.
+func (v view) again(id graph.ID) string {
+	if v.isData(id) {
+		if label := v.label(id); !strings.Contains(label, "`") {
+			return md.Code(label)
+		}
+	}
+	return v.urn(id)
 }
 
 func (l *layout) addPassages(from, to int) {

@@ -44,7 +44,7 @@ type layout struct {
 func (a *assembly) packed() assembled {
 	l := layout{assembly: a, page: &assemble.Page{Head: a.head(), Beyond: maps.Clone(a.crowded)},
 		lines: map[graph.ID]*assemble.Item{}, origins: map[string]bool{}}
-	l.page.Sections(problemsSection, suspectsSection, seedsSection, trailsSection, relatedSection, toolsSection, relationshipsSection, documentsSection, provenanceSection)
+	l.page.Sections(changeSection, problemsSection, suspectsSection, seedsSection, trailsSection, relatedSection, toolsSection, relationshipsSection, documentsSection, provenanceSection)
 	l.page.Fetch = func() string {
 		return "Raise token_budget, or list them with get_context, impact, get_documents or what_changed."
 	}
@@ -55,6 +55,7 @@ func (a *assembly) packed() assembled {
 		lesser = len(related)
 	}
 	l.addEntities(seeds[:min(1, len(seeds))])
+	l.addChange()
 	l.addTroubles(0, fewTroubles)
 	l.addSuspects(0, fewTroubles)
 	l.addEntities(seeds)
@@ -86,7 +87,9 @@ func (a *assembly) packed() assembled {
 		l.addRelationship(c)
 	}
 	for _, c := range related[lesser:] {
-		l.page.Add(assemble.Item{Extends: l.lines[c.id], Text: l.brief(c.id), Needs: []*assemble.Item{l.lastLine}})
+		if line := l.lines[c.id]; line.Section != toolsSection { // which has its description
+			l.page.Add(assemble.Item{Extends: line, Text: l.brief(c.id), Needs: []*assemble.Item{l.lastLine}})
+		}
 	}
 	l.addPassages(fewPassages, 4*fewPassages)
 	l.page.Beyond["passage"] = len(a.passages) - 4*fewPassages
@@ -115,6 +118,9 @@ func (a *assembly) head() []string {
 		return append(head, "Nothing in the graph matches. Try other words, or name an entity in seed_urns.")
 	}
 	summary := fmt.Sprintf("Intent %s, %s, depth %d.", a.args.text("intent"), md.Count(len(a.seeds), "seed"), a.args.integer("depth"))
+	if a.change != nil {
+		summary = "The task is one change, which is followed to any depth."
+	}
 	if a.debugs() && len(a.troubles) == 0 {
 		summary += " No failure or staleness is recorded at or upstream of the seeds."
 	}

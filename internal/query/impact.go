@@ -48,6 +48,7 @@ func askImpact(c *call) (result, error) {
 const (
 	dashboardGroup = iota
 	metricGroup
+	userGroup
 	otherGroup
 	testGroup
 )
@@ -60,6 +61,8 @@ func (r impactResult) group(id graph.ID) int {
 		return dashboardGroup
 	case typ == "metric" && !r.upstream:
 		return metricGroup
+	case usesTools(typ) && !r.upstream && r.Type(r.id) == "backend": // or they would follow all its tools
+		return userGroup
 	default:
 		return otherGroup
 	}

@@ -74,13 +74,23 @@ func askChange(c *call) (result, error) {
 	if err != nil {
 		return nil, err
 	}
-	change := &oneChange{title: verb, uses: map[graph.ID]Use{}}
-	id, uses, err := c.usesOf(id, name, change)
+	r, err := c.impactOfChange(id, verb, name, c.args.integer("depth"))
 	if err != nil {
 		return nil, err
 	}
+	c.noteChangedFiles(r.id)
+	return r, nil
+}
+
+// impactOfChange finds what one change, as [parseChange] reads it, reaches within some steps.
+func (c *call) impactOfChange(id graph.ID, verb, name string, depth int) (impactResult, error) {
+	change := &oneChange{title: verb, uses: map[graph.ID]Use{}}
+	id, uses, err := c.usesOf(id, name, change)
+	if err != nil {
+		return impactResult{}, err
+	}
 	r := impactResult{call: c, id: id, change: change}
-	uses, r.deeper = Following(c.Graph, id, uses, c.args.integer("depth")-1)
+	uses, r.deeper = Following(c.Graph, id, uses, depth-1)
 	distances, vias := map[graph.ID]int{}, map[graph.ID]graph.ID{}
 	for _, u := range uses {
 		change.uses[u.ID], distances[u.ID], vias[u.ID] = u, len(u.Path)+1, id
@@ -92,7 +102,6 @@ func askChange(c *call) (result, error) {
 		}
 	}
 	r.distance, r.via = func(id graph.ID) int { return distances[id] }, func(id graph.ID) graph.ID { return vias[id] }
-	c.noteChangedFiles(id)
 	return r, nil
 }
 
@@ -173,6 +182,9 @@ func (r impactResult) verdict() string {
 func (r impactResult) changeLine(id graph.ID, label func(graph.ID) string) string {
 	use := r.change.uses[id]
 	line := "- " + r.mention(id, use.Reason)
+	if path := r.Entity(id).Properties.Get("path"); path != "" && use.Reliance != Indirect && r.Entity(id).Source == "dbt" { // the file to edit
+		line += " in " + md.Code(md.Clip(path, briefBytes))
+	}
 	if len(use.Path) > 0 {
 		line += " via " + joinPath(use.Path, label)
 	}

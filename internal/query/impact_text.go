@@ -14,6 +14,8 @@ import (
 const (
 	fewOwners = 8 // named before the entities; the rest come after them
 	fewSteps  = 4 // of a path, when space is short
+
+	nothingDepends = "Nothing depends on it, among what has been imported."
 )
 
 func (r impactResult) markdown() string {
@@ -21,14 +23,7 @@ func (r impactResult) markdown() string {
 	if len(r.affected) == 0 {
 		return r.pack(p).Text
 	}
-	// Tests are many and say little one by one, so they are listed only when asked for.
-	listed, tests := r.affected, []graph.ID(nil)
-	if !r.args.types().names("test") {
-		tests = r.ofType(r.affected, "test")
-	}
-	if len(tests) > 0 {
-		listed = slices.DeleteFunc(slices.Clone(r.affected), func(id graph.ID) bool { return r.Type(id) == "test" })
-	}
+	listed, tests := r.apartFromTests()
 	l := r.listing(listed, r.rank)
 	p.Head = append(p.Head, pageNote(l.offset, len(listed))...)
 
@@ -53,6 +48,9 @@ func (r impactResult) markdown() string {
 		}
 		return labels[id]
 	}
+	if r.Type(r.id) == "backend" && !r.upstream && r.change == nil {
+		p.Add(assemble.Item{Text: r.upgradeHint(), Kind: "summary line"})
+	}
 	l.add(p, len(l.ids), func(id graph.ID) (string, string) { return r.section(id), r.line(id, label, fewSteps) })
 	for i, id := range l.ids {
 		if r.distance(id) > fewSteps+1 {
@@ -70,6 +68,32 @@ func (r impactResult) markdown() string {
 	}
 	p.Fetch = l.next
 	return r.pack(p).Text
+}
+
+// apartFromTests sets tests aside, since they are many and say little one by
+// one, unless they were asked for or would themselves have to be edited.
+func (r impactResult) apartFromTests() (listed, tests []graph.ID) {
+	if r.args.types().names("test") {
+		return r.affected, nil
+	}
+	aside := func(id graph.ID) bool {
+		return r.Type(id) == "test" && (r.change == nil || r.change.uses[id].Reliance != Direct)
+	}
+	for _, id := range r.affected {
+		if aside(id) {
+			tests = append(tests, id)
+		}
+	}
+	if len(tests) == 0 {
+		return r.affected, nil
+	}
+	return slices.DeleteFunc(slices.Clone(r.affected), aside), tests
+}
+
+// upgradeHint says how to learn what a backend's next version changes, which the graph cannot know.
+func (r impactResult) upgradeHint() string {
+	return "To compare a new version's tools before switching, run " + md.Code("sextant check --backend "+r.Entity(r.id).Name+" -- NEW_COMMAND") +
+		" in a shell. After switching, what_changed lists the differences."
 }
 
 func (r impactResult) head() []string {
@@ -90,7 +114,7 @@ func (r impactResult) head() []string {
 	case r.upstream:
 		head = append(head, "It depends on nothing that has been imported.")
 	default:
-		head = append(head, "Nothing depends on it, among what has been imported.")
+		head = append(head, nothingDepends)
 	}
 	if depth := r.args.integer("depth"); r.deeper && depth < maxDepth {
 		head = append(head, fmt.Sprintf("That is within depth %d. More lies beyond: depth=%d finds it all.", depth, maxDepth))
@@ -176,7 +200,7 @@ func (r impactResult) section(id graph.ID) string {
 	case r.change != nil:
 		return relianceTitles[r.change.uses[id].Reliance]
 	case group != otherGroup:
-		return [...]string{dashboardGroup: "Dashboards", metricGroup: "Metrics", testGroup: "Tests"}[group]
+		return [...]string{dashboardGroup: "Dashboards", metricGroup: "Metrics", userGroup: "Users of its tools", testGroup: "Tests"}[group]
 	case r.Type(id) == "column" && r.Parent(id) != graph.None:
 		return "Columns of " + r.mention(r.Parent(id))
 	default:

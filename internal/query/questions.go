@@ -54,7 +54,7 @@ var (
 var Questions = []Question{
 	{
 		Tool: "assemble_context", Command: "assemble", Route: "/v1/assemble", answer: askAssemble,
-		Description: "Start here. Gathers what a task needs in one call: the entities it concerns, their lineage, failures, owners and runbooks.",
+		Description: "Start here. Gathers what a task needs in one call: the entities it concerns, their lineage, failures, owners and runbooks, or what a rename or upgrade would break.",
 		Params: []Param{
 			{Name: "query", Required: true, Description: "What you are trying to do"},
 			{Name: "seed_urns", Kind: List, Description: "Comma-separated entities to start from; else they are searched for"},

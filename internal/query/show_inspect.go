@@ -102,6 +102,8 @@ func (a *assembly) why(c *candidate) string {
 		return fmt.Sprintf("It has a problem, %s upstream of a seed. Likely causes rank just under the seeds.", md.Count(c.distance, "step"))
 	case byPath:
 		return "A problem upstream reaches a seed through it."
+	case byChange:
+		return "The change that the task plans reaches it."
 	case byTool:
 		return "A tool that fits the task."
 	}

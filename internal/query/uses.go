@@ -57,9 +57,13 @@ func (v view) useText(user, tool graph.ID) string {
 	return text
 }
 
+func usesTools(typ string) bool {
+	return typ == "skill" || typ == "rule" || typ == "agent" || typ == "chain"
+}
+
 // toolsUsed lists the tools, among those that a change starts at or reaches, that an entity has evidence of using.
 func (v view) toolsUsed(s spread, start, user graph.ID) (tools []graph.ID) {
-	if typ := v.Type(user); typ != "skill" && typ != "rule" && typ != "agent" && typ != "chain" {
+	if !usesTools(v.Type(user)) {
 		return nil
 	}
 	for tool := range v.Neighbors(user, graph.Upstream) {
