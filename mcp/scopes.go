@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"context"
+	"encoding/json"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -42,9 +43,22 @@ func (s *Server) identifying(next sdk.MethodHandler) sdk.MethodHandler {
 		if call, ok := req.(*sdk.CallToolRequest); ok && call.Params != nil {
 			if scope := scopeOfTool(call.Params.Name); !who.Can(scope) {
 				s.options.Audit.Record(s.options.Namespace, who.Refused(time.Now(), scope, call.Params.Name))
-				return result(who.Lacks(call.Params.Name, scope), true), nil
+				return refusal(call, who.Lacks(call.Params.Name, scope))
 			}
 		}
 		return next(access.With(ctx, who), method, req)
 	}
+}
+
+// refusal is a tool's error that does not pass through the SDK, which would give
+// it the resultType that the stateless revisions ask for. Only decoding sets that.
+func refusal(call *sdk.CallToolRequest, text string) (sdk.Result, error) {
+	var r sdk.CallToolResult
+	if revision, _ := call.Params.Meta[sdk.MetaKeyProtocolVersion].(string); revision >= firstStateless {
+		if err := json.Unmarshal([]byte(`{"resultType":"complete"}`), &r); err != nil {
+			return nil, err
+		}
+	}
+	r.Content, r.IsError = result(text, true).Content, true
+	return &r, nil
 }

@@ -22,7 +22,7 @@ func TestAServerIsWatchedAndDrained(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	u.run(twoTables, "ingest", "-")
-	u.env = append(u.env, "SEXTANT_LOG_FORMAT=json", "SEXTANT_DRAIN_SECONDS=3")
+	u.env = append(u.env, "SEXTANT_LOG_FORMAT=json", "SEXTANT_DRAIN_SECONDS=600")
 	var log bytes.Buffer
 	server := u.command("sextant", "serve", "--port=0", "--json", "--verbose")
 	server.Stderr = &log
@@ -77,7 +77,14 @@ func TestAServerIsWatchedAndDrained(t *testing.T) {
 	if got := u.call(session, "search_entities", map[string]any{"text": "invoices"}); !strings.Contains(got, "table:invoices") {
 		t.Errorf("while draining it found:\n%s", got)
 	}
-	u.check(server.Wait())
+	go func() { // more signals end it at once
+		for server.Process.Signal(syscall.SIGTERM) == nil {
+			time.Sleep(50 * time.Millisecond)
+		}
+	}()
+	if server.Wait() == nil {
+		t.Error("it sat out its drain")
+	}
 
 	if strings.Contains(strings.ToLower(metrics+log.String()), "hunter2") {
 		t.Errorf("what a caller typed is in the metrics or the log:\n%s%s", metrics, &log)

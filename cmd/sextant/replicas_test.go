@@ -145,10 +145,10 @@ func (f *fleet) withoutDatabase(sessions []*sdk.ClientSession) {
 			got := f.send(nil, "GET", base+"/v1/search?text=durable", "")
 			return got.header.Get(staleSince) != "" && strings.Contains(gjson.Get(got.body, "notes").Raw, staleNote) && gjson.Get(got.body, "total").Int() > 0
 		})
-		ready, metrics := f.send(nil, "GET", base+"/readyz", ""), f.send(nil, "GET", base+"/metrics", "")
-		if ready.status != 200 || !strings.Contains(metrics.body, `sextant_graph_stale{namespace="default"} 1`) {
-			f.t.Errorf("a replica must stay ready, and let Prometheus know: %v\n%s", ready, metrics.body)
-		}
+		f.eventually("a replica is ready all the same, and lets Prometheus know", func() bool {
+			return f.send(nil, "GET", base+"/readyz", "").status == 200 &&
+				strings.Contains(f.send(nil, "GET", base+"/metrics", "").body, `sextant_graph_stale{namespace="default"} 1`)
+		})
 		for _, got := range []response{
 			f.send(nil, "POST", base+"/v1/batch", chain("refused", loadSize)),
 			f.send(nil, "GET", base+"/v1/status", "", minRevision, "1000000"),

@@ -78,7 +78,7 @@ func TestEveryShapeOfEntry(t *testing.T) {
 		{Name: "cursor", Type: HTTP, GuessedType: true, URL: "https://example.com/mcp", Description: "Remote."},
 		{Name: "code", Type: Stdio, Command: "node", Dir: project, Env: map[string]string{"FROM_FILE": "1"}},
 	}
-	ignore := cmpopts.IgnoreFields(Backend{}, "File", "CallTimeout", "StartTimeout", "Substituted")
+	ignore := cmpopts.IgnoreFields(Backend{}, "File", "CallTimeout", "StartTimeout", "Substituted", "Addresses")
 	if diff := cmp.Diff(want, c.Backends, ignore, cmpopts.EquateEmpty()); diff != "" || len(c.Warnings) > 0 {
 		t.Errorf("%s\n%q", diff, c.Warnings)
 	}

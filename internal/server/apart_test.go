@@ -198,6 +198,13 @@ func TestAudit(t *testing.T) {
 	expect(t, c.as("viewer", "POST /v1/batch", records), 403, "forbidden_scope")
 	c.editor("viewer", "streamable", "/mcp").call("remember", "{}", "needs the scope write")
 
+	_, _, stateless := c.send("lead", "POST /mcp", `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"impact","_meta":`+
+		`{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}}}}`,
+		"Mcp-Protocol-Version", "2026-07-28", "Mcp-Method", "tools/call", "Mcp-Name", "impact")
+	refusal, err := io.ReadAll(stateless)
+	c.check(err)
+	c.holds("a stateless refusal", string(refusal), "needs the scope read", `"resultType":"complete"`)
+
 	events := func(token, query string) (lines, next string) {
 		w := c.as(token, "GET /v1/audit?"+query, "")
 		c.holds("the audit", w.Body.String(), `"events"`, "!private words", "!sxt_")

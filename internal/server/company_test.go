@@ -23,6 +23,9 @@ import (
 	"github.com/sextant/sextant/internal/usage"
 )
 
+// PageRoutes returns the routes that `serve` adds to the server's own.
+var PageRoutes func(*access.Authenticator) []Route
+
 // company is a server wired as `serve` wires it, with the backends github and jira, and a skill.
 type company struct {
 	*testing.T
@@ -72,6 +75,7 @@ func newCompany(t *testing.T, holders ...access.Identity) *company {
 	c.Access = Access{Tokens: access.NewAuthenticator(access.Options{Store: home.Catalog.Store()}), Audit: access.NewAudit(home.Catalog.Store(), 0, c.Log)}
 	running.Go(func() { c.Access.Tokens.Run(t.Context()) })
 	c.Spaces = namespace.NewSet(home, namespace.Options{Tokens: c.Access.Tokens, Audit: c.Access.Audit, Max: 4})
+	c.Routes = PageRoutes(c.Access.Tokens)
 	c.handler = Handler(c.Options)
 	web := httptest.NewServer(c.handler)
 	c.url = web.URL

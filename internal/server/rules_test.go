@@ -17,7 +17,7 @@ import (
 
 // These are stated apart from the table of routes, so that a rule cannot be loosened there unnoticed.
 var (
-	needNoToken  = []string{"/healthz", "/readyz"}
+	needNoToken  = []string{"/healthz", "/readyz", "/login", "/logout", "/static/:name"}
 	needNoScope  = []string{"/mcp", "/mcp/", "/mcp/:namespace", "/v1/openapi.json"}
 	postsToRead  = []string{"POST /v1/check"}
 	pathVariable = regexp.MustCompile(`[:*]\w+`)
@@ -61,10 +61,12 @@ func TestEveryRouteKeepsItsRule(t *testing.T) {
 			t.Errorf("%s has the rule %s; if that is meant, say so at the top of this file", name, scope)
 		}
 		wanted := map[string]int{"none": 401, "wrong": 401, "revoked": 401, "outsider": 403, "no-" + string(scope): 403, "only-" + string(scope): 0}
-		switch scope {
-		case access.Public:
+		switch {
+		case name == "POST /login": // which reads its token from the form
+			wanted = map[string]int{"none": 401}
+		case scope == access.Public:
 			wanted = map[string]int{"none": 0}
-		case access.Any:
+		case scope == access.Any:
 			wanted = map[string]int{"none": 401, "wrong": 401, "revoked": 401, "outsider": 403, "only-admin": 0}
 		}
 		for token, want := range wanted {

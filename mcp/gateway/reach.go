@@ -10,6 +10,7 @@ import (
 	"github.com/sextant/sextant/internal/access"
 	"github.com/sextant/sextant/internal/activity"
 	"github.com/sextant/sextant/internal/backend"
+	"github.com/sextant/sextant/internal/md"
 	"github.com/sextant/sextant/mcp/gateway/internal/groups"
 )
 
@@ -62,7 +63,8 @@ func (g *Gateway) audited(c activity.Call) {
 	if len(c.Arguments) > 0 {
 		detail += "; arguments: " + strings.Join(c.Arguments[:min(len(c.Arguments), 20)], ", ")
 	}
-	g.audit.Record(g.catalog.Namespace(), g.pool.who.Did(c.Time, access.Called, c.Server+":"+c.Tool, string(c.Outcome), detail))
+	target := strings.TrimPrefix(c.Server+":"+c.Tool, ":") // an unknown tool may have no server
+	g.audit.Record(g.catalog.Namespace(), g.pool.who.Did(c.Time, access.Called, target, string(c.Outcome), md.Clip(detail, 1000)))
 }
 
 // Scopes returns the scope that each of a gateway's own tools needs, by name.
