@@ -6,6 +6,7 @@ import (
 	"crypto/subtle"
 	"errors"
 	"log/slog"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -41,6 +42,7 @@ type Options struct {
 type Authenticator struct {
 	options    Options
 	sharedHash string
+	sharedKey  func() (PassKey, error)
 	known      atomic.Pointer[known]
 	reading    chan struct{} // a lock that can be given up on
 	watchers   watchers
@@ -59,6 +61,7 @@ type known struct {
 func NewAuthenticator(o Options) *Authenticator {
 	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
 	a := &Authenticator{options: o, sharedHash: hashOf(o.Token), reading: make(chan struct{}, 1)}
+	a.sharedKey = sync.OnceValues(func() (PassKey, error) { return NewPassKey(shared.ID, o.Token) })
 	a.known.Store(&known{})
 	return a
 }

@@ -2,13 +2,10 @@ package web
 
 import (
 	"crypto/hmac"
-	"crypto/pbkdf2"
 	"crypto/sha256"
-	"encoding/base64"
 	"errors"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 	"time"
 
@@ -20,9 +17,9 @@ import (
 )
 
 // The cookies hold all that a replica needs to know who is there. Only the
-// page's routes read them.
+// page's routes read them, and none holds a secret that opens anything else.
 const (
-	tokenCookie     = "sextant_token"
+	passCookie      = "sextant_pass"
 	loginCookie     = "sextant_login"
 	namespaceCookie = "sextant_namespace"
 	staysFor        = 7 * 24 * time.Hour
@@ -33,7 +30,7 @@ const (
 type Login struct {
 	user   string
 	digest [sha256.Size]byte
-	key    []byte // signs cookies; slow to derive, so that a stolen one does not give the password away
+	key    access.PassKey
 }
 
 // ParseLogin reads "user:password".
@@ -42,7 +39,7 @@ func ParseLogin(text string) (*Login, error) {
 	if user == "" || password == "" {
 		return nil, errors.New("must be user:password, with neither empty")
 	}
-	key, err := pbkdf2.Key(sha256.New, password, []byte("sextant page "+user), 100_000, sha256.Size)
+	key, err := access.NewPassKey(user, password)
 	return &Login{user, sha256.Sum256([]byte(text)), key}, err
 }
 
@@ -51,29 +48,17 @@ func (l *Login) matches(user, password string) bool {
 	return hmac.Equal(sent[:], l.digest[:])
 }
 
-// pass returns the cookie that is good until a time.
-func (l *Login) pass(until int64) string {
-	text, mac := strconv.FormatInt(until, 10), hmac.New(sha256.New, l.key)
-	mac.Write([]byte(text))
-	return text + "." + base64.RawURLEncoding.EncodeToString(mac.Sum(nil))
-}
-
-func (l *Login) honours(cookie string) bool {
-	text, _, _ := strings.Cut(cookie, ".")
-	until, err := strconv.ParseInt(text, 10, 64)
-	return err == nil && time.Now().Unix() < until && hmac.Equal([]byte(cookie), []byte(l.pass(until)))
-}
-
 // identify tells who is asking for a view, or answers with the form to log in on.
 func (s *site) identify(c *gin.Context) *access.Identity {
-	if pass, _ := c.Cookie(loginCookie); s.Login != nil && s.Login.honours(pass) {
+	if pass, _ := c.Cookie(loginCookie); s.Login != nil && s.Login.key.Honours(pass) {
 		return s.guest
 	}
-	token, _ := c.Cookie(tokenCookie) // none is the empty token
+	proof, _ := c.Cookie(passCookie) // none is the empty pass
+	check := s.Tokens.Honour
 	if scheme, bearer, _ := strings.Cut(c.GetHeader("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
-		token = strings.TrimSpace(bearer)
+		proof, check = strings.TrimSpace(bearer), s.Tokens.Authenticate
 	}
-	who, status, problem := s.bearerOf(c, token)
+	who, status, problem := s.admit(check(c.Request.Context(), proof))
 	if who == nil {
 		if status == http.StatusUnauthorized {
 			problem = "" // nothing has been typed yet
@@ -83,12 +68,8 @@ func (s *site) identify(c *gin.Context) *access.Identity {
 	return who
 }
 
-// bearerOf returns a token's identity if it may see the page, or else why not.
-func (s *site) bearerOf(c *gin.Context, token string) (who *access.Identity, status int, problem string) {
-	who, err := access.Local, error(nil)
-	if s.Tokens != nil {
-		who, err = s.Tokens.Authenticate(c.Request.Context(), token)
-	}
+// admit returns a token's identity if it may see the page, or else why not.
+func (s *site) admit(who *access.Identity, err error) (_ *access.Identity, status int, problem string) {
 	switch {
 	case errors.Is(err, access.ErrUnauthenticated) || who == access.Local && s.Login != nil:
 		return nil, http.StatusUnauthorized, "That token is wrong, expired or revoked."
@@ -128,18 +109,22 @@ func (s *site) logIn(c *gin.Context) {
 			s.form(c, http.StatusUnauthorized, next, "The user or the password is wrong.")
 			return
 		}
-		setCookie(c, loginCookie, s.Login.pass(time.Now().Add(staysFor).Unix()), staysFor)
-	} else if who, status, problem := s.bearerOf(c, token); who == nil {
+		setCookie(c, loginCookie, s.Login.key.Pass(time.Now().Add(staysFor)), staysFor)
+	} else if who, status, problem := s.admit(s.Tokens.Authenticate(c.Request.Context(), token)); who == nil {
 		s.form(c, status, next, problem)
 		return
+	} else if pass, err := s.Tokens.Pass(who, time.Now().Add(staysFor)); err != nil {
+		s.form(c, http.StatusInternalServerError, next, err.Error())
+		return
 	} else {
-		setCookie(c, tokenCookie, token, staysFor)
+		setCookie(c, passCookie, pass, staysFor)
+		setCookie(c, loginCookie, "", -time.Second) // which would outrank it
 	}
 	c.Redirect(http.StatusSeeOther, next)
 }
 
 func logOut(c *gin.Context) {
-	for _, name := range []string{tokenCookie, loginCookie, namespaceCookie} {
+	for _, name := range []string{passCookie, loginCookie, namespaceCookie} {
 		setCookie(c, name, "", -time.Second)
 	}
 	c.Redirect(http.StatusSeeOther, "/login")

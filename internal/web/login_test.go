@@ -3,6 +3,7 @@ package web
 import (
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -44,6 +45,77 @@ func TestTokensOpenThePageOnEveryReplica(t *testing.T) {
 	v.want(other+"/", nil, 401)
 }
 
+func TestACopiedCookieIsNoToken(t *testing.T) {
+	t.Parallel()
+	s := open(t)
+	who := access.Identity{Name: "all", Scopes: access.Scopes, Namespaces: []string{"*"}}
+	named := must(access.Create(t.Context(), s.Catalog.Store(), &access.Token{Identity: who}))
+	replica := func(token string) string {
+		return serve(t, s, Options{Tokens: access.NewAuthenticator(access.Options{Token: token, Store: s.Catalog.Store()})})
+	}
+	one, other, changed := replica("open sesame"), replica("open sesame"), replica("")
+	for token, afterChange := range map[string]int{named: 200, "open sesame": 401} {
+		v := visit(t)
+		v.want(one+"/login", url.Values{"token": {token}}, 200)
+		v.want(other+"/", nil, 200)
+		v.want(changed+"/", nil, afterChange)
+		cookie := v.Jar.Cookies(must(url.Parse(one)))[0]
+		pass := must(url.QueryUnescape(cookie.Value))
+		if strings.Contains(pass, token) {
+			t.Errorf("the cookie %s holds the token", pass)
+		}
+		for _, path := range []string{"/", "/v1/status", "/mcp"} {
+			if got := statusOf(t, "GET", one+path, pass); got != 401 {
+				t.Errorf("as a bearer token, the cookie gets %d from %s", got, path)
+			}
+		}
+		for _, forged := range []string{token, strings.Replace(pass, ".", ".9", 1), pass + "x"} {
+			v.Jar.SetCookies(must(url.Parse(one)), []*http.Cookie{{Name: cookie.Name, Value: url.QueryEscape(forged)}})
+			v.want(one+"/", nil, 401)
+		}
+	}
+}
+
+func statusOf(t *testing.T, method, address, token string) int {
+	t.Helper()
+	r := must(http.NewRequestWithContext(t.Context(), method, address, nil))
+	r.Header.Set("Authorization", "Bearer "+token)
+	response, err := http.DefaultClient.Do(r)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	return response.StatusCode
+}
+
+func TestEveryRouteKeepsItsRule(t *testing.T) {
+	t.Parallel()
+	s, secrets := open(t), map[string]string{"wrong": "x"}
+	for name, who := range map[string]access.Identity{
+		"reader":   {Scopes: []access.Scope{access.Read}, Namespaces: []string{"default"}},
+		"others":   {Scopes: []access.Scope{access.Write, access.Call, access.Admin}, Namespaces: []string{"default"}},
+		"outsider": {Scopes: access.Scopes, Namespaces: []string{"finance"}},
+		"revoked":  {Scopes: access.Scopes, Namespaces: []string{"default"}},
+	} {
+		who.Name = name
+		secrets[name] = must(access.Create(t.Context(), s.Catalog.Store(), &access.Token{Identity: who}))
+	}
+	must(0, access.Revoke(t.Context(), s.Catalog.Store(), "revoked"))
+	base := serve(t, s, Options{Tokens: access.NewAuthenticator(access.Options{Store: s.Catalog.Store()})})
+	for _, r := range Routes(Options{}) {
+		// Stated apart from the table of routes, so that a rule cannot be loosened there unnoticed.
+		if slices.Contains([]string{"/login", "/logout", "/static/:name"}, r.Path) {
+			continue
+		}
+		for token, want := range map[string]int{"none": 401, "wrong": 401, "revoked": 401, "others": 403, "outsider": 403, "reader": 200} {
+			got := statusOf(t, r.Method, base+r.Path+"?namespace=default&text=a", secrets[token])
+			if r.Method != http.MethodGet || got != want && (want != 200 || got != 404) {
+				t.Errorf("%s %s with the token %s: got %d, want %d", r.Method, r.Path, token, got, want)
+			}
+		}
+	}
+}
+
 func TestLoginOpensOnlyThePage(t *testing.T) {
 	t.Parallel()
 	s, login := open(t), must(ParseLogin("analyst:pass:word"))
@@ -66,8 +138,8 @@ func TestLoginOpensOnlyThePage(t *testing.T) {
 			t.Errorf("next=%q gives %v", next, r.header)
 		}
 	}
-	past := login.pass(time.Now().Unix() - 1)
-	if login.honours(past) || login.honours("9"+past) {
+	past := login.key.Pass(time.Now().Add(-time.Second))
+	if login.key.Honours(past) || login.key.Honours("9"+past) {
 		t.Error("a pass is honoured after its time, or with its time changed")
 	}
 

@@ -48,6 +48,7 @@ type site struct {
 func Routes(o Options) []server.Route {
 	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
 	o.Home = cmp.Or(o.Home, access.DefaultNamespace)
+	o.Tokens = cmp.Or(o.Tokens, access.NewAuthenticator(access.Options{}))
 	s := &site{Options: o, attempts: newAttempts()}
 	if o.Login != nil { // no view runs a tool: that scope only shows the backends
 		s.guest = &access.Identity{ID: "(login)", Name: o.Login.user, Scopes: []access.Scope{access.Read, access.Call},
