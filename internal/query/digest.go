@@ -8,6 +8,7 @@ import (
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/graph/store"
 	"github.com/sextant/sextant/internal/history"
+	"github.com/sextant/sextant/internal/md"
 )
 
 const (
@@ -24,12 +25,13 @@ type digests struct {
 	size    int
 }
 
-// of returns the entries of each revision.
-func (d *digests) of(tx *store.Tx, revisions []store.Revision) ([][]history.Entry, error) {
+// of returns the entries of each revision, and reads none that is to be skipped.
+func (d *digests) of(tx *store.Tx, revisions []store.Revision, skip func(store.Revision) bool) ([][]history.Entry, error) {
 	all, known := make([][]history.Entry, len(revisions)), make([]bool, len(revisions))
 	d.mu.Lock()
 	for i, r := range revisions {
 		all[i], known[i] = d.entries[r]
+		known[i] = known[i] || skip(r)
 	}
 	d.mu.Unlock()
 	for i := 0; i < len(revisions); {
@@ -75,13 +77,19 @@ type change struct {
 // changesIn lists what revisions did, the newest first: all of it, or what
 // concerns the entities that lineage reached, their columns and their tests.
 func (c *call) changesIn(tx *store.Tx, revisions []store.Revision, lineage *graph.Reach) ([]change, error) {
-	entries, err := c.digests.of(tx, revisions)
+	skimmed := func(r store.Revision) bool { return c.skimPast > 0 && r.Added > c.skimPast && r.Removed == 0 }
+	entries, err := c.digests.of(tx, revisions, skimmed)
 	if err != nil {
 		return nil, err
 	}
 	s := scope{view: c.view, lineage: lineage, former: map[string]bool{}}
 	var found []change
 	for i := range slices.Backward(revisions) {
+		if skimmed(revisions[i]) {
+			text := "imported " + md.Count(revisions[i].Added, "fact") + " into the graph, too many to list"
+			found = append(found, change{&history.Entry{Kind: history.Arrival, Text: text}, &revisions[i].Stamp})
+			continue
+		}
 		if lineage != nil {
 			s.widen(entries[i])
 		}

@@ -21,11 +21,12 @@ type Engine struct {
 	tokenizer *assemble.Tokenizer
 	callable  Callable // nil: every backend's tools
 	digests   *digests
+	survey    *survey
 }
 
 // New returns an engine.
 func New(c *catalog.Catalog, t *assemble.Tokenizer) *Engine {
-	return &Engine{catalog: c, tokenizer: t, digests: new(digests)}
+	return &Engine{catalog: c, tokenizer: t, digests: new(digests), survey: new(survey)}
 }
 
 // Tokenizer returns what it counts tokens with, which is costly to load twice.
@@ -90,6 +91,7 @@ type call struct {
 	ctx      context.Context
 	snapshot *catalog.Snapshot
 	args     arguments
+	skimPast int      // if set, a revision that only adds more facts than this is counted, and not read
 	asOf     string   // says which revision is shown, if one was asked for
 	notes    []string // what the asker should know about how the answer was made
 }

@@ -3,6 +3,7 @@ package query
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/md"
@@ -94,33 +95,17 @@ func (e *Engine) Search(ctx context.Context, args map[string]any) (*Found, error
 
 func (c *call) browse() *Found {
 	q := search.Query{Types: c.args.types(), Source: c.args.text("source"), Offset: c.args.integer("offset")}
-	var ids []graph.ID
-	for id := range c.All() {
-		typ := c.Type(id)
-		if c.Placeholder(id) || len(q.Types) == 0 && isPart(typ) || !typeFilter(q.Types).keeps(typ) {
-			continue
-		}
-		if q.Source == "" || slices.ContainsFunc(c.Assertions(id), func(a graph.Assertion) bool { return typeFilter{a.Source}.names(q.Source) }) {
-			ids = append(ids, id)
-		}
+	keep := func(k class) bool {
+		return !k.placeholder && (len(q.Types) > 0 || !isPart(k.typ)) && typeFilter(q.Types).keeps(k.typ) &&
+			(q.Source == "" || typeFilter(strings.Split(k.sources, "\n")).names(q.Source))
 	}
-	end := q.Offset + c.args.integer("size")
-	found := &Found{Total: len(ids), Notes: c.notes}
-	for _, id := range span(c.mostConnected(ids, end), q.Offset, end) {
-		found.Hits = append(found.Hits, Match{Card: c.card(id)})
+	var ids []graph.ID
+	end, found := q.Offset+c.args.integer("size"), &Found{Notes: c.notes}
+	c.survey.read(c.Graph, func() { found.Total, ids = c.survey.count(keep), c.survey.first(end, keep, mostConnected) })
+	for _, card := range c.cards(span(ids, q.Offset, end)) {
+		found.Hits = append(found.Hits, Match{Card: card})
 	}
 	return found
-}
-
-func (v view) mostConnected(ids []graph.ID, n int) []graph.ID {
-	return v.first(ids, n, func(id graph.ID) (rank int) {
-		for other := range v.Neighbors(id, graph.AnyWay) {
-			if !isPart(v.Type(other)) {
-				rank--
-			}
-		}
-		return rank
-	})
 }
 
 // Impact is all that a change reaches.

@@ -1,7 +1,6 @@
 package query
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -26,16 +25,10 @@ type Census struct {
 
 // Census counts the graph.
 func (e *Engine) Census(ctx context.Context) (Census, error) {
-	return show(ctx, e, nil, nil, func(c *call) (Census, error) { return c.census(), nil })
-}
-
-func (v view) census() Census {
-	sources := map[string]int{}
-	for id := range v.All() {
-		sources[v.Entity(id).Source]++
-	}
-	delete(sources, "")
-	return Census{v.Counts(), v.Revision(), sources}
+	return show(ctx, e, nil, nil, func(c *call) (census Census, _ error) {
+		c.survey.read(c.Graph, func() { census = c.survey.census() })
+		return census, nil
+	})
 }
 
 // Overview is a graph at a glance.
@@ -51,24 +44,17 @@ type Overview struct {
 // Overview says what is in the graph, what is failing and what changed lately.
 func (e *Engine) Overview(ctx context.Context) (*Overview, error) {
 	return show(ctx, e, nil, nil, func(c *call) (o *Overview, err error) {
-		o = &Overview{Census: c.census()}
-		var wholes []graph.ID
-		var found []problem
-		for id := range c.All() {
-			typ := c.Type(id)
-			if isPart(typ) || isParty(typ) || typ == "policy" {
-				continue
-			}
-			wholes = append(wholes, id)
-			if problems := c.problems(id); len(problems) > 0 && problems[0].severity == skipped {
-				o.Skipped++
-			} else if len(problems) > 0 {
-				found = append(found, problems[0])
-			}
+		var worst, central []graph.ID
+		s, troubled := c.survey, func(k class) bool { return k.troubled && k.worst != skipped }
+		s.read(c.Graph, func() {
+			o = &Overview{Census: s.census(), Troubled: s.count(troubled), Skipped: s.count(func(k class) bool { return k.troubled && k.worst == skipped })}
+			worst = s.first(fewOnOverview, troubled, func(k class) int { return int(k.worst) })
+			central = s.first(fewOnOverview, class.isWhole, mostConnected)
+		})
+		for _, id := range worst {
+			o.Problems = append(o.Problems, c.shownProblems(c.problems(id)[:1])...)
 		}
-		slices.SortFunc(found, func(a, b problem) int { return cmp.Or(int(a.severity-b.severity), c.Compare(a.entity, b.entity)) })
-		o.Troubled, o.Problems = len(found), c.shownProblems(span(found, 0, fewOnOverview))
-		o.Central = c.cards(c.mostConnected(wholes, fewOnOverview))
+		o.Central = c.cards(central)
 		o.Recent, err = c.latestChanges()
 		return o, err
 	})
@@ -133,18 +119,21 @@ type History struct {
 	Notes   []string
 }
 
-// History answers as what_changed does, with at most size changes.
+// History answers as what_changed does, with at most size changes, but only counts a vast import.
 func (e *Engine) History(ctx context.Context, args map[string]any, size int) (*History, error) {
-	return show(ctx, e, paramsOf("changes"), args, func(c *call) (*History, error) {
-		r, err := askChanges(c)
-		if err != nil {
-			return nil, err
-		}
-		changes, offset := r.(changesResult).changes, c.args.integer("offset")
-		h := &History{Total: len(changes), Notes: c.notes}
-		for _, ch := range span(changes, offset, offset+size) {
-			h.Changes = append(h.Changes, c.shownChange(ch))
-		}
-		return h, nil
-	})
+	return show(ctx, e, paramsOf("changes"), args, func(c *call) (*History, error) { return c.pageOfHistory(size, readTogether) })
+}
+
+func (c *call) pageOfHistory(size, skimPast int) (*History, error) {
+	c.skimPast = skimPast
+	r, err := askChanges(c)
+	if err != nil {
+		return nil, err
+	}
+	changes, offset := r.(changesResult).changes, c.args.integer("offset")
+	h := &History{Total: len(changes), Notes: c.notes}
+	for _, ch := range span(changes, offset, offset+size) {
+		h.Changes = append(h.Changes, c.shownChange(ch))
+	}
+	return h, nil
 }
