@@ -2,13 +2,16 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
+	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/sextant/sextant/internal/client"
 	"github.com/sextant/sextant/internal/picture"
 	"github.com/sextant/sextant/internal/query"
 )
@@ -30,8 +33,6 @@ func (a *app) drawable(cmd *cobra.Command, q query.Question, args map[string]any
 			return usagef("--format is %q, and must be text, svg or mermaid", *format)
 		case *format == formats[0]:
 			return asText(cmd, words)
-		case a.remote != nil:
-			return usagef("--format %s draws only a graph on this machine; save the picture from the Lineage tab of the server's page", *format)
 		case a.json:
 			return usagef("--json and --format %s do not go together", *format)
 		}
@@ -42,34 +43,34 @@ func (a *app) drawable(cmd *cobra.Command, q query.Question, args map[string]any
 		}
 		depth := q.Params[slices.IndexFunc(q.Params, func(p query.Param) bool { return p.Name == "depth" })].Default
 		args["direction"], args["depth"] = cmp.Or[any](args["direction"], pictured[q.Command]), cmp.Or(args["depth"], depth)
-		return a.with(cmd.Context(), func(w *workspace) error { return a.draw(cmd, w, args, *format) })
-	}
-}
-
-func (a *app) draw(cmd *cobra.Command, w *workspace, args map[string]any, format string) error {
-	engine, err := w.engine()
-	if err != nil {
-		return err
-	}
-	l, err := engine.Lineage(cmd.Context(), args)
-	w.progress.stop()
-	if err != nil {
-		return err
-	}
-	for _, note := range l.Notes {
-		a.notef("note: %s", note)
-	}
-	if l.Full {
-		a.notef("note: the picture is full, and stops short; without --format the answer counts everything")
-	}
-	text := picture.Mermaid(l)
-	if format == "svg" {
-		laid, err := picture.Lay(cmd.Context(), l)
+		drawn, err := a.draw(cmd.Context(), args, *format)
 		if err != nil {
 			return err
 		}
-		text = laid.Document()
+		for _, note := range drawn.Notes {
+			a.notef("note: %s", note)
+		}
+		_, err = fmt.Fprint(a.stdout, drawn.Picture)
+		return err
 	}
-	_, err = fmt.Fprint(a.stdout, text)
-	return err
+}
+
+func (a *app) draw(ctx context.Context, args map[string]any, format string) (drawn picture.Drawn, err error) {
+	if a.remote != nil {
+		r := client.Request{Path: "/v1/picture", Query: url.Values{"format": {format}}}
+		for name, value := range args {
+			r.Query.Set(name, fmt.Sprint(value))
+		}
+		err = a.remote.JSON(ctx, r, &drawn)
+		return drawn, err
+	}
+	err = a.with(ctx, func(w *workspace) error {
+		engine, err := w.engine()
+		if err == nil {
+			drawn, err = picture.Draw(ctx, engine, args, format)
+		}
+		w.progress.stop()
+		return err
+	})
+	return drawn, err
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/sextant/sextant/internal/access"
 	"github.com/sextant/sextant/internal/catalog"
 	"github.com/sextant/sextant/internal/check"
+	"github.com/sextant/sextant/internal/picture"
 	"github.com/sextant/sextant/internal/record"
 	"github.com/sextant/sextant/internal/sources"
 )
@@ -46,6 +47,12 @@ func required(name, description string) parameter {
 func integer(name, description string, least, otherwise, most int) parameter {
 	return parameter{Name: name, In: "query", Description: description, Schema: &jsonschema.Schema{
 		Type: "integer", Minimum: new(float64(least)), Maximum: new(float64(most)), Default: json.RawMessage(strconv.Itoa(otherwise))}}
+}
+
+// choice takes one of some words, and the first unless told.
+func choice(name, description string, words ...any) parameter {
+	return parameter{Name: name, In: "query", Description: description, Schema: &jsonschema.Schema{
+		Type: "string", Enum: words, Default: json.RawMessage(strconv.Quote(words[0].(string)))}}
 }
 
 func paged(filters ...parameter) []parameter {
@@ -107,8 +114,11 @@ var operations = map[string]operation{
 	"POST /api/v1/lineage":       {id: "lineage", summary: "Store an OpenLineage event", body: map[string]any{}, reply: lineageReply{}, example: anEvent},
 	"POST /api/v1/lineage/batch": {id: "lineage_batch", summary: "Store the good ones of some OpenLineage events", body: []map[string]any{}, reply: lineageReply{}, example: []any{anEvent}},
 	"GET /v1/export": {id: "export", summary: "The whole merged graph, sorted", reply: mediaTypes{catalog.JSONLines, "application/n-quads"},
-		parameters: []parameter{{Name: "format", In: "query", Description: "JSON Lines, which a batch takes back, or N-Quads",
-			Schema: &jsonschema.Schema{Type: "string", Enum: []any{"jsonl", "nquads"}, Default: json.RawMessage(`"jsonl"`)}}}},
+		parameters: []parameter{choice("format", "JSON Lines, which a batch takes back, or N-Quads", "jsonl", "nquads")}},
+	"GET /v1/picture": {id: "picture", summary: "Draw the lineage of an entity or a column, as the web page does", reply: picture.Drawn{},
+		parameters: []parameter{required("urn", "Entity URN, alias or name; table#column for a column"), choice("format", "What to draw it as", "svg", "mermaid"),
+			choice("direction", "Which way to walk", "both", "downstream", "upstream"), integer("depth", "Steps to walk", 1, 2, 100),
+			optional("as_of", "Draw it as of a revision or a time")}},
 
 	"GET /v1/origins":   {id: "list_origins", summary: "List who asserts what is in the graph", reply: sources.Listing{}},
 	"DELETE /v1/origin": {id: "remove_origin", summary: "Remove all that an origin asserts", parameters: []parameter{originName}, reply: catalog.Outcome{}},

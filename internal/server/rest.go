@@ -15,6 +15,7 @@ import (
 	"github.com/sextant/sextant/ingest"
 	"github.com/sextant/sextant/internal/access"
 	"github.com/sextant/sextant/internal/catalog"
+	"github.com/sextant/sextant/internal/picture"
 	"github.com/sextant/sextant/internal/query"
 	"github.com/sextant/sextant/internal/record"
 )
@@ -72,6 +73,11 @@ func parameters(c *gin.Context) (url.Values, bool) {
 func (s server) status(c *gin.Context) {
 	status, err := space(c).Catalog.Status(c.Request.Context())
 	s.respond(c, status, err)
+}
+
+func draw(c *gin.Context, a arguments) (any, error) {
+	args := map[string]any{"urn": a["urn"], "depth": a["depth"], "direction": a["direction"], "as_of": a["as_of"]}
+	return picture.Draw(c.Request.Context(), space(c).Engine, args, a["format"])
 }
 
 func (s server) respond(c *gin.Context, body any, err error) {

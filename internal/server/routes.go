@@ -47,6 +47,7 @@ func (s server) routes() []Route {
 		{Method: http.MethodPost, Path: "/v1/origin/revert", Scope: access.Write, Handle: s.answering(revertOrigin)},
 		{Method: http.MethodGet, Path: "/v1/facts", Scope: access.Read, Handle: s.answering(facts), BeforeWrite: true},
 		{Method: http.MethodPost, Path: "/v1/imports", Scope: access.Write, Handle: s.answering(s.imports)},
+		{Method: http.MethodGet, Path: "/v1/picture", Scope: access.Read, Handle: s.answering(draw)},
 		{Method: http.MethodGet, Path: "/v1/status", Scope: access.Read, Handle: s.status},
 		{Method: http.MethodGet, Path: "/v1/audit", Scope: access.Admin, Handle: s.audit},
 		{Method: http.MethodPost, Path: "/v1/check", Scope: access.Read, Handle: s.answering(s.check)},
