@@ -191,6 +191,9 @@ func (s *drawing) choose(at side, distance int) []graph.ID {
 	if !whole {
 		ids = slices.DeleteFunc(ids, func(id graph.ID) bool { return s.lights[id] != Traced })
 	}
+	if s.Column != "" && distance > 0 && !asked {
+		ids = slices.DeleteFunc(ids, func(id graph.ID) bool { return s.buries(id, at.direction) })
+	}
 	few, room := foldAbove/2, maxNodes-len(s.Nodes)-fewGroups*len(s.crowds)
 	if distance == 0 || len(s.Nodes) < maxNodes/4 {
 		few = foldAbove
@@ -209,9 +212,20 @@ func (s *drawing) choose(at side, distance int) []graph.ID {
 	chosen := s.first(ids, few/2, s.interest)
 	if whole {
 		s.folded[at] = true
-		s.crowds = append(s.crowds, crowdAt{at, ids})
+		s.crowds = append(s.crowds, crowdAt{at, s.undrawn(at)})
 	}
 	return chosen
+}
+
+// buries reports whether an entity would only hide a column's path. What a change
+// may break is worth its room, and so is what fails, but not each table that is joined.
+func (s *drawing) buries(id graph.ID, way graph.Direction) bool {
+	return s.lights[id] != Traced && (s.lights[id] == Unlit || way == graph.Upstream) && !s.fails(id)
+}
+
+func (s *drawing) fails(id graph.ID) bool {
+	found := s.problems(id)
+	return len(found) > 0 && found[0].severity < skipped
 }
 
 // interest ranks the members of a crowd, the lowest first.
@@ -256,7 +270,7 @@ func (s *drawing) fold(c crowdAt) {
 		for _, id := range ids {
 			if _, drawn := s.index[id]; !drawn {
 				group.Count, group.Light = group.Count+1, max(group.Light, s.lights[id])
-				if found := s.problems(id); len(found) > 0 && found[0].severity < skipped {
+				if s.fails(id) {
 					group.Troubled++
 				}
 			}

@@ -45,6 +45,25 @@ func TestPictureFoldsAHubAndLosesNobody(t *testing.T) {
 	}
 }
 
+func TestATraceLeavesOutWhatWouldBuryIt(t *testing.T) {
+	b := graph.Batch{Origin: "o", Records: graph.Records{Entities: []graph.Entity{{URN: "table:broken", Properties: `{"status":"error"}`}}}}
+	for _, table := range []string{"raw", "staged", "report"} {
+		b.Entities = append(b.Entities, graph.Entity{URN: "table:" + table, Type: "table"}, graph.Entity{URN: "table:" + table + "#spend", Type: "column", Name: "spend"})
+		b.Edges = append(b.Edges, graph.Edge{Source: "table:" + table, Target: "table:" + table + "#spend", Type: "contains"})
+	}
+	for _, e := range [][2]string{{"raw", "staged"}, {"lookup", "staged"}, {"broken", "staged"}, {"staged", "report"}, {"raw#spend", "staged#spend"}, {"staged#spend", "report#spend"}} {
+		b.Edges = append(b.Edges, graph.Edge{Source: "table:" + e[0], Target: "table:" + e[1], Type: "feeds"})
+	}
+	e, args := engine(t, b), map[string]any{"urn": "table:report#spend", "direction": "upstream"}
+	l, node := pictured(t, e, args)
+	if node("raw").Light != Traced || node("broken").URN == "" || node("lookup").URN != "" || node("staged").Upstream.Count != 1 {
+		t.Fatalf("the trace has %+v", l.Nodes)
+	}
+	if _, node = pictured(t, e, with(args, "expand", node("staged").Upstream.Key)); node("lookup").URN == "" {
+		t.Error("what was left out cannot be opened")
+	}
+}
+
 func TestPictureExpandsAndTraces(t *testing.T) {
 	e := engine(t, shop(t))
 	args := map[string]any{"urn": "stg_payments", "depth": 1}

@@ -144,6 +144,7 @@ func BenchmarkHub(b *testing.B) {
 	for _, view := range [][3]string{
 		{"overview", EntityPath(hub), ".group"}, {"lineage", EntityPath(hub) + "?tab=lineage", "#canvas svg[style] .group"},
 		{"impact", EntityPath(hub) + "?tab=impact", ".pager"}, {"home", "/", ".tiles"},
+		{"browse", "/search", ".pager"}, {"changes", "/changes", ".changes"},
 	} {
 		b.Run(view[0], func(b *testing.B) {
 			tab.TB = b

@@ -18,6 +18,9 @@ import (
 	"github.com/sextant/sextant/internal/testenv"
 )
 
+// patience is spent only on a failure, so it allows for a very busy machine.
+const patience = 2 * time.Minute
+
 // tab is the one tab of a real Chromium.
 type tab struct {
 	testing.TB
@@ -30,7 +33,7 @@ type tab struct {
 func chromium(t testing.TB) *tab {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testenv.Program(t, "chromium")), chromedp.WindowSize(1280, 900),
 		chromedp.DisableGPU, chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.WSURLReadTimeout(2*time.Minute))
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.WSURLReadTimeout(patience))
 	ctx, stop := chromedp.NewExecAllocator(context.Background(), options...)
 	t.Cleanup(stop)
 	ctx, _ = chromedp.NewContext(ctx, chromedp.WithErrorf(func(string, ...any) {})) // events newer than the library
@@ -57,7 +60,7 @@ func chromium(t testing.TB) *tab {
 
 func (b *tab) do(actions ...chromedp.Action) {
 	b.Helper()
-	ctx, cancel := context.WithTimeout(b.ctx, time.Minute)
+	ctx, cancel := context.WithTimeout(b.ctx, patience)
 	defer cancel()
 	if err := chromedp.Run(ctx, actions...); err != nil {
 		b.Fatal(err)
@@ -88,7 +91,7 @@ func (b *tab) click(selector string) { b.Helper(); b.do(chromedp.MouseClickXY(b.
 // until waits for something to be true of a view that has loaded.
 func (b *tab) until(condition string) {
 	b.Helper()
-	for deadline := time.Now().Add(40 * time.Second); time.Now().Before(deadline); time.Sleep(30 * time.Millisecond) {
+	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(30 * time.Millisecond) {
 		var met bool
 		// It fails while the tab is between pages.
 		if chromedp.Run(b.ctx, chromedp.Evaluate(`document.readyState === "complete" && !!(`+condition+`)`, &met)) == nil && met {

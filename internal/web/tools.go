@@ -74,7 +74,8 @@ func (s *site) tools(p *page) (err error) {
 	if v.Stats, err = p.space.Usage.Stats(p.ctx, chartedDays); err != nil {
 		return err
 	}
-	if s.Savings != nil && len(all) > 0 && !v.Hidden {
+	// Measuring reads every tool, and a search as you type shows only the list.
+	if s.Savings != nil && len(all) > 0 && !v.Hidden && p.c.GetHeader("Sextant-Part") == "" {
 		savings, err := s.Savings(p.ctx)
 		if err != nil {
 			return err

@@ -38,7 +38,7 @@ async function show(url, record, cause) {
   const { signal } = (underWay = new AbortController());
   setBusy(true);
   try {
-    const response = await fetch(url, { signal });
+    const response = await fetch(url, { signal, headers: { "Sextant-Part": "live" } });
     const view = new DOMParser().parseFromString(await response.text(), "text/html");
     const fresh = view.getElementById("live");
     if (response.status === 401) return location.assign(url);
