@@ -3,7 +3,7 @@ TESTFLAGS ?=
 FUZZTIME ?= 10s
 BENCH ?= catalogue dbt files history
 
-.PHONY: build install run test fuzz eval mutate bench lint cross snapshot clean
+.PHONY: build install run test promise fuzz eval mutate bench lint cross snapshot clean
 
 # Sextant needs no C. The tests keep cgo, which the race detector does need.
 build install run lint cross: export CGO_ENABLED = 0
@@ -25,6 +25,9 @@ fuzz: ## each fuzz target in turn, for FUZZTIME; a finding is saved under testda
 		echo "$$target in $${file%/*}"; \
 		$(GO) test $(TESTFLAGS) -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) "$${file%/*}" || exit; \
 	done
+
+promise: ## record new tools, flags, keys, routes and exported names, and a store of a new format
+	cd cmd/sextant && $(GO) test -run Promised -update
 
 eval: ## search quality on public data; needs SEXTANT_TEST_MODEL
 	cd internal/eval && $(GO) test -timeout 30m -run 'Search|Learning' -eval
