@@ -14,7 +14,7 @@ import (
 
 	"github.com/sextant/sextant/internal/backend/internal/child"
 	"github.com/sextant/sextant/internal/backend/internal/oauth"
-	"github.com/sextant/sextant/internal/backend/internal/redact"
+	"github.com/sextant/sextant/internal/backend/internal/secret"
 	"github.com/sextant/sextant/internal/backend/internal/wire"
 	"github.com/sextant/sextant/internal/config"
 )
@@ -33,7 +33,7 @@ var ownSecrets = []string{
 }
 
 // connect starts or reaches a backend and greets it. The caller closes l, whatever happens.
-func connect(ctx context.Context, l *link, b *config.Backend, secrets *redact.Secrets, o Options) error {
+func connect(ctx context.Context, l *link, b *config.Backend, secrets *secret.Set, o Options) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, b.StartTimeout, fmt.Errorf("%w within %v (start_timeout)", ErrTimeout, b.StartTimeout))
 	defer cancel()
 	greet := func(kind string) (err error) {
@@ -74,7 +74,7 @@ func lastWords(l *link, err error) error {
 	return fmt.Errorf("%w%s", err, l.Output())
 }
 
-func dial(ctx context.Context, kind string, b *config.Backend, h wire.Handler, secrets *redact.Secrets, o Options) (*wire.Session, error) {
+func dial(ctx context.Context, kind string, b *config.Backend, h wire.Handler, secrets *secret.Set, o Options) (*wire.Session, error) {
 	if kind == config.Stdio || kind == config.Import {
 		if strings.TrimSuffix(strings.ToLower(filepath.Base(b.Command)), ".exe") == "sextant" && !slices.Equal(b.Args, []string{DemoCommand}) {
 			return nil, errSelf
@@ -113,7 +113,7 @@ func Try(ctx context.Context, b config.Backend, o Options) (Listing, error) {
 	if b.Problem != "" {
 		return Listing{}, failf(ErrDown, "%s", b.Problem)
 	}
-	l, secrets := newLink(ctx), redact.Of(&b)
+	l, secrets := newLink(ctx), secret.Of(&b)
 	defer l.close()
 	if err := connect(ctx, l, &b, secrets, o.withDefaults()); err != nil {
 		return Listing{}, explain(b.Name, secrets, fmt.Errorf("could not start: %w", err))

@@ -9,7 +9,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"github.com/sextant/sextant/internal/backend/internal/oauth"
-	"github.com/sextant/sextant/internal/backend/internal/redact"
+	"github.com/sextant/sextant/internal/backend/internal/secret"
 	"github.com/sextant/sextant/internal/backend/internal/wire"
 )
 
@@ -39,7 +39,7 @@ func failf(kind error, format string, args ...any) error {
 }
 
 // explain makes an error from a backend or a library fit to show.
-func explain(name string, secrets *redact.Secrets, err error) error {
+func explain(name string, secrets *secret.Set, err error) error {
 	f := &failure{message: "backend " + name + ": " + secrets.Message(err.Error())}
 	if len(f.message) > 4000 {
 		f.message = strings.ToValidUTF8(f.message[:4000], "") + "…"

@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/sextant/sextant/internal/backend/internal/redact"
+	"github.com/sextant/sextant/internal/backend/internal/secret"
 	"github.com/sextant/sextant/internal/backend/internal/wire"
 )
 
@@ -38,7 +38,7 @@ func newLink(ctx context.Context) *link {
 	return l
 }
 
-func (l *link) handler(secrets *redact.Secrets) wire.Handler {
+func (l *link) handler(secrets *secret.Set) wire.Handler {
 	return wire.Handler{Asked: l.asked, Redact: secrets.Message, Notified: l.notified}
 }
 

@@ -12,7 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/tidwall/gjson"
 
-	"github.com/sextant/sextant/internal/backend/internal/redact"
+	"github.com/sextant/sextant/internal/backend/internal/secret"
 	"github.com/sextant/sextant/internal/backend/internal/wire"
 	"github.com/sextant/sextant/internal/config"
 )
@@ -28,7 +28,7 @@ var errTooMany = errors.New("the list is too long")
 type lister struct {
 	link    *link
 	entry   *config.Backend
-	secrets *redact.Secrets
+	secrets *secret.Set
 	log     *slog.Logger
 }
 
@@ -71,7 +71,7 @@ func (l lister) tool(item json.RawMessage) Tool {
 
 // Saved returns the listing of a backend that once answered tools/list with these items.
 func Saved(b *config.Backend, items []json.RawMessage) (listing Listing) {
-	l := lister{secrets: redact.Of(b)}
+	l := lister{secrets: secret.Of(b)}
 	for _, item := range items {
 		listing.Tools = append(listing.Tools, l.tool(item))
 	}

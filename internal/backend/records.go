@@ -10,7 +10,7 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/address"
-	"github.com/sextant/sextant/internal/backend/internal/redact"
+	"github.com/sextant/sextant/internal/backend/internal/secret"
 	"github.com/sextant/sextant/internal/config"
 )
 
@@ -31,7 +31,7 @@ func Batch(b *config.Backend, l Listing) graph.Batch {
 	urn := URN(b.Name)
 	batch := graph.Batch{Origin: urn}
 	batch.Entities = append(batch.Entities, graph.Entity{
-		URN: urn, Type: "backend", Name: b.Name, Description: redact.Of(b).Text(b.Description), Source: "mcp",
+		URN: urn, Type: "backend", Name: b.Name, Description: secret.Of(b).Text(b.Description), Source: "mcp",
 		Properties: graph.NewProperties(map[string]any{"transport": b.Type, "version": l.Version, address.Property: b.Addresses}),
 	})
 	for _, t := range l.Tools {
@@ -95,7 +95,7 @@ func (n note) state(name string) graph.State {
 
 // fingerprintOf changes with whatever in an entry could change its listing. Secrets
 // are left out, since even a digest lets a weak one be guessed.
-func fingerprintOf(b *config.Backend, secrets *redact.Secrets) string {
+func fingerprintOf(b *config.Backend, secrets *secret.Set) string {
 	return digest(secrets.JSON([]byte(encode([]any{
 		b.Type, b.Command, b.Args, b.Env, b.Dir, b.Module, b.ServerVar, b.URL, b.Headers, b.AllowTools, b.DenyTools, b.Description,
 	}))))

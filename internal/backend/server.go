@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/sextant/sextant/internal/backend/internal/redact"
+	"github.com/sextant/sextant/internal/backend/internal/secret"
 	"github.com/sextant/sextant/internal/backend/internal/wire"
 	"github.com/sextant/sextant/internal/config"
 )
@@ -33,7 +33,7 @@ type server struct {
 	pool    *Pool
 	name    string
 	entry   atomic.Pointer[config.Backend]
-	secrets *redact.Secrets
+	secrets *secret.Set
 	created time.Time
 	syncing atomic.Bool // Run has a sync of it under way
 
@@ -70,7 +70,7 @@ func (s *server) config() *config.Backend { return s.entry.Load() }
 func (p *Pool) serverFor(b *config.Backend, old *server) *server {
 	s := old
 	if old == nil || !reflect.DeepEqual(launch(*b), launch(*old.config())) {
-		s = &server{pool: p, name: b.Name, secrets: redact.Of(b), created: time.Now()}
+		s = &server{pool: p, name: b.Name, secrets: secret.Of(b), created: time.Now()}
 	}
 	s.entry.Store(b)
 	fingerprint := fingerprintOf(b, s.secrets)

@@ -1,7 +1,7 @@
 package backend
 
 import (
-	"github.com/sextant/sextant/internal/backend/internal/redact"
+	"github.com/sextant/sextant/internal/backend/internal/secret"
 	"github.com/sextant/sextant/internal/config"
 )
 
@@ -26,7 +26,7 @@ type Shown struct {
 
 // Show redacts an entry. Of variables and headers it keeps only the names.
 func Show(b *config.Backend) Shown {
-	secrets := redact.Of(b)
+	secrets := secret.Of(b)
 	s := Shown{
 		Type: b.Type, Description: secrets.Text(b.Description), Command: secrets.Message(b.Command), Dir: b.Dir, Module: b.Module, ServerVar: b.ServerVar,
 		Env: namesOf(b.Env), Headers: namesOf(b.Headers), URL: secrets.Message(config.RedactURL(b.URL)),

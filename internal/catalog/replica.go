@@ -78,12 +78,6 @@ func (c *Catalog) Location() string {
 	return c.options.Dir
 }
 
-// Reachable returns nil if the store answers now.
-func (c *Catalog) Reachable(ctx context.Context) error {
-	_, err := c.head(ctx)
-	return err
-}
-
 // Stale reports whether answers may lack writes that others have acknowledged,
 // and if so from what time on. Only a replica's can: one that has lost its
 // database, or is still indexing a large import.

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/sextant/sextant/search/hnsw/internal/paged"
 	"github.com/sextant/sextant/search/hnsw/internal/quant"
+	"github.com/sextant/sextant/search/hnsw/internal/slab"
 )
 
 const (
@@ -37,9 +37,9 @@ type node struct {
 // graph is the stored data. A node is known by its slot, which is its row in
 // nodes, codes and links[0].
 type graph struct {
-	nodes paged.Table[node]
-	codes paged.Table[int8]
-	links [layers]paged.Table[atomic.Uint32]
+	nodes slab.Table[node]
+	codes slab.Table[int8]
+	links [layers]slab.Table[atomic.Uint32]
 
 	slotOf  map[uint64]uint32
 	sharers map[uint32][]uint64 // ascending
@@ -52,15 +52,15 @@ type graph struct {
 
 func newGraph(dim, m int) graph {
 	g := graph{
-		nodes:   paged.New[node](1),
-		codes:   paged.New[int8](quant.Width(dim)),
+		nodes:   slab.New[node](1),
+		codes:   slab.New[int8](quant.Width(dim)),
 		slotOf:  map[uint64]uint32{},
 		sharers: map[uint32][]uint64{},
 	}
 	for layer := range g.links {
-		g.links[layer] = paged.New[atomic.Uint32](m)
+		g.links[layer] = slab.New[atomic.Uint32](m)
 	}
-	g.links[0] = paged.New[atomic.Uint32](2 * m)
+	g.links[0] = slab.New[atomic.Uint32](2 * m)
 	return g
 }
 

@@ -1,4 +1,4 @@
-package paged
+package slab
 
 import (
 	"slices"

@@ -1,7 +1,7 @@
-// Package paged stores rows of equal width in fixed-size pages. A table grows
+// Package slab stores rows of equal width in fixed-size pages. A table grows
 // without copying, wastes less than a page, and gives the garbage collector
 // one pointer for every page rather than for every row.
-package paged
+package slab
 
 const (
 	pageBits = 8

@@ -1,11 +1,13 @@
-// Package redact takes the secrets of a backend's config out of text that the
+// Package secret takes the secrets of a backend's config out of text that the
 // backend, or a library, may have put them in.
 //
 // Nothing marks a value as secret, so there are two grades. What is surely one
 // (by its name, its place in a URL or its look) is taken out of everything. What
 // merely could be is taken out of error messages, where a gap does no harm, but
 // not out of a tool's schema, where it would.
-package redact
+//
+// It removes values that it knows. Package redact finds unknown ones by their look.
+package secret
 
 import (
 	"bytes"
@@ -38,15 +40,15 @@ var (
 	jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 )
 
-// Secrets are one backend's. They are safe for concurrent use.
-type Secrets struct {
+// Set is one backend's secrets. It is safe for concurrent use.
+type Set struct {
 	mu          sync.Mutex
 	sure, maybe []string // longest first; maybe includes sure
 }
 
 // Of finds the secrets in a backend's entry, and in the environment that it inherits.
-func Of(b *config.Backend) *Secrets {
-	s := &Secrets{}
+func Of(b *config.Backend) *Set {
+	s := &Set{}
 	for _, values := range []map[string]string{b.Env, b.Headers, b.Substituted} {
 		for name, value := range values {
 			s.named(name, value)
@@ -76,7 +78,7 @@ func Of(b *config.Backend) *Secrets {
 }
 
 // argument looks for secrets in a flag's value, which may be user:password.
-func (s *Secrets) argument(flag, value string) {
+func (s *Set) argument(flag, value string) {
 	s.named(flag, value)
 	if _, password, ok := strings.Cut(value, ":"); ok && userFlag.MatchString(flag) && strings.Trim(password, "0123456789") != "" {
 		s.add(password, true)
@@ -84,7 +86,7 @@ func (s *Secrets) argument(flag, value string) {
 }
 
 // named looks for secrets in a value, and in its parts.
-func (s *Secrets) named(name, value string) {
+func (s *Set) named(name, value string) {
 	if filepath.IsAbs(value) && exists(value) {
 		return
 	}
@@ -115,7 +117,7 @@ func (s *Secrets) named(name, value string) {
 	}
 }
 
-func (s *Secrets) inURL(u *url.URL) {
+func (s *Set) inURL(u *url.URL) {
 	password, _ := u.User.Password()
 	s.add(password, true)
 	for _, part := range append(strings.Split(u.Path, "/"), u.User.Username()) {
@@ -145,9 +147,9 @@ func exists(path string) bool {
 }
 
 // Add notes a secret that came later, such as an access token.
-func (s *Secrets) Add(secret string) { s.add(secret, true) }
+func (s *Set) Add(secret string) { s.add(secret, true) }
 
-func (s *Secrets) add(value string, sure bool) {
+func (s *Set) add(value string, sure bool) {
 	if len(value) < 4 {
 		return
 	}
@@ -172,7 +174,7 @@ func insert(list []string, value string) []string {
 }
 
 // Message redacts an error or a line for a log.
-func (s *Secrets) Message(text string) string {
+func (s *Set) Message(text string) string {
 	s.mu.Lock()
 	secrets := s.maybe
 	s.mu.Unlock()
@@ -180,7 +182,7 @@ func (s *Secrets) Message(text string) string {
 }
 
 // Text redacts a description.
-func (s *Secrets) Text(text string) string {
+func (s *Set) Text(text string) string {
 	s.mu.Lock()
 	sure, maybe := s.sure, s.maybe
 	s.mu.Unlock()
@@ -192,8 +194,8 @@ func (s *Secrets) Text(text string) string {
 	return text
 }
 
-// JSON applies [Secrets.Text] to the strings of a value. All else keeps its bytes.
-func (s *Secrets) JSON(value []byte) []byte {
+// JSON applies [Set.Text] to the strings of a value. All else keeps its bytes.
+func (s *Set) JSON(value []byte) []byte {
 	if text := string(value); !bytes.ContainsRune(value, '\\') && s.Text(text) == text {
 		return value
 	}
