@@ -38,8 +38,7 @@ mutate: ## holds check's verdicts to real dbt; needs SEXTANT_TEST_VENV
 bench: build ## the binary at 100,000 entities; BENCH=vectors takes ten minutes more
 	python3 -B bench/run.py $(BENCH)
 
-lint:
-	$(GO) vet ./...
+lint: ## go vet is among its linters
 	golangci-lint run
 
 cross: ## check that the other systems build

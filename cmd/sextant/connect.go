@@ -97,7 +97,7 @@ func (a *app) connect(c connection) error {
 	if entry.Headers != nil {
 		a.printf("Set %s in the environment that %s starts in.", client.TokenVariable, c.editor.Title)
 	} else if c.url == "" && !a.demo {
-		a.printf("Fill its graph with: %s", a.suggest("ingest PATH"))
+		a.printf("To add to its graph: %s", a.suggest("ingest PATH"))
 	}
 	return nil
 }
