@@ -88,6 +88,7 @@ func (a *app) check(ctx context.Context, run *checking) (err error) {
 	if run.config, err = a.config(); err != nil {
 		return err
 	}
+	run.findLists()
 	report, err := a.judge(ctx, run)
 	if err != nil {
 		return err

@@ -1,9 +1,12 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -13,12 +16,52 @@ import (
 	"github.com/sextant/sextant/internal/backend"
 	"github.com/sextant/sextant/internal/check"
 	"github.com/sextant/sextant/internal/config"
+	"github.com/sextant/sextant/internal/md"
 )
 
 func (run *checking) options(g *graph.Graph) ingest.Options {
 	o := catalogOptions(run.config, nil, nil).Import
 	o.Graph = g
 	return o
+}
+
+// findLists adds the saved lists of tools that lie in a folder and its base, which no import reads.
+// Without a base, nothing says which backend such a list is of.
+func (run *checking) findLists() {
+	p := &run.proposal
+	paths, bases := folders(run.paths), folders(run.bases)
+	if len(paths) != 1 || len(bases) != 1 || len(run.backends) > 0 {
+		for _, folder := range paths {
+			for _, name := range check.SavedIn(folder) {
+				if path := filepath.Join(folder, name); !slices.Contains(run.paths, path) {
+					p.Notes = append(p.Notes, md.Code(path)+" is a saved list of tools, and was not compared; name it to have that done")
+				}
+			}
+		}
+		return
+	}
+	named := map[string]bool{}
+	for _, name := range check.SavedIn(bases[0]) {
+		was, now := filepath.Join(bases[0], name), filepath.Join(paths[0], name)
+		before, _ := os.ReadFile(was) // it was read a moment ago
+		switch after, err := os.ReadFile(now); {
+		case slices.Contains(run.paths, now), slices.Contains(run.bases, was), bytes.Equal(before, after) && named[check.Unnamed(name).Name]:
+		case err != nil:
+			p.Gap(now, "the base has a saved list of tools here, and now it cannot be read; if its server is gone, so are all its tools")
+		case named[check.Unnamed(name).Name]:
+			p.Gap(now, "another saved list of tools has the same name; name each file after its backend")
+		default:
+			named[check.Unnamed(name).Name] = true
+			run.paths, run.bases = append(slices.Clip(run.paths), now), append(run.bases, was)
+		}
+	}
+}
+
+func folders(paths []string) []string {
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		info, err := os.Stat(path)
+		return err != nil || !info.IsDir()
+	})
 }
 
 // readBase builds a graph of the base alone. Tools come first, so that skills and rules find them.

@@ -24,7 +24,7 @@ func (a *app) approveCommand() *cobra.Command {
 			return a.with(cmd.Context(), func(w *workspace) error { return a.approve(cmd.Context(), w, names, yes, dryRun) })
 		},
 	}
-	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask, even in a terminal")
+	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "approve without asking")
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "show the differences, and approve nothing")
 	return cmd
 }
@@ -46,7 +46,7 @@ func (a *app) approve(ctx context.Context, w *workspace, names []string, yes, dr
 	}
 	approving := len(drift) > 0 && !dryRun
 	if approving {
-		if err := a.confirm(ctx, yes || !isTerminal(a.stdin), "Approve "+tools+"?"); err != nil {
+		if err := a.confirm(ctx, yes, "Approve "+tools+"?"); err != nil {
 			return err
 		}
 		if err := w.backends.Approve(ctx, drift); err != nil {

@@ -69,6 +69,7 @@ func Judge(g *graph.Graph, p *Proposal) *Report {
 // schema, so that a table can move from one to another.
 func (j *judge) comparisons(pairs []*pair) (all []comparison) {
 	var schemas []*pair
+	moved := movedAPIs(pairs)
 	for _, p := range pairs {
 		switch p.kind() {
 		case dbtKind:
@@ -78,7 +79,7 @@ func (j *judge) comparisons(pairs []*pair) (all []comparison) {
 		case toolsKind:
 			all = append(all, compareTools(p))
 		case apiKind:
-			all = append(all, compareAPIs(p))
+			all = append(all, compareAPIs(p, moved))
 		}
 	}
 	if len(schemas) > 0 {

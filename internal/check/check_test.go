@@ -127,10 +127,10 @@ func TestTypesThatHoldOthers(t *testing.T) {
 func TestCommentIsBoundedAndInert(t *testing.T) {
 	r := Report{}
 	for range 2000 {
-		r.Findings = append(r.Findings, Finding{URN: "a`b", Verdict: Breaking, Change: "<img src=x> [a](b) @team `<kept>` `<open\n# heading"})
+		r.Findings = append(r.Findings, Finding{URN: "a`b", Verdict: Breaking, Change: "<img src=x> [a](b) @team data@example.com `<kept>` `<open\n# heading"})
 	}
 	text := r.Markdown()
-	if len(text) > 65_000 || !strings.Contains(text, "2,000 breaking") || !strings.Contains(text, "Left out for length") || !strings.Contains(text, "`<kept>`") {
+	if len(text) > 65_000 || !strings.Contains(text, "2,000 breaking") || !strings.Contains(text, "Left out for length") || !strings.Contains(text, "`<kept>`") || !strings.Contains(text, "data@example.com") {
 		t.Errorf("%d bytes: %.400s", len(text), text)
 	}
 	for _, active := range []string{"<img", " [a]", "@team", "<open", "\n# heading"} {

@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/sextant/sextant/internal/contract"
 	"github.com/sextant/sextant/internal/history"
 	"github.com/sextant/sextant/internal/query"
+	"github.com/sextant/sextant/internal/uses"
 )
 
 // contracts are the changes to a backend's tools or an API's operations. Their
@@ -50,8 +52,13 @@ func renameBackend(r graph.Records, from, to string) (renamed graph.Records) {
 }
 
 // compareAPIs compares each API of a file, of which a Backstage catalogue can hold several.
-func compareAPIs(p *pair) *contracts {
+func compareAPIs(p *pair, moved map[string][]graph.Entity) *contracts {
 	c, was, now := &contracts{pair: p}, apisOf(p.was), apisOf(p.now)
+	for urn, later := range moved { // it is judged in the file that it left
+		if delete(now, urn); was[urn] != nil {
+			now[urn] = later
+		}
+	}
 	for _, urn := range sortedKeys(was) {
 		later := now[urn]
 		if len(was) == 1 && len(now) == 1 { // whatever its title and version are now
@@ -69,6 +76,23 @@ func compareAPIs(p *pair) *contracts {
 		return e.Type != "depends_on" || was[e.Source] == nil
 	}))
 	return c
+}
+
+// movedAPIs gives the later version of each API that one file has lost and another has.
+func movedAPIs(pairs []*pair) map[string][]graph.Entity {
+	left, all := map[string]bool{}, map[string][]graph.Entity{}
+	for _, p := range pairs {
+		if p.kind() != apiKind {
+			continue
+		}
+		now := apisOf(p.now)
+		for urn := range apisOf(p.was) {
+			left[urn] = left[urn] || now[urn] == nil
+		}
+		maps.Copy(all, now)
+	}
+	maps.DeleteFunc(all, func(urn string, _ []graph.Entity) bool { return !left[urn] })
+	return all
 }
 
 // apisOf gives the entities of each API that has operations, by its URN.
@@ -125,6 +149,11 @@ func (c *contracts) judge(j *judge) {
 			leftOut := (change.Kind == contract.ParameterRequired || change.Kind == contract.DefaultChanged) && parameter == change.Path
 			users, spared = query.ParameterUsers(j.after, id, parameter, leftOut)
 		}
+		// A list of permissions cares only whether a tool that it names is there, and what it lets that do.
+		users = slices.DeleteFunc(users, func(u query.Use) bool {
+			gone := change.Kind == contract.ToolRemoved || change.Kind == contract.ToolRenamed
+			return uses.OnlyPermits(j.after, u.ID) && change.Kind != contract.ToolWrites && (!gone || u.Reliance != query.Direct)
+		})
 		switch {
 		case f.Verdict == Safe:
 			users, spared = nil, nil

@@ -106,7 +106,7 @@ func (m pairing) take(name string) string {
 }
 
 func (m pairing) byName(p *pair) string {
-	if p.Unnamed || m.free[slashed(p.Origin)] == "" {
+	if m.free[slashed(p.Origin)] == "" || p.Unnamed && !slices.Contains(m.alike(p), p.Origin) {
 		return ""
 	}
 	if p.folder != nil {

@@ -99,7 +99,11 @@ func readPath(ctx context.Context, path string, o ingest.Options) (ingest.Result
 	if info, err := os.Stat(path); err == nil && !info.IsDir() && !info.Mode().IsRegular() {
 		o.Origin = path
 	}
-	return ingest.Path(ctx, path, o)
+	result, err := ingest.Path(ctx, path, o)
+	if err != nil && ctx.Err() == nil && len(result.Skipped) > 0 && len(SavedIn(path)) > 0 {
+		err = nil // a folder of nothing but saved lists, which are read apart
+	}
+	return result, err
 }
 
 // Valid refuses a proposal that no reading could have made.
@@ -160,7 +164,7 @@ func Base(ctx context.Context, path string, o ingest.Options) (g *graph.Graph, f
 			faults = append(faults, Gap{im.Path, "the base could not be read: " + md.Brief(im.Err.Error(), 1000)})
 		}
 	}
-	return g, faults, nil
+	return g.With(time.Time{}, ingest.Relink(o.Graph, g)...), faults, nil
 }
 
 // Replaces says that the proposal's one folder is a later version of the one folder among some paths.

@@ -1,11 +1,13 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/sextant/sextant/internal/contract"
 	"github.com/sextant/sextant/internal/md"
 	"github.com/sextant/sextant/internal/query"
 )
@@ -60,10 +62,38 @@ func (r *Report) sections(yield func(title string, findings []Finding) bool) {
 		if !ok {
 			title = "Allowed by the config"
 		}
+		if v == Safe {
+			findings = gathered(findings)
+		}
 		if len(findings) > 0 && !yield(title, findings) {
 			return
 		}
 	}
+}
+
+// gathered makes one finding of the same harmless change to many entities, as when a server takes a new SDK.
+func gathered(findings []Finding) (kept []Finding) {
+	const many = 3
+	key := func(f Finding) string {
+		if f.Kind == contract.TitleChanged {
+			return f.Change
+		}
+		return f.Change + "\n" + f.Diff
+	}
+	alike := map[string][]string{}
+	for _, f := range findings {
+		alike[key(f)] = append(alike[key(f)], cmp.Or(f.Name, f.URN))
+	}
+	for _, f := range findings {
+		switch names := alike[key(f)]; {
+		case len(names) >= many:
+			delete(alike, key(f))
+			kept = append(kept, Finding{Kind: f.Kind, Change: f.Change, Verdict: Safe, subjects: names})
+		case len(names) > 0:
+			kept = append(kept, f)
+		}
+	}
+	return kept
 }
 
 // details are the lines under a finding: who is affected and how, and whom to tell.
@@ -142,7 +172,9 @@ func codes(names []string, few int) string {
 	return md.List(spans, few)
 }
 
-func (f *Finding) title() string { return md.Code(f.URN) + ": " + md.Line(f.Change) }
+func (f *Finding) title() string {
+	return cmp.Or(codes(f.subjects, fewAffected), md.Code(f.URN)) + ": " + md.Line(f.Change)
+}
 
 func (r *Report) footer() (lines []string) {
 	for _, note := range r.Notes {
@@ -211,8 +243,11 @@ func (r *Report) Markdown() string {
 
 var (
 	codeSpan = regexp.MustCompile("^`+")
-	active   = strings.NewReplacer("<", "&lt;", "[", `\[`, "@", "@\u200b", `\`, `\\`)
+	markup   = strings.NewReplacer("<", "&lt;", "[", `\[`, `\`, `\\`)
+	mention  = regexp.MustCompile(`(^|[^A-Za-z0-9@])@+`) // and not an email address, which is there to be copied
 )
+
+func escaped(text string) string { return mention.ReplaceAllString(markup.Replace(text), "${0}\u200b") }
 
 // inert keeps what lies outside code spans from becoming HTML, a link or a mention.
 func inert(line string) string {
@@ -220,10 +255,10 @@ func inert(line string) string {
 	for {
 		start := strings.Index(line, "`")
 		if start < 0 {
-			return b.String() + active.Replace(line)
+			return b.String() + escaped(line)
 		}
 		ticks := codeSpan.FindString(line[start:])
-		b.WriteString(active.Replace(line[:start]))
+		b.WriteString(escaped(line[:start]))
 		line = line[start+len(ticks):]
 		if code, rest, closed := strings.Cut(line, ticks); closed && !strings.HasPrefix(rest, "`") {
 			b.WriteString(ticks + code + ticks)

@@ -51,6 +51,8 @@ type Finding struct {
 	// Spared use the tool, but pass arguments that the change does not touch.
 	Spared []string `json:"spared,omitempty"`
 	Owners []Owner  `json:"owners,omitempty"` // of the affected
+
+	subjects []string // of one that is rendered for several
 }
 
 // Affected is an entity that a change reaches.

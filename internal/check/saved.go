@@ -1,13 +1,16 @@
 package check
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -38,8 +41,12 @@ func SavedTools(path string, piped bool) (l []json.RawMessage, ok bool, err erro
 		return l, false, err
 	}
 	defer f.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(transform.Nop)), maxSaved))
-	if err != nil || info.Mode().IsRegular() && (!opensList.Match(text) || !isOfTools.Match(text)) {
+	r := bufio.NewReader(transform.NewReader(f, unicode.BOMOverride(transform.Nop)))
+	if head, _ := r.Peek(r.Size()); info.Mode().IsRegular() && !opensList.Match(head) { // reading on reports any error
+		return l, false, nil
+	}
+	text, err := io.ReadAll(io.LimitReader(r, maxSaved))
+	if err != nil || info.Mode().IsRegular() && !isOfTools.Match(text) {
 		return l, false, err
 	}
 	if !gjson.ValidBytes(text) {
@@ -65,6 +72,26 @@ func SavedTools(path string, piped bool) (l []json.RawMessage, ok bool, err erro
 		l = append(l, json.RawMessage(item.Raw))
 	}
 	return l, true, nil
+}
+
+// notOwn are the folders that hold installed files or samples for tests.
+var notOwn = []string{".git", ".venv", "node_modules", "site-packages", "vendor", "dbt_packages", "testdata"}
+
+// SavedIn lists the saved lists of tools in a folder, whole or damaged, by their paths in it.
+func SavedIn(folder string) (names []string) {
+	// Importing the folder reports what cannot be read.
+	_ = fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil, entry.IsDir() && slices.Contains(notOwn, entry.Name()):
+			return fs.SkipDir
+		case entry.Type().IsRegular() && strings.EqualFold(filepath.Ext(name), ".json"):
+			if _, ok, _ := SavedTools(filepath.Join(folder, name), false); ok {
+				names = append(names, filepath.FromSlash(name))
+			}
+		}
+		return nil
+	})
+	return names
 }
 
 // Unnamed returns a backend for a saved list that nobody named one for.

@@ -2,6 +2,7 @@ package check
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -50,7 +51,7 @@ func compareTables(g *graph.Graph, pairs ...*pair) *tables {
 	t.was, t.now = newVersion(was), newVersion(now)
 	for urn, home := range t.homes {
 		t.names[lastPart(urn)] = true
-		if strings.HasPrefix(home, "table:") && (lastPart(urn) != lastPart(home) || !strings.HasPrefix(urn, "table:")) {
+		if strings.HasPrefix(home, "table:") && (lastPart(urn) != lastPart(home) || !strings.HasPrefix(urn, "table:") || urn != home && t.movedTo(home) != "") {
 			t.renamed[home] = urn
 		}
 	}
@@ -72,6 +73,25 @@ func compareTables(g *graph.Graph, pairs ...*pair) *tables {
 		}
 	}
 	return t
+}
+
+var placesItself = regexp.MustCompile(`\b(schema|database)\s*=`)
+
+// movedTo words where a model's config now puts it, if that has changed. Its URN cannot tell, since that follows the target too.
+func (t *tables) movedTo(urn string) string {
+	was, now := t.was.nodes[urn], t.now.nodes[urn]
+	// What a model's own file sets is recorded as the target rendered it.
+	if was == nil || now == nil || was.is["sql"] == now.is["sql"] && placesItself.MatchString(now.is["sql"]) {
+		return ""
+	}
+	for _, level := range []string{"database", "schema"} {
+		if to := now.is["custom_"+level]; to != was.is["custom_"+level] && to == "" {
+			return "the target's " + level
+		} else if to != was.is["custom_"+level] {
+			return "the custom " + level + " " + md.Code(md.Brief(to, 120))
+		}
+	}
+	return ""
 }
 
 func (t *tables) findGoneColumns(was, now *node) {
@@ -163,7 +183,7 @@ func (t *tables) judgeGoneTable(j *judge, was, next *node) {
 		return
 	}
 	users := tableUsers(j.after, id)
-	if len(users) > 0 || !t.isDBT {
+	if f.Verdict = lossTo(users); !t.isDBT {
 		f.Verdict = Breaking
 	}
 	j.add(f, id, users)
@@ -178,15 +198,26 @@ func (t *tables) judgeMove(j *judge, now *node) {
 	f, id := Finding{Kind: "table-renamed", Change: "its table is now named " + md.Code(lastPart(urn)), Verdict: Safe}, j.after.Lookup(now.URN)
 	if now.is["materialized"] == "ephemeral" {
 		f.Kind, f.Change = "table-removed", "now ephemeral, so it has no table"
+	} else if lastPart(urn) == lastPart(now.URN) {
+		f.Kind, f.Change = "table-moved", "its table moves to "+t.movedTo(now.URN)
 	}
 	users := slices.DeleteFunc(tableUsers(j.after, id), func(u query.Use) bool {
 		own := t.own(j, u.ID)
 		return own != nil && own.is["resource_type"] != "exposure"
 	})
-	if len(users) > 0 {
-		f.Verdict = Breaking
-	}
+	f.Verdict = lossTo(users)
 	j.add(f, id, users)
+}
+
+// lossTo judges the loss of a table's name by those who still use it.
+func lossTo(users []query.Use) Verdict {
+	switch {
+	case reaches(users, query.Direct):
+		return Breaking
+	case len(users) > 0:
+		return Risky
+	}
+	return Safe
 }
 
 // tableUsers adds to a table's users those that have an edge only with a column, as SQL that names it without ref has.

@@ -42,6 +42,7 @@ const (
 	ToolWrites         = "tool-writes" // it was read-only, or is newly destructive
 	HintChanged        = "hint-changed"
 	DescriptionChanged = "description-changed"
+	TitleChanged       = "title-changed" // which is shown to people, not to a model
 	DefaultChanged     = "default-changed"
 	OutputAdded        = "output-added"
 	OutputRemoved      = "output-removed"

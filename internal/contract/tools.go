@@ -117,9 +117,9 @@ func OneTool(was, now Tool) []Change {
 	case has:
 		changes = append(changes, Change{Side: Output, Kind: OutputAdded, Text: "output schema added"})
 	}
-	for _, text := range [][3]string{{"description", was.Description, now.Description}, {"title", was.title(), now.title()}} {
+	for _, text := range [][4]string{{"description", was.Description, now.Description, DescriptionChanged}, {"title", was.title(), now.title(), TitleChanged}} {
 		if !sameWords(text[1], text[2]) {
-			changes = append(changes, Change{Kind: DescriptionChanged, Text: text[0] + " " + happened(text[1], text[2]), Was: text[1], Now: text[2]})
+			changes = append(changes, Change{Kind: text[3], Text: text[0] + " " + happened(text[1], text[2]), Was: text[1], Now: text[2]})
 		}
 	}
 	for i := range changes {

@@ -124,3 +124,16 @@ func (c *comparer) form(t string, was, now *toolschema.Schema) []difference {
 	}
 	return differences
 }
+
+// discriminators compares how the variants of two schemas are named. One that comes or goes changes no value.
+func discriminators(was, now *toolschema.Property) []difference {
+	switch {
+	case was == nil || now == nil:
+		return nil
+	case was.Name != now.Name:
+		return one(retyped, "has its discriminator "+transition(was.Name, now.Name))
+	case len(was.Enum) == 0 || len(now.Enum) == 0: // its variants are whatever inherits from it
+		return nil
+	}
+	return below("."+was.Name, enums(slices.Sorted(slices.Values(was.Enum)), slices.Sorted(slices.Values(now.Enum))))
+}

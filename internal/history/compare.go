@@ -97,7 +97,7 @@ func transition(what, was, now string) string {
 
 // ShortDiff gives the first few lines that differ, marked with - and +.
 func ShortDiff(was, now string) string {
-	was, now = strings.TrimSpace(was)+"\n", strings.TrimSpace(now)+"\n"
+	was, now = diffable(was), diffable(now)
 	unified, err := udiff.ToUnifiedDiff("", "", was, udiff.Lines(was, now), 0)
 	if err != nil {
 		return "(the texts could not be compared: " + err.Error() + ")"
@@ -114,4 +114,16 @@ func ShortDiff(was, now string) string {
 		lines = append(lines[:diffLines], "… and "+md.Count(len(lines)-diffLines, "more line"))
 	}
 	return strings.Join(lines, "\n")
+}
+
+// diffable gives each sentence of a long line a line of its own, so that clipping does not hide a change near its end.
+func diffable(text string) string {
+	var b strings.Builder
+	for line := range strings.Lines(strings.TrimSpace(text)) {
+		if line = strings.TrimSuffix(line, "\n"); len(line) > lineBytes {
+			line = strings.ReplaceAll(line, ". ", ".\n")
+		}
+		b.WriteString(line + "\n")
+	}
+	return b.String()
 }

@@ -31,7 +31,7 @@ func (d *describer) judged(urn string, changes []contract.Change) {
 	for _, c := range changes {
 		e := Entry{URN: urn, Kind: Shape, Text: c.String()}
 		switch {
-		case c.Kind == contract.DescriptionChanged:
+		case c.Kind == contract.DescriptionChanged, c.Kind == contract.TitleChanged:
 			e.Kind, e.Diff = Detail, ShortDiff(c.Was, c.Now)
 		case c.Verdict == contract.Safe:
 			e.Kind = Addition

@@ -28,7 +28,11 @@ func askChanges(c *call) (result, error) {
 	if ref != "" {
 		var id graph.ID
 		if id, unresolved = c.resolve(ref); unresolved == nil {
-			r.subject, lineage = c.Entity(id).URN, c.allUpstream(id)
+			from := []graph.ID{id}
+			if c.Type(id) == "backend" { // its tools lie downstream, but are what changes when it does
+				from = append(from, c.ofType(c.downstream(id), "tool")...)
+			}
+			r.subject, lineage = c.Entity(id).URN, c.allUpstream(from...)
 		}
 	}
 	err := c.history(func(tx *store.Tx) (err error) {

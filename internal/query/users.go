@@ -3,7 +3,6 @@ package query
 import (
 	"cmp"
 	"slices"
-	"strconv"
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/md"
@@ -38,7 +37,7 @@ func Users(g *graph.Graph, id graph.ID) []Use {
 	var users []Use
 	for _, user := range v.downstream(id) {
 		if g.Type(id) != "operation" || g.Type(user) != "api" {
-			users = append(users, Use{ID: user, Reliance: Direct, Reason: v.evidence(id, user)})
+			users = append(users, v.use(id, user))
 			continue
 		}
 		for _, consumer := range v.downstream(user) {
@@ -54,33 +53,45 @@ func Users(g *graph.Graph, id graph.ID) []Use {
 // change to one parameter reaches and those that it spares. The change hits
 // those that pass the parameter or, if it becomes required, those that ever leave it out.
 func ParameterUsers(g *graph.Graph, id graph.ID, parameter string, required bool) (hit []Use, spared []graph.ID) {
-	known := map[graph.ID]uses.Use{}
-	for _, u := range uses.Of(g, id) {
-		known[u.User] = u
-	}
 	for _, use := range Users(g, id) {
-		u := known[use.ID]
-		passes, does, doesNot := slices.Contains(u.Arguments, parameter), "passes ", "does not pass "
-		if u.Evidence == uses.Declared {
-			does, doesNot = "mentions ", "does not mention "
-		}
-		switch {
-		case use.Reliance == Uncertain:
-		case u.Arguments == nil:
-			use.Reliance, use.Reason = Uncertain, clauses("which arguments it passes is not known", use.Reason)
-		case required && passes && u.Calls > 0 && u.Evidence == uses.Observed && !slices.Contains(u.Always, parameter):
-			use.Reason = clauses("does not always pass "+quoted(parameter), use.Reason)
-		case passes == required:
-			spared = append(spared, use.ID)
+		if uses.OnlyPermits(g, use.ID) { // it passes nothing
 			continue
-		case passes:
-			use.Reason = clauses(does+quoted(parameter), use.Reason)
-		default:
-			use.Reason = clauses(doesNot+quoted(parameter), use.Reason)
 		}
-		hit = append(hit, use)
+		var reached []Use
+		for _, u := range uses.Copies(g, use.ID, id) {
+			if r, ok := byParameter(use, u, parameter, required); ok {
+				reached = append(reached, r)
+			}
+		}
+		if len(reached) == 0 {
+			spared = append(spared, use.ID)
+		} else {
+			hit = append(hit, slices.MinFunc(reached, func(a, b Use) int { return a.Reliance.Rank() - b.Reliance.Rank() }))
+		}
 	}
 	return hit, spared
+}
+
+// byParameter reports whether and how a change to a parameter reaches a user, going by one piece of evidence.
+func byParameter(use Use, u uses.Use, parameter string, required bool) (_ Use, reached bool) {
+	passes, does, doesNot := slices.Contains(u.Arguments, parameter), "passes ", "does not pass "
+	if u.Evidence == uses.Declared {
+		does, doesNot, use.Reason = "mentions ", "does not mention ", evidence(u)
+	}
+	switch {
+	case use.Reliance == Uncertain && u.Evidence == "":
+	case u.Arguments == nil:
+		use.Reliance, use.Reason = Uncertain, clauses("which arguments it passes is not known", use.Reason)
+	case required && passes && u.Calls > 0 && u.Evidence == uses.Observed && !slices.Contains(u.Always, parameter):
+		use.Reason = clauses("does not always pass "+quoted(parameter), use.Reason)
+	case passes == required:
+		return use, false
+	case passes:
+		use.Reliance, use.Reason = Direct, clauses(does+quoted(parameter), use.Reason)
+	default:
+		use.Reliance, use.Reason = Direct, clauses(doesNot+quoted(parameter), use.Reason)
+	}
+	return use, true
 }
 
 // Following returns users with what lies within some steps downstream of those
@@ -138,23 +149,33 @@ func (v view) downstream(id graph.ID) (ids []graph.ID) {
 	return v.sorted(ids)
 }
 
-// evidence says how it is known that one entity uses another.
-func (v view) evidence(id, user graph.ID) (text string) {
-	u, _ := uses.Between(v.Graph, user, id)
-	if text = u.File; u.Line > 0 {
-		text += ":" + strconv.Itoa(u.Line)
+// use says how surely one entity uses another, and how that is known.
+func (v view) use(id, user graph.ID) Use {
+	use, copies := Use{ID: user, Reliance: Direct}, uses.Copies(v.Graph, user, id)
+	for _, u := range copies[:min(len(copies), fewUses)] {
+		use.Reason = clauses(use.Reason, evidence(u))
 	}
-	if text != "" {
-		text = md.Code(text)
+	links := v.Between(id, user)
+	guessed := len(links) > 0 && !slices.ContainsFunc(links, func(l graph.Link) bool { return !l.Inferred() })
+	if guessed {
+		use.Reason = clauses(use.Reason, "inferred")
+	}
+	// A wildcard names no one tool, and a server on a database no one table.
+	if !slices.ContainsFunc(copies, func(u uses.Use) bool { return u.Pattern == "" }) || guessed && v.isData(id) && v.serves(user) {
+		use.Reliance = Uncertain
+	}
+	return use
+}
+
+func evidence(u uses.Use) (text string) {
+	if u.File != "" {
+		text = md.Code(u.Place())
 	}
 	if u.Pattern != "" {
 		text = clauses(text, "as "+quoted(u.Pattern))
 	}
 	if u.Calls > 0 {
 		text = clauses(text, md.Count(int(u.Calls), "call")+", the last at "+md.Time(u.LastUsed))
-	}
-	if links := v.Between(id, user); len(links) > 0 && !slices.ContainsFunc(links, func(l graph.Link) bool { return !l.Inferred() }) {
-		text = clauses(text, "inferred")
 	}
 	return text
 }

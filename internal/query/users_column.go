@@ -43,6 +43,8 @@ func ColumnUsers(g *graph.Graph, column graph.ID, skip func(reader graph.ID) boo
 						paths[next], queue = append(slices.Clip(paths[from]), reader), append(queue, next)
 					}
 				}
+			case sqlparse.Fails(gaps[reader]) && !w.mayRead(reader, from): // it fails for want of another column
+				continue
 			case gaps[reader] != "":
 				use.Reliance, use.Reason = Uncertain, md.Brief(gaps[reader], briefBytes)
 			default:
@@ -52,6 +54,13 @@ func ColumnUsers(g *graph.Graph, column graph.ID, skip func(reader graph.ID) boo
 		}
 	}
 	return uses
+}
+
+// mayRead is false only for SQL that has neither a column's name nor a star.
+func (w columnWalk) mayRead(reader, column graph.ID) bool {
+	p := w.Entity(reader).Properties
+	sql := strings.ToLower(cmp.Or(p.Get("compiled_sql"), p.Get("sql"), "*"))
+	return strings.Contains(sql, "*") || strings.Contains(sql, strings.ToLower(w.Entity(column).Name))
 }
 
 // fedBy finds the entities that have an edge from a column, each with its own columns that are copies of it.

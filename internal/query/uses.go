@@ -54,6 +54,15 @@ func (v view) useText(user, tool graph.ID) string {
 	if u.Arguments != nil {
 		text += "; " + verb + " " + cmp.Or(md.List(names, fewArguments), "no arguments")
 	}
+	var namesakes []string
+	for _, other := range uses.Copies(v.Graph, user, tool) {
+		if other.File != u.File {
+			namesakes = append(namesakes, md.Code(md.Clip(other.Place(), briefBytes)))
+		}
+	}
+	if len(namesakes) > 0 {
+		text += "; also in " + md.List(namesakes, fewUses)
+	}
 	return text
 }
 

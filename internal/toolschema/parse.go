@@ -155,6 +155,13 @@ func (p *parser) fill(s *Schema, node gjson.Result, within []int) {
 			} else {
 				s.Unread = append(s.Unread, Limit{key.Str, value.Raw})
 			}
+		case "discriminator":
+			if s.Discriminator == nil && value.Get("values").IsArray() { // as the OpenAPI importer writes it
+				s.Discriminator = &Property{value.Get("propertyName").Str, &Schema{}}
+				for _, item := range value.Get("values").Array() {
+					s.Discriminator.Enum = append(s.Discriminator.Enum, item.Raw)
+				}
+			}
 		case "allOf":
 			for _, part := range value.ForEach {
 				merged = append(merged, part)
@@ -176,8 +183,12 @@ func (p *parser) fill(s *Schema, node gjson.Result, within []int) {
 	if patterned {
 		s.Closed, s.Others = false, nil
 	}
+	own := s.Discriminator
 	for _, part := range merged {
 		p.fill(s, part, append(within, node.Index))
+	}
+	if len(merged) > 1 || node.Get("properties").Exists() { // a variant is not a choice among its siblings
+		s.Discriminator = own
 	}
 	if nullable && len(s.Types) > 0 {
 		s.Types = append(s.Types, "null")

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -90,7 +91,7 @@ func Of(g *graph.Graph, tool graph.ID) (all []Use) {
 
 // Between returns one entity's use of a tool, if it has one with evidence.
 func Between(g *graph.Graph, user, tool graph.ID) (Use, bool) {
-	if typ := g.Type(tool); typ != "tool" && typ != "backend" {
+	if typ := g.Type(tool); typ != "tool" && typ != "backend" && typ != "operation" {
 		return Use{}, false
 	}
 	for _, l := range g.Between(user, tool) {
@@ -100,6 +101,35 @@ func Between(g *graph.Graph, user, tool graph.ID) (Use, bool) {
 		}
 	}
 	return Use{}, false
+}
+
+// Copies lists each file's evidence for one entity's use of a tool, since
+// skills of one name are one entity. It gives at least one use, which may have no evidence.
+func Copies(g *graph.Graph, user, tool graph.ID) (all []Use) {
+	merged, _ := Between(g, user, tool)
+	if assertions := g.Assertions(user); merged.Evidence == Declared && len(assertions) > 1 {
+		for _, a := range assertions {
+			if a.Source != "agents" { // any other origin may be large
+				continue
+			}
+			for _, facts := range g.Asserted(a.Stamp.Origin) {
+				for _, e := range facts.Edges {
+					if e.Type == EdgeType && g.Lookup(e.Source) == user && g.Lookup(e.Target) == tool {
+						all = append(all, read(g, user, tool, e.Properties))
+					}
+				}
+			}
+		}
+	}
+	if len(all) == 0 {
+		return []Use{merged}
+	}
+	return all
+}
+
+// OnlyPermits reports whether a user is a list of permissions, which calls nothing itself.
+func OnlyPermits(g *graph.Graph, user graph.ID) bool {
+	return g.Type(user) == "rule" && strings.HasSuffix(g.Entity(user).Properties.Get("kind"), " permissions")
 }
 
 // Edge is [graph.Graph.Edge], with calls and last_used among the properties of an observed use.

@@ -92,6 +92,7 @@ func (p *project) properties(r *resource) map[string]any {
 		if r.Config.Contract.get("enforced").Bool() {
 			values["contract"] = true
 		}
+		values["custom_database"], values["custom_schema"] = redact.Code(string(r.Unrendered.Database)), redact.Code(string(r.Unrendered.Schema))
 		if r.Language != "sql" {
 			values["language"] = r.Language
 		}

@@ -43,6 +43,11 @@ type node struct {
 		Contract     loose  `json:"contract"`
 		Delimiter    string `json:"delimiter"`
 	} `json:"config"`
+	// Unrendered is the config as it was written, and so the same for every target.
+	Unrendered struct {
+		Database text `json:"database"`
+		Schema   text `json:"schema"`
+	} `json:"unrendered_config"`
 	Checksum  loose `json:"checksum"`
 	DependsOn struct {
 		Nodes []string `json:"nodes"`

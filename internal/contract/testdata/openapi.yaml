@@ -147,3 +147,26 @@
         put: {operationId: b, parameters: [{name: note, in: formData, type: string, maxLength: 9, required: true}]}
     definitions: {Pet: {properties: {age: {type: integer}}}}
   want: [a breaks parameter-narrowed age, "a breaks parameter-narrowed n[]", a safe field-narrowed age, b breaks parameter-narrowed note]
+- name: a discriminator's implied value spelled out
+  was: &discriminated
+    paths: {/a: {post: {operationId: a, requestBody: {content: {application/json: {schema: {
+      oneOf: [{$ref: "#/components/schemas/Cat"}, {$ref: "#/components/schemas/Dog"}], discriminator: {propertyName: kind}}}}}}}}
+    components: {schemas: {Cat: {required: [purrs]}, Dog: {required: [barks]}}}
+  now:
+    paths: {/a: {post: {operationId: a, requestBody: {content: {application/json: {schema: {
+      oneOf: [{$ref: "#/components/schemas/Cat"}, {$ref: "#/components/schemas/Dog"}], discriminator: {propertyName: kind, mapping: {Cat: "#/components/schemas/Cat"}}}}}}}}}
+    components: {schemas: {Cat: {required: [purrs]}, Dog: {required: [barks]}}}
+- name: a discriminator's value renamed
+  was: *discriminated
+  now:
+    paths: {/a: {post: {operationId: a, requestBody: {content: {application/json: {schema: {
+      oneOf: [{$ref: "#/components/schemas/Cat"}, {$ref: "#/components/schemas/Dog"}], discriminator: {propertyName: kind, mapping: {cat: Cat}}}}}}}}}
+    components: {schemas: {Cat: {required: [purrs]}, Dog: {required: [barks]}}}
+  want: [a breaks parameter-narrowed kind, a safe parameter-widened kind]
+- name: another discriminator
+  was: *discriminated
+  now:
+    paths: {/a: {post: {operationId: a, requestBody: {content: {application/json: {schema: {
+      oneOf: [{$ref: "#/components/schemas/Cat"}, {$ref: "#/components/schemas/Dog"}], discriminator: {propertyName: type}}}}}}}}
+    components: {schemas: {Cat: {required: [purrs]}, Dog: {required: [barks]}}}
+  want: [a breaks parameter-retyped]
