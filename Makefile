@@ -2,8 +2,10 @@ GO ?= go
 TESTFLAGS ?=
 FUZZTIME ?= 10s
 BENCH ?= catalogue dbt files history
+KILLS ?= 200
+SOAK ?= 20m
 
-.PHONY: build install run test promise fuzz eval mutate bench lint cross snapshot clean
+.PHONY: build install run test promise fuzz eval mutate kills soak bench lint cross snapshot clean
 
 # Sextant needs no C. The tests keep cgo, which the race detector does need.
 build install run lint cross: export CGO_ENABLED = 0
@@ -34,6 +36,12 @@ eval: ## search quality on public data; needs SEXTANT_TEST_MODEL
 
 mutate: ## holds check's verdicts to real dbt; needs SEXTANT_TEST_VENV
 	cd internal/check && $(GO) test -v -timeout 60m -run Mutations -mutations 60
+
+kills: ## kill -9 while migrating, importing, indexing, embedding and closing
+	cd cmd/sextant && $(GO) test -v -timeout 0 -run TestKills -kills $(KILLS)
+
+soak: ## mixed work, which must leave memory, goroutines and file handles flat; Linux or macOS
+	cd cmd/sextant && $(GO) test -timeout 0 -run '^$$' -bench Soak -benchtime $(SOAK)
 
 bench: build ## the binary at 100,000 entities; BENCH=vectors takes ten minutes more
 	python3 -B bench/run.py $(BENCH)

@@ -53,9 +53,7 @@ func Open(dir string, o Options) (*Index, error) {
 
 	x := &Index{opts: o, weights: tuned, dir: dir, view: newView(graph.New(graph.Rules{}))}
 	var err error
-	x.store, err = postings.Open(x.path("keywords"), version, func(why error) {
-		o.Log.Warn("rebuilding the keyword index", "reason", why)
-	})
+	x.store, err = postings.Open(x.path("keywords"), version, o.Log)
 	if err != nil {
 		return nil, fmt.Errorf("opening the search index in %s: %w", dir, err)
 	}
@@ -74,13 +72,12 @@ func (x *Index) Close() error {
 	if x.store == nil {
 		return nil
 	}
-	var err error
 	if x.vectors != nil {
-		err = x.vectors.close()
+		x.vectors.close()
 	}
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	err = errors.Join(err, x.view.close(), x.store.Close())
+	err := errors.Join(x.view.close(), x.store.Close())
 	x.view, x.store = newView(x.view.graph), nil
 	return err
 }

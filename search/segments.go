@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/RoaringBitmap/roaring/v2"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/sextant/sextant/graph"
@@ -114,12 +115,29 @@ func (u *update) found() (rows int, strays []string) {
 	return rows, strays
 }
 
-// contents returns the hash in each row that differs.
+// repeats reports whether an entity has two rows, as when the list of deleted documents is damaged.
+func (u *update) repeats() bool {
+	var seen roaring.Bitmap
+	for _, f := range u.fresh {
+		for _, id := range f.ids {
+			if !seen.CheckedAdd(uint32(id)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// contents returns the hash in each row that differs, or 0 for an entity that has two.
 func (u *update) contents() map[graph.ID]uint64 {
 	contents := map[graph.ID]uint64{}
 	for _, f := range u.fresh {
 		for i, id := range f.ids {
-			contents[id] = f.rows[i].content
+			if _, repeated := contents[id]; repeated {
+				contents[id] = 0
+			} else {
+				contents[id] = f.rows[i].content
+			}
 		}
 	}
 	return contents

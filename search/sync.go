@@ -85,7 +85,7 @@ func (j *syncJob) reconcile(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if rows, strays := u.found(); j.stamp == "" || u.snapshot.Stamp() != j.stamp || rows != entities || len(strays) > 0 {
+	if rows, strays := u.found(); j.stamp == "" || u.snapshot.Stamp() != j.stamp || rows != entities || len(strays) > 0 || u.repeats() {
 		indexed := u.contents()
 		j.check, j.gone, j.indexed = slices.Collect(j.graph.All()), strays, func(id graph.ID) uint64 { return indexed[id] }
 		if err := errors.Join(u.snapshot.Close(), j.write(ctx)); err != nil {

@@ -159,8 +159,10 @@ func (s *vectors) save() error {
 }
 
 // close waits for the batch in hand, and keeps the turn so that no other starts.
-func (s *vectors) close() error {
+func (s *vectors) close() {
 	<-s.loaded
 	s.turn <- struct{}{}
-	return s.save()
+	if err := s.save(); err != nil {
+		s.opts.Log.Error("the vector index was not saved, and will be rebuilt from the store", "error", err)
+	}
 }

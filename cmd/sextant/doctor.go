@@ -72,22 +72,21 @@ func (a *app) examine(ctx context.Context) []finding {
 		found = append(found, finding{"config", warning, w, ""})
 	}
 	if err := tryFolder(c.DataDir); err != nil {
-		return append(found, finding{"data", broken, err.Error(), "Make it a folder that you can write to, or name another with --data."})
+		return append(found, finding{"data", broken, err.Error(), "Make it a folder that you can write to, on a disk with room, or name another with --data."})
 	}
 	found = append(found, finding{"data", healthy, c.DataDir, ""})
 	if _, err := newEmbedder(c, nil); err != nil {
 		found = append(found, finding{"model", broken, err.Error(), ""})
 		c.Provider = "none"
 	}
-	const startAgain = "If it is damaged, restore a backup into an empty folder or database, or ingest your files there again."
 	w, err := a.open(ctx, c, a.logger(c, slog.LevelError))
 	if err != nil {
-		return append(found, finding{"store", broken, err.Error(), startAgain})
+		return append(found, finding{"store", broken, err.Error(), ""})
 	}
 	defer w.close() //nolint:errcheck // it has stored nothing
 	w.progress.enable()
 	if err := w.Check(ctx); err != nil {
-		return append(found, finding{"store", broken, err.Error(), startAgain})
+		return append(found, finding{"store", broken, err.Error(), ""})
 	}
 	return slices.Concat(found, a.examineGraph(ctx, w), examineModel(ctx, w), a.examineBackends(ctx, w, c))
 }
@@ -114,13 +113,13 @@ func (a *app) examineGraph(ctx context.Context, w *workspace) []finding {
 		found = append(found, finding{"graph", warning, "it is empty", "Fill it with: " + a.suggest("ingest PATH")})
 	}
 	found = append(found, a.examineFacts(g)...)
-	if err := w.Index(ctx, w.progress.items("Indexing")); err != nil {
+	if err := w.CheckIndex(ctx, w.progress.items("Indexing")); err != nil {
 		return append(found, finding{
 			"index", broken, err.Error(),
-			fmt.Sprintf("Stop other Sextant processes and delete %s; it is rebuilt from the store.", filepath.Join(w.Folder(), "index")),
+			fmt.Sprintf("If its disk has room, stop other Sextant processes and delete %s; it is rebuilt from the store.", filepath.Join(w.Folder(), "index")),
 		})
 	}
-	return append(found, finding{"index", healthy, "keyword search is up to date", ""})
+	return append(found, finding{"index", healthy, "it agrees with the store", ""})
 }
 
 func examineModel(ctx context.Context, w *workspace) []finding {

@@ -19,7 +19,9 @@ import (
 
 // TestMain puts this test binary on PATH as sextant, so that the tests run real
 // processes, under the race detector if it is on.
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"sextant": main}) }
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"sextant": main, "doomed": doomed, "repeater": repeater})
+}
 
 // environment keeps a process away from the real home folder and the network.
 func environment(home string) []string {

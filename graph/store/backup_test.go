@@ -78,6 +78,9 @@ func TestBackupCarriesEveryTableBetweenEngines(t *testing.T) {
 	t.Parallel()
 	from := open(t, engines["sqlite"](t))
 	fillEveryTable(t, from)
+	_, err := from.db.Exec(`DELETE FROM vectors`) // whose checksums are checked in every namespace
+	check(t, err)
+	check(t, from.PutVectors(t.Context(), awkward, map[uint64][]float32{0: {}, 1 << 63: {-1, 0.5}}))
 	g, r := graph.New(graph.Rules{}), rand.New(rand.NewPCG(3, 4))
 	for range 8 {
 		g = commit(t, from, g, randomBatch(r, 600))

@@ -30,8 +30,14 @@ type engine struct {
 	beforeMigrating func(ctx context.Context, db *sql.DB) (done func() error, err error)
 	// check looks for damage below the level of rows. It may be nil.
 	check func(ctx context.Context, tx *sql.Tx) error
-	// unavailable recognises the errors of a server that is away.
+	// unavailable recognises the errors of a server that is away, or a disk that takes no writes.
 	unavailable func(error) bool
+	// explain adds the likely cause, and what to do, to an error of the database's own. It may be nil.
+	explain func(error) error
+	// admit may refuse a database that has been opened. It may be nil.
+	admit func(ctx context.Context, db *sql.DB) error
+	// closeUntouched closes a database that was refused, and writes nothing. It is nil if closing never writes.
+	closeUntouched func(db *sql.DB) error
 }
 
 // The parts of a store that are locked for writing, besides each namespace's log.

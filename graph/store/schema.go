@@ -20,7 +20,8 @@ var migrations = []string{`
 		oldest     BIGINT NOT NULL, -- the last revision whose facts are forgotten, or 0
 		live       BIGINT NOT NULL, -- current facts
 		replay     BIGINT NOT NULL, -- the work of opening, in facts
-		mark       BIGINT NOT NULL  -- the revision's
+		mark       BIGINT NOT NULL, -- the revision's
+		checksum   BIGINT NOT NULL
 	);
 	CREATE TABLE revisions (
 		namespace TEXT NOT NULL,
@@ -45,7 +46,8 @@ var migrations = []string{`
 		subject   TEXT NOT NULL,
 		key       TEXT NOT NULL,
 		value     TEXT NOT NULL,
-		written   BIGINT NOT NULL  -- heads.state at the time
+		written   BIGINT NOT NULL, -- heads.state at the time
+		checksum  BIGINT NOT NULL
 	);
 	CREATE UNIQUE INDEX states_key ON states (namespace, hashed(subject), hashed(key));
 	CREATE INDEX states_written ON states (namespace, written);
@@ -53,6 +55,7 @@ var migrations = []string{`
 		model  TEXT NOT NULL,
 		hash   BIGINT NOT NULL,
 		vector BLOB NOT NULL, -- little-endian float32
+		checksum BIGINT NOT NULL,
 		PRIMARY KEY (model, hash)
 	);
 	CREATE TABLE counters (
@@ -139,7 +142,7 @@ func (s *Store) format(ctx context.Context, q querier) (int, error) {
 	tables, err := s.tablesFound(ctx, q)
 	switch {
 	case err != nil && s.listener == nil:
-		return 0, fmt.Errorf("%w; check the folder's permissions, or restore a backup, or move the file away and import again", err)
+		return 0, err
 	case err != nil:
 		return 0, fmt.Errorf("%w; check the URL, and that the server is up and has this database", err)
 	case len(tables) == 0:

@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"net/url"
 	"path/filepath"
 	"strings"
@@ -24,8 +23,7 @@ func Open(ctx context.Context, path string) (*Store, error) {
 		"_txlock": {"immediate"},
 		"_pragma": {"busy_timeout(300000)", "synchronous(full)", "fullfsync(on)", "journal_size_limit(16777216)"},
 	}
-	name := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options.Encode()}
-	db, err := sql.Open("sqlite", name.String())
+	db, err := sql.Open("sqlite", address(path, options))
 	if err != nil {
 		return nil, err
 	}
@@ -41,7 +39,8 @@ func sqliteEngine(path string) engine {
 		rowsTogether: 1,
 		reading:      sql.TxOptions{ReadOnly: true},
 		lock:         func(context.Context, *sql.Tx, string) error { return nil }, // a writer holds the whole file from its start
-		unavailable:  func(error) bool { return false },
+		unavailable:  func(err error) bool { return diskAdvice(err) != "" },
+		explain:      explainSQLite,
 
 		// SQLite does not wait its turn to change the journal mode, so processes
 		// that find a new store at the same moment take turns here.
@@ -55,12 +54,14 @@ func sqliteEngine(path string) engine {
 			}
 			return lock.Close, nil
 		},
-		check: func(ctx context.Context, tx *sql.Tx) error {
-			var verdict string
-			if err := tx.QueryRowContext(ctx, `PRAGMA quick_check(1)`).Scan(&verdict); err != nil || verdict == "ok" {
-				return err
-			}
-			return fmt.Errorf("SQLite finds damage: %s", verdict)
-		},
+		check: func(ctx context.Context, tx *sql.Tx) error { return integrity(ctx, tx, "1") },
+		// A head that cannot be found would pass for an empty graph.
+		admit:          func(ctx context.Context, db *sql.DB) error { return integrity(ctx, db, "heads") },
+		closeUntouched: func(db *sql.DB) error { return closeWithoutCheckpoint(db, path) },
 	}
+}
+
+func address(path string, options url.Values) string {
+	name := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options.Encode()}
+	return name.String()
 }

@@ -17,6 +17,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/sextant/sextant/graph/store/internal/postgres"
 )
@@ -34,6 +35,7 @@ type Store struct {
 	head     *sql.Stmt          // prepared, because every read starts with it
 	name     string
 	id       string
+	damage   atomic.Pointer[error] // the first found in a file, which is then written to no more
 }
 
 // Position says how much of a namespace a reader has seen.
@@ -48,6 +50,9 @@ type Position struct {
 // prepare migrates a store that has just been opened, or else closes it.
 func prepare(ctx context.Context, s *Store) (*Store, error) {
 	err := s.migrate(ctx)
+	if err == nil && s.engine.admit != nil {
+		err = s.engine.admit(ctx, s.db)
+	}
 	if err == nil {
 		err = s.db.QueryRowContext(ctx, `SELECT value FROM meta WHERE key = 'id'`).Scan(&s.id)
 	}
@@ -55,7 +60,7 @@ func prepare(ctx context.Context, s *Store) (*Store, error) {
 		s.head, err = s.db.PrepareContext(ctx, `SELECT revision, state, mark FROM heads WHERE namespace = $1`)
 	}
 	if err != nil {
-		return nil, errors.Join(s.wrap(err), s.db.Close())
+		return nil, errors.Join(s.wrap(err), s.closeDatabase(true))
 	}
 	return s, nil
 }
@@ -65,7 +70,14 @@ func (s *Store) Close() error {
 	if s.listener != nil {
 		s.listener.Close()
 	}
-	return errors.Join(s.head.Close(), s.db.Close())
+	return errors.Join(s.head.Close(), s.closeDatabase(s.damage.Load() != nil))
+}
+
+func (s *Store) closeDatabase(refused bool) error {
+	if refused && s.engine.closeUntouched != nil {
+		return s.engine.closeUntouched(s.db)
+	}
+	return s.db.Close()
 }
 
 // String names the store: a file's path, or a database's URL without its login.
@@ -125,6 +137,8 @@ func (s *Store) locking(ctx context.Context, readOnly bool, part string, f func(
 	options := s.engine.writing
 	if readOnly {
 		options = s.engine.reading
+	} else if damage := s.damage.Load(); damage != nil {
+		return s.wrap(*damage)
 	}
 	tx, err := s.db.BeginTx(ctx, &options)
 	if err != nil {
@@ -154,6 +168,12 @@ func (e *storeError) Unwrap() error { return e.err }
 func (s *Store) wrap(err error) error {
 	if _, named := errors.AsType[*storeError](err); err == nil || named {
 		return err
+	}
+	if s.engine.explain != nil {
+		err = s.engine.explain(err)
+	}
+	if errors.Is(err, errDamaged) && s.listener == nil { // a server's database can be restored under us
+		s.damage.CompareAndSwap(nil, new(err))
 	}
 	if s.engine.unavailable(err) {
 		err = fmt.Errorf("%w: %w", ErrUnavailable, err)

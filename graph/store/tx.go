@@ -51,9 +51,15 @@ func (tx *Tx) Replay(from Position, to Follower) error {
 	if err := tx.replayFacts(from.Revision, to); err != nil {
 		return err
 	}
-	var s graph.State
-	return tx.each(`SELECT subject, key, value FROM states WHERE namespace = $1 AND written > $2`,
-		[]any{from.State}, []any{&s.URN, &s.Key, &s.Value}, func() error {
+	var (
+		s   graph.State
+		sum int64
+	)
+	return tx.each(`SELECT subject, key, value, checksum FROM states WHERE namespace = $1 AND written > $2`,
+		[]any{from.State}, []any{&s.URN, &s.Key, &s.Value, &sum}, func() error {
+			if sum != stateChecksum(s) {
+				return damage(fmt.Errorf("the state of %.100q fails its checksum", s.URN))
+			}
 			to.SetState(s)
 			return nil
 		})
@@ -61,7 +67,7 @@ func (tx *Tx) Replay(from Position, to Follower) error {
 
 // replayFacts reads the next blocks while the follower applies the last.
 func (tx *Tx) replayFacts(from int64, to Follower) (err error) {
-	changes := make(chan graph.Change, 2)
+	changes, whole, live := make(chan graph.Change, 2), from == 0, int64(0)
 	go func() {
 		defer close(changes)
 		send := func(_ int64, c graph.Change) { changes <- c }
@@ -74,7 +80,11 @@ func (tx *Tx) replayFacts(from int64, to Follower) (err error) {
 		}
 	}()
 	for c := range changes {
+		live += growth(c)
 		to.Apply(c)
+	}
+	if err == nil && whole && live != tx.head.live {
+		return damaged(tx.head.Revision, fmt.Errorf("it has %d facts, and should have %d", live, tx.head.live))
 	}
 	return err
 }
@@ -111,12 +121,6 @@ func (tx *Tx) blocks(first, last int64, firstPart, lastPart int, f func(revision
 	return err
 }
 
-var errMissing = errors.New("its facts are missing")
-
-func damaged(revision int64, err error) error {
-	return fmt.Errorf("revision %d: %w; restore a backup, or import again into an empty store", revision, err)
-}
-
 // each runs a query whose first parameter is the namespace, and calls f with each row in dest.
 func (tx *Tx) each(query string, args, dest []any, f func() error) error {
 	rows, err := tx.sql.QueryContext(tx.ctx, query, append([]any{tx.namespace}, args...)...)
@@ -142,13 +146,19 @@ func (tx *Tx) exec(statement string, args ...any) (err error) {
 
 func (tx *Tx) loadHead() error {
 	h := &tx.head
-	return tx.each(`SELECT revision, state, checkpoint, oldest, live, replay, mark FROM heads WHERE namespace = $1`,
-		nil, []any{&h.Revision, &h.State, &h.checkpoint, &h.oldest, &h.live, &h.replay, &h.Mark}, func() error { return nil })
+	var sum int64
+	return tx.each(`SELECT revision, state, checkpoint, oldest, live, replay, mark, checksum FROM heads WHERE namespace = $1`,
+		nil, []any{&h.Revision, &h.State, &h.checkpoint, &h.oldest, &h.live, &h.replay, &h.Mark, &sum}, func() error {
+			if sum != h.checksum() {
+				return damage(errors.New("the record of its latest revision fails its checksum"))
+			}
+			return nil
+		})
 }
 
 func (tx *Tx) saveHead() error {
 	h := tx.head
-	return tx.exec(`INSERT INTO heads VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (namespace) DO UPDATE
-		SET revision = $2, state = $3, checkpoint = $4, oldest = $5, live = $6, replay = $7, mark = $8`,
-		h.Revision, h.State, h.checkpoint, h.oldest, h.live, h.replay, h.Mark)
+	return tx.exec(`INSERT INTO heads VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT (namespace) DO UPDATE
+		SET revision = $2, state = $3, checkpoint = $4, oldest = $5, live = $6, replay = $7, mark = $8, checksum = $9`,
+		h.Revision, h.State, h.checkpoint, h.oldest, h.live, h.replay, h.Mark, h.checksum())
 }

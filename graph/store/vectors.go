@@ -20,15 +20,18 @@ func (s *Store) Vectors(ctx context.Context, model string, hashes []uint64) (map
 			for _, hash := range together {
 				args = append(args, int64(hash))
 			}
-			rows, err := tx.QueryContext(ctx, `SELECT hash, vector FROM vectors WHERE model = $1 AND hash IN `+placeholders(2, len(together)), args...)
+			rows, err := tx.QueryContext(ctx, `SELECT hash, vector, checksum FROM vectors WHERE model = $1 AND hash IN `+placeholders(2, len(together)), args...)
 			if err != nil {
 				return err
 			}
 			var (
-				hash int64
-				data sql.RawBytes
+				hash, sum int64
+				data      sql.RawBytes
 			)
-			err = scan(rows, []any{&hash, &data}, func() error {
+			err = scan(rows, []any{&hash, &data, &sum}, func() error {
+				if sum != checksum(data) {
+					return errVector
+				}
 				vector := make([]float32, len(data)/4)
 				for i := range vector {
 					vector[i] = math.Float32frombits(binary.LittleEndian.Uint32(data[4*i:]))
@@ -53,7 +56,7 @@ func (s *Store) PutVectors(ctx context.Context, model string, vectors map[uint64
 		if err != nil {
 			return err
 		}
-		rows = append(rows, []any{model, int64(hash), data})
+		rows = append(rows, []any{model, int64(hash), data, checksum(data)})
 	}
 	return s.inTransaction(ctx, false, func(tx *sql.Tx) error {
 		return s.engine.insert(ctx, tx, `INSERT INTO vectors VALUES %s ON CONFLICT DO NOTHING`, rows)

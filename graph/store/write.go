@@ -46,11 +46,12 @@ func (tx *Tx) PutStates(states []graph.State) error {
 	written := map[[2]string]bool{}
 	for _, s := range slices.Backward(states) { // the last of a key counts
 		if key := [2]string{s.URN, s.Key}; !written[key] {
-			written[key], rows = true, append(rows, []any{tx.namespace, s.URN, s.Key, s.Value, tx.head.State})
+			written[key], rows = true, append(rows, []any{tx.namespace, s.URN, s.Key, s.Value, tx.head.State, stateChecksum(s)})
 		}
 	}
 	return tx.engine.insert(tx.ctx, tx.sql, `INSERT INTO states VALUES %s
-		ON CONFLICT (namespace, hashed(subject), hashed(key)) DO UPDATE SET value = excluded.value, written = excluded.written`, rows)
+		ON CONFLICT (namespace, hashed(subject), hashed(key)) DO UPDATE
+		SET value = excluded.value, written = excluded.written, checksum = excluded.checksum`, rows)
 }
 
 // Checkpoint saves the facts of g, which must reflect the head, if replaying

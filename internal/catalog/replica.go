@@ -54,7 +54,14 @@ func (o *Options) openStore(ctx context.Context) (*store.Store, error) {
 		return o.shared, nil
 	}
 	if o.Database == "" {
-		return store.Open(ctx, filepath.Join(o.Dir, "sextant.db"))
+		path := filepath.Join(o.Dir, "sextant.db")
+		// SQLite takes an empty file for a new database, but an index comes only after a store.
+		if _, err := os.Stat(filepath.Join(o.Dir, "index")); err == nil {
+			if file, err := os.Stat(path); err == nil && file.Size() == 0 {
+				return nil, fmt.Errorf("store %s: it is damaged (the file is empty); restore a backup into an empty folder, or delete the file to start afresh", path)
+			}
+		}
+		return store.Open(ctx, path)
 	}
 	s, err := store.Connect(ctx, o.Database)
 	if err != nil {

@@ -16,6 +16,7 @@ const takeoverWait = 30 * time.Second
 type request struct {
 	Search   *search.Query
 	Passages *passagesRequest
+	Verify   bool
 	AtLeast  int64 // the revision that another process, which asks, has seen
 }
 
@@ -46,6 +47,12 @@ func (c *Catalog) Passages(ctx context.Context, text string, urns []string) ([]s
 // if this process does the work.
 func (c *Catalog) Index(ctx context.Context, progress func(done, total int)) error {
 	_, err := c.ask(ctx, request{}, progress)
+	return err
+}
+
+// CheckIndex holds the keyword and vector indexes against the store, and reports the first difference.
+func (c *Catalog) CheckIndex(ctx context.Context, progress func(done, total int)) error {
+	_, err := c.ask(ctx, request{Verify: true}, progress)
 	return err
 }
 
@@ -106,6 +113,8 @@ func (c *Catalog) answer(ctx context.Context, ix *index, r request, progress fun
 		out.Results, err = ix.Search(ctx, *r.Search)
 	case r.Passages != nil:
 		out.Passages, err = ix.Passages(ctx, r.Passages.Text, r.Passages.URNs)
+	case r.Verify:
+		err = ix.Verify(ctx)
 	default:
 		out.Pending = ix.Pending()
 	}

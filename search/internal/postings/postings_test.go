@@ -1,7 +1,9 @@
 package postings
 
 import (
+	"log/slog"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -14,7 +16,9 @@ func must(t *testing.T, err error) {
 
 func TestWhatWasWrittenIsReadUnlessTheVersionChanged(t *testing.T) {
 	dir := t.TempDir() + "/index"
-	s, err := Open(dir, "1", func(why error) { t.Error(why) })
+	var logged strings.Builder
+	log := slog.New(slog.NewTextHandler(&logged, nil))
+	s, err := Open(dir, "1", log)
 	must(t, err)
 	var b Batch
 	b.Put("a", []byte("note"), map[string]Terms{"f": Terms{}.Set("order", 5).Set("ordering", 1).Set("orderliness", 1)})
@@ -24,7 +28,7 @@ func TestWhatWasWrittenIsReadUnlessTheVersionChanged(t *testing.T) {
 	must(t, s.Write(&b, "second"))
 	must(t, s.Close())
 
-	s, err = Open(dir, "1", func(why error) { t.Error(why) })
+	s, err = Open(dir, "1", log)
 	must(t, err)
 	snapshot, err := s.Snapshot()
 	must(t, err)
@@ -47,14 +51,31 @@ func TestWhatWasWrittenIsReadUnlessTheVersionChanged(t *testing.T) {
 	must(t, snapshot.Close())
 	must(t, s.Close())
 
-	var discarded error
-	s, err = Open(dir, "2", func(why error) { discarded = why })
+	s, err = Open(dir, "2", log)
 	must(t, err)
 	defer s.Close()
 	snapshot, err = s.Snapshot()
 	must(t, err)
 	defer snapshot.Close()
-	if discarded == nil || len(snapshot.Segments) > 0 {
+	if strings.Count(logged.String(), "rebuilding") != 1 || len(snapshot.Segments) > 0 {
 		t.Errorf("another version kept %d segments", len(snapshot.Segments))
+	}
+}
+
+func TestPrefixesGoWithTheirSegments(t *testing.T) {
+	s, err := Open("", "1", slog.New(slog.DiscardHandler))
+	must(t, err)
+	defer s.Close()
+	for range 3 * forgetEvery {
+		var b Batch
+		b.Put("a", nil, map[string]Terms{"f": Terms{}.Set("order", 1)})
+		must(t, s.Write(&b, ""))
+		snapshot, err := s.Snapshot()
+		must(t, err)
+		snapshot.Field("f").Prefixed("ord", 2)
+		must(t, snapshot.Close())
+	}
+	if n := s.prefixes.Len(); n != 1 {
+		t.Errorf("%d lists are remembered, for one segment", n)
 	}
 }

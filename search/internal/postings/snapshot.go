@@ -1,6 +1,7 @@
 package postings
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/RoaringBitmap/roaring/v2"
@@ -33,7 +34,22 @@ func (s *Store) Snapshot() (*Snapshot, error) {
 	for _, seg := range snapshot.reader.Segments() {
 		snapshot.Segments = append(snapshot.Segments, Segment{seg.Id(), seg.Segment(), seg.Deleted()})
 	}
+	if s.taken++; s.taken%forgetEvery == 0 {
+		snapshot.forgetOtherSegments()
+	}
 	return snapshot, nil
+}
+
+// forgetEvery is how many snapshots share the cost of one pass over the remembered prefixes.
+const forgetEvery = 32
+
+// forgetOtherSegments keeps steady writes, each of which makes a short-lived segment, from filling the cache.
+func (s *Snapshot) forgetOtherSegments() {
+	for _, key := range s.prefixes.Keys() {
+		if !slices.ContainsFunc(s.Segments, func(seg Segment) bool { return seg.ID == key.segment }) {
+			s.prefixes.Remove(key)
+		}
+	}
 }
 
 // Close releases the snapshot's files.

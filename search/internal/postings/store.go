@@ -5,18 +5,14 @@ package postings
 
 import (
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"hash/crc32"
-	"io"
+	"log/slog"
 	"os"
-	"runtime/debug"
 	"time"
 
 	"github.com/blevesearch/bleve/v2/index/scorch"
 	index "github.com/blevesearch/bleve_index_api"
-	segment "github.com/blevesearch/scorch_segment_api/v2"
 )
 
 const (
@@ -37,22 +33,25 @@ type Store struct {
 	prefixes *prefixes
 	dir      string
 	version  string
+	failures *failures
+	taken    int        // counts snapshots
 	saved    chan error // tells when the last batch is on disk; nil if it is
 }
 
 // Open opens the index in dir, or makes one in memory if dir is "". One that is
-// damaged or of another version is emptied, and discarded is told why.
-func Open(dir, version string, discarded func(error)) (*Store, error) {
-	s := &Store{dir: dir, version: version, queue: index.NewAnalysisQueue(1)}
+// damaged or of another version is emptied, and the log is told why.
+func Open(dir, version string, log *slog.Logger) (*Store, error) {
+	s := &Store{dir: dir, version: version, queue: index.NewAnalysisQueue(1), failures: watchFailures(dir, log)}
 	err := s.open()
 	if err != nil && dir != "" {
-		discarded(err)
+		log.Warn("rebuilding the keyword index", "reason", err)
 		if err = os.RemoveAll(dir); err == nil {
 			err = s.open()
 		}
 	}
 	if err != nil {
 		s.queue.Close()
+		s.failures.stop()
 		return nil, err
 	}
 	return s, nil
@@ -62,7 +61,7 @@ func (s *Store) open() (err error) {
 	s.prefixes = newPrefixes()
 	_, absent := os.Stat(s.dir)
 	engine, err := scorch.NewScorch(scorch.Name, map[string]any{
-		"path": s.dir, "unsafe_batch": true, "bolt_timeout": "5s",
+		"path": s.dir, "unsafe_batch": true, "bolt_timeout": "5s", "asyncErrorCallbackName": onFailure,
 		"scorchMergePlanOptions": map[string]any{"MaxSegmentSize": maxSegment, "FloorSegmentSize": 200},
 	}, s.queue)
 	if err != nil {
@@ -76,62 +75,6 @@ func (s *Store) open() (err error) {
 		}
 	}
 	return s.engine.Open()
-}
-
-func (s *Store) check() (err error) {
-	// The engine maps its files into memory and trusts the offsets in them.
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	opened := false
-	defer func() {
-		if r := recover(); r != nil {
-			err = fmt.Errorf("unreadable files: %v", r)
-		}
-		if err != nil && opened {
-			err = errors.Join(err, s.engine.Close())
-		}
-	}()
-	if err := s.engine.OpenMeta(); err != nil {
-		return err
-	}
-	opened = true
-	snapshot, err := s.Snapshot()
-	if err != nil {
-		return err
-	}
-	defer snapshot.Close()
-	if found := snapshot.internal(versionKey); found != s.version {
-		return fmt.Errorf("its version is %q, not %q", found, s.version)
-	}
-	for _, seg := range snapshot.Segments {
-		if file, ok := seg.data.(segment.PersistedSegment); ok {
-			if err := checksum(file.Path()); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// checksum verifies the CRC that ends a segment's file.
-func checksum(path string) error {
-	f, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	info, err := f.Stat()
-	if err != nil {
-		return err
-	}
-	sum := crc32.NewIEEE()
-	if _, err := io.CopyN(sum, f, info.Size()-crc32.Size); err != nil {
-		return err
-	}
-	var want uint32
-	if err := binary.Read(f, binary.BigEndian, &want); err != nil || want != sum.Sum32() {
-		return fmt.Errorf("%s fails its checksum", path)
-	}
-	return nil
 }
 
 // Write applies a batch, all or nothing, and labels the result with stamp.
@@ -151,8 +94,16 @@ func (s *Store) Write(b *Batch, stamp string) error {
 	return nil
 }
 
-// Flush waits until every batch is on disk, and so no longer held in memory.
+// Flush waits until every batch is on disk, and so no longer held in memory. It
+// does not wait for a disk that refuses them, since searches do not need it.
 func (s *Store) Flush(ctx context.Context) error {
+	if err := s.flush(ctx); !errors.Is(err, errUnsaved) {
+		return err
+	}
+	return nil
+}
+
+func (s *Store) flush(ctx context.Context) error {
 	if s.saved == nil {
 		return nil
 	}
@@ -160,15 +111,26 @@ func (s *Store) Flush(ctx context.Context) error {
 	case err := <-s.saved:
 		s.saved = nil
 		return err
+	case err := <-s.failures.current:
+		return fmt.Errorf("%w: %w", errUnsaved, err)
 	case <-ctx.Done():
 		return ctx.Err()
 	case <-time.After(patience):
-		return fmt.Errorf("nothing could be written to %s for %v: check that its disk has room", s.dir, patience)
+		return fmt.Errorf("nothing could be written to %s for %v: check its disk", s.dir, patience)
 	}
 }
 
 // Close saves and closes the index. Close its snapshots first.
 func (s *Store) Close() error {
 	defer s.queue.Close()
-	return errors.Join(s.Flush(context.Background()), s.engine.Close())
+	err := s.Flush(context.Background())
+	s.failures.stop()
+	if err = errors.Join(err, s.engine.Close()); err != nil || s.dir == "" {
+		return err
+	}
+	if s.failures.fatal.Load() {
+		return os.RemoveAll(s.dir)
+	}
+	s.seal()
+	return nil
 }
