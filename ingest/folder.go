@@ -74,7 +74,10 @@ func (w *walker) walk(dir string, ignore ignoreRules) error {
 	_, full := w.locate(dir)
 	w.result.Folders = append(w.result.Folders, full)
 	w.survey(dir)
-	ignore = slices.Concat(ignore, readIgnoreRules(w.fsys, dir))
+	own, usable := readIgnoreRules(w.fsys, dir)
+	if ignore = slices.Concat(ignore, own); !usable {
+		w.skipped[path.Join(dir, ".gitignore")] = fmt.Sprintf("it is larger than %d MB, which is the limit, so its patterns are not applied", maxIgnoreFile>>20)
+	}
 	for _, child := range children {
 		name := path.Join(dir, child.Name())
 		switch _, settled := w.skipped[name]; {

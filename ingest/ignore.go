@@ -10,6 +10,8 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 )
 
+const maxIgnoreFile = 2 << 20
+
 // ignoreRule is a line of a .gitignore file.
 type ignoreRule struct {
 	pattern string // in doublestar's syntax
@@ -24,14 +26,17 @@ type ignoreRules []ignoreRule
 // literalBraces escapes what doublestar takes for alternatives and git for text.
 var literalBraces = strings.NewReplacer(`\\`, `\\`, `\{`, `\{`, `\}`, `\}`, "{", `\{`, "}", `\}`)
 
-// readIgnoreRules returns the rules of a folder's .gitignore, if it has one.
-func readIgnoreRules(fsys fs.FS, dir string) (rules ignoreRules) {
+// readIgnoreRules returns the rules of a folder's .gitignore, if it has one. One that is too large is not usable.
+func readIgnoreRules(fsys fs.FS, dir string) (rules ignoreRules, usable bool) {
 	f, err := fsys.Open(path.Join(dir, ".gitignore"))
 	if err != nil {
-		return nil
+		return nil, true
 	}
 	defer f.Close()
-	text, _ := io.ReadAll(decoded(f))
+	text, _ := io.ReadAll(io.LimitReader(decoded(f), maxIgnoreFile+1))
+	if len(text) > maxIgnoreFile {
+		return nil, false
+	}
 	for line := range strings.Lines(string(text)) {
 		line = strings.TrimRight(line, "\r\n")
 		pattern := strings.TrimRight(line, " ")
@@ -52,7 +57,7 @@ func readIgnoreRules(fsys fs.FS, dir string) (rules ignoreRules) {
 			rules = append(rules, r)
 		}
 	}
-	return rules
+	return rules, true
 }
 
 // match reports whether git ignores a file or folder whose own folder it does

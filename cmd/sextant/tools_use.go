@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -112,10 +113,17 @@ func (a *app) callCommand() *cobra.Command {
 	return cmd
 }
 
+// maxToolArguments is as much as an MCP client can send.
+const maxToolArguments = 16 << 20
+
 // toolArguments leaves each value a string, which the gateway converts to what the tool's schema wants.
 func (a *app) toolArguments(args []string) (json.RawMessage, error) {
 	if len(args) == 1 && args[0] == "-" {
-		return io.ReadAll(a.stdin)
+		text, err := io.ReadAll(io.LimitReader(a.stdin, maxToolArguments+1))
+		if len(text) > maxToolArguments {
+			return nil, fmt.Errorf("standard input is over %d MB, the limit for a tool's arguments", maxToolArguments>>20)
+		}
+		return text, err
 	}
 	if len(args) == 1 && strings.HasPrefix(strings.TrimSpace(args[0]), "{") {
 		return json.RawMessage(args[0]), nil

@@ -49,7 +49,7 @@ func SavedTools(path string, piped bool) (l []json.RawMessage, ok bool, err erro
 	if err != nil || info.Mode().IsRegular() && !isOfTools.Match(text) {
 		return l, false, err
 	}
-	if !gjson.ValidBytes(text) {
+	if !json.Valid(text) { // gjson's check has no limit of depth
 		return l, true, fmt.Errorf("%s: it is not whole JSON of at most 64 MB; save the answer to tools/list again", path)
 	}
 	list := gjson.ParseBytes(bytes.TrimSpace(text))

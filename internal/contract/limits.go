@@ -53,6 +53,9 @@ func limits(t string, was, now []toolschema.Limit) (differences []difference) {
 		return nil
 	}
 	for i, keyword := range bounded[t] {
+		if keyword == "" { // the type has no bounds
+			break
+		}
 		a, b := boundOf(t, was, keyword, i == 1), boundOf(t, now, keyword, i == 1)
 		if words := "has its " + keyword + " " + transition(a.text, b.text); b.tighter(a) {
 			differences = append(differences, one(narrowed, words)...)

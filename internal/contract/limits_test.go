@@ -50,6 +50,7 @@ func TestAContractKeepsNoSecret(t *testing.T) {
 func FuzzOneTool(f *testing.F) {
 	f.Add(`{"properties":{"a":{"$ref":"#"},"b":{"anyOf":[{"enum":[1,null]},{"$ref":"#/properties/b"}]}},"required":["c"]}`,
 		`{"properties":{"a":{"type":"number","multipleOf":2,"minimum":1}},"oneOf":[{"properties":{"a":{"const":2}}},false]}`)
+	f.Add(`{"properties":{"a":{"type":"boolean"}}}`, `{"properties":{"a":{"type":"boolean","minimum":1}}}`)
 	f.Fuzz(func(t *testing.T, a, b string) {
 		if !json.Valid([]byte(a)) || !json.Valid([]byte(b)) {
 			return

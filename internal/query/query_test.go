@@ -30,7 +30,7 @@ var tokenizer = sync.OnceValue(func() *assemble.Tokenizer {
 var noon = time.Date(2026, 3, 2, 12, 0, 0, 0, time.UTC)
 
 // engine holds the batches, each written an hour after the one before.
-func engine(t *testing.T, batches ...graph.Batch) *Engine {
+func engine(t testing.TB, batches ...graph.Batch) *Engine {
 	t.Helper()
 	c, err := catalog.Open(t.Context(), catalog.Options{Dir: t.TempDir()})
 	if err != nil {
@@ -45,7 +45,7 @@ func engine(t *testing.T, batches ...graph.Batch) *Engine {
 	return New(c, tokenizer())
 }
 
-func shop(t *testing.T) graph.Batch {
+func shop(t testing.TB) graph.Batch {
 	t.Helper()
 	f, err := os.Open("testdata/shop.jsonl")
 	if err != nil {

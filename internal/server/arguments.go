@@ -1,6 +1,7 @@
 package server
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -102,7 +103,8 @@ func (s server) decode(c *gin.Context, into any) bool {
 	decoder.DisallowUnknownFields()
 	err := decoder.Decode(into)
 	if err == nil {
-		if _, err = decoder.Token(); errors.Is(err, io.EOF) {
+		var rest []byte // decoder.Token would take quadratic time over a run of spaces
+		if rest, err = io.ReadAll(io.MultiReader(decoder.Buffered(), body)); err == nil && len(bytes.TrimSpace(rest)) == 0 {
 			return true
 		} else if err == nil {
 			err = errors.New("more follows the first; POST /v1/batch takes several records")

@@ -90,7 +90,9 @@ func (r *reader) mentions(line string, number int, words []word) map[int]bool {
 			continue
 		}
 		r.found.add(r.toolbox, t, w.text, number)
-		r.inScope[t] = [2]int{number, r.level}
+		if r.exists(t) { // no other has known arguments, and each word is tried against all in scope
+			r.inScope[t] = [2]int{number, r.level}
+		}
 	}
 	return names
 }

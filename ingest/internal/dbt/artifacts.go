@@ -45,7 +45,7 @@ func (m metadata) kind() (string, int) {
 func readArtifacts(in *format.Input) (*artifacts, error) {
 	a := &artifacts{manifest: manifest{Nodes: map[string]*node{}}}
 	m := &a.manifest
-	err := decode(in, "", m.field)
+	err := decode(in, in, "", m.field)
 	switch kind, version := m.Metadata.kind(); {
 	case kind != "" && kind != "manifest":
 		return nil, format.Unusable(fmt.Sprintf("it is dbt's %s file, which is read with the manifest.json beside it; import that or its folder", kind))
@@ -91,7 +91,7 @@ func readBeside(in *format.Input, file, kind string, field func(*stream, string)
 		return err
 	}
 	defer f.Close()
-	err = decode(f, name, field)
+	err = decode(in, f, name, field)
 	if found, _ := m.kind(); found != kind && (err == nil || found != "") {
 		return &format.Error{File: name, Line: 1, Err: fmt.Errorf(
 			"its metadata.dbt_schema_version is %q, want dbt's %s file; replace or remove it", m.Schema, kind)}

@@ -2,9 +2,11 @@ package dbt
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -14,6 +16,8 @@ import (
 )
 
 const maxArtifact = 1 << 30
+
+var errTooLarge = fmt.Errorf("the file is larger than %d MB, the most that is read", maxArtifact>>20)
 
 // stream decodes a JSON file one member at a time, so that the file is never in
 // memory whole. Unlike that of encoding/json, its decoder goes over the text once.
@@ -26,7 +30,10 @@ type stream struct {
 }
 
 // decode calls field for each key of the object in a file. Its errors have the file's name and line.
-func decode(r io.Reader, name string, field func(s *stream, key string) error) error {
+func decode(in *format.Input, r io.Reader, name string, field func(s *stream, key string) error) error {
+	if info, err := fs.Stat(in.FS, cmp.Or(name, in.Name)); err == nil && info.Size() > maxArtifact {
+		return &format.Error{File: name, Err: errTooLarge}
+	}
 	s := &stream{src: r}
 	s.decoder = jsontext.NewDecoder(s, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	err := s.object(func(key string) error { return field(s, key) })
@@ -58,7 +65,7 @@ var kinds = map[jsontext.Kind]string{'n': "null", 'f': "bool", 't': "bool", '"':
 // Read notes where lines end, which a decoder does not.
 func (s *stream) Read(p []byte) (n int, _ error) {
 	if s.size > maxArtifact {
-		s.err = fmt.Errorf("the file is larger than %d MB, the most that is read", maxArtifact>>20)
+		s.err = errTooLarge
 		return 0, s.err
 	}
 	n, s.err = s.src.Read(p)

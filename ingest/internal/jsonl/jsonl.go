@@ -44,6 +44,15 @@ func read(in *format.Input) (graph.Batch, error) {
 	d := decoder{texts: map[string]string{}, properties: map[string]graph.Properties{}}
 	lines := bufio.NewScanner(in)
 	lines.Buffer(make([]byte, 64<<10), maxLine)
+	searched := 0 // by itself, the scanner searches a long line from its start after each read
+	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		if !atEOF && bytes.IndexByte(data[searched:], '\n') < 0 {
+			searched = len(data)
+			return 0, nil, nil
+		}
+		searched = 0
+		return bufio.ScanLines(data, atEOF)
+	})
 	n := 0
 	for lines.Scan() {
 		n++

@@ -30,9 +30,11 @@ func splitFrontMatter(text string, warnf func(string, ...any)) (front *tree.Node
 	data = data[:max(0, len(data)-len("---"))]
 	if block == "" { // of TOML, the plain strings and lists, which YAML spells alike
 		block = tomlFront.FindString(text)
+		var lines []string
 		for _, m := range tomlKey.FindAllStringSubmatch(block, -1) {
-			data += m[1] + ": " + m[2] + "\n"
+			lines = append(lines, m[1]+": "+m[2]+"\n")
 		}
+		data = strings.Join(lines, "")
 	}
 	docs, err := tree.Parse([]byte(data))
 	switch e, _ := errors.AsType[*format.Error](err); {

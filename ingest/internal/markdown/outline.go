@@ -58,7 +58,7 @@ func outlineOf(body string) outline {
 // plain returns the first words of some Markdown, without its markup.
 func plain(markdown string, most int) string {
 	var b strings.Builder
-	for word := range strings.FieldsSeq(decoration.ReplaceAllString(markdown, "")) {
+	for word := range strings.FieldsSeq(decoration.ReplaceAllString(markdown[:min(len(markdown), 2*maxLine)], "")) {
 		if b.Len()+len(word) > most {
 			b.WriteString(" …")
 			break

@@ -26,8 +26,12 @@ import (
 // Source is the records' source, the format's name, and the origin of the facts that all events come to.
 const Source = "openlineage"
 
-// maxEvent is the size of the largest event.
-const maxEvent = 32 << 20
+const (
+	// maxEvent is the size of the largest event.
+	maxEvent = 32 << 20
+	// maxUnusable bounds the events that are passed over, since each is reported.
+	maxUnusable = 10_000
+)
 
 // Format is a file of events: one, an array, or one after another.
 var Format = format.Format{
@@ -86,7 +90,7 @@ func Read(src io.Reader, namespaces map[string]string, strict bool) (events []Ev
 		_, _ = d.Token() // it has been peeked at
 	}
 	p := parser{namer: namer{namespaces}, values: map[string]value{}}
-	index := 0
+	index, unusable := 0, 0
 	for ; d.More(); index++ {
 		var raw json.RawMessage
 		if err := d.Decode(&raw); err != nil {
@@ -96,6 +100,9 @@ func Read(src io.Reader, namespaces map[string]string, strict bool) (events []Ev
 		text.advance(d.InputOffset())
 		event, warning, err := p.event(string(bytes.ToValidUTF8(raw, []byte("\uFFFD"))))
 		if err != nil {
+			if unusable++; unusable > maxUnusable {
+				return nil, nil, format.Errorf(line, "more than %d events cannot be used, which is the limit; of this one: %w", maxUnusable, err)
+			}
 			problems = append(problems, Problem{index, line, err.Error()})
 			continue
 		} else if warning != "" {
@@ -135,10 +142,12 @@ func (w *window) Read(p []byte) (n int, _ error) {
 	if len(w.text) > maxEvent {
 		w.err = errTooLong
 	}
-	if w.err == nil {
-		n, w.err = w.src.Read(p[:min(len(p), 256<<10)])
-		w.text = append(w.text, p[:n]...)
+	// The decoder goes over a run of spaces again after each read, so reads must grow with its buffer.
+	p = p[:min(len(p), max(1, maxEvent+1-len(w.text)))]
+	for read := 0; w.err == nil && n < len(p); n += read {
+		read, w.err = w.src.Read(p[n:])
 	}
+	w.text = append(w.text, p[:n]...)
 	return n, w.err
 }
 

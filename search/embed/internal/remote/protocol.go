@@ -69,8 +69,10 @@ func (c *Client) post(ctx context.Context, texts []string, timeout time.Duration
 		return nil, unreachable(err)
 	}
 	defer response.Body.Close()
-	if body, err = io.ReadAll(io.LimitReader(response.Body, longestAnswer)); err != nil {
+	if body, err = io.ReadAll(io.LimitReader(response.Body, longestAnswer+1)); err != nil {
 		return nil, unreachable(err)
+	} else if len(body) > longestAnswer {
+		return nil, fmt.Errorf("answered with more than %d MB, which is the limit; is it an embedding server?", longestAnswer>>20)
 	}
 	if response.StatusCode != http.StatusOK {
 		return nil, c.refusal(response, body)
