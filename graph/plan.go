@@ -72,8 +72,8 @@ type plan struct {
 func (g *Graph) newPlan(b Batch) *plan {
 	p := &plan{g: g, origin: cmp.Or(b.Origin, Direct), partial: b.Partial || b.Origin == "",
 		documents: b.Documents, settled: map[Document]bool{}, replaced: map[documentKey]bool{}}
-	p.entities = newWanted(b.Entities, g.entityKeys(b.Entities), g.entityKeys(b.Remove.Entities), p.partial)
-	p.edges = newWanted(b.Edges, g.edgeKeys(b.Edges), g.edgeKeys(b.Remove.Edges), p.partial)
+	p.entities = newWanted(entityKind, b.Entities, g.entityKeys(b.Entities), g.entityKeys(b.Remove.Entities), p.partial)
+	p.edges = newWanted(edgeKind, b.Edges, g.edgeKeys(b.Edges), g.edgeKeys(b.Remove.Edges), p.partial)
 	for _, d := range b.Documents {
 		p.settled[d], p.replaced[d.key()] = false, true
 	}

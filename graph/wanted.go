@@ -18,18 +18,22 @@ func (k factKey) compare(o factKey) int {
 	return cmp.Or(int(k.other-o.other), int(k.typ-o.typ))
 }
 
-// record is an entity or an edge.
-type record[T any] interface {
-	// over returns the record with what it leaves unsaid taken from another.
-	over(*T) T
-	// stored returns the record as a graph would hold it.
-	stored() T
-	equal(*T) bool
+// recordKind is how entities, or edges, are compared.
+type recordKind[T any] struct {
+	over   func(T, *T) T // the first, with what it leaves unsaid taken from the second
+	stored func(T) T     // as a graph would hold it
+	equal  func(T, *T) bool
 }
+
+var (
+	entityKind = recordKind[Entity]{Entity.over, Entity.stored, Entity.equal}
+	edgeKind   = recordKind[Edge]{Edge.over, Edge.stored, Edge.equal}
+)
 
 // wanted is what a batch says of one kind of record. A batch may be most of a
 // process's memory, so its records are indexed where they lie.
-type wanted[T record[T]] struct {
+type wanted[T any] struct {
+	recordKind[T]
 	records []T
 	partial bool
 	places  []place     // sorted by key, one for each
@@ -44,8 +48,8 @@ type place struct {
 	at int32
 }
 
-func newWanted[T record[T]](records []T, all, remove []place, partial bool) *wanted[T] {
-	w := &wanted[T]{records: records, partial: partial, settled: make([]bool, len(records)), amended: map[int32]T{}, doomed: map[factKey]bool{}}
+func newWanted[T any](kind recordKind[T], records []T, all, remove []place, partial bool) *wanted[T] {
+	w := &wanted[T]{recordKind: kind, records: records, partial: partial, settled: make([]bool, len(records)), amended: map[int32]T{}, doomed: map[factKey]bool{}}
 	slices.SortFunc(all, func(a, b place) int { return cmp.Or(a.compare(b.factKey), int(a.at-b.at)) })
 	w.places = all[:0]
 	for _, p := range all {
@@ -54,7 +58,7 @@ func newWanted[T record[T]](records []T, all, remove []place, partial bool) *wan
 			continue
 		}
 		first := w.places[len(w.places)-1].at
-		w.amended[first], w.settled[p.at] = records[p.at].over(new(w.get(first))), true
+		w.amended[first], w.settled[p.at] = w.over(records[p.at], new(w.get(first))), true
 	}
 	for _, p := range remove {
 		w.doomed[p.factKey] = true
@@ -91,9 +95,9 @@ func (w *wanted[T]) keeps(k factKey, record func() *T) bool {
 	at, was := w.places[i].at, record()
 	r := w.get(at)
 	if updating {
-		r = r.over(was)
+		r = w.over(r, was)
 	}
-	if w.settled[at] = r.stored().equal(was); !w.settled[at] && updating {
+	if w.settled[at] = w.equal(w.stored(r), was); !w.settled[at] && updating {
 		w.amended[at] = r
 	}
 	return w.settled[at]
@@ -102,13 +106,13 @@ func (w *wanted[T]) keeps(k factKey, record func() *T) bool {
 // news returns the records to add, which on a first import are the batch's own.
 func (w *wanted[T]) news() []T {
 	same := 0
-	for len(w.amended) == 0 && same < len(w.records) && !w.settled[same] && w.records[same].stored().equal(&w.records[same]) {
+	for len(w.amended) == 0 && same < len(w.records) && !w.settled[same] && w.equal(w.stored(w.records[same]), &w.records[same]) {
 		same++
 	}
 	news := w.records[:same:same]
 	for at := same; at < len(w.records); at++ {
 		if !w.settled[at] {
-			news = append(news, w.get(int32(at)).stored())
+			news = append(news, w.stored(w.get(int32(at))))
 		}
 	}
 	return news

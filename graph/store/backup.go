@@ -9,6 +9,8 @@ import (
 	"io"
 	"regexp"
 	"strings"
+
+	"github.com/sextant/sextant/internal/sqlrows"
 )
 
 // A backup is gzip, whose checksum and length cover all of it, around a stream
@@ -121,7 +123,7 @@ func readTable(ctx context.Context, tx *sql.Tx, table string, f func(chunk) erro
 		}
 		return f(full)
 	}
-	err = scan(rows, dest, func() error {
+	err = sqlrows.Scan(rows, dest, func() error {
 		row := make([]cell, len(values))
 		for i, value := range values {
 			switch value := value.(type) {
@@ -157,7 +159,7 @@ func latestRevisions(ctx context.Context, tx *sql.Tx) (map[string]int64, error) 
 		revision  int64
 	)
 	revisions := map[string]int64{}
-	return revisions, scan(rows, []any{&namespace, &revision}, func() error {
+	return revisions, sqlrows.Scan(rows, []any{&namespace, &revision}, func() error {
 		revisions[namespace] = revision
 		return nil
 	})

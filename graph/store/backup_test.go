@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/sqlrows"
 )
 
 func check(t *testing.T, err error) {
@@ -35,7 +36,7 @@ func everyRow(t *testing.T, s *Store) (all []string) {
 		for i := range dest {
 			dest[i] = &values[i]
 		}
-		check(t, scan(rows, dest, func() error {
+		check(t, sqlrows.Scan(rows, dest, func() error {
 			if table != "meta" || values[0] != "id" {
 				all = append(all, fmt.Sprintf("%s %q", table, values))
 			}

@@ -8,6 +8,7 @@ import (
 	"hash/crc32"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/sqlrows"
 )
 
 var (
@@ -74,7 +75,7 @@ func checkVectors(ctx context.Context, tx *sql.Tx) error {
 		data sql.RawBytes
 		sum  int64
 	)
-	return scan(rows, []any{&data, &sum}, func() error {
+	return sqlrows.Scan(rows, []any{&data, &sum}, func() error {
 		if sum != checksum(data) {
 			return errVector
 		}

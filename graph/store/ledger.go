@@ -5,7 +5,6 @@ import (
 	"database/sql"
 
 	"github.com/sextant/sextant/internal/ledger"
-	"github.com/sextant/sextant/internal/sqlrows"
 )
 
 // Ledger returns the tables that Sextant's server keeps beside the facts. It is
@@ -21,5 +20,3 @@ func (tx *Tx) Audit(e ledger.Event) error {
 	e.Namespace = tx.namespace
 	return e.Save(tx.ctx, tx.sql)
 }
-
-var scan = sqlrows.Scan

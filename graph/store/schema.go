@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/sextant/sextant/internal/sqlrows"
 )
 
 // migrations[i] takes a store from format i to format i+1. A released entry is never edited.
@@ -166,7 +168,7 @@ func (s *Store) tablesFound(ctx context.Context, q querier) (tables []string, er
 		return nil, err
 	}
 	var name string
-	err = scan(rows, []any{&name}, func() error {
+	err = sqlrows.Scan(rows, []any{&name}, func() error {
 		tables = append(tables, name)
 		return nil
 	})

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/graph/store/internal/block"
+	"github.com/sextant/sextant/internal/sqlrows"
 )
 
 // Tx is a transaction on one namespace. It ends with the function that received it.
@@ -127,7 +128,7 @@ func (tx *Tx) each(query string, args, dest []any, f func() error) error {
 	if err != nil {
 		return err
 	}
-	return scan(rows, dest, f)
+	return sqlrows.Scan(rows, dest, f)
 }
 
 // exec runs a statement whose first parameter is the namespace. It is parsed

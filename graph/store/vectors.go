@@ -6,6 +6,8 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
+
+	"github.com/sextant/sextant/internal/sqlrows"
 )
 
 // vectorsTogether is how many vectors are asked for in one query.
@@ -28,7 +30,7 @@ func (s *Store) Vectors(ctx context.Context, model string, hashes []uint64) (map
 				hash, sum int64
 				data      sql.RawBytes
 			)
-			err = scan(rows, []any{&hash, &data, &sum}, func() error {
+			err = sqlrows.Scan(rows, []any{&hash, &data, &sum}, func() error {
 				if sum != checksum(data) {
 					return errVector
 				}

@@ -29,10 +29,10 @@ type pair struct {
 
 func kindOf(entities []graph.Entity) string {
 	for _, e := range entities {
-		switch {
-		case e.Source == "postgres":
+		switch e.Source {
+		case "postgres":
 			return sqlKind
-		case e.Source == dbtKind, e.Source == sqlKind, e.Source == apiKind, e.Source == toolsKind:
+		case dbtKind, sqlKind, apiKind, toolsKind:
 			return e.Source
 		}
 	}

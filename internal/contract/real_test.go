@@ -67,7 +67,9 @@ func TestTwoVersionsOfTheFilesystemServer(t *testing.T) {
 	told("title added", all...)
 	expect(t, "other findings", changes, true, nil)
 
-	back := slices.DeleteFunc(contract.Tools(current, old), func(c contract.Change) bool { return !strings.HasPrefix(c.Subject, "read_") || c.Verdict == contract.Safe })
+	back := slices.DeleteFunc(contract.Tools(current, old), func(c contract.Change) bool {
+		return !strings.HasPrefix(c.Subject, "read_") || c.Verdict == contract.Safe
+	})
 	expect(t, "going back", back, true, []string{
 		"read_file breaks tool-writes", "read_file breaks parameter-narrowed", "read_file breaks parameter-removed head",
 		"read_file breaks parameter-removed tail", "read_file breaks output-removed", "read_media_file breaks tool-removed",

@@ -24,7 +24,7 @@ func (v view) around(from []graph.ID, depth int, asked typeFilter, hub func(grap
 	}
 	ofData := slices.ContainsFunc(from, v.isData)
 	mixed := func(from, to graph.ID) bool { // tables are not related by having one backend on top of them all
-		return step(from, to) && !(ofData && v.serves(from) && v.isData(to))
+		return step(from, to) && (!ofData || !v.serves(from) || !v.isData(to))
 	}
 	if step := mixed; hub != nil {
 		last, passable := graph.None, false // a walk tries all of one entity's edges in a row

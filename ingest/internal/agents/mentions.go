@@ -54,9 +54,10 @@ func (b *toolbox) scan(text string, line int, found findings) {
 
 func (r *reader) structure(line string) {
 	if m := fence.FindStringSubmatch(line); m != nil && strings.Count(line, m[1]) == 1 {
-		if r.fence == "" {
+		switch r.fence {
+		case "":
 			r.fence = m[1]
-		} else if r.fence == m[1] {
+		case m[1]:
 			r.fence = ""
 		}
 	} else if m := heading.FindStringSubmatch(line); m != nil && r.fence == "" {
