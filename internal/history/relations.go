@@ -41,8 +41,11 @@ func (d *describer) edges(before, after []graph.Edge) {
 			tell(key, "changed")
 		}
 	}
-	for e := range was {
-		tell(e, "removed")
+	for e, properties := range was {
+		// A skill's guess at which server has a tool goes when the server itself says so.
+		if e.Type != "contains" || !(graph.Link{Properties: properties}).Inferred() {
+			tell(e, "removed")
+		}
 	}
 	for table, n := range lineage {
 		if !d.rewritten[table] && !d.whole[table] {
