@@ -1,5 +1,6 @@
 GO ?= go
 TESTFLAGS ?=
+PACKAGES ?= ./...
 FUZZTIME ?= 10s
 BENCH ?= catalogue dbt files history
 KILLS ?= 200
@@ -20,7 +21,7 @@ run: build ## serve the demo on 127.0.0.1:8080
 	bin/sextant serve --demo
 
 test: ## tests that need Python, Node.js or the model say so and skip; .ci/run supplies them
-	$(GO) test $(TESTFLAGS) ./...
+	$(GO) test $(TESTFLAGS) $(PACKAGES)
 
 fuzz: ## each fuzz target in turn, for FUZZTIME; a finding is saved under testdata/fuzz, where it stays as a test
 	@grep -rHo --include='*_test.go' '^func Fuzz[A-Za-z0-9]*' . | sort | while IFS=': ' read -r file _ target; do \
