@@ -5,8 +5,10 @@ from __future__ import annotations
 import http.client
 import json
 import os
+import re
 import socket
 import subprocess
+import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -22,6 +24,20 @@ Args = dict[str, Any]
 
 def environment(vectors: bool) -> dict[str, str]:
     return {**os.environ, "SEXTANT_EMBEDDING_PROVIDER": "builtin" if vectors else "none"}
+
+
+def phrase(name: str) -> str:
+    return " ".join(re.findall(r"[A-Z]?[a-z0-9]+", name)).lower()
+
+
+def report(label: str, times: list[float]) -> None:
+    times.sort()
+    print(f"{label:<44} p50 {times[len(times) // 2]:7.2f} ms  p95 {times[int(0.95 * len(times))]:7.2f} ms  most {times[-1]:7.2f} ms", flush=True)
+
+
+def generate(path: Path, entities: int) -> None:
+    with path.open("wb") as out:
+        subprocess.run([sys.executable, str(SHARED / "tools/gen_graph.py"), str(entities), "1"], stdout=out, check=True)
 
 
 def ingest(data: Path, *paths: Path) -> str:
@@ -66,15 +82,18 @@ class Server:
         if b'"isError":true' in reply or b'"result"' not in reply:
             raise SystemExit(f"{tool} {args}: {reply!r}")
 
+    def timed(self, tool: str, args: Args) -> float:
+        """Return the milliseconds that a call takes."""
+        start = time.perf_counter()
+        self.call(tool, args)
+        return 1000 * (time.perf_counter() - start)
+
     def measure(self, label: str, tool: str, calls: Iterable[Args]) -> None:
-        """Print the median and 95th percentile of some calls over MCP."""
-        times = []
-        for args in calls:
-            start = time.perf_counter()
-            self.call(tool, args)
-            times.append(1000 * (time.perf_counter() - start))
-        times.sort()
-        print(f"{label:<44} p50 {times[len(times) // 2]:7.2f} ms  p95 {times[int(0.95 * len(times))]:7.2f} ms", flush=True)
+        """Print how long some calls over MCP take."""
+        report(label, [self.timed(tool, args) for args in calls])
+
+    def score(self, catalogue: Path) -> None:
+        subprocess.run(["go", "run", "-C", str(SHARED / "tools/score"), ".", f"http://127.0.0.1:{self.port}/mcp", str(catalogue)], check=True)
 
     def pending(self) -> int:
         return int(json.loads(self.request("/v1/status"))["pending_embeddings"])
@@ -84,6 +103,11 @@ class Server:
         fields = dict(line.split(":", 1) for line in status.splitlines())
         now, peak = (int(fields[name].split()[0]) // 1024 for name in ("VmRSS", "VmHWM"))
         return f"resident {now} MB, peak {peak} MB"
+
+
+def restart(server: Server) -> None:
+    server.call("search_entities", {"text": "payment sessions"})
+    print(f"restart to first search: {time.perf_counter() - server.started:.2f} s", flush=True)
 
 
 @contextmanager

@@ -9,15 +9,14 @@ import json
 import random
 import re
 import shutil
-import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 
-from harness import SHARED, Args, Server, ingest, serve
-from scale import phrase, scale, shapes
+from harness import SHARED, Args, Server, generate, ingest, phrase, restart, serve
+from scale import scale, shapes
 
 ENTITIES = 100_000
 SAMPLES = 100
@@ -26,8 +25,7 @@ SAMPLES = 100
 def generated(work: Path) -> Path:
     path = work / "catalogue.jsonl"
     if not path.exists():
-        with path.open("wb") as out:
-            subprocess.run([sys.executable, str(SHARED / "tools/gen_graph.py"), str(ENTITIES), "1"], stdout=out, check=True)
+        generate(path, ENTITIES)
     return path
 
 
@@ -45,14 +43,8 @@ def assets(work: Path) -> list[Args]:
 
 
 def score(server: Server, work: Path) -> None:
-    url = f"http://127.0.0.1:{server.port}/mcp"
-    subprocess.run(["go", "run", "-C", str(SHARED / "tools/score"), ".", url, str(generated(work))], check=True)
+    server.score(generated(work))
     print(server.memory())
-
-
-def restart(server: Server) -> None:
-    server.call("search_entities", {"text": "payment sessions"})
-    print(f"restart to first search: {time.perf_counter() - server.started:.2f} s", flush=True)
 
 
 def catalogue(work: Path) -> None:

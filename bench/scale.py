@@ -5,21 +5,14 @@ from __future__ import annotations
 import itertools
 import json
 import random
-import re
-import subprocess
-import sys
 import time
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
-from harness import SHARED, Args, Server, ingest, serve
+from harness import Args, Server, generate, ingest, phrase, report, restart, serve
 
 CALLS = 300
-
-
-def phrase(name: str) -> str:
-    return " ".join(re.findall(r"[A-Z]?[a-z0-9]+", name)).lower()
 
 
 def sample(path: Path) -> list[Args]:
@@ -42,17 +35,6 @@ def ordinary(asset: Args) -> dict[str, tuple[str, Args]]:
         "assemble, with a seed": ("assemble_context", {"query": "why is it late", "seed_urns": urn, "intent": "debug"}),
         "assemble, from a query": ("assemble_context", {"query": f"debug the {words} pipeline", "intent": "debug"}),
     }
-
-
-def report(label: str, times: list[float]) -> None:
-    times.sort()
-    print(f"{label:<44} p50 {times[len(times) // 2]:7.2f} ms  p95 {times[int(0.95 * len(times))]:7.2f} ms  most {times[-1]:7.2f} ms", flush=True)
-
-
-def timed(server: Server, tool: str, args: Args) -> float:
-    start = time.perf_counter()
-    server.call(tool, args)
-    return 1000 * (time.perf_counter() - start)
 
 
 def write(server: Server, record: Args) -> float:
@@ -84,7 +66,7 @@ def reimport(server: Server, data: Path, path: Path, assets: list[Args]) -> None
     def paced(calls: Iterable[tuple[str, Args]]) -> list[float]:
         times = []
         for tool, args in calls:
-            times.append(timed(server, tool, args))
+            times.append(server.timed(tool, args))
             time.sleep(0.02)
         return times
 
@@ -100,16 +82,14 @@ def reimport(server: Server, data: Path, path: Path, assets: list[Args]) -> None
 
 def at_size(work: Path, entities: int) -> None:
     path, data = work / f"{entities}.jsonl", work / str(entities)
-    with path.open("wb") as out:
-        subprocess.run([sys.executable, str(SHARED / "tools/gen_graph.py"), str(entities), "1"], stdout=out, check=True)
+    generate(path, entities)
     assets = sample(path)
     print(f"-- {entities:,} entities\nload and index:", ingest(data, path), flush=True)
     with serve(data) as server:
-        server.call("search_entities", {"text": "payment sessions"})
-        print(f"restart to first search: {time.perf_counter() - server.started:.2f} s", flush=True)
+        restart(server)
         for label in ordinary(assets[0]):
-            report(label, [timed(server, *ordinary(asset)[label]) for asset in assets[:CALLS]])
-        subprocess.run(["go", "run", "-C", str(SHARED / "tools/score"), ".", f"http://127.0.0.1:{server.port}/mcp", str(path)], check=True)
+            report(label, [server.timed(*ordinary(asset)[label]) for asset in assets[:CALLS]])
+        server.score(path)
         writes(server)
         print(server.memory())
         reimport(server, data, path, assets[CALLS:])
@@ -155,5 +135,5 @@ def shapes(work: Path) -> None:
             calls = ordinary({"urn": "table:start", "name": "start late partition"})
             calls["impact"][1]["depth"] = 100
             for label, call in calls.items():
-                report(label, [timed(server, *call) for _ in range(10)])
+                report(label, [server.timed(*call) for _ in range(10)])
             report("a write to it", [write(server, {**entity("table:start"), "description": f"Edit {i}."}) for i in range(10)])
