@@ -14,7 +14,7 @@ import (
 )
 
 // version changes whenever an entity would be indexed differently.
-const version = "2"
+const version = "3"
 
 var errClosed = errors.New("the search index is closed")
 

@@ -109,7 +109,7 @@ func (r *ranking) match(id graph.ID) contender {
 	c, ok := r.matches[id]
 	if !ok {
 		if c = (contender{id: id, sum: r.mark(id).sum}); c.evidence > 0 && r.accepts(id) {
-			if c.score = r.shortlistScore(r.briefs[id].gist(), c.sum); r.holding[id] {
+			if c.score = r.shortlistScore(&r.rows[id].brief, c.sum); r.holding[id] {
 				c.score += 1000 // more than words can score
 			}
 		}
@@ -119,15 +119,15 @@ func (r *ranking) match(id graph.ID) contender {
 }
 
 // keywordScore is the part of an entity's score that comes from words.
-func (r *ranking) keywordScore(g gist, s sum) float64 {
+func (r *ranking) keywordScore(b *brief, s sum) float64 {
 	if s.evidence == 0 {
 		return 0
 	}
-	length := max(g.nameLength, 1)
+	length := max(b.lengths[zoneName], 1)
 	name := float64(min(uint16(s.inName), length)) / float64(length)
 	return r.w.keywords*float64(s.bm25) + r.w.coverage*float64(s.evidence)/r.queryWeight + r.w.nameShare*name*name
 }
 
-func (r *ranking) shortlistScore(g gist, s sum) float32 {
-	return float32(r.keywordScore(g, s) * r.classes[g.class].worth())
+func (r *ranking) shortlistScore(b *brief, s sum) float32 {
+	return float32(r.keywordScore(b, s) * r.classes[b.class].worth())
 }

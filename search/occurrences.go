@@ -98,13 +98,13 @@ func (r *ranking) locate(q *word, scale scaling) error {
 
 // read decodes the postings of a word's terms in one segment.
 func (r *ranking) read(s *scratch, segment int, fields vocabulary, terms []string, worths []float32, scale *scaling) (list []occurrence) {
-	ids := r.segments[segment].entities
+	briefs := r.segments[segment].briefs
 	for t, term := range terms {
 		for _, f := range fields {
 			s.postings = f.Postings(s.postings[:0], segment, term)
 			more := make([]occurrence, len(s.postings))
 			for i, p := range s.postings {
-				frequency := worths[t] * scale.frequency(p.Value, &r.briefs[ids[p.Number]].lengths)
+				frequency := worths[t] * scale.frequency(p.Value, &briefs[p.Number].lengths)
 				more[i] = occurrence{p.Number, frequency, uint16(p.Value), uint16(t)}
 			}
 			list = union(list, more, worths)

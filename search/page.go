@@ -12,10 +12,10 @@ import (
 func (r *ranking) page() (Results, []*candidate) {
 	counts, rest := r.rest()
 	for _, c := range r.candidates {
-		counts[r.briefs[c.id].class]++
+		counts[r.rows[c.id].class]++
 	}
 	for _, id := range r.crowd {
-		counts[r.briefs[id].class]++
+		counts[r.rows[id].class]++
 	}
 	results := Results{Total: len(r.candidates) + rest + len(r.crowd), Types: map[string]int{}, Hits: []Hit{}}
 	for class, n := range counts {
@@ -31,7 +31,7 @@ func (r *ranking) page() (Results, []*candidate) {
 		ids, _ := r.scan(end-len(all), func(id graph.ID, s sum) bool { return r.byID[id] == nil && r.confident(s) })
 		for _, id := range ids {
 			s := r.match(id).sum
-			all = append(all, &candidate{id: id, score: r.keywordScore(r.briefs[id].gist(), s), confidence: r.restConfidence(s)})
+			all = append(all, &candidate{id: id, score: r.keywordScore(&r.rows[id].brief, s), confidence: r.restConfidence(s)})
 		}
 	}
 	named := len(all)
@@ -63,7 +63,7 @@ func (r *ranking) rest() (counts []int, total int) {
 	counts = r.confidents
 	for id := range r.byID {
 		if m := r.match(id); m.score > 0 && r.confident(m.sum) {
-			counts[r.briefs[id].class]--
+			counts[r.rows[id].class]--
 		}
 	}
 	for _, n := range counts {

@@ -3,12 +3,8 @@ package search
 import (
 	"encoding/binary"
 	"hash/fnv"
-	"math"
 	"slices"
 	"strings"
-
-	"github.com/sextant/sextant/search/internal/postings"
-	"github.com/sextant/sextant/search/internal/words"
 )
 
 // The fields of the keyword index. Columns and tests have their own, so that
@@ -38,49 +34,16 @@ type class struct {
 type row struct {
 	content uint64   // hash of its entry; 0 if there is no entity
 	keys    []uint64 // hashes of its embedded texts
+	brief
+}
+
+// brief is the part of a row that is read for every keyword match.
+type brief struct {
 	lengths [zones]uint16
 	class   uint32 // index in the view's classes
 }
 
-// put adds an entry to a batch.
-func (e *entry) put(b *postings.Batch, content uint64) {
-	r := row{content: content}
-	terms := make(postings.Terms, 28)
-	for zone, texts := range e.text {
-		shift, length := zone*countBits, 0
-		for _, text := range texts {
-			for term := range words.Terms(text) {
-				if zone != zoneName && words.Stop(term) {
-					continue
-				}
-				length++
-				if n := terms.Get(term); n>>shift&maxCount < maxCount {
-					terms.Set(term, n+1<<shift)
-				}
-			}
-		}
-		r.lengths[zone] = uint16(min(length, math.MaxUint16))
-	}
-	r.lengths[zoneName] = 0
-	for w := range words.Split(words.Clip(e.Name, maxEmbedded)) {
-		if !words.Stop(w.Text) {
-			r.lengths[zoneName]++
-		}
-	}
-	for _, text := range e.embedded() {
-		r.keys = append(r.keys, hash(text))
-	}
-	fields := map[string]postings.Terms{fieldWholes: terms}
-	if e.class.part {
-		fields = map[string]postings.Terms{fieldParts: terms}
-	}
-	if name := words.Squashed(e.Name); name != "" && len(name) <= maxName {
-		fields[fieldNames] = postings.Terms{}.Set(name, 1)
-	}
-	b.Put(e.URN, r.encode(e.class), fields)
-}
-
-// hash returns a number that changes with anything that put reads.
+// hash returns a number that changes with anything that a draft reads.
 func (e *entry) hash() uint64 {
 	h := fnv.New64a()
 	buffer := e.class.encode(make([]byte, 0, 512))
@@ -101,7 +64,7 @@ func hash(text string) uint64 {
 }
 
 func (r row) encode(c class) []byte {
-	note := binary.LittleEndian.AppendUint64(nil, r.content)
+	note := binary.LittleEndian.AppendUint64(make([]byte, 0, 80), r.content)
 	for _, n := range r.lengths {
 		note = binary.LittleEndian.AppendUint16(note, n)
 	}

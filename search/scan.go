@@ -61,17 +61,17 @@ func (r *scanner) segment(i int) {
 	floor := min(float32(r.enough**r.MinConfidence/margin), (r.top.least-name)/(perGain+perEvidence))
 	segment, sums := &r.segments[i], r.sumWords(i)
 	for _, number := range r.reaching(sums, max(floor, math.SmallestNonzeroFloat32)) {
-		s, id, g := sums[number], segment.entities[number], segment.gists[number]
-		if id == graph.None || !r.accepted[g.class] || !r.underPrefix(id) {
+		s, id, b := sums[number], segment.entities[number], &segment.briefs[number]
+		if id == graph.None || !r.accepted[b.class] || !r.underPrefix(id) {
 			continue
 		}
 		if r.confident(s) {
-			r.counts[g.class]++
+			r.counts[b.class]++
 		}
 		if perGain*s.bm25+perEvidence*s.evidence+name < r.top.least {
 			continue
 		}
-		if score := r.shortlistScore(g, s); score >= r.top.least && !r.holding[id] && r.keep(id, s) {
+		if score := r.shortlistScore(b, s); score >= r.top.least && !r.holding[id] && r.keep(id, s) {
 			r.top.add(contender{id, score, s})
 		}
 	}

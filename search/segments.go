@@ -16,7 +16,7 @@ import (
 type segment struct {
 	id       uint64
 	entities []graph.ID // by number; None if the document is deleted
-	gists    []gist     // likewise
+	briefs   []brief    // likewise, so that a pass over postings reads memory in sequence
 	deleted  int
 }
 
@@ -66,7 +66,7 @@ func (v *view) read(g *graph.Graph, snapshot *postings.Snapshot) (*update, error
 			u.segments[i] = v.segments[position].without(data.Deleted())
 			continue
 		}
-		u.segments[i] = segment{data.ID, make([]graph.ID, data.Len()), make([]gist, data.Len()), len(data.Deleted())}
+		u.segments[i] = segment{data.ID, make([]graph.ID, data.Len()), make([]brief, data.Len()), len(data.Deleted())}
 		fresh := &freshSegment{segment: &u.segments[i]}
 		u.fresh = append(u.fresh, fresh)
 		readers.Go(func() error { return fresh.read(data, v, g) })

@@ -1,16 +1,21 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/search/internal/postings"
 )
+
+// maxBuilders is how many batches the engine may build at once, each in some 50 MB.
+const maxBuilders = 3
 
 // Sync makes the keyword index reflect g, and queues the texts that need a
 // vector. Searches see the earlier graph until it returns.
@@ -118,40 +123,59 @@ func (j *syncJob) read(v *view) (*update, error) {
 }
 
 // write indexes in batches, reading the entities of one while the engine builds
-// the one before. Only the last carries the stamp, so that an index cut off part
+// those before. Only the last carries the stamp, so that an index cut off part
 // of the way is never taken for a whole one.
 func (j *syncJob) write(ctx context.Context) error {
-	batch := &postings.Batch{}
+	batch := newDraft()
 	for _, urn := range j.gone {
 		batch.Delete(urn)
 	}
-	var building errgroup.Group
+	building, failing := errgroup.WithContext(ctx)
+	building.SetLimit(min(runtime.GOMAXPROCS(0), maxBuilders))
 	long := false
-	for done, id := range j.check {
+	for done, id := range j.inOrder() {
 		e := newEntry(j.graph, id)
 		if content := e.hash(); content != j.indexed(id) {
-			e.put(batch, content)
+			batch.put(e, content)
 		}
 		if !batch.Full() {
 			continue
 		}
-		if err := errors.Join(building.Wait(), ctx.Err()); err != nil {
-			return err
+		if failing.Err() != nil {
+			return cmp.Or(building.Wait(), ctx.Err())
 		}
-		full := batch
-		building.Go(func() error { return errors.Join(j.store.Flush(ctx), j.store.Write(full, "")) })
-		if batch, long = new(postings.Batch), true; j.progress != nil {
+		full := batch.Batch
+		building.Go(func() error { return j.store.WritePart(failing, &full) })
+		if batch, long = newDraft(), true; j.progress != nil {
 			j.progress(done+1, len(j.check))
 		}
 	}
 	if err := building.Wait(); err != nil {
 		return err
 	}
-	if err := j.store.Write(batch, j.stamp); err != nil || !long {
+	if err := j.store.Write(&batch.Batch, j.stamp); err != nil || !long {
 		return err
 	}
 	if j.progress != nil {
 		j.progress(len(j.check), len(j.check))
 	}
 	return j.store.Flush(ctx)
+}
+
+// inOrder sorts the entities to check by URN. The engine looks for each new key
+// in every segment that has a greater one, which in another order is quadratic.
+func (j *syncJob) inOrder() []graph.ID {
+	type keyed struct {
+		urn string
+		id  graph.ID
+	}
+	all := make([]keyed, len(j.check))
+	for i, id := range j.check {
+		all[i] = keyed{j.graph.Entity(id).URN, id}
+	}
+	slices.SortFunc(all, func(a, b keyed) int { return strings.Compare(a.urn, b.urn) })
+	for i, k := range all {
+		j.check[i] = k.id
+	}
+	return j.check
 }

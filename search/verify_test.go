@@ -23,7 +23,7 @@ func TestVerifyFindsEachKindOfDifference(t *testing.T) {
 	}
 	for want, spoil := range map[string]func(*Index){
 		"differs from the graph on table:orders": func(x *Index) { write(x, func(b *postings.Batch) { b.Delete("table:orders") }) },
-		"table:stray, which the graph lacks":     func(x *Index) { write(x, func(b *postings.Batch) { b.Put("table:stray", nil, nil) }) },
+		"table:stray, which the graph lacks":     func(x *Index) { write(x, func(b *postings.Batch) { b.Put("table:stray", nil) }) },
 		"lacks a text of table:orders":           func(x *Index) { x.vectors.index.Load().Delete(firstText(x)) },
 		"differs from the store on a text of table:orders": func(x *Index) {
 			must(t, x.vectors.index.Load().Put(firstText(x), slices.Repeat([]float32{1}, 256)))

@@ -15,7 +15,6 @@ type view struct {
 	segments  []segment          // as in the snapshot
 	positions map[uint64]int     // in segments, by ID
 	rows      []row              // by graph.ID
-	briefs    []brief            // likewise
 	addresses []address          // likewise
 	classes   []class
 	classIDs  map[string]uint32
@@ -24,21 +23,6 @@ type view struct {
 	wholes, parts census
 	common        *commonWords
 }
-
-// brief repeats the part of a row that is read for every keyword match, in few
-// enough bytes to stay in the processor's cache.
-type brief struct {
-	lengths [zones]uint16
-	class   uint32
-}
-
-// gist is the part of a brief that a scan reads.
-type gist struct {
-	class      uint32
-	nameLength uint16
-}
-
-func (b *brief) gist() gist { return gist{b.class, b.lengths[zoneName]} }
 
 // census counts live entities exactly, so that a score does not depend on
 // what was once written and then deleted.
@@ -79,7 +63,7 @@ func (v *view) apply(u *update) (texts []uint64) {
 			t.set(f.ids[i], r)
 		}
 		for number, id := range f.entities {
-			v.addresses[id], f.gists[number] = address{f.id, uint32(number)}, v.briefs[id].gist()
+			v.addresses[id], f.briefs[number] = address{f.id, uint32(number)}, v.rows[id].brief
 		}
 	}
 	for _, id := range u.gone {
@@ -100,7 +84,7 @@ func (v *view) grow(u *update) {
 	if len(v.rows)+more > cap(v.rows) {
 		more += (len(v.rows) + more) / 16 // so that the writes that follow a restart need not copy them all
 	}
-	v.rows, v.briefs, v.addresses = append(v.rows, make([]row, more)...), append(v.briefs, make([]brief, more)...), append(v.addresses, make([]address, more)...)
+	v.rows, v.addresses = append(v.rows, make([]row, more)...), append(v.addresses, make([]address, more)...)
 }
 
 func (v *view) intern(encodedClass string) uint32 {
@@ -122,7 +106,7 @@ type transfer struct {
 func (t *transfer) set(id graph.ID, r row) {
 	old := t.rows[id].keys
 	t.count(id, -1)
-	t.rows[id], t.briefs[id] = r, brief{r.lengths, r.class}
+	t.rows[id] = r
 	t.count(id, +1)
 	for _, key := range old {
 		if !slices.Contains(r.keys, key) {
@@ -173,7 +157,7 @@ func (v *view) row(id graph.ID) *row {
 	return &v.rows[id]
 }
 
-func (v *view) class(id graph.ID) *class { return &v.classes[v.briefs[id].class] }
+func (v *view) class(id graph.ID) *class { return &v.classes[v.rows[id].class] }
 
 func (v *view) close() error {
 	if v.snapshot == nil {

@@ -10,36 +10,47 @@ import (
 )
 
 const (
-	// Sextant shares a laptop with an editor, so a large heap may grow by a third
-	// between collections, not double.
-	leastGCPercent = 33
+	// A server shares a laptop with an editor, so its heap, once large, may grow by a
+	// third between collections, not double. A command soon gives it all back.
+	serverGCPercent, commandGCPercent = 33, 50
 	// Up to this size it may grow faster, since each collection slows the calls that meet it.
 	roomyHeap     = 240 << 20
 	mostGCPercent = 400
-	// While a server starts, most that it allocates is the graph, and stays, so collecting would only delay it.
-	starting          = 6 * time.Second
-	startingGCPercent = 300
+	// settling is how long after its graph is loaded a server is still reading the index.
+	settling = 3 * time.Second
 
 	memoryCheck = time.Second / 4
 	quietBytes  = 1 << 20  // allocating less between checks is being idle
 	spareBytes  = 32 << 20 // less is not worth a collection
 )
 
-// longLived is set once the process is known to be a server.
-var longLived atomic.Bool
+// phase says what the process is doing, which decides how eagerly it collects garbage.
+var phase atomic.Int32
+
+const (
+	commanding = iota
+	starting   // most that a server now allocates is the graph, and stays, so collecting would only delay it
+	running
+)
 
 // paceCollector suits the collector to the size of the heap until ctx ends, unless GOGC is set.
 func paceCollector(ctx context.Context) {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
-	for start, tick := time.Now(), time.Tick(memoryCheck); ; {
-		least := leastGCPercent
-		if longLived.Load() && time.Since(start) < starting {
-			least = startingGCPercent
+	// What a command has once needed it may use again, at no cost to its peak.
+	reached := uint64(roomyHeap)
+	for tick := time.Tick(memoryCheck); ; {
+		live := metric("/gc/heap/live:bytes") + 1
+		least, room := serverGCPercent, uint64(roomyHeap)
+		switch phase.Load() {
+		case commanding:
+			reached = max(reached, live+live*commandGCPercent/100)
+			room = reached
+		case starting:
+			least = mostGCPercent
 		}
-		roomy := int(100*roomyHeap/(metric("/gc/heap/live:bytes")+1)) - 100
-		debug.SetGCPercent(min(mostGCPercent, max(least, roomy)))
+		debug.SetGCPercent(min(mostGCPercent, max(least, int(100*room/live)-100)))
 		select {
 		case <-tick:
 		case <-ctx.Done():

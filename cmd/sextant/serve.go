@@ -107,7 +107,7 @@ func drainDelay(c *config.Config, listener net.Listener) time.Duration {
 // serving runs a long-lived command's work on the data folder. The graph loads
 // in the background, so only what needs it waits for it.
 func (a *app) serving(ctx context.Context, c *config.Config, work func(*workspace, *namespace.Space) error) (err error) {
-	longLived.Store(true)
+	phase.Store(starting)
 	w, err := a.open(ctx, c, a.logger(c, slog.LevelInfo))
 	if err != nil {
 		return err
@@ -119,6 +119,10 @@ func (a *app) serving(ctx context.Context, c *config.Config, work func(*workspac
 		return err
 	}
 	go engine.Warm()
+	defer inBackground(ctx, func(ctx context.Context) {
+		_, _ = w.Graph(ctx) // whoever needs it reports a failure
+		time.AfterFunc(settling, func() { phase.Store(running) })
+	})()
 	return work(w, &namespace.Space{Name: w.Namespace(), Catalog: w.Catalog, Engine: engine, Usage: w.usage, Backends: w.backends})
 }
 

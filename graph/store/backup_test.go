@@ -68,7 +68,7 @@ func fillEveryTable(t *testing.T, s *Store) {
 						row = append(row, text)
 					}
 				}
-				check(t, s.engine.insert(t.Context(), tx, `INSERT INTO `+table+` VALUES %s`, [][]any{row}))
+				check(t, s.statements(t.Context(), tx).insert(`INSERT INTO `+table+` VALUES %s`, [][]any{row}))
 			}
 		}
 		return nil

@@ -3,9 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"fmt"
-	"slices"
-	"strings"
 )
 
 // engine is all that differs between SQLite and PostgreSQL. Other files keep to
@@ -45,38 +42,3 @@ const (
 	wholeStore  = ""
 	plainTables = "tables"
 )
-
-// insert writes rows of equal length. The statement has %s for their list,
-// after VALUES. Rows that may conflict must have different keys.
-func (e *engine) insert(ctx context.Context, tx *sql.Tx, statement string, rows [][]any) error {
-	var (
-		prepared *sql.Stmt // it closes with the transaction
-		size     int
-		err      error
-	)
-	for together := range slices.Chunk(rows, e.rowsTogether) {
-		if width := len(together[0]); len(together) != size {
-			size = len(together)
-			lists := make([]string, size)
-			for i := range lists {
-				lists[i] = placeholders(1+i*width, width)
-			}
-			if prepared, err = tx.PrepareContext(ctx, e.dialect(fmt.Sprintf(statement, strings.Join(lists, ", ")))); err != nil { //nolint:sqlclosecheck // as above
-				return err
-			}
-		}
-		if _, err := prepared.ExecContext(ctx, slices.Concat(together...)...); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// placeholders returns a list such as "($3, $4)".
-func placeholders(first, n int) string {
-	list := make([]string, n)
-	for i := range list {
-		list[i] = fmt.Sprint("$", first+i)
-	}
-	return "(" + strings.Join(list, ", ") + ")"
-}

@@ -82,7 +82,7 @@ func (s *Store) restoreChunk(ctx context.Context, tx *sql.Tx, c chunk, columns [
 			}
 		}
 	}
-	return s.engine.insert(ctx, tx, `INSERT INTO `+c.Table+` VALUES %s`, rows)
+	return s.statements(ctx, tx).insert(`INSERT INTO `+c.Table+` VALUES %s`, rows)
 }
 
 // backupReader reads chunks until the last, or until it has an error.

@@ -119,7 +119,7 @@ func (s *Store) Update(ctx context.Context, namespace string, write func(*Tx) er
 
 func (s *Store) transact(ctx context.Context, namespace string, readOnly bool, f func(*Tx) error) error {
 	return s.locking(ctx, readOnly, "log "+namespace, func(sqlTx *sql.Tx) error {
-		tx := &Tx{ctx: ctx, sql: sqlTx, engine: &s.engine, namespace: namespace, prepared: map[string]*sql.Stmt{}}
+		tx := &Tx{statements: s.statements(ctx, sqlTx), namespace: namespace}
 		if err := tx.loadHead(); err != nil {
 			return err
 		}

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"context"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -13,12 +12,9 @@ import (
 
 // Tx is a transaction on one namespace. It ends with the function that received it.
 type Tx struct {
-	ctx       context.Context
-	sql       *sql.Tx
-	engine    *engine
+	statements
 	namespace string
 	head      head
-	prepared  map[string]*sql.Stmt // they close with the transaction
 }
 
 type head struct {
@@ -131,18 +127,9 @@ func (tx *Tx) each(query string, args, dest []any, f func() error) error {
 	return sqlrows.Scan(rows, dest, f)
 }
 
-// exec runs a statement whose first parameter is the namespace. It is parsed
-// once for all the writes that share the transaction.
-func (tx *Tx) exec(statement string, args ...any) (err error) {
-	prepared := tx.prepared[statement]
-	if prepared == nil {
-		if prepared, err = tx.sql.PrepareContext(tx.ctx, statement); err != nil {
-			return err
-		}
-		tx.prepared[statement] = prepared
-	}
-	_, err = prepared.ExecContext(tx.ctx, append([]any{tx.namespace}, args...)...)
-	return err
+// exec runs a statement whose first parameter is the namespace.
+func (tx *Tx) exec(statement string, args ...any) error {
+	return tx.run(statement, append([]any{tx.namespace}, args...)...)
 }
 
 func (tx *Tx) loadHead() error {

@@ -61,6 +61,6 @@ func (s *Store) PutVectors(ctx context.Context, model string, vectors map[uint64
 		rows = append(rows, []any{model, int64(hash), data, checksum(data)})
 	}
 	return s.inTransaction(ctx, false, func(tx *sql.Tx) error {
-		return s.engine.insert(ctx, tx, `INSERT INTO vectors VALUES %s ON CONFLICT DO NOTHING`, rows)
+		return s.statements(ctx, tx).insert(`INSERT INTO vectors VALUES %s ON CONFLICT DO NOTHING`, rows)
 	})
 }

@@ -49,7 +49,7 @@ func (tx *Tx) PutStates(states []graph.State) error {
 			written[key], rows = true, append(rows, []any{tx.namespace, s.URN, s.Key, s.Value, tx.head.State, stateChecksum(s)})
 		}
 	}
-	return tx.engine.insert(tx.ctx, tx.sql, `INSERT INTO states VALUES %s
+	return tx.insert(`INSERT INTO states VALUES %s
 		ON CONFLICT (namespace, hashed(subject), hashed(key)) DO UPDATE
 		SET value = excluded.value, written = excluded.written, checksum = excluded.checksum`, rows)
 }

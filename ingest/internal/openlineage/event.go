@@ -61,7 +61,7 @@ func (p *parser) event(text string) (_ Event, warning string, _ error) {
 		p.e.job, p.e.run = p.job(job["namespace"].Str, job["name"].Str), digest(run["runId"].Str)
 		p.jobFacets(job, run["facets"].Map(), fields["producer"].Str)
 		p.outcome(kind, run, fields["run"].Exists() || !ok)
-		p.datasets(boundaryOf(fields))
+		p.datasets(boundaryOf(fields, job))
 	case fields["dataset"].Get("name").Str != "":
 		p.describe(fields["dataset"].Map(), true)
 	default:
@@ -185,6 +185,9 @@ func withoutRunDates(sql string, run time.Time) string {
 }
 
 func prose(s string) string {
+	if s == "" {
+		return ""
+	}
 	return redact.Code(clip(strings.TrimSpace(strings.ReplaceAll(s, "\r\n", "\n")), 256<<10))
 }
 

@@ -13,11 +13,11 @@ type boundary struct {
 	entries         map[[2]string]gjson.Result // of the lineage facet, by the dataset that each describes
 }
 
-func boundaryOf(event object) boundary {
+func boundaryOf(event, job object) boundary {
 	b := boundary{entries: map[[2]string]gjson.Result{}}
 	var sources, targets []gjson.Result
-	if facet := event["job"].Get("facets.lineage"); !deleted(facet) {
-		own := nameOf(event["job"].Map())
+	if facet := job["facets"].Get("lineage"); !deleted(facet) {
+		own := nameOf(job)
 		for _, entry := range facet.Get("entries").Array() {
 			members := object(entry.Map())
 			if name := nameOf(members); !isJob(members) {

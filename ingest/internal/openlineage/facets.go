@@ -71,13 +71,31 @@ func schema(facet gjson.Result) any { return appendFields(nil, "", facet.Get("fi
 
 func appendFields(all []field, prefix string, fields gjson.Result, depth int) []field {
 	const deepest = 15 // BigQuery's own limit
-	for _, f := range fields.Array() {
-		members, inner := f.Map(), prefix
-		if name := members["name"].Str; name != "" && (name != "_element" || prefix == "") {
-			all, inner = append(all, field{prefix + name, members["type"].Str, prose(members["description"].Str)}), prefix+name+"."
+	for _, f := range fields.ForEach {
+		var own field
+		var nested gjson.Result
+		for key, v := range f.ForEach {
+			switch key.Str {
+			case "name":
+				own.Name = v.Str
+			case "type":
+				own.Type = v.Str
+			case "description":
+				own.Description = prose(v.Str)
+			case "fields":
+				nested = v
+			}
 		}
-		if depth < deepest {
-			all = appendFields(all, inner, members["fields"], depth+1)
+		listed := own.Name != "" && (own.Name != "_element" || prefix == "")
+		if own.Name = prefix + own.Name; listed {
+			all = append(all, own)
+		}
+		if depth < deepest && nested.IsArray() {
+			inner := prefix
+			if listed {
+				inner = own.Name + "."
+			}
+			all = appendFields(all, inner, nested, depth+1)
 		}
 	}
 	return all
@@ -100,21 +118,21 @@ func (p *parser) columnLineage(facet gjson.Result) (flows []flow) {
 		return nil
 	}
 	urns := map[[2]string]string{}
-	add := func(to string, input, old object) {
-		name, column := [2]string{input["namespace"].Str, input["name"].Str}, input["field"].Str
+	add := func(to string, input, old gjson.Result) {
+		name, column := [2]string{input.Get("namespace").Str, input.Get("name").Str}, input.Get("field").Str
 		if name[1] == "" || column == "" {
 			return
 		}
 		if urns[name] == "" {
 			urns[name] = p.dataset(name[0], name[1]).urn
 		}
-		steps := input["transformations"].Array()
+		steps := input.Get("transformations").Array()
 		if len(steps) == 0 {
 			steps = []gjson.Result{{}}
 		}
 		for _, step := range steps {
-			subtype := strings.ToUpper(cmp.Or(step.Get("subtype").Str, step.Get("type").Str, old["transformationType"].Str))
-			f := flow{From: graph.ColumnURN(urns[name], column), To: to, Expression: clip(prose(cmp.Or(step.Get("description").Str, old["transformationDescription"].Str)), 500)}
+			subtype := strings.ToUpper(cmp.Or(step.Get("subtype").Str, step.Get("type").Str, old.Get("transformationType").Str))
+			f := flow{From: graph.ColumnURN(urns[name], column), To: to, Expression: clip(prose(cmp.Or(step.Get("description").Str, old.Get("transformationDescription").Str)), 500)}
 			switch {
 			case to == "" || indirect[subtype] != "":
 				f.To, f.Transform, f.Expression = "", cmp.Or(indirect[subtype], "filter"), clip(prose(step.Get("description").Str), 500)
@@ -129,14 +147,17 @@ func (p *parser) columnLineage(facet gjson.Result) (flows []flow) {
 			flows = append(flows, f)
 		}
 	}
-	for to, f := range facet.Get("fields").Map() {
-		members := f.Map()
-		for _, input := range append(members["inputFields"].Array(), members["inputs"].Array()...) {
-			add(to, input.Map(), members)
+	for to, f := range facet.Get("fields").ForEach {
+		for key, inputs := range f.ForEach {
+			if key.Str == "inputFields" || key.Str == "inputs" {
+				for _, input := range inputs.ForEach {
+					add(to.Str, input, f)
+				}
+			}
 		}
 	}
 	for _, input := range append(facet.Get("dataset").Array(), facet.Get("inputs").Array()...) {
-		add("", input.Map(), nil)
+		add("", input, gjson.Result{})
 	}
 	return distinctFlows(flows)
 }

@@ -105,9 +105,9 @@ func (f *fold) save(urn string) {
 		}
 		return
 	}
-	f.state(f.prefix+urn, "memory", marshal(m))
+	f.state(f.prefix+urn, "memory", encode(m, appendMemory))
 	if !slices.Equal(m.longRefs(), f.before[urn].longRefs()) {
-		f.state(f.prefix+urn, "values", marshal(m.values()))
+		f.state(f.prefix+urn, "values", encode(m, appendValues))
 	}
 }
 

@@ -1,7 +1,6 @@
 package openlineage
 
 import (
-	"encoding/json"
 	"maps"
 	"slices"
 
@@ -34,11 +33,8 @@ func Carry(events []Event) graph.Batch {
 			mention(&m.Outputs, entry{e.at, m.keep(e.outputs), e.run})
 		}
 	}
-	log := make(map[string]part, len(memories))
-	for urn, m := range memories {
-		log[urn] = part{m, m.values()}
-	}
-	return graph.Batch{States: []graph.State{{URN: carrier, Key: "log", Value: marshal(log)}}}
+	log := appendObject(make([]byte, 0, 4096), memories, appendPart)
+	return graph.Batch{States: []graph.State{{URN: carrier, Key: "log", Value: string(log)}}}
 }
 
 func carried(b graph.Batch) (log string) {
@@ -46,30 +42,6 @@ func carried(b graph.Batch) (log string) {
 		return b.States[0].Value
 	}
 	return ""
-}
-
-// part is what a log says of one subject.
-type part struct {
-	Memory *memory                    `json:"memory"`
-	Values map[string]json.RawMessage `json:"values,omitempty"`
-}
-
-func loadPart(text string) *memory {
-	return loadMemory(gjson.Get(text, "memory").Raw, gjson.Get(text, "values").Raw)
-}
-
-// parts returns the text of each part of a log, by its subject.
-func parts(log string) map[string]string {
-	all := map[string]string{}
-	for urn, text := range gjson.Parse(log).ForEach {
-		all[urn.Str] = text.Raw
-	}
-	return all
-}
-
-func marshal(v any) string {
-	text, _ := json.Marshal(v) // strings, numbers, and what Marshal gave before
-	return string(text)
 }
 
 // Origins lists the origins that have a log, in no fixed order.
@@ -97,7 +69,7 @@ func (f *fold) add(log string) {
 }
 
 func (f *fold) keepSent(urn string, m *memory) {
-	f.state(f.prefix+urn, "sent", marshal(part{m, m.values()}))
+	f.state(f.prefix+urn, "sent", encode(m, appendPart))
 }
 
 // swap puts a log, or none, in the place of an origin's.

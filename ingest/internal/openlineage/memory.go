@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/tidwall/gjson"
 )
 
 // The keys of notes. Those that start with ~ do not show in any record as they
@@ -66,9 +64,9 @@ func (m moment) String() string {
 
 // entry is a value as of a moment, and for a mention of datasets, the run that made it.
 type entry struct {
-	At  moment `json:"t"`
-	Ref string `json:"v,omitempty"`
-	Run string `json:"r,omitempty"`
+	At  moment
+	Ref string
+	Run string
 }
 
 func (e entry) compare(o entry) int {
@@ -79,41 +77,11 @@ func (e entry) compare(o entry) int {
 // keeps the greatest, or the few greatest, of what it is offered, which is what
 // makes order and repetition immaterial.
 type memory struct {
-	Notes   map[string]entry `json:"notes"`
-	Inputs  []entry          `json:"inputs,omitempty"` // the latest first
-	Outputs []entry          `json:"outputs,omitempty"`
+	Notes   map[string]entry
+	Inputs  []entry // the latest first
+	Outputs []entry
 
 	long *longValues // shared with copies
-}
-
-// loadMemory reads what was marshalled of a memory and of its values. It runs
-// for every event while other writes wait, so it does without reflection.
-func loadMemory(stored, values string) *memory {
-	m := &memory{Notes: map[string]entry{}, long: &longValues{stored: values}}
-	for name, part := range gjson.Parse(stored).ForEach {
-		for key, members := range part.ForEach {
-			var e entry
-			for member, v := range members.ForEach {
-				switch member.Str {
-				case "t":
-					e.At = moment(v.Int())
-				case "v":
-					e.Ref = v.Str
-				case "r":
-					e.Run = v.Str
-				}
-			}
-			switch name.Str {
-			case "notes":
-				m.Notes[key.Str] = e
-			case "inputs":
-				m.Inputs = append(m.Inputs, e)
-			case "outputs":
-				m.Outputs = append(m.Outputs, e)
-			}
-		}
-	}
-	return m
 }
 
 func (m *memory) empty() bool { return len(m.Notes)+len(m.Inputs)+len(m.Outputs) == 0 }

@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/json"
-	"maps"
 	"slices"
 	"strings"
 )
@@ -43,16 +42,16 @@ func (l *longValues) all() map[string]string {
 	return l.byRef
 }
 
-func (l *longValues) get(ref string) []byte {
+func (l *longValues) get(ref string) string {
 	if text, ok := l.all()[ref]; ok {
-		return []byte(text)
+		return text
 	}
 	for _, other := range l.joined {
-		if text := other.get(ref); text != nil {
+		if text := other.get(ref); text != "" {
 			return text
 		}
 	}
-	return nil
+	return ""
 }
 
 // keep makes a value known, and returns its reference.
@@ -63,21 +62,18 @@ func (m *memory) keep(v value) string {
 	return v.ref
 }
 
-// values returns the long values that are in use.
-func (m *memory) values() map[string]json.RawMessage {
-	values := map[string]json.RawMessage{}
-	for _, ref := range m.longRefs() {
-		values[ref] = m.long.get(ref)
-	}
-	return values
-}
-
 // longRefs lists the long values that are in use.
 func (m *memory) longRefs() (refs []string) {
-	for _, e := range slices.Concat(slices.Collect(maps.Values(m.Notes)), m.Inputs, m.Outputs) {
+	add := func(e entry) {
 		if strings.HasPrefix(e.Ref, "#") {
 			refs = append(refs, e.Ref)
 		}
+	}
+	for _, e := range m.Notes {
+		add(e)
+	}
+	for _, e := range slices.Concat(m.Inputs, m.Outputs) {
+		add(e)
 	}
 	slices.Sort(refs)
 	return slices.Compact(refs)
@@ -87,12 +83,12 @@ func (m *memory) longRefs() (refs []string) {
 func noted[T any](m *memory, key string) T { return decode[T](m, m.Notes[key].Ref) }
 
 func decode[T any](m *memory, ref string) (v T) {
-	text := []byte(ref)
+	text := ref
 	if strings.HasPrefix(ref, "#") {
 		text = m.long.get(ref)
 	}
 	if len(text) > 0 {
-		_ = json.Unmarshal(text, &v) // newValue wrote it from a T
+		_ = json.Unmarshal([]byte(text), &v) // newValue wrote it from a T
 	}
 	return v
 }

@@ -54,7 +54,7 @@ func (s *Store) check() (err error) {
 
 // Verify reports an index that cannot be saved, or whose files were damaged while it was open.
 func (s *Store) Verify(ctx context.Context) error {
-	if err := s.flush(ctx); err != nil {
+	if err := s.await(ctx, s.saved); err != nil {
 		return err
 	}
 	snapshot, err := s.Snapshot()

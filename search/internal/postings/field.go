@@ -35,7 +35,7 @@ func (s *Snapshot) Field(name string) *Field {
 	return f
 }
 
-// Posting is a document that has a term, and the number that [Terms] gave it there.
+// Posting is a document that has a term, and the number that [Batch.Value] gave it there.
 type Posting struct{ Number, Value uint32 }
 
 // Postings appends, in order, the documents of one segment that have the term.

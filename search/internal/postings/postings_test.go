@@ -1,16 +1,70 @@
 package postings
 
 import (
+	"fmt"
 	"log/slog"
+	"maps"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
+
+	"golang.org/x/sync/errgroup"
 )
 
 func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
+	}
+}
+
+func put(b *Batch, key string, terms map[string]uint16) {
+	for term, value := range terms {
+		*b.Value(b.Term(term)) = value
+	}
+	b.EndField("f")
+	b.Put(key, []byte("note"))
+}
+
+// This fails if the engine comes to keep the maps that fields lend it.
+func TestEachDocumentKeepsItsOwnTerms(t *testing.T) {
+	s, err := Open(t.TempDir()+"/index", "1", slog.New(slog.DiscardHandler))
+	must(t, err)
+	defer s.Close()
+	const vocabulary = 40
+	random, want := rand.New(rand.NewPCG(1, 1)), map[string]map[string]uint16{}
+	var parts errgroup.Group
+	for part := range 3 {
+		var b Batch
+		for i := range 200 {
+			key := fmt.Sprint(part, "/", i)
+			want[key] = map[string]uint16{}
+			for range random.IntN(vocabulary) {
+				want[key][fmt.Sprint(random.IntN(vocabulary))] = uint16(1 + random.IntN(MaxValue))
+			}
+			put(&b, key, want[key])
+		}
+		parts.Go(func() error { return s.WritePart(t.Context(), &b) })
+	}
+	must(t, parts.Wait())
+	snapshot, err := s.Snapshot()
+	must(t, err)
+	defer snapshot.Close()
+	got, f := map[string]map[string]uint16{}, snapshot.Field("f")
+	for i, segment := range snapshot.Segments {
+		keys := map[uint32]string{}
+		must(t, segment.Documents(func(number int, key, _ []byte) {
+			keys[uint32(number)], got[string(key)] = string(key), map[string]uint16{}
+		}))
+		for term := range vocabulary {
+			for _, p := range f.Postings(nil, i, fmt.Sprint(term)) {
+				got[keys[p.Number]][fmt.Sprint(term)] = uint16(p.Value)
+			}
+		}
+	}
+	if !maps.EqualFunc(got, want, maps.Equal) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }
 
@@ -21,8 +75,8 @@ func TestWhatWasWrittenIsReadUnlessTheVersionChanged(t *testing.T) {
 	s, err := Open(dir, "1", log)
 	must(t, err)
 	var b Batch
-	b.Put("a", []byte("note"), map[string]Terms{"f": Terms{}.Set("order", 5).Set("ordering", 1).Set("orderliness", 1)})
-	b.Put("b", nil, map[string]Terms{"f": Terms{}.Set("order", 7)})
+	put(&b, "a", map[string]uint16{"order": 5, "ordering": 1, "orderliness": 1})
+	put(&b, "b", map[string]uint16{"order": 7})
 	must(t, s.Write(&b, ""))
 	b.Delete("b")
 	must(t, s.Write(&b, "second"))
@@ -68,7 +122,7 @@ func TestPrefixesGoWithTheirSegments(t *testing.T) {
 	defer s.Close()
 	for range 3 * forgetEvery {
 		var b Batch
-		b.Put("a", nil, map[string]Terms{"f": Terms{}.Set("order", 1)})
+		put(&b, "a", map[string]uint16{"order": 1})
 		must(t, s.Write(&b, ""))
 		snapshot, err := s.Snapshot()
 		must(t, err)

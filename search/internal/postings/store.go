@@ -34,8 +34,8 @@ type Store struct {
 	dir      string
 	version  string
 	failures *failures
-	taken    int        // counts snapshots
-	saved    chan error // tells when the last batch is on disk; nil if it is
+	taken    int    // counts snapshots
+	saved    saving // of the last Write
 }
 
 // Open opens the index in dir, or makes one in memory if dir is "". One that is
@@ -80,36 +80,55 @@ func (s *Store) open() (err error) {
 // Write applies a batch, all or nothing, and labels the result with stamp.
 // Later snapshots show it at once; it reaches the disk soon after.
 func (s *Store) Write(b *Batch, stamp string) error {
+	saved, err := s.write(b, stamp)
+	if err == nil {
+		s.saved = saved
+	}
+	return err
+}
+
+// WritePart is [Store.Write] with no stamp, and then [Store.Flush]. Several
+// calls may run at once, if their batches have no key in common.
+func (s *Store) WritePart(ctx context.Context, b *Batch) error {
+	saved, err := s.write(b, "")
+	if err != nil {
+		return err
+	}
+	return unlessUnsaved(s.await(ctx, saved))
+}
+
+// saving tells when a batch is on disk. It is nil for one that will never be.
+type saving <-chan error
+
+func (s *Store) write(b *Batch, stamp string) (saving, error) {
 	batch := b.take()
 	batch.SetInternal([]byte(versionKey), []byte(s.version))
 	batch.SetInternal([]byte(stampKey), []byte("="+stamp)) // an empty value would be dropped
 	saved := make(chan error, 1)
-	batch.SetPersistedCallback(func(err error) { saved <- err })
-	if err := s.engine.Batch(batch); err != nil {
-		return err
+	batch.SetPersistedCallback(func(err error) { saved <- err; close(saved) })
+	if err := s.engine.Batch(batch); err != nil || s.dir == "" {
+		return nil, err
 	}
-	if s.dir != "" {
-		s.saved = saved
-	}
-	return nil
+	return saved, nil
 }
 
 // Flush waits until every batch is on disk, and so no longer held in memory. It
 // does not wait for a disk that refuses them, since searches do not need it.
-func (s *Store) Flush(ctx context.Context) error {
-	if err := s.flush(ctx); !errors.Is(err, errUnsaved) {
-		return err
+func (s *Store) Flush(ctx context.Context) error { return unlessUnsaved(s.await(ctx, s.saved)) }
+
+func unlessUnsaved(err error) error {
+	if errors.Is(err, errUnsaved) {
+		return nil
 	}
-	return nil
+	return err
 }
 
-func (s *Store) flush(ctx context.Context) error {
-	if s.saved == nil {
+func (s *Store) await(ctx context.Context, saved saving) error {
+	if saved == nil {
 		return nil
 	}
 	select {
-	case err := <-s.saved:
-		s.saved = nil
+	case err := <-saved:
 		return err
 	case err := <-s.failures.current:
 		return fmt.Errorf("%w: %w", errUnsaved, err)

@@ -24,10 +24,31 @@ type Word struct {
 	Whole string
 }
 
+// Runs yields the runs of letters and digits in a text, without accents. Its
+// words and terms are theirs.
+func Runs(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		text, start := unaccented(text), 0
+		for i, r := range text {
+			if !separates(r) {
+				continue
+			}
+			if i > start && !yield(text[start:i]) {
+				return
+			}
+			_, size := utf8.DecodeRuneInString(text[i:])
+			start = i + size
+		}
+		if start < len(text) {
+			yield(text[start:])
+		}
+	}
+}
+
 // Split yields the words of a text in order.
 func Split(text string) iter.Seq[Word] {
 	return func(yield func(Word) bool) {
-		for run := range strings.FieldsFuncSeq(unaccented(text), separates) {
+		for run := range Runs(text) {
 			if !splitRun(run, yield) {
 				return
 			}
@@ -39,12 +60,15 @@ func Split(text string) iter.Seq[Word] {
 // were cut from, so that "OAuth2" is found by "auth" and by "oauth2".
 func Terms(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		var whole string
-		for w := range Split(text) {
-			if !yield(w.Text) || w.Whole != "" && w.Whole != whole && !yield(w.Whole) {
+		for run := range Runs(text) {
+			told := false
+			if !splitRun(run, func(w Word) bool {
+				first := !told && w.Whole != ""
+				told = true
+				return yield(w.Text) && (!first || yield(w.Whole))
+			}) {
 				return
 			}
-			whole = w.Whole
 		}
 	}
 }
@@ -153,8 +177,12 @@ func startsWord(rest string) bool {
 
 func separates(r rune) bool {
 	if r < utf8.RuneSelf {
-		return (r|' ' < 'a' || r|' ' > 'z') && (r < '0' || r > '9')
+		return uint32(r|' '-'a') > 'z'-'a' && uint32(r-'0') > 9
 	}
+	return separatesBeyondASCII(r) // apart, so that the above is inlined
+}
+
+func separatesBeyondASCII(r rune) bool {
 	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r)
 }
 
@@ -162,8 +190,16 @@ func unspaced(r rune) bool {
 	return r >= 0x0E00 && (r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai))
 }
 
+func ascii(text string) bool {
+	var all byte
+	for i := range len(text) {
+		all |= text[i]
+	}
+	return all < utf8.RuneSelf
+}
+
 func unaccented(text string) string {
-	if !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) {
+	if ascii(text) {
 		return text
 	}
 	return norm.NFC.String(strings.Map(func(r rune) rune {
