@@ -47,7 +47,7 @@ func (n *node) entityType() string {
 	case n.Kind == "operation":
 		return "hook"
 	default:
-		return cmp.Or(n.Kind, "node")
+		return cmp.Or(strings.Map(urnRune, n.Kind), "node")
 	}
 }
 
