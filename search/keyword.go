@@ -16,22 +16,33 @@ type sum struct {
 	inName   uint8   // number of words
 }
 
-func (s *sum) add(weight float32, worths []float32, o occurrence) {
-	s.bm25 += float32(weight * o.gain) // converted, so that no processor fuses the two steps
-	s.evidence += float32(weight * worths[o.term])
-	if o.inName() {
+// with adds a word. Words are always added the heaviest first, so that sums round alike.
+func (s sum) with(q *word, worth, gain float32, inName bool) sum {
+	s.bm25 += float32(float32(q.weight) * gain) // converted, so that no processor fuses the two steps
+	s.evidence += float32(float32(q.weight) * worth)
+	if inName {
 		s.inName++
 	}
+	return s
+}
+
+// sumOf adds up words in an entity, given its segment's position and its number there.
+func sumOf(byWeight []*word, position int, number uint32) (s sum) {
+	for _, q := range byWeight {
+		if o := q.present[position].in(number); o != nil {
+			s = s.with(q, q.worths[o.term], o.gain, o.inName())
+		}
+	}
+	return s
 }
 
 // mark is how the words of a query match one entity.
 type mark struct {
-	sum
 	words uint64 // a bit for each that it has
 	zones uint16 // where any word is, as in a posting
 }
 
-func (m *mark) in(zone int) bool { return m.zones>>(zone*countBits)&maxCount != 0 }
+func (m mark) in(zone int) bool { return m.zones>>(zone*countBits)&maxCount != 0 }
 
 // findWords finds where the words of the query are, and how rare each is.
 func (r *ranking) findWords() error {
@@ -51,6 +62,8 @@ func (r *ranking) findWords() error {
 		}
 		r.weigh(q, counted.entities)
 	}
+	r.byWeight = slices.Clone(r.query)
+	slices.SortStableFunc(r.byWeight, func(a, b *word) int { return cmp.Compare(b.weight, a.weight) })
 	r.weighQuery(rarity(1, counted.entities))
 	return fields.err()
 }
@@ -65,7 +78,9 @@ func (r *ranking) vocabulary() vocabulary {
 func (r *ranking) weigh(q *word, entities int) {
 	holders := 0
 	for i, s := range r.segments {
-		holders += s.live(q.lists[i])
+		if p := q.present[i]; p != nil {
+			holders += p.holders.common(s.live)
+		}
 	}
 	q.weight = rarity(max(holders, 1), entities)
 	slight := len(r.query) > 1 && (words.Asking(q.text) || len(q.text) == 1)
@@ -82,23 +97,15 @@ func rarity(holders, entities int) float64 {
 	return math.Log(1 + (float64(entities-holders)+10.5)/(float64(holders)+0.5))
 }
 
-// mark returns how one entity matches.
-func (r *ranking) mark(id graph.ID) *mark {
-	m := r.marks[id]
-	if m != nil {
+// mark returns where the words are in one entity.
+func (r *ranking) mark(id graph.ID) (m mark) {
+	if r.row(id).content == 0 {
 		return m
 	}
-	m = &mark{}
-	if r.marks[id] = m; r.row(id).content == 0 {
-		return m
-	}
-	at := r.addresses[id]
-	segment := r.positions[at.segment]
+	position, number := r.address(id)
 	for i, q := range r.query {
-		list := q.lists[segment]
-		if n, ok := slices.BinarySearchFunc(list, at.number, func(o occurrence, n uint32) int { return cmp.Compare(o.number, n) }); ok {
-			m.add(float32(q.weight), q.worths, list[n])
-			m.words, m.zones = m.words|1<<i, m.zones|list[n].zones
+		if o := q.present[position].in(number); o != nil {
+			m.words, m.zones = m.words|1<<i, m.zones|o.zones
 		}
 	}
 	return m
@@ -107,27 +114,29 @@ func (r *ranking) mark(id graph.ID) *mark {
 // match returns an entity's sum and score, as the scan found them if it did.
 func (r *ranking) match(id graph.ID) contender {
 	c, ok := r.matches[id]
-	if !ok {
-		if c = (contender{id: id, sum: r.mark(id).sum}); c.evidence > 0 && r.accepts(id) {
-			if c.score = r.shortlistScore(&r.rows[id].brief, c.sum); r.holding[id] {
-				c.score += 1000 // more than words can score
-			}
-		}
-		r.matches[id] = c
+	if ok || r.row(id).content == 0 {
+		return c
 	}
+	position, number := r.address(id)
+	if c = (contender{id: id, sum: sumOf(r.byWeight, position, number)}); c.evidence > 0 && r.accepts(id) {
+		if c.score = r.shortlistScore(&r.rows[id].brief, c.sum); r.holding[id] {
+			c.score += 1000 // more than words can score
+		}
+	}
+	r.matches[id] = c
 	return c
 }
 
 // keywordScore is the part of an entity's score that comes from words.
-func (r *ranking) keywordScore(b *brief, s sum) float64 {
+func (r *ranking) keywordScore(nameLength uint16, s sum) float64 {
 	if s.evidence == 0 {
 		return 0
 	}
-	length := max(b.lengths[zoneName], 1)
+	length := max(nameLength, 1)
 	name := float64(min(uint16(s.inName), length)) / float64(length)
 	return r.w.keywords*float64(s.bm25) + r.w.coverage*float64(s.evidence)/r.queryWeight + r.w.nameShare*name*name
 }
 
 func (r *ranking) shortlistScore(b *brief, s sum) float32 {
-	return float32(r.keywordScore(b, s) * r.classes[b.class].worth())
+	return float32(r.keywordScore(b.lengths[zoneName], s) * r.classes[b.class].worth())
 }

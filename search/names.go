@@ -71,7 +71,7 @@ func (r *ranking) findNames() error {
 		add(field.Near(name, 1), tierMistyped)
 		// By its words alone, the start of a long name matches every name that has them in any order.
 		if len(r.candidates) == 0 && len(r.query) > 1 && !strings.Contains(text, " ") {
-			if begun := field.Prefixed(name, maxName); len(begun) <= fewBegun {
+			if begun := slices.DeleteFunc(field.Prefixed(name, maxName), func(term string) bool { return !field.Has(term) }); len(begun) <= fewBegun {
 				add(begun, tierMistyped)
 			}
 		}

@@ -16,20 +16,10 @@ import (
 const (
 	// commonWord is the number of occurrences from which decoding them again is worth avoiding.
 	commonWord = 256
-	// The occurrences kept, at 12 bytes each, are bounded by these two together.
-	leastRemembered     = 1 << 20
-	rememberedPerEntity = 12
+	// The bytes kept are bounded by these two together.
+	leastRemembered     = 12 << 20
+	rememberedPerEntity = 160
 )
-
-// occurrence is a word in one entity.
-type occurrence struct {
-	number uint32  // the entity's, in its segment
-	gain   float32 // its share of the word's weight under BM25F
-	zones  uint16  // where it is, as in a posting
-	term   uint16  // which of the word's terms there counts for most
-}
-
-func (o occurrence) inName() bool { return o.zones&maxCount != 0 }
 
 // scaling is how counts in zones become a gain.
 type scaling struct {
@@ -67,11 +57,11 @@ func (r *ranking) locate(q *word, scale scaling) error {
 	}
 	key := wordKey{fmt.Sprint(terms, q.worths), r.wantsParts, scale}
 	known := r.common.get(key)
-	q.lists = make([][]occurrence, len(r.segments))
+	q.present = make([]*presence, len(r.segments))
 	var unread []int
 	for i, s := range r.segments {
 		var ok bool
-		if q.lists[i], ok = known[s.id]; !ok {
+		if q.present[i], ok = known[s.id]; !ok {
 			unread = append(unread, i)
 		}
 	}
@@ -81,7 +71,7 @@ func (r *ranking) locate(q *word, scale scaling) error {
 	err := errors.Join(divide(len(unread), func(s *scratch, share iter.Seq[int]) error {
 		fields := r.vocabulary()
 		for i := range share {
-			q.lists[unread[i]] = r.read(s, unread[i], fields, terms, q.worths, &scale)
+			q.present[unread[i]] = r.read(s, unread[i], fields, terms, q.worths, &scale)
 		}
 		return fields.err()
 	})...)
@@ -90,14 +80,15 @@ func (r *ranking) locate(q *word, scale scaling) error {
 	}
 	found := make(wordLists, len(r.segments))
 	for i, s := range r.segments {
-		found[s.id] = q.lists[i]
+		found[s.id] = q.present[i]
 	}
 	r.common.put(key, found, leastRemembered+rememberedPerEntity*len(r.rows))
 	return nil
 }
 
 // read decodes the postings of a word's terms in one segment.
-func (r *ranking) read(s *scratch, segment int, fields vocabulary, terms []string, worths []float32, scale *scaling) (list []occurrence) {
+func (r *ranking) read(s *scratch, segment int, fields vocabulary, terms []string, worths []float32, scale *scaling) *presence {
+	var list []occurrence
 	briefs := r.segments[segment].briefs
 	for t, term := range terms {
 		for _, f := range fields {
@@ -113,7 +104,7 @@ func (r *ranking) read(s *scratch, segment int, fields vocabulary, terms []strin
 	for i, o := range list {
 		list[i].gain = worths[o.term] * o.gain / (scale.saturation + o.gain)
 	}
-	return list
+	return newPresence(list, worths, len(briefs))
 }
 
 // union merges the occurrences of two terms, whose gains are still frequencies.
@@ -146,13 +137,15 @@ type wordKey struct {
 }
 
 // wordLists holds a word's occurrences by the ID of their segment.
-type wordLists map[uint64][]occurrence
+type wordLists map[uint64]*presence
 
-func (w wordLists) size() (n int) {
-	for _, list := range w {
-		n += len(list)
+func (w wordLists) size() (occurrences, bytes int) {
+	for _, p := range w {
+		if p != nil {
+			occurrences, bytes = occurrences+len(p.list), bytes+p.bytes()
+		}
 	}
-	return n
+	return occurrences, bytes
 }
 
 // commonWords remembers the occurrences of the words that a catalogue uses
@@ -161,12 +154,15 @@ func (w wordLists) size() (n int) {
 type commonWords struct {
 	mu    sync.Mutex
 	words *simplelru.LRU[wordKey, wordLists]
-	size  int
+	size  int // in bytes
 }
 
 func newCommonWords() *commonWords {
 	c := &commonWords{}
-	c.words, _ = simplelru.NewLRU(math.MaxInt, func(_ wordKey, w wordLists) { c.size -= w.size() }) // fails only for a size under 1
+	c.words, _ = simplelru.NewLRU(math.MaxInt, func(_ wordKey, w wordLists) { // fails only for a size under 1
+		_, bytes := w.size()
+		c.size -= bytes
+	})
 	return c
 }
 
@@ -178,8 +174,8 @@ func (c *commonWords) get(key wordKey) wordLists {
 }
 
 func (c *commonWords) put(key wordKey, lists wordLists, room int) {
-	size := lists.size()
-	if size < commonWord {
+	occurrences, size := lists.size()
+	if occurrences < commonWord {
 		return
 	}
 	c.mu.Lock()

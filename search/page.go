@@ -31,7 +31,7 @@ func (r *ranking) page() (Results, []*candidate) {
 		ids, _ := r.scan(end-len(all), func(id graph.ID, s sum) bool { return r.byID[id] == nil && r.confident(s) })
 		for _, id := range ids {
 			s := r.match(id).sum
-			all = append(all, &candidate{id: id, score: r.keywordScore(&r.rows[id].brief, s), confidence: r.restConfidence(s)})
+			all = append(all, &candidate{id: id, score: r.keywordScore(r.rows[id].lengths[zoneName], s), confidence: r.restConfidence(s)})
 		}
 	}
 	named := len(all)

@@ -22,6 +22,7 @@ type ranking struct {
 	wantsParts bool
 
 	query       []*word
+	byWeight    []*word  // the same, the heaviest first
 	known       int      // number of its words that are known
 	queryWeight float64  // of all its words
 	enough      float64  // the weight of words that is full evidence
@@ -29,8 +30,7 @@ type ranking struct {
 
 	syllabus *syllabus // nil if nothing has been learned
 
-	marks      map[graph.ID]*mark     // of the entities that were asked about
-	matches    map[graph.ID]contender // likewise, and the shortlisted
+	matches    map[graph.ID]contender // of the shortlisted, and the others that were asked about
 	confidents []int                  // by class: the keyword matches that are good enough to be hits
 
 	candidates []*candidate // the entities that are scored in full
@@ -52,8 +52,8 @@ func (x *Index) Search(ctx context.Context, q Query) (Results, error) {
 	q.Text, q.Size = tidy(q.Text), cmp.Or(q.Size, 10)
 	q.MinConfidence = cmp.Or(q.MinConfidence, x.opts.MinConfidence)
 	r := &ranking{Query: q, opts: &x.opts, w: &x.weights,
-		marks: map[graph.ID]*mark{}, matches: map[graph.ID]contender{},
-		byID: map[graph.ID]*candidate{}, holding: map[graph.ID]bool{}}
+		matches: map[graph.ID]contender{},
+		byID:    map[graph.ID]*candidate{}, holding: map[graph.ID]bool{}}
 	r.syllabus = x.lessons.current.Load()
 	var degraded string
 	if q.Mode != "keyword" && q.Text != "" {

@@ -90,7 +90,7 @@ func (r *ranking) score(candidates []*candidate) {
 	chance, ideal := r.chance(), r.w.keywords*r.queryWeight+r.w.coverage+r.w.nameShare
 	for _, c := range candidates {
 		s := r.match(c.id).sum
-		keywords, evidence := r.keywordScore(&r.rows[c.id].brief, s), r.keywordEvidence(s)
+		keywords, evidence := r.keywordScore(r.rows[c.id].lengths[zoneName], s), r.keywordEvidence(s)
 		switch {
 		case r.meaning == nil:
 			c.score, c.confidence = keywords/ideal, evidence

@@ -3,7 +3,6 @@ package search
 import (
 	"cmp"
 	"iter"
-	"math"
 	"slices"
 
 	"github.com/sextant/sextant/graph"
@@ -24,7 +23,7 @@ func (r *ranking) scan(n int, keep func(graph.ID, sum) bool) (ids []graph.ID, co
 	for _, found := range divide(len(r.segments), func(s *scratch, segments iter.Seq[int]) *scanner {
 		found := &scanner{ranking: r, scratch: s, keep: keep, top: leaders{n: n}, counts: make([]int, len(r.classes))}
 		for i := range segments {
-			found.segment(i)
+			found.scanSegment(i)
 		}
 		return found
 	}) {
@@ -44,68 +43,126 @@ func (r *ranking) scan(n int, keep func(graph.ID, sum) bool) (ids []graph.ID, co
 	return ids, confident
 }
 
-// scanner takes one segment at a time, whose sums fit in the processor's cache,
-// and looks no further at an entity whose sum is too small to matter.
+// scanner takes one segment at a time. It divides the entities by what each word
+// of the query is worth in them, 64 at a step, and stops as soon as a part is known
+// to be good enough or not, and to have no leader. So it looks at few one by one.
 type scanner struct {
 	*ranking
 	*scratch
 	keep   func(graph.ID, sum) bool
 	top    leaders
 	counts []int // by class
+
+	*segment
+	position int
+	words    []*word // those that the segment has, the heaviest first
+	rest     []sum   // the most that each of them and those after it can add
 }
 
-func (r *scanner) segment(i int) {
-	const margin = 1.001 // for rounding
-	perGain, perEvidence, name := float32(r.w.keywords*margin), float32(r.w.coverage/r.queryWeight*margin), float32(r.w.nameShare*margin)
-	// A gain is never more than its evidence, so one comparison rules out most.
-	floor := min(float32(r.enough**r.MinConfidence/margin), (r.top.least-name)/(perGain+perEvidence))
-	segment, sums := &r.segments[i], r.sumWords(i)
-	for _, number := range r.reaching(sums, max(floor, math.SmallestNonzeroFloat32)) {
-		s, id, b := sums[number], segment.entities[number], &segment.briefs[number]
-		if id == graph.None || !r.accepted[b.class] || !r.underPrefix(id) {
+const (
+	margin = 1.001 // for rounding
+	// fewBlocks is the size of a part that is not worth dividing.
+	fewBlocks = 4
+)
+
+func (r *scanner) scanSegment(position int) {
+	r.segment, r.position = &r.segments[position], position
+	r.words = slices.DeleteFunc(append(r.words[:0], r.byWeight...), func(q *word) bool { return q.present[position] == nil })
+	if len(r.words) == 0 {
+		return
+	}
+	r.rest = append(r.rest[:0], make([]sum, len(r.words)+1)...)
+	for i, q := range slices.Backward(r.words) {
+		var most group
+		for _, g := range q.present[position].coarse {
+			most = group{worth: max(most.worth, g.worth), gain: max(most.gain, g.gain), inName: most.inName || g.inName}
+		}
+		r.rest[i] = r.rest[i+1].with(q, most.worth, most.gain, most.inName)
+	}
+	size := len(r.live)
+	r.room = slices.Grow(r.room[:0], size*(len(r.words)+1))
+	r.found = append(r.found[:0], make(set, size)...)
+	for _, c := range r.sorts {
+		for i := 0; r.accepted[c.class] && i < size; i++ {
+			r.found[i] |= c.members[i] & r.live[i]
+		}
+	}
+	eligible := r.found.appendBlocks(r.room)
+	clear(r.found)
+	r.split(0, eligible, sum{}, false)
+	r.count()
+}
+
+// split goes on with entities that agree on the words before depth, which add up
+// to just the evidence of sofar, and to at most the rest of it.
+func (r *scanner) split(depth int, among blocks, sofar sum, counted bool) {
+	rest := r.rest[depth]
+	most := sum{(sofar.bm25 + rest.bm25) * margin, (sofar.evidence + rest.evidence) * margin, sofar.inName + rest.inName}
+	if len(among) == 0 || most.evidence == 0 {
+		return
+	}
+	if !counted && sofar.evidence > 0 && r.confident(sofar) {
+		for _, b := range among {
+			r.found[b.at] |= b.bits
+		}
+		counted = true
+	}
+	mayLead := r.mayLead(most)
+	if !mayLead && (counted || !r.confident(most)) {
+		return
+	}
+	if depth == len(r.words) || len(among) <= fewBlocks {
+		r.examine(among)
+		return
+	}
+	q, room := r.words[depth], r.room[(depth+1)*len(r.live):(depth+2)*len(r.live)]
+	p := q.present[r.position]
+	groups := p.coarse
+	if mayLead {
+		groups = p.fine
+	}
+	for _, g := range groups {
+		r.split(depth+1, among.within(room, g.members), sofar.with(q, g.worth, g.gain, g.inName), counted)
+	}
+	r.split(depth+1, among.outside(room, p.holders), sofar, counted)
+}
+
+func (r *scanner) mayLead(s sum) bool {
+	return float32(margin*r.keywordScore(r.shortestName, s)) >= r.top.least
+}
+
+func (r *scanner) examine(among blocks) {
+	for number := range among.all() {
+		s := sumOf(r.words, r.position, number)
+		if s.evidence == 0 {
 			continue
 		}
 		if r.confident(s) {
-			r.counts[b.class]++
+			r.found.add(number)
 		}
-		if perGain*s.bm25+perEvidence*s.evidence+name < r.top.least {
+		if !r.mayLead(s) {
 			continue
 		}
-		if score := r.shortlistScore(b, s); score >= r.top.least && !r.holding[id] && r.keep(id, s) {
-			r.top.add(contender{id, score, s})
+		if score := r.shortlistScore(&r.briefs[number], s); score >= r.top.least {
+			if id := r.entities[number]; !r.holding[id] && r.underPrefix(id) && r.keep(id, s) {
+				r.top.add(contender{id, score, s})
+			}
 		}
 	}
-	clear(sums)
 }
 
-// sumWords returns the sums of a segment's entities, or none if it has no word of the query.
-func (r *scanner) sumWords(segment int) []sum {
-	if !slices.ContainsFunc(r.query, func(q *word) bool { return len(q.lists[segment]) > 0 }) {
-		return nil
-	}
-	size := len(r.segments[segment].entities)
-	r.sums = slices.Grow(r.sums[:0], size)[:size]
-	sums := r.sums
-	for _, q := range r.query {
-		weight, worths := float32(q.weight), q.worths
-		for _, o := range q.lists[segment] {
-			sums[o.number].add(weight, worths, o)
+// count adds up the entities of the segment that were found good enough.
+func (r *scanner) count() {
+	if len(r.Prefixes) > 0 {
+		for number := range r.found.appendBlocks(r.room).all() {
+			if !r.underPrefix(r.entities[number]) {
+				r.found.remove(number)
+			}
 		}
 	}
-	return sums
-}
-
-// reaching lists the sums that have so much evidence. Which do is past
-// predicting, so the loop has no branch.
-func (r *scanner) reaching(sums []sum, floor float32) []int32 {
-	r.numbers = slices.Grow(r.numbers[:0], len(sums))[:len(sums)]
-	numbers, n := r.numbers, 0
-	least := math.Float32bits(floor) - 1 // positive numbers are in the order of their bits
-	for i := range sums {
-		numbers[n] = int32(i)
-		n += int((least - math.Float32bits(sums[i].evidence)) >> 31)
+	for _, c := range r.sorts {
+		r.counts[c.class] += r.found.common(c.members)
 	}
-	return numbers[:n]
 }
 
 func (r *ranking) byShortlistScore(a, b contender) int {
@@ -117,32 +174,4 @@ func (r *ranking) byShortlistScore(a, b contender) int {
 
 func (r *ranking) byKeywords(a, b graph.ID) int {
 	return r.byShortlistScore(r.match(a), r.match(b))
-}
-
-// leaders keeps the entities that score as well as the n'th best, which saves
-// breaking ties among the thousands that do not.
-type leaders struct {
-	n      int
-	least  float32
-	scores []float32 // the best so far
-	found  []contender
-}
-
-func (l *leaders) add(c contender) {
-	if len(l.found) == cap(l.found) {
-		l.found = slices.Grow(l.all(), len(l.found)/2+l.n) // dropping those that have been passed
-	}
-	l.found = append(l.found, c)
-	if c.score <= l.least {
-		return
-	}
-	if l.scores = append(l.scores, c.score); len(l.scores) == 2*l.n {
-		slices.Sort(l.scores)
-		l.scores = append(l.scores[:0], l.scores[l.n:]...)
-		l.least = l.scores[0]
-	}
-}
-
-func (l *leaders) all() []contender {
-	return slices.DeleteFunc(l.found, func(c contender) bool { return c.score < l.least })
 }

@@ -25,15 +25,14 @@ func TestAScanAgreesWithScoringEveryEntity(t *testing.T) {
 	x := open(t, "", Options{}, g, "")
 	for range 2*segmentsPerWorker + 1 {
 		var b graph.Batch
-		for range 60 { // some replace earlier ones
-			b.Entities = append(b.Entities, graph.Entity{URN: fmt.Sprint("table:t", random.IntN(1500)), Type: "table", Name: text(3), Description: text(8)})
+		for range 30 + 600*random.IntN(2) { // some replace earlier ones
+			b.Entities = append(b.Entities, graph.Entity{URN: fmt.Sprint("table:t", random.IntN(9000)), Type: "table", Name: text(3), Description: text(8)})
 		}
 		g = with(g, b)
 		must(t, x.Sync(t.Context(), g, "", nil))
 	}
 	for range 50 {
-		r := &ranking{Query: Query{Text: text(4), MinConfidence: new(random.Float64())}, view: x.view, w: &x.weights, marks: map[graph.ID]*mark{},
-			matches: map[graph.ID]contender{}}
+		r := &ranking{Query: Query{Text: text(7), MinConfidence: new(random.Float64())}, view: x.view, w: &x.weights, matches: map[graph.ID]contender{}}
 		r.filter()
 		r.query = queryWords(r.Text)
 		must(t, r.findWords())
@@ -45,7 +44,7 @@ func TestAScanAgreesWithScoringEveryEntity(t *testing.T) {
 		if !slices.Equal(got, matches[:n]) {
 			t.Fatalf("%q: the best are %v, want %v", r.Text, got, matches[:n])
 		}
-		if want := len(slices.DeleteFunc(matches, func(id graph.ID) bool { return !r.confident(r.mark(id).sum) })); confident[0] != want {
+		if want := len(slices.DeleteFunc(matches, func(id graph.ID) bool { return !r.confident(r.match(id).sum) })); confident[0] != want {
 			t.Fatalf("%q: %d are good enough, want %d", r.Text, confident[0], want)
 		}
 	}

@@ -2,6 +2,7 @@ package search
 
 import (
 	"maps"
+	"math"
 	"runtime"
 	"slices"
 
@@ -18,17 +19,35 @@ type segment struct {
 	entities []graph.ID // by number; None if the document is deleted
 	briefs   []brief    // likewise, so that a pass over postings reads memory in sequence
 	deleted  int
+	live     set
+	sorts    []sort
+	// shortestName is the fewest words in the name of any of its entities.
+	shortestName uint16
 }
 
-// live counts the occurrences that are not in deleted documents.
-func (s *segment) live(list []occurrence) int {
-	n := len(list)
-	for i := 0; s.deleted > 0 && i < len(list); i++ {
-		if s.entities[list[i].number] == graph.None {
-			n--
+// sort is the entities of one class in a segment.
+type sort struct {
+	class   uint32
+	members set
+}
+
+// classify fills in what follows from the entities and their briefs.
+func (s *segment) classify() {
+	s.live, s.shortestName = newSet(len(s.entities)), math.MaxUint16
+	places := map[uint32]int{}
+	for number, id := range s.entities {
+		if id == graph.None {
+			continue
 		}
+		b := &s.briefs[number]
+		place, ok := places[b.class]
+		if !ok {
+			place, places[b.class], s.sorts = len(s.sorts), len(s.sorts), append(s.sorts, sort{b.class, newSet(len(s.entities))})
+		}
+		s.sorts[place].members.add(uint32(number))
+		s.live.add(uint32(number))
+		s.shortestName = min(s.shortestName, b.lengths[zoneName])
 	}
-	return n
 }
 
 // address is where an entity's document is.
@@ -66,7 +85,7 @@ func (v *view) read(g *graph.Graph, snapshot *postings.Snapshot) (*update, error
 			u.segments[i] = v.segments[position].without(data.Deleted())
 			continue
 		}
-		u.segments[i] = segment{data.ID, make([]graph.ID, data.Len()), make([]brief, data.Len()), len(data.Deleted())}
+		u.segments[i] = segment{id: data.ID, entities: make([]graph.ID, data.Len()), briefs: make([]brief, data.Len()), deleted: len(data.Deleted())}
 		fresh := &freshSegment{segment: &u.segments[i]}
 		u.fresh = append(u.fresh, fresh)
 		readers.Go(func() error { return fresh.read(data, v, g) })
@@ -76,9 +95,10 @@ func (v *view) read(g *graph.Graph, snapshot *postings.Snapshot) (*update, error
 
 func (s segment) without(deleted []uint32) segment {
 	if len(deleted) != s.deleted {
-		s.entities, s.deleted = slices.Clone(s.entities), len(deleted)
+		s.entities, s.live, s.deleted = slices.Clone(s.entities), slices.Clone(s.live), len(deleted)
 		for _, number := range deleted {
 			s.entities[number] = graph.None
+			s.live.remove(number)
 		}
 	}
 	return s

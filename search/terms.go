@@ -33,8 +33,8 @@ type word struct {
 	guessed    bool               // no entity has it as it was typed
 	known      bool               // some have, and it says what the query is about
 	respelled  string
-	worths     []float32      // of its terms, in their order
-	lists      [][]occurrence // by segment
+	worths     []float32   // of its terms, in their order
+	present    []*presence // by segment
 }
 
 // queryWords returns the distinct words of a query that carry meaning.
@@ -83,7 +83,11 @@ func (v vocabulary) expand(query []*word, w *weights) {
 		q.guessed = len(q.terms) == 0
 		typing := len(query) <= shortQuery && i == len(query)-1
 		if len(q.text) >= 3 && (q.guessed || typing) || typing && q.guessed && letters == 2 {
-			for _, term := range v.commonest(v.prefixed(q.text, maxCompleted), maxCompletions) {
+			completions := v.prefixed(q.text, maxCompleted)
+			if len(completions) > maxCompletions {
+				completions = v.commonest(completions, maxCompletions)
+			}
+			for _, term := range slices.DeleteFunc(completions, func(term string) bool { return !v.has(term) }) {
 				q.terms[term] = max(q.terms[term], w.prefix)
 			}
 		}
@@ -96,8 +100,12 @@ func (v vocabulary) expand(query []*word, w *weights) {
 func (v vocabulary) addForms(q *word, text string, worth float64, w *weights) {
 	stem := words.Stem(text)
 	forms := []string{text, text + "s"}
-	if len(stem) >= 3 {
-		forms = append(v.prefixed(words.Root(stem), maxEnding), text)
+	if root := words.Root(stem); !strings.ContainsFunc(text, unicode.IsLetter) {
+		forms = forms[:1]
+	} else if len(stem) >= 3 {
+		if forms = v.prefixed(root, maxEnding); !strings.HasPrefix(text, root) || len(text) > len(root)+maxEnding {
+			forms = append(forms, text)
+		}
 	}
 	for _, term := range forms {
 		if term == text && v.has(term) {

@@ -65,6 +65,7 @@ func (v *view) apply(u *update) (texts []uint64) {
 		for number, id := range f.entities {
 			v.addresses[id], f.briefs[number] = address{f.id, uint32(number)}, v.rows[id].brief
 		}
+		f.classify()
 	}
 	for _, id := range u.gone {
 		t.set(id, row{})
@@ -155,6 +156,11 @@ func (v *view) row(id graph.ID) *row {
 		return &noRow
 	}
 	return &v.rows[id]
+}
+
+// address returns the position of an entity's segment, and its number there.
+func (v *view) address(id graph.ID) (position int, number uint32) {
+	return v.positions[v.addresses[id].segment], v.addresses[id].number
 }
 
 func (v *view) class(id graph.ID) *class { return &v.classes[v.rows[id].class] }

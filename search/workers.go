@@ -10,12 +10,12 @@ import (
 )
 
 // segmentsPerWorker is how many segments are worth another goroutine.
-const segmentsPerWorker = 8
+const segmentsPerWorker = 12
 
 // scratch is the memory that one worker leaves for the next.
 type scratch struct {
-	sums     []sum // by number in a segment; all zero between segments
-	numbers  []int32
+	found    set // in one segment
+	room     blocks
 	postings []postings.Posting
 }
 
@@ -36,7 +36,7 @@ func divide[T any](n int, work func(*scratch, iter.Seq[int]) T) []T {
 	run := func(worker int) {
 		s := scratches.Get().(*scratch)
 		results[worker] = work(s, share)
-		scratches.Put(s) // not after a panic, which may leave sums in it
+		scratches.Put(s)
 	}
 	var others sync.WaitGroup
 	defer others.Wait()

@@ -1,13 +1,13 @@
 package postings
 
 import (
+	"math"
 	"slices"
 	"sync"
 
 	"github.com/RoaringBitmap/roaring/v2"
 	segment "github.com/blevesearch/scorch_segment_api/v2"
 	"github.com/blevesearch/vellum/levenshtein"
-	lru "github.com/hashicorp/golang-lru/v2"
 )
 
 // Field reads the terms of one field, for one goroutine. After a failure it
@@ -15,8 +15,9 @@ import (
 type Field struct {
 	Err          error
 	name         string
-	prefixes     *prefixes
+	families     *families
 	segments     []Segment
+	ids          []uint64 // theirs, in order
 	dictionaries []segment.TermDictionary
 	list         segment.PostingsList
 	iterator     segment.PostingsIterator
@@ -24,15 +25,18 @@ type Field struct {
 
 // Field starts reading a field.
 func (s *Snapshot) Field(name string) *Field {
-	f := &Field{name: name, prefixes: s.prefixes, segments: s.Segments}
-	for _, seg := range s.Segments {
-		dictionary, err := seg.data.Dictionary(name)
-		if err != nil {
-			return &Field{Err: err}
-		}
-		f.dictionaries = append(f.dictionaries, dictionary)
+	return &Field{name: name, families: s.families, segments: s.Segments, ids: s.ids, dictionaries: make([]segment.TermDictionary, len(s.Segments))}
+}
+
+// dictionary returns a segment's terms, or nil after a failure.
+func (f *Field) dictionary(i int) segment.TermDictionary {
+	if f.Err == nil && f.dictionaries[i] == nil {
+		f.dictionaries[i], f.Err = f.segments[i].data.Dictionary(f.name)
 	}
-	return f
+	if f.Err != nil {
+		return nil
+	}
+	return f.dictionaries[i]
 }
 
 // Posting is a document that has a term, and the number that [Batch.Value] gave it there.
@@ -41,7 +45,7 @@ type Posting struct{ Number, Value uint32 }
 // Postings appends, in order, the documents of one segment that have the term.
 // Deleted ones are among them, so the result is the same in every snapshot.
 func (f *Field) Postings(list []Posting, segment int, term string) []Posting {
-	if f.Err != nil || !f.find(segment, term, nil) {
+	if !f.find(segment, term, nil) {
 		return list
 	}
 	f.iterator = f.list.Iterator(true, false, false, f.iterator)
@@ -76,6 +80,9 @@ func (f *Field) Count(term string) int {
 }
 
 func (f *Field) find(i int, term string, except *roaring.Bitmap) bool {
+	if f.dictionary(i) == nil {
+		return false
+	}
 	list, err := f.dictionaries[i].PostingsList([]byte(term), except, f.list)
 	if f.failed(err) || list.Count() == 0 {
 		return false
@@ -83,49 +90,6 @@ func (f *Field) find(i int, term string, except *roaring.Bitmap) bool {
 	f.list = list
 	return true
 }
-
-// Prefixed lists in order the terms that add at most more bytes to prefix. Like
-// [Field.Near], it may list some that only deleted documents have.
-func (f *Field) Prefixed(prefix string, more int) []string {
-	return f.inAll(func(i int) []string {
-		key := prefixKey{f.segments[i].ID, f.name, prefix, more}
-		terms, ok := f.prefixes.Get(key)
-		if !ok {
-			if terms = f.terms(i, upTo(len(prefix)+more), []byte(prefix), []byte(prefix+"\xff")); f.Err == nil && len(terms) <= fewTerms {
-				f.prefixes.Add(key, terms)
-			}
-		}
-		return terms
-	})
-}
-
-// prefixes remembers what [Field.Prefixed] found in a segment, which it is asked
-// for every word of every query.
-type prefixes = lru.Cache[prefixKey, []string]
-
-type prefixKey struct {
-	segment       uint64
-	field, prefix string
-	more          int
-}
-
-// fewTerms is the longest list that is remembered.
-const fewTerms = 64
-
-func newPrefixes() *prefixes {
-	cache, _ := lru.New[prefixKey, []string](1 << 15) // fails only for a size under 1
-	return cache
-}
-
-// upTo is an automaton that accepts terms of up to this length. Its state is
-// one more than the bytes left, and 0 once there are too many.
-type upTo int
-
-func (n upTo) Start() int                 { return int(n) + 1 }
-func (upTo) IsMatch(state int) bool       { return state > 0 }
-func (upTo) CanMatch(state int) bool      { return state > 0 }
-func (upTo) WillAlwaysMatch(int) bool     { return false }
-func (upTo) Accept(state int, _ byte) int { return max(state-1, 0) }
 
 var automata = [...]func() (*levenshtein.LevenshteinAutomatonBuilder, error){1: automaton(1), 2: automaton(2)}
 
@@ -146,7 +110,7 @@ func (f *Field) Near(term string, edits uint8) []string {
 	if f.failed(err) {
 		return nil
 	}
-	return f.inAll(func(i int) []string { return f.terms(i, dfa, nil, nil) })
+	return f.inAll(func(i int) []string { return f.terms(i, dfa, nil, nil, math.MaxInt) })
 }
 
 // inAll joins the terms that each segment has.
@@ -158,14 +122,18 @@ func (f *Field) inAll(terms func(segment int) []string) (all []string) {
 	return slices.Compact(all)
 }
 
-func (f *Field) terms(i int, a segment.Automaton, from, to []byte) (found []string) {
-	for entries := f.dictionaries[i].AutomatonIterator(a, from, to); ; {
+func (f *Field) terms(i int, a segment.Automaton, from, to []byte, most int) (found []string) {
+	if f.dictionary(i) == nil {
+		return nil
+	}
+	for entries := f.dictionaries[i].AutomatonIterator(a, from, to); len(found) < most; {
 		entry, err := entries.Next()
 		if f.failed(err) || entry == nil {
-			return found
+			break
 		}
 		found = append(found, entry.Term)
 	}
+	return found
 }
 
 func (f *Field) failed(err error) bool {

@@ -116,20 +116,27 @@ func TestWhatWasWrittenIsReadUnlessTheVersionChanged(t *testing.T) {
 	}
 }
 
-func TestPrefixesGoWithTheirSegments(t *testing.T) {
+func TestPrefixesFollowWrites(t *testing.T) {
 	s, err := Open("", "1", slog.New(slog.DiscardHandler))
 	must(t, err)
 	defer s.Close()
-	for range 3 * forgetEvery {
+	// One head keeps gaining terms, and the other has one at a time.
+	for i := range 2 * fewTerms {
 		var b Batch
-		put(&b, "a", map[string]uint16{"order": 1})
+		kept, passing := fmt.Sprintf("order%03d", i), fmt.Sprint("users", i)
+		put(&b, kept, map[string]uint16{kept: 1})
+		must(t, s.Write(&b, ""))
+		put(&b, "passing", map[string]uint16{passing: 1})
 		must(t, s.Write(&b, ""))
 		snapshot, err := s.Snapshot()
 		must(t, err)
-		snapshot.Field("f").Prefixed("ord", 2)
+		f := snapshot.Field("f")
+		if got := f.Prefixed(kept[:7], 1); len(got) != i%10+1 || !slices.Contains(got, kept) || len(f.Prefixed("order", 2)) > 0 {
+			t.Fatalf("after %s was written, got %q", kept, got)
+		}
+		if got := f.Prefixed("user", 9); !slices.Contains(got, passing) || f.family("user").crowded {
+			t.Fatalf("after %s was written, got %q", passing, got)
+		}
 		must(t, snapshot.Close())
-	}
-	if n := s.prefixes.Len(); n != 1 {
-		t.Errorf("%d lists are remembered, for one segment", n)
 	}
 }

@@ -13,7 +13,8 @@ import (
 type Snapshot struct {
 	Segments []Segment
 	reader   *scorch.IndexSnapshot
-	prefixes *prefixes
+	ids      []uint64 // of Segments, in order
+	families *families
 }
 
 // Segment is a part of the index, whose documents are numbered from 0.
@@ -30,26 +31,13 @@ func (s *Store) Snapshot() (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	snapshot := &Snapshot{reader: reader.(*scorch.IndexSnapshot), prefixes: s.prefixes}
+	snapshot := &Snapshot{reader: reader.(*scorch.IndexSnapshot), families: s.families}
 	for _, seg := range snapshot.reader.Segments() {
 		snapshot.Segments = append(snapshot.Segments, Segment{seg.Id(), seg.Segment(), seg.Deleted()})
+		snapshot.ids = append(snapshot.ids, seg.Id())
 	}
-	if s.taken++; s.taken%forgetEvery == 0 {
-		snapshot.forgetOtherSegments()
-	}
+	slices.Sort(snapshot.ids)
 	return snapshot, nil
-}
-
-// forgetEvery is how many snapshots share the cost of one pass over the remembered prefixes.
-const forgetEvery = 32
-
-// forgetOtherSegments keeps steady writes, each of which makes a short-lived segment, from filling the cache.
-func (s *Snapshot) forgetOtherSegments() {
-	for _, key := range s.prefixes.Keys() {
-		if !slices.ContainsFunc(s.Segments, func(seg Segment) bool { return seg.ID == key.segment }) {
-			s.prefixes.Remove(key)
-		}
-	}
 }
 
 // Close releases the snapshot's files.

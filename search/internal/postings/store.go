@@ -30,11 +30,10 @@ const (
 type Store struct {
 	engine   *scorch.Scorch
 	queue    *index.AnalysisQueue
-	prefixes *prefixes
+	families *families
 	dir      string
 	version  string
 	failures *failures
-	taken    int    // counts snapshots
 	saved    saving // of the last Write
 }
 
@@ -58,7 +57,7 @@ func Open(dir, version string, log *slog.Logger) (*Store, error) {
 }
 
 func (s *Store) open() (err error) {
-	s.prefixes = newPrefixes()
+	s.families = newFamilies()
 	_, absent := os.Stat(s.dir)
 	engine, err := scorch.NewScorch(scorch.Name, map[string]any{
 		"path": s.dir, "unsafe_batch": true, "bolt_timeout": "5s", "asyncErrorCallbackName": onFailure,
