@@ -2,7 +2,6 @@ package graph
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/sextant/sextant/graph/internal/paged"
 )
@@ -52,10 +51,7 @@ func (e *Editor) fileEdges() {
 		return
 	}
 	var outs, ins lists
-	var both sync.WaitGroup
-	both.Go(func() { outs.fill(e.pending, false) })
-	ins.fill(e.pending, true)
-	both.Wait()
+	e.both(func() { outs.fill(e.pending, false) }, func() { ins.fill(e.pending, true) })
 	e.pending = nil
 	for id, links := range outs.all {
 		s := e.own(id)

@@ -58,14 +58,23 @@ func (e *Editor) SetState(s State) {
 func (e *Editor) Done(revision int64) *Graph {
 	e.fileEdges()
 	e.resolve()
-	var naming sync.WaitGroup
-	naming.Go(func() {
+	e.both(e.recount, func() {
 		e.g.names.addNamed(e.g, slices.DeleteFunc(e.renamed, func(id ID) bool { return e.g.Entity(id) == nil }))
 	})
-	e.recount()
-	naming.Wait()
 	e.g.revision = revision
 	return e.g
+}
+
+// both calls two functions, at once if the change is large enough to gain by it.
+func (e *Editor) both(one, other func()) {
+	var others sync.WaitGroup
+	defer others.Wait()
+	if len(e.touched) < 1000 {
+		other()
+	} else {
+		others.Go(other)
+	}
+	one()
 }
 
 // named returns the ID of a name, and gives it a slot if it has none.

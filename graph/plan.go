@@ -93,8 +93,11 @@ func (g *Graph) entityKeys(entities []Entity) []place {
 
 func (g *Graph) edgeKeys(edges []Edge) []place {
 	keys, ends := make([]place, len(edges)), g.names.internEnds(edges)
+	var typ int32
 	for i := range keys {
-		typ, _ := g.names.internType(edges[i].Type)
+		if i == 0 || edges[i].Type != edges[i-1].Type {
+			typ, _ = g.names.internType(edges[i].Type)
+		}
 		keys[i] = place{factKey{ID(ends[2*i]), ID(ends[2*i+1]), typ}, int32(i)}
 	}
 	return keys

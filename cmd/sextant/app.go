@@ -144,7 +144,7 @@ func (a *app) with(ctx context.Context, work func(*workspace) error) error {
 
 // keepUp does a server's background work until stop is called.
 func (w *workspace) keepUp(ctx context.Context) (stop func()) {
-	jobs := []func(context.Context){w.Run, w.backends.Run, w.usage.Run, keepMemoryLow}
+	jobs := []func(context.Context){w.Run, w.backends.Run, w.usage.Run, w.settle, keepMemoryLow}
 	for _, path := range w.config.Sources {
 		jobs = append(jobs, func(ctx context.Context) { sources.Watch(ctx, w.Catalog, w.Folder(), path, w.log) })
 	}

@@ -11,8 +11,10 @@ import (
 
 const (
 	// A server shares a laptop with an editor, so its heap, once large, may grow by a
-	// third between collections, not double. A command soon gives it all back.
-	serverGCPercent, commandGCPercent = 33, 50
+	// third between collections, not double.
+	serverGCPercent = 33
+	// A command soon gives it all back. Its heap may grow by half, up to commandSlack, and always by a fifth.
+	commandGCPercent, commandSlack = 20, 320 << 20
 	// Up to this size it may grow faster, since each collection slows the calls that meet it.
 	roomyHeap     = 240 << 20
 	mostGCPercent = 400
@@ -45,8 +47,8 @@ func paceCollector(ctx context.Context) {
 		least, room := serverGCPercent, uint64(roomyHeap)
 		switch phase.Load() {
 		case commanding:
-			reached = max(reached, live+live*commandGCPercent/100)
-			room = reached
+			reached = max(reached, live+min(live/2, commandSlack))
+			least, room = commandGCPercent, reached
 		case starting:
 			least = mostGCPercent
 		}
@@ -57,6 +59,12 @@ func paceCollector(ctx context.Context) {
 			return
 		}
 	}
+}
+
+// settle ends a server's starting phase once its graph and index have had time to load.
+func (w *workspace) settle(ctx context.Context) {
+	_, _ = w.Graph(ctx) // whoever needs it reports a failure
+	time.AfterFunc(settling, func() { phase.Store(running) })
 }
 
 // keepMemoryLow gives back what an import or an index build needed as soon as

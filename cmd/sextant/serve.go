@@ -119,10 +119,6 @@ func (a *app) serving(ctx context.Context, c *config.Config, work func(*workspac
 		return err
 	}
 	go engine.Warm()
-	defer inBackground(ctx, func(ctx context.Context) {
-		_, _ = w.Graph(ctx) // whoever needs it reports a failure
-		time.AfterFunc(settling, func() { phase.Store(running) })
-	})()
 	return work(w, &namespace.Space{Name: w.Namespace(), Catalog: w.Catalog, Engine: engine, Usage: w.usage, Backends: w.backends})
 }
 

@@ -2,7 +2,9 @@ package catalog
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/sextant/sextant/graph"
@@ -81,13 +83,45 @@ func (s *Snapshot) record(j journal, stamp graph.Stamp, change graph.Change, sta
 	if change.Empty() && len(states) == 0 {
 		return s, nil
 	}
-	if stamp.Revision = s.Revision() + 1; !change.Empty() {
-		if err := j.Append(stamp, change); err != nil {
-			return nil, err
-		}
+	stamp.Revision = s.Revision()
+	if !change.Empty() {
+		stamp.Revision++
 	}
-	if err := j.PutStates(states); err != nil {
+	var next *Snapshot
+	var editing sync.WaitGroup
+	edit := func() { next = s.next(change, states, stamp.Revision) }
+	if large(change) {
+		editing.Go(edit)
+	} else {
+		edit()
+	}
+	err := put(j, stamp, change, states)
+	if editing.Wait(); err != nil {
 		return nil, err
 	}
-	return s.next(change, states, j.Head()), nil
+	next.position = j.Head()
+	return next, nil
+}
+
+// large reports whether a change is worth applying to the graph while it is being stored.
+func large(c graph.Change) bool {
+	return slices.ContainsFunc(slices.Concat(c.Removed, c.Added), func(f graph.Facts) bool { return f.Len() >= 10_000 })
+}
+
+func (s *Snapshot) next(change graph.Change, states []graph.State, revision int64) *Snapshot {
+	d := s.edit()
+	d.Apply(change)
+	for _, state := range states {
+		d.SetState(state)
+	}
+	return d.done(store.Position{Revision: revision})
+}
+
+func put(j journal, stamp graph.Stamp, change graph.Change, states []graph.State) error {
+	if !change.Empty() {
+		if err := j.Append(stamp, change); err != nil {
+			return err
+		}
+	}
+	return j.PutStates(states)
 }

@@ -9,7 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/graph/store"
 	"github.com/sextant/sextant/ingest"
 	"github.com/sextant/sextant/internal/access"
@@ -38,15 +37,6 @@ func (s *Snapshot) Try(imports ...ingest.Import) (*Snapshot, []Outcome) {
 	next, outcomes, _ := s.store(&t, time.Now(), imports) // a trial cannot fail
 	next, _ = next.relink(&t, time.Now(), s)
 	return next, outcomes
-}
-
-func (s *Snapshot) next(change graph.Change, states []graph.State, position store.Position) *Snapshot {
-	d := s.edit()
-	d.Apply(change)
-	for _, state := range states {
-		d.SetState(state)
-	}
-	return d.done(position)
 }
 
 // ReadEvents reads OpenLineage events for this catalog, without waiting for its graph.

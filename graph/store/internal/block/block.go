@@ -36,8 +36,8 @@ var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 // Encode yields the blocks that hold f, and at least one.
 func Encode(f graph.Facts) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
-		for {
-			w := writer{places: map[string]uint64{}}
+		// One writer serves all the blocks, since growing its map would read each string again.
+		for w := (writer{places: map[string]uint64{}}); ; w.reset() {
 			w.texts(f.Origin)
 			w.number(uint64(f.Revision))
 			w.number(uint64(f.Time.UnixMilli()))
@@ -65,6 +65,11 @@ type writer struct {
 	records     int
 }
 
+func (w *writer) reset() {
+	clear(w.places)
+	w.table, w.body, w.records = w.table[:0], w.body[:0], 0
+}
+
 func (w *writer) number(n uint64) { w.body = binary.AppendUvarint(w.body, n) }
 
 func (w *writer) texts(texts ...string) {
@@ -81,14 +86,12 @@ func (w *writer) texts(texts ...string) {
 
 // writeList writes as many records as the block has room for, and returns the rest.
 func writeList[T any](w *writer, records []T, write func(T)) []T {
-	before := w.body
-	w.body = nil
-	n := 0
+	start, n := len(w.body), 0
 	for ; n < len(records) && (w.records == 0 || w.records < maxRecords && len(w.table) < maxText); n++ {
 		write(records[n])
 		w.records++
 	}
-	w.body = append(binary.AppendUvarint(before, uint64(n)), w.body...)
+	w.body = slices.Insert(w.body, start, binary.AppendUvarint(nil, uint64(n))...)
 	return records[n:]
 }
 
