@@ -15,12 +15,21 @@ from harness import Args, Server, generate, ingest, phrase, report, restart, ser
 CALLS = 300
 
 
-def sample(path: Path) -> list[Args]:
+# A child's peak memory counts from that of its parent, so files are read here a line at a time.
+def sample(path: Path, entities: int) -> list[Args]:
     """Return some of a generated catalogue's assets."""
+    chance = random.Random(1)
     with path.open() as lines:
-        entities = [line for line in lines if line.startswith('{"kind":"entity"')]
-    records = map(json.loads, random.Random(1).sample(entities, 10 * CALLS))
+        records = [json.loads(line) for line in lines if line.startswith('{"kind":"entity"') and chance.randrange(entities) < 10 * CALLS]
+    chance.shuffle(records)
     return [r for r in records if r["type"] not in ("team", "policy")]
+
+
+def change_a_tenth(path: Path) -> None:
+    changed = path.with_suffix(".new")
+    with path.open() as lines, changed.open("w") as out:
+        out.writelines(line.replace("Timestamps are in UTC.", "Timestamps are local.") for line in lines)
+    changed.replace(path)
 
 
 def ordinary(asset: Args) -> dict[str, tuple[str, Args]]:
@@ -73,7 +82,7 @@ def reimport(server: Server, data: Path, path: Path, assets: list[Args]) -> None
     report("mixed calls", paced(itertools.islice(mixed(assets), 2 * CALLS)))
     for label in ("unchanged", "a tenth changed"):
         if label != "unchanged":
-            path.write_bytes(path.read_bytes().replace(b"Timestamps are in UTC.", b"Timestamps are local."))
+            change_a_tenth(path)
         with ThreadPoolExecutor() as pool:
             importing = pool.submit(ingest, data, path)
             report(f"the same during a re-import, {label}", paced(until(importing, mixed(assets))))
@@ -83,7 +92,7 @@ def reimport(server: Server, data: Path, path: Path, assets: list[Args]) -> None
 def at_size(work: Path, entities: int) -> None:
     path, data = work / f"{entities}.jsonl", work / str(entities)
     generate(path, entities)
-    assets = sample(path)
+    assets = sample(path, entities)
     print(f"-- {entities:,} entities\nload and index:", ingest(data, path), flush=True)
     with serve(data) as server:
         restart(server)
