@@ -55,6 +55,25 @@ func TestJSONLinesAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
+func TestALongFileKeepsEveryRecordInOrder(t *testing.T) {
+	var text strings.Builder
+	want := graph.Batch{Partial: true}
+	for i := range 5000 {
+		urn, next, properties := fmt.Sprint("table:", i), fmt.Sprint("table:", i+1), graph.Properties(fmt.Sprintf(`{"n":%d}`, i))
+		fmt.Fprintf(&text, `{"kind":"entity","urn":%q,"properties":%s}`+"\n", urn, properties)
+		fmt.Fprintf(&text, `{"kind":"edge","source_urn":%q,"target_urn":%q,"type":"feeds"}`+"\n", urn, next)
+		fmt.Fprintf(&text, `{"kind":"edge","source_urn":%q,"target_urn":%q,"type":"feeds","remove":true}`+"\n", next, urn)
+		want.Entities = append(want.Entities, graph.Entity{URN: urn, Properties: properties})
+		want.Edges = append(want.Edges, graph.Edge{Source: urn, Target: next, Type: "feeds"})
+		want.Remove.Edges = append(want.Remove.Edges, graph.Edge{Source: next, Target: urn, Type: "feeds"})
+	}
+	imp, err := stream(t, text.String(), ingest.Options{})
+	must(t, err)
+	if diff := cmp.Diff(want, imp.Batch); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestBadJSONLinesAreRefusedWithLineAndCause(t *testing.T) {
 	for line, cause := range map[string]string{
 		`{"kind":"entity","urn":"table:b`:                    "truncated",

@@ -14,7 +14,7 @@ const (
 	// third between collections, not double.
 	serverGCPercent = 33
 	// A command soon gives it all back. Its heap may grow by half, up to commandSlack, and always by a fifth.
-	commandGCPercent, commandSlack = 20, 320 << 20
+	commandGCPercent, commandSlack = 20, 512 << 20
 	// Up to this size it may grow faster, since each collection slows the calls that meet it.
 	roomyHeap     = 240 << 20
 	mostGCPercent = 400

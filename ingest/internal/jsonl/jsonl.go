@@ -16,6 +16,7 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest/internal/format"
+	"github.com/sextant/sextant/internal/intern"
 	"github.com/sextant/sextant/internal/redact"
 )
 
@@ -41,7 +42,7 @@ func recognize(_ string, head []byte) bool {
 }
 
 func read(in *format.Input) (graph.Batch, error) {
-	d := decoder{texts: map[string]string{}, properties: map[string]graph.Properties{}}
+	d := decoder{texts: intern.New(), properties: map[string]graph.Properties{}}
 	lines := bufio.NewScanner(in)
 	lines.Buffer(make([]byte, 64<<10), maxLine)
 	searched := 0 // by itself, the scanner searches a long line from its start after each read
@@ -68,17 +69,18 @@ func read(in *format.Input) (graph.Batch, error) {
 			return graph.Batch{}, &format.Error{Line: n, Err: err}
 		}
 	}
+	batch := d.result()
 	switch err := lines.Err(); {
 	case errors.Is(err, bufio.ErrTooLong):
 		return graph.Batch{}, format.Errorf(n+1, "the line is longer than %d MB; write one record on each line", maxLine>>20)
 	case err != nil:
 		return graph.Batch{}, err
-	case d.batch.Len()+d.batch.Remove.Len() == 0:
+	case batch.Len()+batch.Remove.Len() == 0:
 		return graph.Batch{}, format.Unusable("it holds no records, so nothing was changed")
 	}
 	// Replacing an origin with a list of removals would remove the rest too.
-	d.batch.Partial = d.batch.Len() == 0
-	return d.batch, nil
+	batch.Partial = batch.Len() == 0
+	return batch, nil
 }
 
 func checkSyntax(line []byte) error {

@@ -11,10 +11,13 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/intern"
 )
 
-// maxURN is the length of the longest URN or alias, in bytes.
-const maxURN = 4096
+const (
+	maxURN   = 4096 // the length of the longest URN or alias, in bytes
+	partSize = 4096 // records
+)
 
 // fieldsOf lists the fields of each kind of record, besides kind and remove.
 var fieldsOf = map[string][]string{
@@ -23,11 +26,12 @@ var fieldsOf = map[string][]string{
 	"document": {"entity_urn", "title", "body", "source", "source_id", "properties"},
 }
 
-// decoder collects records. Nothing that it keeps refers to a line's memory,
+// decoder collects records. Nothing in its result refers to a line's memory,
 // and text that repeats is kept once.
 type decoder struct {
-	batch      graph.Batch
-	texts      map[string]string
+	parts      []graph.Batch // finished, and joined at the end, since growing one list would copy it again and again
+	part       graph.Batch   // the ends of its edges still refer to their lines
+	texts      *intern.Table
 	properties map[string]graph.Properties
 
 	fields []field // of the current line
@@ -50,25 +54,25 @@ func (d *decoder) add(line string) error {
 	if err := cmp.Or(d.err, d.checkFields(kind)); err != nil {
 		return err
 	}
-	to, remove := &d.batch.Records, d.get("remove")
+	to, remove := &d.part.Records, d.get("remove")
 	if remove.Type == gjson.True {
-		to = &d.batch.Remove
+		to = &d.part.Remove
 	} else if remove.Type != gjson.False && remove.Type != gjson.Null {
 		return fmt.Errorf(`"remove" is %.40s, want true or false`, remove.Raw)
 	}
 	switch kind {
 	case "entity":
 		to.Entities = append(to.Entities, graph.Entity{
-			URN: d.name("urn"), Type: d.shared(respelled(d.plain("type", d.text("type")), entityTypes)), Name: d.own("name"),
+			URN: d.shared(d.name("urn")), Type: d.shared(respelled(d.plain("type", d.text("type")), entityTypes)), Name: d.own("name"),
 			Description: d.own("description"), Source: d.shared(d.text("source")), Aliases: d.aliases(), Properties: d.object(),
 		})
 	case "edge":
 		to.Edges = append(to.Edges, graph.Edge{
-			Source: d.name("source_urn"), Target: d.name("target_urn"), Type: respelled(d.name("type"), edgeTypes), Properties: d.object(),
+			Source: d.name("source_urn"), Target: d.name("target_urn"), Type: d.shared(respelled(d.name("type"), edgeTypes)), Properties: d.object(),
 		})
 	default:
 		doc := graph.Document{
-			Entity: d.name("entity_urn"), Title: d.own("title"), Body: d.own("body"),
+			Entity: d.shared(d.name("entity_urn")), Title: d.own("title"), Body: d.own("body"),
 			Source: d.shared(d.text("source")), SourceID: d.own("source_id"), Properties: d.object(),
 		}
 		if doc.Title == "" && doc.Body == "" && doc.SourceID == "" {
@@ -76,7 +80,40 @@ func (d *decoder) add(line string) error {
 		}
 		to.Documents = append(to.Documents, doc)
 	}
+	if d.part.Len()+d.part.Remove.Len() == partSize {
+		d.finishPart()
+	}
 	return d.err
+}
+
+// finishPart looks up the ends of a part's edges together, which is much faster than one by one.
+func (d *decoder) finishPart() {
+	for _, edges := range [][]graph.Edge{d.part.Edges, d.part.Remove.Edges} {
+		end := func(i int) *string { return [2]*string{&edges[i/2].Source, &edges[i/2].Target}[i%2] }
+		for i, number := range d.texts.AddAll(2*len(edges), func(i int) string { return *end(i) }, strings.Clone) {
+			*end(i) = d.texts.Text(number)
+		}
+	}
+	d.parts, d.part = append(d.parts, d.part), graph.Batch{}
+}
+
+// result returns all the records that were added.
+func (d *decoder) result() graph.Batch {
+	d.finishPart()
+	var written, removed []graph.Records
+	for _, part := range d.parts {
+		written, removed = append(written, part.Records), append(removed, part.Remove)
+	}
+	d.parts = nil
+	return graph.Batch{Records: joined(written), Remove: joined(removed)}
+}
+
+func joined(parts []graph.Records) graph.Records {
+	entities, edges, documents := make([][]graph.Entity, len(parts)), make([][]graph.Edge, len(parts)), make([][]graph.Document, len(parts))
+	for i, part := range parts {
+		entities[i], edges[i], documents[i] = part.Entities, part.Edges, part.Documents
+	}
+	return graph.Records{Entities: slices.Concat(entities...), Edges: slices.Concat(edges...), Documents: slices.Concat(documents...)}
 }
 
 func (d *decoder) checkFields(kind string) error {
@@ -124,12 +161,11 @@ func (d *decoder) text(key string) string {
 func (d *decoder) own(key string) string { return strings.Clone(d.text(key)) }
 
 func (d *decoder) shared(s string) string {
-	kept, ok := d.texts[s]
-	if !ok {
-		kept = strings.Clone(s)
-		d.texts[kept] = kept
+	number := d.texts.Find(s)
+	if number == 0 {
+		number = d.texts.Add(strings.Clone(s))
 	}
-	return kept
+	return d.texts.Text(number)
 }
 
 // name returns a required field that identifies something.
@@ -138,7 +174,7 @@ func (d *decoder) name(key string) string {
 	if s == "" {
 		d.fail(fmt.Errorf("the required field %q is missing or empty", key))
 	}
-	return d.shared(s)
+	return s
 }
 
 // plain returns an identifier without the space around it.
@@ -170,8 +206,9 @@ func (d *decoder) object() graph.Properties {
 		return p
 	}
 	d.fail(p.UnmarshalJSON([]byte(raw)))
-	if len(d.properties) < mostRemembered {
-		d.properties[strings.Clone(raw)] = p
+	if len(d.properties) == mostRemembered {
+		clear(d.properties)
 	}
+	d.properties[strings.Clone(raw)] = p
 	return p
 }
