@@ -17,6 +17,7 @@ type Cluster struct {
 
 	t       testing.TB
 	dir     string
+	port    int
 	running bool
 }
 
@@ -27,8 +28,8 @@ func NewCluster(t testing.TB) *Cluster {
 	if err != nil {
 		t.Fatal(err)
 	}
-	c, port := &Cluster{Password: rand.Text(), t: t, dir: dir}, FreePort(t)
-	c.URL = fmt.Sprintf("postgres://sextant:%s@127.0.0.1:%d/postgres?sslmode=disable", c.Password, port)
+	c := &Cluster{Password: rand.Text(), t: t, dir: dir, port: FreePort(t)}
+	c.URL = fmt.Sprintf("postgres://sextant:%s@127.0.0.1:%d/postgres?sslmode=disable", c.Password, c.port)
 	t.Cleanup(func() {
 		defer os.RemoveAll(dir)
 		c.Crash()
@@ -41,8 +42,7 @@ func NewCluster(t testing.TB) *Cluster {
 			t.Fatalf("chown: %v\n%s", err, out)
 		}
 	}
-	c.run("initdb", "-U", "sextant", "-A", "scram-sha-256", "--pwfile", "password", "--no-locale", "--no-sync",
-		"-c", "fsync=on", "-c", "listen_addresses=127.0.0.1", "-c", "unix_socket_directories=", "-c", fmt.Sprint("port=", port))
+	c.run("initdb", "-U", "sextant", "-A", "scram-sha-256", "--pwfile", "password", "--no-locale", "--no-sync")
 	c.Start()
 	return c
 }
@@ -51,7 +51,8 @@ func NewCluster(t testing.TB) *Cluster {
 func (c *Cluster) Start() {
 	c.t.Helper()
 	c.running = true
-	c.run("pg_ctl", "start", "--wait", "--log", "log")
+	c.run("pg_ctl", "start", "--wait", "--log", "log",
+		"--options", fmt.Sprintf("-h 127.0.0.1 -p %d -c unix_socket_directories=", c.port))
 }
 
 // Crash stops the server with no checkpoint, so that it has to recover from its log.
