@@ -85,7 +85,7 @@ func gateways(b *testing.B) []gateway {
 	return []gateway{sextant(b), {
 		name: "tool-guardian", command: []string{filepath.Join(peers, "tool-guardian")}, search: searchCapabilities, call: callTool,
 		config: func(_ string, servers object) object {
-			return object{"mcpServers": servers, "toolGuardian": object{"discoveryLimit": 0}}
+			return object{"mcpServers": servers, "toolGuardian": object{"discoveryLimit": 1_000_000}} // it takes 0 for 8
 		},
 		settle: func(c client) { searchCapabilities(c, "file") },
 	}, {
