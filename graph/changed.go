@@ -28,7 +28,7 @@ func (g *Graph) Changed(before *Graph) iter.Seq[ID] {
 
 func (g *Graph) changedNames(before *Graph) iter.Seq[ID] {
 	return func(yield func(ID) bool) {
-		for _, differences := range [...]iter.Seq[int]{g.slots.Differences(&before.slots), g.refs.Differences(&before.refs)} {
+		for _, differences := range [...]iter.Seq[int]{g.slots.Differences(&before.slots), g.refs.all.Differences(&before.refs.all)} {
 			for i := range differences {
 				if !yield(ID(i)) || !g.movedEdges(before, ID(i), yield) {
 					return

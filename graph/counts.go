@@ -23,7 +23,7 @@ func (e *Editor) recount() {
 	for id := range e.g.Changed(e.base) {
 		c.add(e.base, id, -1)
 		c.add(e.g, id, +1)
-		if r := e.g.refs.Get(int(id)); r.entity == id && r != e.base.refs.Get(int(id)) {
+		if r := e.g.refs.get(id); r.entity == id && r != e.base.refs.get(id) {
 			typed[r.typ] = append(typed[r.typ], uint32(id))
 		}
 	}
@@ -53,7 +53,7 @@ func (c *counter) add(g *Graph, id ID, sign int) {
 		c.Placeholders += sign
 	} else {
 		c.Entities += sign
-		c.types[g.refs.Get(int(id)).typ] += sign
+		c.types[g.refs.get(id).typ] += sign
 	}
 	c.Documents += sign * len(g.Documents(id))
 	c.edges = c.edges[:0]

@@ -23,7 +23,7 @@ type Editor struct {
 
 // Edit starts a new version of g, which itself stays as it is.
 func (g *Graph) Edit() *Editor {
-	next := &Graph{names: g.names, types: g.types, slots: g.slots.Fork(), refs: g.refs.Fork(),
+	next := &Graph{names: g.names, types: g.types, slots: g.slots.Fork(), refs: g.refs.fork(),
 		edges: g.edges.fork(), origins: g.origins.Fork()}
 	return &Editor{base: g, g: next, id: editors.Add(1)}
 }

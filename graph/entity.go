@@ -14,7 +14,7 @@ func (g *Graph) Entity(id ID) *Entity { return g.slot(id).merged }
 
 // Type returns an entity's type, faster than [Graph.Entity] does.
 func (g *Graph) Type(id ID) string {
-	if r := g.refs.Get(int(id)); r.entity != None {
+	if r := g.refs.get(id); r.entity != None {
 		return g.types[r.typ]
 	}
 	return ""

@@ -32,18 +32,11 @@ type Graph struct {
 	names    *names
 	revision int64
 	slots    paged.Array[*slot]
-	refs     paged.Array[ref]
+	refs     refTable
 	edges    edgeFacts
 	types    []string         // of entities and edges; shared with names, which only appends
 	origins  paged.Array[int] // number of facts, by the number in names.origins
 	counts   Counts
-}
-
-// ref is the little that a walk needs to know of a name, kept apart from its
-// slot so that it stays in the processor's cache.
-type ref struct {
-	entity ID    // the name that stands for this one's entity; None if there is none
-	typ    int32 // its place in Graph.types
 }
 
 // slot holds all that is filed under one name.
@@ -113,7 +106,7 @@ func (g *Graph) Asserts(origin string) bool {
 // All yields every entity, placeholders included, in no fixed order.
 func (g *Graph) All() iter.Seq[ID] {
 	return func(yield func(ID) bool) {
-		for id := ID(1); int(id) < g.refs.Len(); id++ {
+		for id := ID(1); int(id) < g.refs.bound(); id++ {
 			if g.entityOf(id) == id && !yield(id) {
 				return
 			}
@@ -139,7 +132,7 @@ func (g *Graph) slot(id ID) *slot {
 	return noSlot
 }
 
-func (g *Graph) entityOf(name ID) ID { return g.refs.Get(int(name)).entity }
+func (g *Graph) entityOf(name ID) ID { return g.refs.entity(name) }
 
 // members yields the slots of all the names of an entity.
 func (g *Graph) members(id ID) iter.Seq[*slot] {

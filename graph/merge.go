@@ -31,7 +31,7 @@ func (e *Editor) merge(entities ...[]ID) {
 		}
 		for _, id := range names {
 			if g.entityOf(id) != head {
-				g.refs.Set(int(id), ref{entity: head})
+				g.refs.set(id, ref{entity: head})
 			}
 		}
 	}
@@ -54,8 +54,8 @@ func (e *Editor) mergeRecord(head ID, names []ID) {
 		r = ref{head, e.typeNumber(merged.Type)}
 	}
 	for _, id := range names {
-		if e.g.refs.Get(int(id)) != r {
-			e.g.refs.Set(int(id), r)
+		if e.g.refs.get(id) != r {
+			e.g.refs.set(id, r)
 		}
 		switch {
 		case id != head:

@@ -47,14 +47,14 @@ func (qs *quadStore) QuadIterator(d quad.Direction, r refs.Ref) iterator.Shape {
 		if d != quad.Predicate {
 			return iterator.NewNull()
 		}
-		s.estimate, s.cost = qs.g.refs.Len(), scanCost
+		s.estimate, s.cost = qs.g.refs.bound(), scanCost
 		s.open = func() cursor { return qs.everywhere(qs.withPredicate(r, s.has)) }
 	case literal:
 		if d != quad.Object {
 			return iterator.NewNull()
 		}
 		// Finding a literal reads every field and property, so a predicate is the better start.
-		s.estimate, s.cost = qs.g.refs.Len(), scanCost*typicalValues
+		s.estimate, s.cost = qs.g.refs.bound(), scanCost*typicalValues
 		s.open = func() cursor { return qs.withLiteral(r) }
 	default:
 		return iterator.NewNull()
@@ -66,7 +66,7 @@ func (qs *quadStore) QuadsAllIterator() iterator.Shape { return qs.allQuads() }
 func (qs *quadStore) NodesAllIterator() iterator.Shape { return qs.allNodes() }
 
 func (qs *quadStore) allQuads() *quadSet {
-	s := &quadSet{estimate: qs.g.refs.Len() * typicalValues, cost: 1}
+	s := &quadSet{estimate: qs.g.refs.bound() * typicalValues, cost: 1}
 	for _, facts := range qs.g.origins.All() {
 		s.estimate += facts
 	}

@@ -37,7 +37,7 @@ func among(ids []ID, expand expander) cursor {
 func (qs *quadStore) everywhere(expand expander) cursor {
 	id := None
 	return cursor{expand: expand, next: func() ID {
-		for id++; int(id) < qs.g.refs.Len(); id++ {
+		for id++; int(id) < qs.g.refs.bound(); id++ {
 			if qs.g.entityOf(id) == id {
 				return id
 			}

@@ -31,7 +31,7 @@ type Reach struct {
 // policy but goes on through one only if it started there. An API that it
 // reached only from operations does not lead to its other operations.
 func (g *Graph) Walk(w Walk) *Reach {
-	r := &Reach{graph: g, walk: w, distance: distances{names: g.refs.Len(), sparse: map[ID]int32{}}}
+	r := &Reach{graph: g, walk: w, distance: distances{names: g.refs.bound(), sparse: map[ID]int32{}}}
 	var level []ID
 	for _, id := range w.From {
 		if g.Entity(id) != nil && r.distance.get(id) == 0 {
