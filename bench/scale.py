@@ -96,12 +96,14 @@ def at_size(work: Path, entities: int) -> None:
     print(f"-- {entities:,} entities\nload and index:", ingest(data, path), flush=True)
     with serve(data) as server:
         restart(server)
+        first, later, last = assets[:CALLS], assets[CALLS : 4 * CALLS], assets[4 * CALLS :]
+        report("the first searches after it", [server.timed(*ordinary(asset)["search"]) for asset in first])
         for label in ordinary(assets[0]):
-            report(label, [server.timed(*ordinary(asset)[label]) for asset in assets[:CALLS]])
+            report(label, [server.timed(*ordinary(asset)[label]) for asset in later])
         server.score(path)
         writes(server)
         print(server.memory())
-        reimport(server, data, path, assets[CALLS:])
+        reimport(server, data, path, last)
         print(server.memory())
 
 
