@@ -21,7 +21,7 @@ const (
 	maxCount  = 1<<countBits - 1
 )
 
-// class is what filters ask of an entity. A graph has few.
+// class is what filters ask of an entity. Most graphs have few.
 type class struct {
 	typ         string
 	sources     string // in lower case, one a line

@@ -83,8 +83,10 @@ func (r *scanner) scanSegment(position int) {
 	r.room = slices.Grow(r.room[:0], size*(len(r.words)+1))
 	r.found = append(r.found[:0], make(set, size)...)
 	for _, c := range r.sorts {
-		for i := 0; r.accepted[c.class] && i < size; i++ {
-			r.found[i] |= c.members[i] & r.live[i]
+		if r.accepted[c.class] {
+			for _, b := range c.members {
+				r.found[b.at] |= b.bits & r.live[b.at]
+			}
 		}
 	}
 	eligible := r.found.appendBlocks(r.room)
@@ -161,7 +163,7 @@ func (r *scanner) count() {
 		}
 	}
 	for _, c := range r.sorts {
-		r.counts[c.class] += r.found.common(c.members)
+		r.counts[c.class] += c.members.common(r.found)
 	}
 }
 

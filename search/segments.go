@@ -28,7 +28,7 @@ type segment struct {
 // sort is the entities of one class in a segment.
 type sort struct {
 	class   uint32
-	members set
+	members blocks // so that a class for each entity costs no more than the entities
 }
 
 // classify fills in what follows from the entities and their briefs.
@@ -42,9 +42,9 @@ func (s *segment) classify() {
 		b := &s.briefs[number]
 		place, ok := places[b.class]
 		if !ok {
-			place, places[b.class], s.sorts = len(s.sorts), len(s.sorts), append(s.sorts, sort{b.class, newSet(len(s.entities))})
+			place, places[b.class], s.sorts = len(s.sorts), len(s.sorts), append(s.sorts, sort{class: b.class})
 		}
-		s.sorts[place].members.add(uint32(number))
+		s.sorts[place].members = s.sorts[place].members.with(uint32(number))
 		s.live.add(uint32(number))
 		s.shortestName = min(s.shortestName, b.lengths[zoneName])
 	}

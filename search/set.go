@@ -30,6 +30,23 @@ type block struct {
 	bits uint64
 }
 
+// with appends a number that is above all the others.
+func (b blocks) with(n uint32) blocks {
+	if len(b) == 0 || b[len(b)-1].at != n/64 {
+		b = append(b, block{at: n / 64})
+	}
+	b[len(b)-1].bits |= 1 << (n % 64)
+	return b
+}
+
+// common counts the numbers that are in s too.
+func (b blocks) common(s set) (n int) {
+	for _, one := range b {
+		n += bits.OnesCount64(one.bits & s[one.at])
+	}
+	return n
+}
+
 // appendBlocks appends the words of s that are not empty.
 func (s set) appendBlocks(b blocks) blocks {
 	for at, word := range s {
