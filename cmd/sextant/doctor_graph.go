@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/catalog"
@@ -29,10 +30,12 @@ func (a *app) examineFacts(s *catalog.Snapshot) (found []finding) {
 	}
 	for _, name := range s.Origins() {
 		modified, missing := s.Origin(name).Changed()
-		if len(missing) > 0 {
-			stale = append(stale, fmt.Sprintf("%s: %s is gone", name, missing[0]))
-		} else if len(modified) > 0 {
-			stale = append(stale, fmt.Sprintf("%s: %s has changed", name, modified[0]))
+		files, state := missing, " is gone"
+		if len(missing) == 0 {
+			files, state = modified, " has changed"
+		}
+		if len(files) > 0 {
+			stale = append(stale, strings.Join(slices.Compact([]string{name, files[0]}), ": ")+state)
 		}
 	}
 	report := func(check string, items []string, one, many, fix string) {

@@ -43,7 +43,8 @@ func (d *describer) arrivals(removed, added []*graph.Entity, oldInputs, newInput
 		if next := successors[e]; next != nil {
 			text += " and " + columnName(next) + " added in its place, so probably renamed"
 		} else if !isColumn(e) {
-			text = "removed"
+			d.entries = append(d.entries, Entry{URN: e.URN, Kind: Removal, Text: "removed", Whole: true})
+			continue
 		}
 		d.add(e.URN, Removal, strings.TrimSuffix(text, ","))
 	}
@@ -53,7 +54,7 @@ func (d *describer) arrivals(removed, added []*graph.Entity, oldInputs, newInput
 		case e.Type == "column":
 			d.add(e.URN, Addition, strings.TrimSpace("column added "+md.Brief(e.Properties.Get("data_type"), 60)))
 		default:
-			d.add(e.URN, Arrival, "added")
+			d.entries = append(d.entries, Entry{URN: e.URN, Kind: Arrival, Text: "added", Whole: true})
 		}
 	}
 }

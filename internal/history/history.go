@@ -37,6 +37,8 @@ type Entry struct {
 	Edge *graph.Edge
 	// Former is set if the entity moved, to the URN that it had.
 	Former string
+	// Whole is set if the origin began or ceased to describe an entity that is no column.
+	Whole bool
 }
 
 // Describe lists what a change did, by kind and then by URN.

@@ -83,6 +83,7 @@ func (c *call) changesIn(tx *store.Tx, revisions []store.Revision, lineage *grap
 		return nil, err
 	}
 	s := scope{view: c.view, lineage: lineage, former: map[string]bool{}}
+	origins := c.Origins()
 	var found []change
 	for i := range slices.Backward(revisions) {
 		if skimmed(revisions[i]) {
@@ -93,13 +94,38 @@ func (c *call) changesIn(tx *store.Tx, revisions []store.Revision, lineage *grap
 		if lineage != nil {
 			s.widen(entries[i])
 		}
+		stamp := &revisions[i].Stamp
+		originStays := slices.Contains(origins, stamp.Origin)
 		for j := range entries[i] {
 			if e := &entries[i][j]; lineage == nil || s.concerns(e) {
-				found = append(found, change{e, &revisions[i].Stamp})
+				found = append(found, change{c.amongOrigins(e, stamp, originStays), stamp})
 			}
 		}
 	}
 	return found, nil
+}
+
+// amongOrigins rewords the coming or going of an entity that another origin describes too. A
+// database that drops a table which dbt still declares is a removal; deleting one of two files is not.
+func (v view) amongOrigins(e *history.Entry, by *graph.Stamp, originStays bool) *history.Entry {
+	if !e.Whole {
+		return e
+	}
+	for _, a := range v.Assertions(v.Lookup(e.URN)) {
+		switch {
+		case a.Stamp.Origin == by.Origin:
+		case e.Kind == history.Removal:
+			told := &history.Entry{URN: e.URN, Kind: history.Detail,
+				Text: "no longer described by " + md.Code(by.Origin) + ", though " + md.Code(a.Stamp.Origin) + " describes it"}
+			if originStays {
+				told.Kind = history.Removal
+			}
+			return told
+		case a.Stamp.Revision < by.Revision:
+			return &history.Entry{URN: e.URN, Kind: e.Kind, Text: "now described by " + md.Code(by.Origin) + " too"}
+		}
+	}
+	return e
 }
 
 // scope is some entities and all that is, or was, upstream of them.

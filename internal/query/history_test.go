@@ -49,6 +49,30 @@ func TestHistoryOutlivesARevertedMove(t *testing.T) {
 	}
 }
 
+func TestAnEntityThatAnotherOriginDescribesIsNotSaidToComeOrGo(t *testing.T) {
+	from := func(origin string, urns ...string) graph.Batch {
+		b := graph.Batch{Origin: origin}
+		for _, urn := range urns {
+			b.Entities = append(b.Entities, graph.Entity{URN: urn, Type: "table", Name: strings.TrimPrefix(urn, "table:")})
+		}
+		return b
+	}
+	e := engine(t, from("dbt", "table:a", "table:b"), from("copy", "table:a"), from("db", "table:b", "table:c", "table:d"), from("copy"), from("db", "table:d"))
+	var got []string
+	for _, c := range decode[struct{ Changes []map[string]any }](t, ask(t, e, "what_changed", map[string]any{})).Changes {
+		got = append(got, fmt.Sprint(c["urn"], " ", c["kind"], ": ", c["change"]))
+	}
+	want := []string{
+		"table:b removal: no longer described by `db`, though `dbt` describes it", "table:c removal: removed",
+		"table:a other change: no longer described by `copy`, though `dbt` describes it",
+		"table:b addition: now described by `db` too", "table:c addition: added", "table:d addition: added",
+		"table:a addition: now described by `copy` too", "table:a addition: added", "table:b addition: added",
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got:\n%s", strings.Join(got, "\n"))
+	}
+}
+
 func TestADroppedColumnPointsToThePast(t *testing.T) {
 	was, now := sketch("table:a#x feeds table:b#x\ntable:a#y feeds table:b#y\ntable:b depends_on table:a"), sketch("table:a#y feeds table:b#y\ntable:b depends_on table:a")
 	was.Origin, now.Origin = "o", "o"

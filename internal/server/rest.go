@@ -98,6 +98,7 @@ func (s server) respond(c *gin.Context, body any, err error) {
 		return
 	}
 	if errors.Is(err, catalog.ErrUnavailable) {
+		s.Log.WarnContext(c.Request.Context(), "the store is unavailable", "route", c.FullPath(), "error", err)
 		c.Header("Retry-After", "1")
 		refuse(c, http.StatusServiceUnavailable, "unavailable", "%v", err)
 		return

@@ -12,7 +12,7 @@ const MaxValue = 1<<12 - 1
 // Term stands for a term within one batch.
 type Term int32
 
-// Batch gathers changes for [Store.Write], which empties it. A document is
+// Batch gathers changes for [Store.Write] or [Store.WritePart], which empty it. A document is
 // written by giving terms a [Batch.Value], ending each field with
 // [Batch.EndField], and then calling [Batch.Put]. The zero value is ready to use.
 type Batch struct {

@@ -26,7 +26,7 @@ const (
 	patience = 30 * time.Second
 )
 
-// Store is an index. Its methods take turns, but its snapshots may be read at any time.
+// Store is an index. Its methods take turns, except for [Store.WritePart], and its snapshots may be read at any time.
 type Store struct {
 	engine   *scorch.Scorch
 	queue    *index.AnalysisQueue
