@@ -40,6 +40,9 @@ func (a *assembly) findChange() (err error) {
 		r = impactResult{call: a.call, id: backend, spread: a.spread(backend, graph.Downstream, maxDepth, false)}
 		r.affected = slices.DeleteFunc(slices.Clone(r.reached), func(id graph.ID) bool { return a.Type(id) == "tool" })
 	} else {
+		if slices.Contains(words, "column") && slices.ContainsFunc(words, isTaskVerb) {
+			a.note("no one column was recognised as the one that changes, so what that would break is not worked out; ask impact about table#column.")
+		}
 		return nil
 	}
 	a.change, a.seeds, a.candidates = &r, nil, nil
@@ -51,10 +54,12 @@ func (a *assembly) findChange() (err error) {
 	return nil
 }
 
+func isTaskVerb(word string) bool { return taskVerbs[word] != "" }
+
 // changedColumn finds the one column that a task renames or drops: a seed, or
 // the word after the verb if that is a column of a table that the task names.
 func (a *assembly) changedColumn(words []string) (column graph.ID, verb string) {
-	at := slices.IndexFunc(words, func(word string) bool { return taskVerbs[word] != "" })
+	at := slices.IndexFunc(words, isTaskVerb)
 	if at < 0 {
 		return graph.None, ""
 	}
@@ -151,7 +156,7 @@ func (l *layout) addChange() {
 		add(r.upgradeHint(), "summary line")
 	}
 	if len(r.affected) == 0 {
-		add(nothingDepends, "summary line")
+		add(r.nothingDepends(), "summary line")
 		return
 	}
 	add(r.ownersLine(r.ownersToTell()), "summary line")

@@ -46,4 +46,18 @@ func TestATaskThatIsOneChangeGetsWhatItReaches(t *testing.T) {
 			t.Errorf("%q: want %q in the change's section of\n%s", task, want, text)
 		}
 	}
+	const noColumn, noName, unread = "no one column was recognised", "nothing is named `raw_shipped`", "functions and triggers"
+	for task, want := range map[string]string{
+		"rename the total column of raw_orders":  noColumn,
+		"why is raw_shipped late":                noName,
+		"drop the note column of `notes`":        unread,
+		"rename the status column of raw_orders": "",
+	} {
+		text := ask(t, e, "assemble_context", map[string]any{"query": task}).Markdown()
+		for _, doubt := range []string{noColumn, noName, unread} {
+			if strings.Contains(text, doubt) != (doubt == want) {
+				t.Errorf("%q: want just the doubt %q in\n%s", task, want, text)
+			}
+		}
+	}
 }

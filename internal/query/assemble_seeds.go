@@ -14,6 +14,7 @@ const (
 	namedSeeds    = 6   // the most that are taken from the query's own words
 	searchedSeeds = 3   // the most that a search may choose
 	seedShare     = 0.9 // of the best hit's score, that another needs to be a seed
+	asideShare    = 0.5 // likewise, to be shown beside entities that the query names
 	searchedHits  = 30  // considered beside the seeds
 	wordsRead     = 300 // of a query, in looking for names
 	longestName   = 5   // in words
@@ -57,6 +58,8 @@ func (a *assembly) findSeeds() error {
 		switch {
 		case c.seed:
 			a.seeds = append(a.seeds, h.id)
+		case len(named) > 0 && c.score < asideShare:
+			continue
 		case len(named) > 0: // most such hits only share words with the name
 			c.score *= a.intent.match * essential
 		default:
@@ -64,7 +67,20 @@ func (a *assembly) findSeeds() error {
 		}
 		a.candidates = append(a.candidates, c)
 	}
+	if len(named) == 0 && len(a.seeds) > 0 {
+		a.noteUnknownName()
+	}
 	return err
+}
+
+// noteUnknownName says so if the query has an identifier that names nothing, lest the seeds be taken for it.
+func (a *assembly) noteUnknownName() {
+	for _, word := range queryWord.FindAllString(a.args.text("query"), wordsRead) {
+		if name := strings.Trim(word, "`"); strings.Contains(name, "_") && len(a.view.candidates(name))+len(a.byDot(name)) == 0 {
+			a.note("nothing is named %s, so the seeds are only the nearest matches.", quoted(name))
+			return
+		}
+	}
 }
 
 func (a *assembly) addSeed(id graph.ID) {

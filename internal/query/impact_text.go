@@ -14,9 +14,16 @@ import (
 const (
 	fewOwners = 8 // named before the entities; the rest come after them
 	fewSteps  = 4 // of a path, when space is short
-
-	nothingDepends = "Nothing depends on it, among what has been imported."
 )
+
+// nothingDepends is the all-clear, with what it cannot speak for.
+func (r impactResult) nothingDepends() string {
+	text := "Nothing depends on it, among what has been imported."
+	if slices.ContainsFunc(r.Assertions(r.id), func(a graph.Assertion) bool { return a.Source == "sql" || a.Source == "postgres" }) {
+		text += " A database's functions and triggers are not imported."
+	}
+	return text
+}
 
 func (r impactResult) markdown() string {
 	p := &assemble.Page{Head: r.head()}
@@ -114,7 +121,7 @@ func (r impactResult) head() []string {
 	case r.upstream:
 		head = append(head, "It depends on nothing that has been imported.")
 	default:
-		head = append(head, nothingDepends)
+		head = append(head, r.nothingDepends())
 	}
 	if depth := r.args.integer("depth"); r.deeper && depth < maxDepth {
 		head = append(head, fmt.Sprintf("That is within depth %d. More lies beyond: depth=%d finds it all.", depth, maxDepth))
