@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/graph/store"
@@ -14,6 +15,8 @@ import (
 const (
 	// maxDigested bounds the entries that are remembered, at about 100 bytes each.
 	maxDigested = 250_000
+	// digestLife is how long they are remembered without being asked for.
+	digestLife = 3 * time.Minute
 	// readTogether bounds the facts that are read from the store at once.
 	readTogether = 50_000
 )
@@ -21,18 +24,28 @@ const (
 // digests remembers revisions as they were put into words, since they never change.
 type digests struct {
 	mu      sync.Mutex
-	entries map[store.Revision][]history.Entry // not by number, which a database that is set back gives out again
+	kept    map[store.Revision]*digest // not by number, which a database that is set back gives out again
 	size    int
+	sweptAt time.Time
+}
+
+type digest struct {
+	entries []history.Entry
+	askedAt time.Time
 }
 
 // of returns the entries of each revision, and reads none that is to be skipped.
 func (d *digests) of(tx *store.Tx, revisions []store.Revision, skip func(store.Revision) bool) ([][]history.Entry, error) {
 	all, known := make([][]history.Entry, len(revisions)), make([]bool, len(revisions))
+	now := time.Now()
 	d.mu.Lock()
 	for i, r := range revisions {
-		all[i], known[i] = d.entries[r]
-		known[i] = known[i] || skip(r)
+		kept := d.kept[r]
+		if known[i] = kept != nil || skip(r); kept != nil {
+			all[i], kept.askedAt = kept.entries, now
+		}
 	}
+	d.sweep(now)
 	d.mu.Unlock()
 	for i := 0; i < len(revisions); {
 		end, facts := i, 0
@@ -62,10 +75,24 @@ func (d *digests) remember(revision store.Revision, entries []history.Entry) {
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.size += len(entries) + 1; d.entries == nil || d.size > maxDigested {
-		d.entries, d.size = map[store.Revision][]history.Entry{}, len(entries)+1
+	if d.size += len(entries) + 1; d.kept == nil || d.size > maxDigested {
+		d.kept, d.size = map[store.Revision]*digest{}, len(entries)+1
 	}
-	d.entries[revision] = entries
+	d.kept[revision] = &digest{entries, time.Now()}
+}
+
+// sweep forgets, every so often, the revisions that nobody asks about any more.
+func (d *digests) sweep(now time.Time) {
+	if now.Sub(d.sweptAt) < digestLife/10 {
+		return
+	}
+	d.sweptAt = now
+	for revision, kept := range d.kept {
+		if now.Sub(kept.askedAt) > digestLife {
+			delete(d.kept, revision)
+			d.size -= len(kept.entries) + 1
+		}
+	}
 }
 
 // change is an entry of history with the revision that made it.
