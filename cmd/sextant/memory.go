@@ -10,11 +10,10 @@ import (
 )
 
 const (
-	// A server shares a laptop with an editor, so its heap, once large, may grow by a
-	// third between collections, not double.
-	serverGCPercent = 33
-	// A command soon gives it all back. Its heap may grow by half, up to commandSlack, and always by a fifth.
-	commandGCPercent, commandSlack = 20, 512 << 20
+	// Between collections a large heap may grow by a third in a server, which shares a laptop
+	// with an editor, and by half in a command, which soon gives it all back. Either way that
+	// is at most mostSlack, but at least a fifth.
+	mostSlack, leastGCPercent = 512 << 20, 20
 	// Up to this size it may grow faster, since each collection slows the calls that meet it.
 	roomyHeap     = 240 << 20
 	mostGCPercent = 400
@@ -44,11 +43,11 @@ func paceCollector(ctx context.Context) {
 	reached := uint64(roomyHeap)
 	for tick := time.Tick(memoryCheck); ; {
 		live := metric("/gc/heap/live:bytes") + 1
-		least, room := serverGCPercent, uint64(roomyHeap)
+		least, room := leastGCPercent, max(roomyHeap, live+min(live/3, mostSlack))
 		switch phase.Load() {
 		case commanding:
-			reached = max(reached, live+min(live/2, commandSlack))
-			least, room = commandGCPercent, reached
+			reached = max(reached, live+min(live/2, mostSlack))
+			room = reached
 		case starting:
 			least = mostGCPercent
 		}
