@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/bmatcuk/doublestar/v4"
 )
@@ -17,7 +18,7 @@ func FuzzRules(f *testing.F) {
 		for _, s := range parse(text, gitLab, func(string, ...any) {}) {
 			for _, r := range s.rules {
 				matches := slices.ContainsFunc(r.patterns, func(p string) bool { return doublestar.MatchUnvalidated(p, file) })
-				if matches && strings.ToValidUTF8(text+file, "\ufffd") == text+file && !strings.Contains(text, "\ufffd") && !strings.Contains(file, r.literal) {
+				if matches && !strings.ContainsRune(text, utf8.RuneError) && !strings.Contains(file, r.literal) {
 					t.Errorf("%q matches, but lacks %q", r.patterns, r.literal)
 				}
 				if p := strings.NewReplacer(`\\`, "", `\{`, "").Replace(r.patterns[0]); strings.Contains(p, "{") {
