@@ -61,8 +61,22 @@ func (e *Editor) Done(revision int64) *Graph {
 	e.both(e.recount, func() {
 		e.g.names.addNamed(e.g, slices.DeleteFunc(e.renamed, func(id ID) bool { return e.g.Entity(id) == nil }))
 	})
+	e.release()
 	e.g.revision = revision
 	return e.g
+}
+
+// release gives up the slots of names that have left the graph. A column's stays, since its table lists it.
+func (e *Editor) release() {
+	for _, id := range e.touched {
+		if e.g.entityOf(id) != None {
+			continue
+		}
+		s := e.g.slot(id)
+		if _, _, isColumn := splitColumn(s.name); !isColumn && !s.mentioned() && len(s.state)+len(s.claimants)+len(s.columns) == 0 {
+			e.g.slots.Set(int(id), nil)
+		}
+	}
 }
 
 // both calls two functions, at once if the change is large enough to gain by it.
