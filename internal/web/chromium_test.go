@@ -136,7 +136,8 @@ func (b *tab) audit(name, scheme string) {
 	}
 	b.do(emulation.SetDeviceMetricsOverride(680, 900, 1, false))
 	if b.eval(`document.documentElement.scrollWidth > innerWidth || [...document.querySelectorAll(".panel table")].some(e => e.offsetWidth > e.parentNode.clientWidth + 1)`) == "true" {
-		b.Errorf("%s is too wide for half a screen", name)
+		b.Errorf("%s is too wide for half a screen: %s", name, b.eval(`[...document.querySelectorAll("body *")]
+			.filter(e => e.getBoundingClientRect().right > innerWidth).slice(0, 3).map(e => e.outerHTML.slice(0, 120)).join(" ")`))
 	}
 	b.do(emulation.ClearDeviceMetricsOverride())
 }
