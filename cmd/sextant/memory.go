@@ -13,7 +13,7 @@ const (
 	// Between collections a large heap may grow by a third in a server, which shares a laptop
 	// with an editor, and by half in a command, which soon gives it all back. Either way that
 	// is at most mostSlack, but at least a fifth.
-	mostSlack, leastGCPercent = 512 << 20, 20
+	mostSlack, leastGCPercent = 448 << 20, 20
 	// Up to this size it may grow faster, since each collection slows the calls that meet it.
 	roomyHeap     = 240 << 20
 	mostGCPercent = 400
