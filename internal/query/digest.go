@@ -40,9 +40,10 @@ func (d *digests) of(tx *store.Tx, revisions []store.Revision, skip func(store.R
 	now := time.Now()
 	d.mu.Lock()
 	for i, r := range revisions {
-		kept := d.kept[r]
-		if known[i] = kept != nil || skip(r); kept != nil {
-			all[i], kept.askedAt = kept.entries, now
+		if kept := d.kept[r]; kept != nil {
+			all[i], known[i], kept.askedAt = kept.entries, true, now
+		} else {
+			known[i] = skip(r)
 		}
 	}
 	d.sweep(now)
@@ -110,7 +111,6 @@ func (c *call) changesIn(tx *store.Tx, revisions []store.Revision, lineage *grap
 		return nil, err
 	}
 	s := scope{view: c.view, lineage: lineage, former: map[string]bool{}}
-	origins := c.Origins()
 	var found []change
 	for i := range slices.Backward(revisions) {
 		if skimmed(revisions[i]) {
@@ -122,10 +122,9 @@ func (c *call) changesIn(tx *store.Tx, revisions []store.Revision, lineage *grap
 			s.widen(entries[i])
 		}
 		stamp := &revisions[i].Stamp
-		originStays := slices.Contains(origins, stamp.Origin)
 		for j := range entries[i] {
 			if e := &entries[i][j]; lineage == nil || s.concerns(e) {
-				found = append(found, change{c.amongOrigins(e, stamp, originStays), stamp})
+				found = append(found, change{c.amongOrigins(e, stamp), stamp})
 			}
 		}
 	}
@@ -134,7 +133,7 @@ func (c *call) changesIn(tx *store.Tx, revisions []store.Revision, lineage *grap
 
 // amongOrigins rewords the coming or going of an entity that another origin describes too. A
 // database that drops a table which dbt still declares is a removal; deleting one of two files is not.
-func (v view) amongOrigins(e *history.Entry, by *graph.Stamp, originStays bool) *history.Entry {
+func (v view) amongOrigins(e *history.Entry, by *graph.Stamp) *history.Entry {
 	if !e.Whole {
 		return e
 	}
@@ -144,7 +143,7 @@ func (v view) amongOrigins(e *history.Entry, by *graph.Stamp, originStays bool) 
 		case e.Kind == history.Removal:
 			told := &history.Entry{URN: e.URN, Kind: history.Detail,
 				Text: "no longer described by " + md.Code(by.Origin) + ", though " + md.Code(a.Stamp.Origin) + " describes it"}
-			if originStays {
+			if v.Asserts(by.Origin) {
 				told.Kind = history.Removal
 			}
 			return told
