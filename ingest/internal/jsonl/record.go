@@ -29,8 +29,10 @@ var fieldsOf = map[string][]string{
 // decoder collects records. Nothing in its result refers to a line's memory,
 // and text that repeats is kept once.
 type decoder struct {
-	parts      []graph.Batch // finished, and joined at the end, since growing one list would copy it again and again
-	part       graph.Batch   // the ends of its edges still refer to their lines
+	// The finished parts are joined at the end, since growing one list would copy it again and again.
+	written, removed []graph.Records
+
+	part       graph.Batch // the ends of its edges still refer to their lines
 	texts      *intern.Table
 	properties map[string]graph.Properties
 
@@ -94,18 +96,14 @@ func (d *decoder) finishPart() {
 			*end(i) = d.texts.Text(number)
 		}
 	}
-	d.parts, d.part = append(d.parts, d.part), graph.Batch{}
+	d.written, d.removed = append(d.written, d.part.Records), append(d.removed, d.part.Remove)
+	d.part = graph.Batch{}
 }
 
 // result returns all the records that were added.
 func (d *decoder) result() graph.Batch {
 	d.finishPart()
-	var written, removed []graph.Records
-	for _, part := range d.parts {
-		written, removed = append(written, part.Records), append(removed, part.Remove)
-	}
-	d.parts = nil
-	return graph.Batch{Records: joined(written), Remove: joined(removed)}
+	return graph.Batch{Records: joined(d.written), Remove: joined(d.removed)}
 }
 
 func joined(parts []graph.Records) graph.Records {
