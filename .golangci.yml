@@ -19,54 +19,54 @@ linters:
           files:
             - &tests "!$test"
             - &commands "!${base-path}/cmd/**"
-            - &faces "!${base-path}/{internal/web,internal/client}/**"
+            - &faces "!${base-path}/{internal/server/web,internal/server/client}/**"
           deny:
-            - pkg: github.com/sextant/sextant/internal/web
-            - pkg: github.com/sextant/sextant/internal/client
+            - pkg: github.com/sextant/sextant/internal/server/web
+            - pkg: github.com/sextant/sextant/internal/server/client
         http:
           files: [*tests, *commands, *faces, &http "!${base-path}/internal/server/**"]
           deny:
             - pkg: github.com/sextant/sextant/internal/server
         protocol:
-          files: [*tests, *commands, *faces, *http, &protocol "!${base-path}/{mcp,internal/namespace,internal/prove}/**"]
+          files: [*tests, *commands, *faces, *http, &protocol "!${base-path}/{mcp,internal/workspace/namespace,internal/editor/prove}/**"]
           deny:
             - pkg: github.com/sextant/sextant/mcp
-            - pkg: github.com/sextant/sextant/internal/namespace
-            - pkg: github.com/sextant/sextant/internal/prove
+            - pkg: github.com/sextant/sextant/internal/workspace/namespace
+            - pkg: github.com/sextant/sextant/internal/editor/prove
         questions:
-          files: [*tests, *commands, *faces, *http, *protocol, &questions "!${base-path}/{internal/query,internal/check,internal/record,internal/picture}/**"]
+          files: [*tests, *commands, *faces, *http, *protocol, &questions "!${base-path}/{internal/query,internal/change/check,internal/server/record,internal/server/picture}/**"]
           deny:
             - pkg: github.com/sextant/sextant/internal/query
-            - pkg: github.com/sextant/sextant/internal/check
-            - pkg: github.com/sextant/sextant/internal/record
-            - pkg: github.com/sextant/sextant/internal/picture
+            - pkg: github.com/sextant/sextant/internal/change/check
+            - pkg: github.com/sextant/sextant/internal/server/record
+            - pkg: github.com/sextant/sextant/internal/server/picture
         upkeep:
-          files: [*tests, *commands, *faces, *http, *protocol, *questions, &upkeep "!${base-path}/{internal/sources,internal/backend,internal/usage,internal/adopt,internal/hook,internal/orderdesk}/**"]
+          files: [*tests, *commands, *faces, *http, *protocol, *questions, &upkeep "!${base-path}/{internal/workspace/sources,internal/backend,internal/backend/usage,internal/editor/adopt,internal/editor/hook,internal/backend/orderdesk}/**"]
           deny:
-            - pkg: github.com/sextant/sextant/internal/sources
+            - pkg: github.com/sextant/sextant/internal/workspace/sources
             - pkg: github.com/sextant/sextant/internal/backend
-            - pkg: github.com/sextant/sextant/internal/usage
-            - pkg: github.com/sextant/sextant/internal/adopt
-            - pkg: github.com/sextant/sextant/internal/hook
-            - pkg: github.com/sextant/sextant/internal/orderdesk
+            - pkg: github.com/sextant/sextant/internal/backend/usage
+            - pkg: github.com/sextant/sextant/internal/editor/adopt
+            - pkg: github.com/sextant/sextant/internal/editor/hook
+            - pkg: github.com/sextant/sextant/internal/backend/orderdesk
         catalog:
-          files: [*tests, *commands, *faces, *http, *protocol, *questions, *upkeep, &catalog "!${base-path}/{internal/catalog,internal/access}/**"]
+          files: [*tests, *commands, *faces, *http, *protocol, *questions, *upkeep, &catalog "!${base-path}/{internal/catalog,internal/server/access}/**"]
           deny:
             - pkg: github.com/sextant/sextant/internal/catalog
-            - pkg: github.com/sextant/sextant/internal/access
+            - pkg: github.com/sextant/sextant/internal/server/access
         libraries:
-          files: [*tests, *commands, *faces, *http, *protocol, *questions, *upkeep, *catalog, &libraries "!${base-path}/{graph/store,search,ingest,internal/contract,internal/history,internal/steps,internal/uses,internal/export,internal/graphtest,internal/eval}/**"]
+          files: [*tests, *commands, *faces, *http, *protocol, *questions, *upkeep, *catalog, &libraries "!${base-path}/{graph/store,search,ingest,internal/change/contract,internal/change/history,internal/query/graphquery,internal/backend/tooluse,internal/catalog/export,internal/testkit/graphtest,internal/testkit/eval}/**"]
           deny:
             - pkg: github.com/sextant/sextant/graph/store
             - pkg: github.com/sextant/sextant/search
             - pkg: github.com/sextant/sextant/ingest
-            - pkg: github.com/sextant/sextant/internal/contract
-            - pkg: github.com/sextant/sextant/internal/history
-            - pkg: github.com/sextant/sextant/internal/steps
-            - pkg: github.com/sextant/sextant/internal/uses
-            - pkg: github.com/sextant/sextant/internal/export
-            - pkg: github.com/sextant/sextant/internal/graphtest
-            - pkg: github.com/sextant/sextant/internal/eval
+            - pkg: github.com/sextant/sextant/internal/change/contract
+            - pkg: github.com/sextant/sextant/internal/change/history
+            - pkg: github.com/sextant/sextant/internal/query/graphquery
+            - pkg: github.com/sextant/sextant/internal/backend/tooluse
+            - pkg: github.com/sextant/sextant/internal/catalog/export
+            - pkg: github.com/sextant/sextant/internal/testkit/graphtest
+            - pkg: github.com/sextant/sextant/internal/testkit/eval
         graph:
           files: [*tests, *commands, *faces, *http, *protocol, *questions, *upkeep, *catalog, *libraries, "!${base-path}/graph/**"]
           deny:

@@ -33,10 +33,10 @@ promise: ## record new tools, flags, keys, routes and exported names, and a stor
 	cd cmd/sextant && $(GO) test -run Promised -update
 
 eval: ## search quality on public data; needs SEXTANT_TEST_MODEL
-	cd internal/eval && $(GO) test -timeout 30m -run 'Search|Learning' -eval
+	cd internal/testkit/eval && $(GO) test -timeout 30m -run 'Search|Learning' -eval
 
 mutate: ## holds check's verdicts to real dbt; needs SEXTANT_TEST_VENV
-	cd internal/check && $(GO) test -v -timeout 60m -run Mutations -mutations 60
+	cd internal/change/check && $(GO) test -v -timeout 60m -run Mutations -mutations 60
 
 kills: ## kill -9 while migrating, importing, indexing, embedding and closing
 	cd cmd/sextant && $(GO) test -v -timeout 0 -run TestKills -kills $(KILLS)

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sextant/sextant/internal/fit"
-	"github.com/sextant/sextant/internal/md"
+	"github.com/sextant/sextant/internal/text/clip"
+	"github.com/sextant/sextant/internal/text/md"
 )
 
 // MinBudget is the least budget in which [Tokenizer.Pack] keeps its promise.
@@ -82,7 +82,7 @@ func (k *packer) fill(room int) (taken []*Item, spare int) {
 		}
 		text := it.Text
 		cost := free + 1
-		if len(text) <= free*fit.BytesPerToken {
+		if len(text) <= free*clip.BytesPerToken {
 			if it.cost == 0 {
 				it.cost = k.Count(text + end)
 			}
@@ -99,7 +99,7 @@ func (k *packer) fill(room int) (taken []*Item, spare int) {
 		}
 	}
 	for _, it := range taken {
-		if it.Fuller == "" || len(it.Fuller)-len(it.shown) > room*fit.BytesPerToken {
+		if it.Fuller == "" || len(it.Fuller)-len(it.shown) > room*clip.BytesPerToken {
 			continue
 		}
 		if extra := k.Count(it.Fuller) - k.Count(it.shown); extra <= room {
@@ -132,5 +132,5 @@ func (k *packer) bare(budget int) Packed {
 
 // cut returns as much of the start of text as fits in a number of tokens.
 func (t *Tokenizer) cut(text string, tokens int) string {
-	return fit.Start(text, tokens, t.Count, md.Clip)
+	return clip.Start(text, tokens, t.Count, md.Clip)
 }

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"strings"
 
-	"github.com/sextant/sextant/internal/md"
+	"github.com/sextant/sextant/internal/text/md"
 )
 
 // Page is all that an answer could say. Its texts are Markdown in which the

@@ -5,7 +5,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/sextant/sextant/internal/order"
+	"github.com/sextant/sextant/internal/cmpbool"
 )
 
 // Link is an edge of the merged graph, seen from one of its ends.
@@ -142,7 +142,7 @@ func distinct(links []Link) []Link {
 		if a.Other != b.Other {
 			return int(a.Other - b.Other)
 		}
-		return cmp.Or(cmp.Compare(a.Type, b.Type), order.FalseFirst(a.Inferred(), b.Inferred()),
+		return cmp.Or(cmp.Compare(a.Type, b.Type), cmpbool.FalseFirst(a.Inferred(), b.Inferred()),
 			len(b.Properties)-len(a.Properties), cmp.Compare(a.Properties, b.Properties),
 			cmp.Compare(a.Stamp.Origin, b.Stamp.Origin), cmp.Compare(a.Stamp.Revision, b.Stamp.Revision))
 	})

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sextant/sextant/internal/order"
+	"github.com/sextant/sextant/internal/cmpbool"
 )
 
 // generatedSources are the importers' sources, the most trusted first. What
@@ -15,7 +15,7 @@ var generatedSources = []string{"dbt", "postgres", "sql", "backstage", "openapi"
 // compareAssertions puts first the assertion that wins a conflict.
 func compareAssertions(a, b Assertion) int {
 	return cmp.Or(
-		order.FalseFirst(a.Stamp.Origin != Direct, b.Stamp.Origin != Direct),
+		cmpbool.FalseFirst(a.Stamp.Origin != Direct, b.Stamp.Origin != Direct),
 		slices.Index(generatedSources, a.Source)-slices.Index(generatedSources, b.Source),
 		cmp.Compare(a.Stamp.Origin, b.Stamp.Origin),
 		cmp.Compare(a.URN, b.URN))
@@ -91,10 +91,10 @@ func (e *Editor) fullerName(x, y ID) int {
 	_, aParts := splitTable(a.name)
 	_, bParts := splitTable(b.name)
 	return cmp.Or(
-		order.FalseFirst(len(a.facts) == 0, len(b.facts) == 0),
-		order.FalseFirst(!a.mentioned(), !b.mentioned()),
+		cmpbool.FalseFirst(len(a.facts) == 0, len(b.facts) == 0),
+		cmpbool.FalseFirst(!a.mentioned(), !b.mentioned()),
 		len(bParts)-len(aParts),
-		order.FalseFirst(len(a.claimants) > 0, len(b.claimants) > 0),
+		cmpbool.FalseFirst(len(a.claimants) > 0, len(b.claimants) > 0),
 		len(b.name)-len(a.name),
 		strings.Compare(b.name, a.name)) // lower case first
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/internal/graphtest"
+	"github.com/sextant/sextant/internal/testkit/graphtest"
 )
 
 // model is the plainest reading of the rules: lists of records, with

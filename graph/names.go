@@ -8,7 +8,7 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2"
 
-	"github.com/sextant/sextant/internal/intern"
+	"github.com/sextant/sextant/internal/text/intern"
 )
 
 // names is what all versions of a graph share. It only grows, so its lists of

@@ -16,7 +16,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/internal/graphtest"
+	"github.com/sextant/sextant/internal/testkit/graphtest"
 )
 
 // run returns the distinct results of a query.

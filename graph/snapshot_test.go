@@ -8,7 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/internal/graphtest"
+	"github.com/sextant/sextant/internal/testkit/graphtest"
 )
 
 var noon = time.Date(2026, 1, 2, 12, 0, 0, 0, time.UTC)

@@ -8,7 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/internal/graphtest"
+	"github.com/sextant/sextant/internal/testkit/graphtest"
 )
 
 func TestWalksAgreeWithTheModel(t *testing.T) {

@@ -14,8 +14,8 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest"
-	"github.com/sextant/sextant/internal/graphtest"
-	"github.com/sextant/sextant/internal/uses"
+	"github.com/sextant/sextant/internal/backend/tooluse"
+	"github.com/sextant/sextant/internal/testkit/graphtest"
 )
 
 // listing is what a backend asserts. Each tool is its name and its arguments, separated by spaces.
@@ -42,7 +42,7 @@ var (
 // used words each use in the graph: the tool, the line, any wildcard and any arguments.
 func (w *world) used() (all []string) {
 	for id := range w.All() {
-		for _, u := range uses.Of(w.Graph, id) {
+		for _, u := range tooluse.Of(w.Graph, id) {
 			urn := strings.TrimPrefix(w.Entity(id).URN, "tool:")
 			all = append(all, strings.Join(strings.Fields(fmt.Sprint(urn, " ", u.Line, " ", u.Pattern, " ", strings.Join(u.Arguments, ","))), " "))
 		}
@@ -129,7 +129,7 @@ func TestWhereEditorsKeepTheirFiles(t *testing.T) {
 	w.Graph = stored(w.Graph, github)
 	w.importPath(dir)
 	got := map[string]string{}
-	for _, u := range uses.Of(w.Graph, w.id("tool:github:create_issue")) {
+	for _, u := range tooluse.Of(w.Graph, w.id("tool:github:create_issue")) {
 		got[strings.TrimSuffix(u.Place(), ":3")] = w.Entity(u.User).URN
 	}
 	if diff := cmp.Diff(places, got); diff != "" {

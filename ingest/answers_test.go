@@ -13,7 +13,7 @@ import (
 	"github.com/sextant/sextant/ingest"
 	"github.com/sextant/sextant/internal/catalog"
 	"github.com/sextant/sextant/internal/query"
-	"github.com/sextant/sextant/internal/testenv"
+	"github.com/sextant/sextant/internal/testkit"
 )
 
 func openCatalog(t *testing.T) *catalog.Catalog {
@@ -44,7 +44,7 @@ func wantAssembled(t *testing.T, c *catalog.Catalog, args map[string]any, parts 
 // dbtProject copies a project out of testdata, and returns its folder and a
 // function that runs dbt there and reports whether it succeeded.
 func dbtProject(t *testing.T, name string) (dir string, dbt func(args ...string) bool) {
-	program := testenv.Python(t, "dbt")
+	program := testkit.Python(t, "dbt")
 	dir = filepath.Join(t.TempDir(), name)
 	must(t, os.CopyFS(dir, os.DirFS(filepath.Join("testdata", name))))
 	return dir, func(args ...string) bool {

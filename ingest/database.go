@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"regexp"
 
-	"github.com/sextant/sextant/ingest/internal/postgres"
+	"github.com/sextant/sextant/ingest/internal/formats/postgres"
 )
 
 // urlScheme wants two letters, so that a Windows drive is not taken for one.

@@ -17,12 +17,12 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest"
-	"github.com/sextant/sextant/internal/testenv"
+	"github.com/sextant/sextant/internal/testkit"
 )
 
 // eachPublicProject tests, in a new world, each dbt project that has a file. The test is given that file's path.
 func eachPublicProject(t *testing.T, file string, test func(t *testing.T, w *world, dir, path string)) {
-	paths, _ := filepath.Glob(filepath.Join(testenv.Shared(t, "data", "dbt"), "*", file))
+	paths, _ := filepath.Glob(filepath.Join(testkit.Shared(t, "data", "dbt"), "*", file))
 	if len(paths) == 0 {
 		t.Fatalf("found no project with a %s", file)
 	}
@@ -110,7 +110,7 @@ func checkImpact(w *world, manifest gjson.Result) {
 
 // checkCounts compares the unique_ids in the graph with the counts that were published with the data.
 func checkCounts(w *world, project string) {
-	sources, err := os.ReadFile(testenv.Shared(w.t, "data", "SOURCES.md"))
+	sources, err := os.ReadFile(testkit.Shared(w.t, "data", "SOURCES.md"))
 	must(w.t, err)
 	_, section, _ := strings.Cut(string(sources), "### dbt/"+project+"\n")
 	published := regexp.MustCompile(`- manifest.json: .*`).FindString(section)
@@ -150,7 +150,7 @@ func checkColumns(w *world, catalog gjson.Result) {
 // BenchmarkLargeManifest reads a 200 MB manifest made of renamed copies of a real one.
 func BenchmarkLargeManifest(b *testing.B) {
 	var sections map[string]json.RawMessage
-	must(b, json.Unmarshal([]byte(readJSON(b, testenv.Shared(b, "data", "dbt", "fivetran-ad-reporting-v7", "manifest.json")).Raw), &sections))
+	must(b, json.Unmarshal([]byte(readJSON(b, testkit.Shared(b, "data", "dbt", "fivetran-ad-reporting-v7", "manifest.json")).Raw), &sections))
 	f, err := os.Create(filepath.Join(b.TempDir(), "manifest.json"))
 	must(b, err)
 	fmt.Fprintf(f, `{"metadata":%s`, sections["metadata"])

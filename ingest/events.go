@@ -3,8 +3,8 @@ package ingest
 import (
 	"io"
 
-	"github.com/sextant/sextant/ingest/internal/format"
-	"github.com/sextant/sextant/ingest/internal/openlineage"
+	"github.com/sextant/sextant/ingest/internal/formats/openlineage"
+	"github.com/sextant/sextant/ingest/internal/reader"
 )
 
 // Events is what a request of OpenLineage events has to say.
@@ -20,7 +20,7 @@ type Events struct {
 func ReadEvents(src io.Reader, name string, o Options) (Events, error) {
 	events, problems, err := openlineage.Read(decoded(src), o.Namespaces, true)
 	if err != nil {
-		return Events{}, format.In(name, err)
+		return Events{}, reader.In(name, err)
 	}
 	read := Events{Import{Batch: openlineage.Carry(events), Format: openlineage.Source, Path: name}, len(events), map[int]string{}}
 	for _, p := range problems {

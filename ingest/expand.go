@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/ingest/internal/openlineage"
+	"github.com/sextant/sextant/ingest/internal/formats/openlineage"
 )
 
 // Expand returns what to write to g, in order and with no other write in

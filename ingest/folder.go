@@ -9,7 +9,7 @@ import (
 	"path"
 	"slices"
 
-	"github.com/sextant/sextant/ingest/internal/format"
+	"github.com/sextant/sextant/ingest/internal/reader"
 )
 
 // neverWalked are folders that hold other people's files, ignored or not.
@@ -45,7 +45,7 @@ func (r *run) folder() (Result, error) {
 // keep adds an import to the result, unless it has nothing to say or would
 // replace an earlier one.
 func (w *walker) keep(e entry, imp Import, origins map[string]string) {
-	unusable, isUnusable := errors.AsType[format.Unusable](imp.Err)
+	unusable, isUnusable := errors.AsType[reader.Unusable](imp.Err)
 	first, taken := origins[imp.Batch.Origin]
 	switch {
 	case isUnusable && !w.gave(w.origin(e, "")):
@@ -103,7 +103,7 @@ func (w *walker) survey(dir string) {
 		if f.Survey == nil {
 			continue
 		}
-		s := f.Survey(format.Folder{FS: w.fsys, Dir: dir, Head: w.head})
+		s := f.Survey(reader.Folder{FS: w.fsys, Dir: dir, Head: w.head})
 		if _, settled := w.skipped[s.Main]; s.Main != "" && !settled {
 			w.skipped[s.Main] = ""
 			w.enqueue(entry{s.Main, f, dir == "."})

@@ -5,21 +5,21 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sextant/sextant/ingest/internal/agents"
-	"github.com/sextant/sextant/ingest/internal/backstage"
-	"github.com/sextant/sextant/ingest/internal/codeowners"
-	"github.com/sextant/sextant/ingest/internal/dbt"
-	"github.com/sextant/sextant/ingest/internal/format"
-	"github.com/sextant/sextant/ingest/internal/jsonl"
-	"github.com/sextant/sextant/ingest/internal/manual"
-	"github.com/sextant/sextant/ingest/internal/markdown"
-	"github.com/sextant/sextant/ingest/internal/openapi"
-	"github.com/sextant/sextant/ingest/internal/openlineage"
-	"github.com/sextant/sextant/ingest/internal/sqlschema"
+	"github.com/sextant/sextant/ingest/internal/formats/agents"
+	"github.com/sextant/sextant/ingest/internal/formats/backstage"
+	"github.com/sextant/sextant/ingest/internal/formats/codeowners"
+	"github.com/sextant/sextant/ingest/internal/formats/dbt"
+	"github.com/sextant/sextant/ingest/internal/formats/jsonl"
+	"github.com/sextant/sextant/ingest/internal/formats/manual"
+	"github.com/sextant/sextant/ingest/internal/formats/markdown"
+	"github.com/sextant/sextant/ingest/internal/formats/openapi"
+	"github.com/sextant/sextant/ingest/internal/formats/openlineage"
+	"github.com/sextant/sextant/ingest/internal/formats/sqlschema"
+	"github.com/sextant/sextant/ingest/internal/reader"
 )
 
 // formats are asked in this order whether a file is theirs.
-var formats = []*format.Format{
+var formats = []*reader.Format{
 	&dbt.Format,
 	&agents.Servers,
 	&jsonl.Format,
@@ -34,20 +34,20 @@ var formats = []*format.Format{
 }
 
 // recognize returns the format of a file, or nil.
-func (r *run) recognize(name string, head []byte) *format.Format {
-	if f := firstFormat(func(f *format.Format) bool { return f.Placed != nil && f.Placed(r.fullPath(name)) }); f != nil {
+func (r *run) recognize(name string, head []byte) *reader.Format {
+	if f := firstFormat(func(f *reader.Format) bool { return f.Placed != nil && f.Placed(r.fullPath(name)) }); f != nil {
 		return f
 	}
-	return firstFormat(func(f *format.Format) bool { return f.Recognize(name, head) })
+	return firstFormat(func(f *reader.Format) bool { return f.Recognize(name, head) })
 }
 
 // byExtension returns the format that a file's name suggests, or nil.
-func byExtension(name string) *format.Format {
+func byExtension(name string) *reader.Format {
 	ext := strings.ToLower(path.Ext(name))
-	return firstFormat(func(f *format.Format) bool { return slices.Contains(f.Extensions, ext) })
+	return firstFormat(func(f *reader.Format) bool { return slices.Contains(f.Extensions, ext) })
 }
 
-func firstFormat(match func(*format.Format) bool) *format.Format {
+func firstFormat(match func(*reader.Format) bool) *reader.Format {
 	if i := slices.IndexFunc(formats, match); i >= 0 {
 		return formats[i]
 	}

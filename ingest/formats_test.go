@@ -9,15 +9,15 @@ import (
 	"time"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/ingest/internal/format"
+	"github.com/sextant/sextant/ingest/internal/reader"
 )
 
 func TestALateFormatSeesTheOtherImportsAndTheStoredGraph(t *testing.T) {
-	defer func(registered []*format.Format) { formats = registered }(formats)
-	formats = append(slices.Clip(formats), &format.Format{
+	defer func(registered []*reader.Format) { formats = registered }(formats)
+	formats = append(slices.Clip(formats), &reader.Format{
 		Name: "mentions", Late: true,
 		Recognize: func(name string, _ []byte) bool { return strings.HasSuffix(name, ".mentions") },
-		Read: func(in *format.Input) (b graph.Batch, err error) {
+		Read: func(in *reader.Input) (b graph.Batch, err error) {
 			text, err := io.ReadAll(in)
 			for word := range strings.FieldsSeq(string(text)) {
 				if in.Known().Lookup(word) != graph.None {

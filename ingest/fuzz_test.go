@@ -10,7 +10,7 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest"
-	"github.com/sextant/sextant/internal/export"
+	"github.com/sextant/sextant/internal/catalog/export"
 )
 
 func FuzzDbt(f *testing.F) {

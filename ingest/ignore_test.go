@@ -7,11 +7,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sextant/sextant/internal/testenv"
+	"github.com/sextant/sextant/internal/testkit"
 )
 
 func TestIgnoredFilesAreThoseThatGitIgnores(t *testing.T) {
-	program := testenv.Program(t, "git")
+	program := testkit.Program(t, "git")
 	for _, rules := range []string{
 		"*\n!*/\n!keep.jsonl",
 		"a*.jsonl\n!docs/",

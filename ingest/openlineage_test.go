@@ -15,8 +15,8 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest"
-	"github.com/sextant/sextant/internal/graphtest"
-	"github.com/sextant/sextant/internal/testenv"
+	"github.com/sextant/sextant/internal/testkit"
+	"github.com/sextant/sextant/internal/testkit/graphtest"
 )
 
 // runEvent writes an event at a minute of one day. More is further members of the event.
@@ -81,7 +81,7 @@ func TestPublicEvents(t *testing.T) {
 		"spark-expected": {42, 52, 64, 21, 31},
 	} {
 		t.Run(set, func(t *testing.T) {
-			w, dir := newWorld(t), testenv.Shared(t, "data", "openlineage", set)
+			w, dir := newWorld(t), testkit.Shared(t, "data", "openlineage", set)
 			r := w.importPath(dir)
 			got := want
 			got.jobs, got.datasets = len(w.urnsOf("job")), len(w.urnsOf("table"))+len(w.urnsOf("topic"))+len(w.urnsOf("dataset"))
@@ -101,7 +101,7 @@ func TestPublicEvents(t *testing.T) {
 
 func TestTheSpecificationsFacets(t *testing.T) {
 	graphOf := func(name string) *world {
-		text, err := os.ReadFile(testenv.Shared(t, "data", "openlineage", "spec-facet-examples", name))
+		text, err := os.ReadFile(testkit.Shared(t, "data", "openlineage", "spec-facet-examples", name))
 		must(t, err)
 		w := newWorld(t)
 		w.send(runEvent(1, "COMPLETE", "j", "1", writing(`{"namespace":"file","name":"/out","facets":`+string(text)+`}`)))
@@ -119,7 +119,7 @@ func TestTheSpecificationsFacets(t *testing.T) {
 }
 
 func TestEventsAndAManifestGiveEachTableOnce(t *testing.T) {
-	dir := testenv.Shared(t, "data", "dbt", "openlineage-postgres-pair")
+	dir := testkit.Shared(t, "data", "dbt", "openlineage-postgres-pair")
 	var graphs [][]string
 	manifest := filepath.Join(dir, "manifest.json")
 	for _, order := range [][]string{{manifest, filepath.Join(dir, "result.json")}, {filepath.Join(dir, "result.json"), manifest}, {dir}} {

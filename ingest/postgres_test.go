@@ -12,12 +12,12 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/sextant/sextant/ingest"
-	"github.com/sextant/sextant/internal/testenv"
+	"github.com/sextant/sextant/internal/testkit"
 )
 
 func runPostgresTool(t *testing.T, program string, args ...string) {
 	t.Helper()
-	if out, err := exec.Command(testenv.Program(t, program), args...).CombinedOutput(); err != nil {
+	if out, err := exec.Command(testkit.Program(t, program), args...).CombinedOutput(); err != nil {
 		t.Fatalf("%s: %v\n%s", program, err, out)
 	}
 }
@@ -45,7 +45,7 @@ func (w *world) schemaFacts() (facts []string) {
 func TestALiveDatabaseGivesTheGraphOfItsDump(t *testing.T) {
 	for name, tables := range map[string]int{"pagila/pagila-schema.sql": 24, "tbls-postgres/postgres.sql": 17} {
 		t.Run(name, func(t *testing.T) {
-			script, database := testenv.Shared(t, "data", "sql", name), testenv.Postgres(t)
+			script, database := testkit.Shared(t, "data", "sql", name), testkit.Postgres(t)
 			dump := filepath.Join(t.TempDir(), "dump.sql")
 			runPostgresTool(t, "psql", "-Xq", "-f", script, database) // the count of tables shows that it loaded
 			runPostgresTool(t, "pg_dump", "--create", "-f", dump, database)
@@ -66,7 +66,7 @@ func TestALiveDatabaseGivesTheGraphOfItsDump(t *testing.T) {
 }
 
 func TestALoginThatMayReadNoRowsIsEnough(t *testing.T) {
-	database := testenv.Postgres(t)
+	database := testkit.Postgres(t)
 	u, err := url.Parse(database)
 	must(t, err)
 	role := u.Path[1:]

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/ingest/internal/format"
+	"github.com/sextant/sextant/ingest/internal/reader"
 )
 
 // enqueue notes a file as one to read.
@@ -28,7 +28,7 @@ func (r *run) firstSight(name string) bool {
 	return first
 }
 
-// claim is [format.Input.Claim].
+// claim is [reader.Input.Claim].
 func (r *run) claim(name, file string) string {
 	if r.claims == nil {
 		r.claims = map[string]string{}
@@ -37,7 +37,7 @@ func (r *run) claim(name, file string) string {
 	return r.claims[name]
 }
 
-// include is [format.Input.Include].
+// include is [reader.Input.Include].
 func (r *run) include(name, as string) {
 	if !r.firstSight(name) {
 		return
@@ -52,7 +52,7 @@ func (r *run) include(name, as string) {
 	}
 	f := r.recognize(name, head)
 	if f == nil {
-		f = firstFormat(func(f *format.Format) bool { return f.Name == as })
+		f = firstFormat(func(f *reader.Format) bool { return f.Name == as })
 	}
 	if f != nil {
 		r.enqueue(entry{name: name, format: f})
@@ -87,7 +87,7 @@ func (r *run) readQueue(keep func(entry, Import)) error {
 	return r.ctx.Err()
 }
 
-func (r *run) readEach(f *format.Format, known func() *graph.Graph, keep func(entry, Import)) {
+func (r *run) readEach(f *reader.Format, known func() *graph.Graph, keep func(entry, Import)) {
 	for _, e := range r.queue {
 		if e.format == f && r.ctx.Err() == nil {
 			keep(e, r.readFile(e, known))

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/ingest/internal/format"
+	"github.com/sextant/sextant/ingest/internal/reader"
 )
 
 // linkSubject is the subject of the states, by origin, that hold [links].
@@ -38,7 +38,7 @@ func (l links) state(origin string) graph.State {
 }
 
 // linksOf returns the state that lets [Relink] find a batch's origin.
-func linksOf(f *format.Format, b graph.Batch, memo string) graph.State {
+func linksOf(f *reader.Format, b graph.Batch, memo string) graph.State {
 	l := links{awaits: awaited(f, memo, b.Documents), format: f.Name, memo: memo}
 	if memo != "" {
 		change, _ := graph.New(graph.Rules{}).Plan(b, time.Time{})
@@ -47,7 +47,7 @@ func linksOf(f *format.Format, b graph.Batch, memo string) graph.State {
 	return l.state(b.Origin)
 }
 
-func awaited(f *format.Format, memo string, documents []graph.Document) string {
+func awaited(f *reader.Format, memo string, documents []graph.Document) string {
 	if f.Awaits == nil {
 		return anything
 	}

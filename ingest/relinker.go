@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/ingest/internal/format"
 	"github.com/sextant/sextant/ingest/internal/naming"
+	"github.com/sextant/sextant/ingest/internal/reader"
 )
 
 // relinker gives a turn to each origin that a write concerns.
@@ -65,7 +65,7 @@ func (r *relinker) advance(next *graph.Graph) {
 	r.g, r.moved = next, append(r.moved, moved...)
 }
 
-func (r *relinker) round(f *format.Format) {
+func (r *relinker) round(f *reader.Format) {
 	for _, origin := range slices.Sorted(maps.Keys(r.due)) {
 		if l := parseLinks(r.g.StateOf(linkSubject, origin)); l.format == f.Name {
 			r.turn(f, origin, l)
@@ -73,10 +73,10 @@ func (r *relinker) round(f *format.Format) {
 	}
 }
 
-func (r *relinker) turn(f *format.Format, origin string, was links) {
+func (r *relinker) turn(f *reader.Format, origin string, was links) {
 	g, now := r.g, was
 	intact := sync.OnceValue(func() bool { return was.memo != "" && digest(g.Asserted(origin)) == was.digest })
-	s := &format.Stored{Origin: origin, Graph: g, Before: r.before, Moved: r.moved, Memo: was.memo, Intact: intact}
+	s := &reader.Stored{Origin: origin, Graph: g, Before: r.before, Moved: r.moved, Memo: was.memo, Intact: intact}
 	b, ok := f.Relink(s)
 	if !ok {
 		b = graph.Batch{Partial: true}

@@ -12,8 +12,8 @@ import (
 	"slices"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/ingest/internal/format"
-	"github.com/sextant/sextant/ingest/internal/jsonl"
+	"github.com/sextant/sextant/ingest/internal/formats/jsonl"
+	"github.com/sextant/sextant/ingest/internal/reader"
 )
 
 // run is one call of Path, FS or Stream.
@@ -36,7 +36,7 @@ type run struct {
 // entry is a file that is to be read.
 type entry struct {
 	name   string
-	format *format.Format
+	format *reader.Format
 	named  bool // it is what the user named, not just something found there
 }
 
@@ -60,8 +60,8 @@ func (r *run) file(name string) (Result, error) {
 }
 
 func (r *run) stream(src io.Reader) Import {
-	text := bufio.NewReaderSize(decoded(&meter{src, r}), format.HeadSize)
-	head, err := text.Peek(format.HeadSize)
+	text := bufio.NewReaderSize(decoded(&meter{src, r}), reader.HeadSize)
+	head, err := text.Peek(reader.HeadSize)
 	if err != nil && !errors.Is(err, io.EOF) {
 		shown, _ := r.locate("")
 		return Import{Path: shown, Err: r.placed("", err)}
@@ -90,7 +90,7 @@ func (r *run) read(e entry, text io.Reader, known func() *graph.Graph) Import {
 	shown, _ := r.locate(e.name)
 	imp := Import{Format: e.format.Name, Path: shown}
 	var memo string
-	batch, err := e.format.Read(&format.Input{
+	batch, err := e.format.Read(&reader.Input{
 		Reader: text, Name: e.name, FS: r.fsys, Schemas: r.options.Schemas, Previous: r.previous, Known: known,
 		Named: e.named, DocumentPaths: r.options.DocumentPaths, Include: r.include, Claim: r.claim, FullPath: r.fullPath,
 		Namespaces: r.options.Namespaces,
@@ -100,7 +100,7 @@ func (r *run) read(e entry, text io.Reader, known func() *graph.Graph) Import {
 		Open: func(name string) (io.ReadCloser, error) {
 			other, err := r.open(name)
 			if err != nil {
-				return nil, &format.Error{File: name, Err: cause(err)}
+				return nil, &reader.Error{File: name, Err: cause(err)}
 			}
 			if r.companions == nil {
 				r.companions = map[string]bool{}
@@ -161,8 +161,8 @@ func (r *run) fullPath(name string) string {
 
 // placed makes an error name its file as the user knows it.
 func (r *run) placed(name string, err error) error {
-	at := format.Error{Err: cause(err)}
-	if e, ok := errors.AsType[*format.Error](err); ok {
+	at := reader.Error{Err: cause(err)}
+	if e, ok := errors.AsType[*reader.Error](err); ok {
 		at = *e
 	}
 	at.File, _ = r.locate(cmp.Or(at.File, name))

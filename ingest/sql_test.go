@@ -10,7 +10,7 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest"
-	"github.com/sextant/sextant/internal/testenv"
+	"github.com/sextant/sextant/internal/testkit"
 )
 
 // urnsOf lists the entities of a type that something describes.
@@ -60,7 +60,7 @@ func TestPublicSchemas(t *testing.T) {
 		"tbls-postgres/postgres.sql": {17, 13},
 	} {
 		t.Run(file, func(t *testing.T) {
-			w, path := newWorld(t), testenv.Shared(t, "data", "sql", file)
+			w, path := newWorld(t), testkit.Shared(t, "data", "sql", file)
 			wantList(t, "warnings", w.importPath(path).Imports[0].Warnings)
 			if tables, keys := len(w.urnsOf("table")), w.countLinks("column", "references"); tables != want.tables || keys != want.keys {
 				t.Errorf("%d tables and %d key columns, want %+v", tables, keys, want)

@@ -7,7 +7,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/sextant/sextant/ingest/internal/format"
+	"github.com/sextant/sextant/ingest/internal/reader"
 )
 
 // decoded returns src as UTF-8, following its byte-order mark if it has one.
@@ -22,7 +22,7 @@ func (r *run) head(name string) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close()
-	return io.ReadAll(io.LimitReader(decoded(f), format.HeadSize))
+	return io.ReadAll(io.LimitReader(decoded(f), reader.HeadSize))
 }
 
 // open opens a file as text whose reading counts as progress.

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/ingest/internal/agents"
-	"github.com/sextant/sextant/ingest/internal/behind"
+	"github.com/sextant/sextant/ingest/internal/formats/agents"
+	"github.com/sextant/sextant/ingest/internal/formats/toolreach"
 )
 
 // relinkTools returns the writes that bring up to date who uses each tool and
@@ -18,7 +18,7 @@ func relinkTools(before, g *graph.Graph) (batches []graph.Batch) {
 		g = g.With(time.Time{}, batches...)
 	}
 	if usesMay || behindMay {
-		batch := behind.Infer(g)
+		batch := toolreach.Infer(g)
 		batch.States = append(batch.States, agents.Remember(g)...)
 		if change, states := g.Plan(batch, time.Time{}); !change.Empty() || len(states) > 0 {
 			batches = append(batches, batch)
@@ -29,7 +29,7 @@ func relinkTools(before, g *graph.Graph) (batches []graph.Batch) {
 
 // mayHaveChanged spares most writes a pass over the graph.
 func mayHaveChanged(before, g *graph.Graph) (uses, behindTools bool) {
-	hadBackends := behind.HadBackends(g)
+	hadBackends := toolreach.HadBackends(g)
 	for id := range g.Changed(before) {
 		for _, version := range [...]*graph.Graph{before, g} {
 			if version.Entity(id) == nil { // here it is at most another name of an entity, which has changed too
@@ -43,10 +43,10 @@ func mayHaveChanged(before, g *graph.Graph) (uses, behindTools bool) {
 			case "table":
 				if hadBackends && renamed(before, g, id) {
 					isTool := func(id graph.ID) bool { return g.Type(id) == "tool" }
-					uses, behindTools = uses || slices.ContainsFunc(g.Named(version.Entity(id).Name), isTool), behindTools || behind.Concerns(version, g, id)
+					uses, behindTools = uses || slices.ContainsFunc(g.Named(version.Entity(id).Name), isTool), behindTools || toolreach.Concerns(version, g, id)
 				}
 			case "database", "schema", "resource", "service", "api":
-				behindTools = behindTools || hadBackends && behind.Concerns(version, g, id)
+				behindTools = behindTools || hadBackends && toolreach.Concerns(version, g, id)
 			}
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/sextant/sextant/ingest"
-	"github.com/sextant/sextant/internal/testenv"
+	"github.com/sextant/sextant/internal/testkit"
 )
 
 // writtenSets gives what the files of each public set assert, by type of entity and of edge.
@@ -24,7 +24,7 @@ var writtenSets = map[string]map[string]int{
 func TestPublicCatalogsDescriptionsAndDocuments(t *testing.T) {
 	for set, want := range writtenSets {
 		t.Run(set, func(t *testing.T) {
-			w, dir, got := newWorld(t), testenv.Shared(t, "data", set), map[string]int{}
+			w, dir, got := newWorld(t), testkit.Shared(t, "data", set), map[string]int{}
 			for _, imp := range w.importPath(dir).Imports {
 				for _, e := range imp.Batch.Entities {
 					got[e.Type]++
@@ -44,7 +44,7 @@ func TestPublicCatalogsDescriptionsAndDocuments(t *testing.T) {
 func BenchmarkPublicCatalogsDescriptionsAndDocuments(b *testing.B) {
 	for set := range writtenSets {
 		b.Run(set, func(b *testing.B) {
-			dir := testenv.Shared(b, "data", set)
+			dir := testkit.Shared(b, "data", set)
 			for b.Loop() {
 				_, err := ingest.Path(b.Context(), dir, ingest.Options{})
 				must(b, err)

@@ -8,7 +8,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/sextant/sextant/internal/query"
-	"github.com/sextant/sextant/internal/telemetry"
+	"github.com/sextant/sextant/internal/server/telemetry"
 )
 
 // gatewayTools are those of the gateway's tools whose names no config or client chooses.

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/internal/eval"
+	"github.com/sextant/sextant/internal/testkit/eval"
 )
 
 // letters is an embedder that counts runs of three letters, and can be taken down.

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/internal/eval"
+	"github.com/sextant/sextant/internal/testkit/eval"
 	"github.com/sextant/sextant/search/internal/words"
 )
 

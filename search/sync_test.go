@@ -14,7 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/internal/graphtest"
+	"github.com/sextant/sextant/internal/testkit/graphtest"
 )
 
 // contents returns all that an index holds, by URN.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sextant/sextant/internal/eval"
+	"github.com/sextant/sextant/internal/testkit/eval"
 )
 
 var tune = flag.String("tune", "", `weights to cross-validate, such as "keywords,home"`)

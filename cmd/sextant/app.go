@@ -11,13 +11,13 @@ import (
 
 	"github.com/sextant/sextant/assemble"
 	"github.com/sextant/sextant/internal/backend"
+	"github.com/sextant/sextant/internal/backend/usage"
 	"github.com/sextant/sextant/internal/catalog"
-	"github.com/sextant/sextant/internal/client"
-	"github.com/sextant/sextant/internal/config"
 	"github.com/sextant/sextant/internal/query"
-	"github.com/sextant/sextant/internal/sources"
-	"github.com/sextant/sextant/internal/telemetry"
-	"github.com/sextant/sextant/internal/usage"
+	"github.com/sextant/sextant/internal/server/client"
+	"github.com/sextant/sextant/internal/server/telemetry"
+	"github.com/sextant/sextant/internal/workspace/config"
+	"github.com/sextant/sextant/internal/workspace/sources"
 	"github.com/sextant/sextant/search/embed"
 )
 

@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sextant/sextant/internal/access"
-	"github.com/sextant/sextant/internal/client"
-	"github.com/sextant/sextant/internal/ledger"
-	"github.com/sextant/sextant/internal/md"
+	"github.com/sextant/sextant/internal/catalog/ledger"
 	"github.com/sextant/sextant/internal/query"
+	"github.com/sextant/sextant/internal/server/access"
+	"github.com/sextant/sextant/internal/server/client"
+	"github.com/sextant/sextant/internal/text/md"
 )
 
 // auditing is what `sextant audit` is asked.

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/sextant/sextant/internal/backend"
-	"github.com/sextant/sextant/internal/config"
+	"github.com/sextant/sextant/internal/workspace/config"
 )
 
 // newPool returns the config's backends, none of which is started yet.

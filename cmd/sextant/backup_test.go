@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sextant/sextant/internal/testenv"
+	"github.com/sextant/sextant/internal/testkit"
 )
 
 // fails returns all that a command printed, which must have failed.
@@ -24,7 +24,7 @@ func (u *user) fails(args ...string) string {
 
 func TestBackupMovesAGraphToPostgresAndBack(t *testing.T) {
 	t.Parallel()
-	u, dir, database := newUser(t), t.TempDir(), "--database="+testenv.Postgres(t)
+	u, dir, database := newUser(t), t.TempDir(), "--database="+testkit.Postgres(t)
 	file, cut, back := filepath.Join(dir, "whole"), filepath.Join(dir, "cut"), "--data="+filepath.Join(dir, "back")
 	refused := func(want string, args ...string) {
 		t.Helper()
@@ -64,7 +64,7 @@ func TestBackupMovesAGraphToPostgresAndBack(t *testing.T) {
 
 func TestDatabasePasswordIsNeverShown(t *testing.T) {
 	t.Parallel()
-	u, database := newUser(t), testenv.Postgres(t)
+	u, database := newUser(t), testkit.Postgres(t)
 	parsed, err := url.Parse(database)
 	u.check(err)
 	password, has := parsed.User.Password()

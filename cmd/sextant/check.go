@@ -14,9 +14,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/internal/check"
-	"github.com/sextant/sextant/internal/client"
-	"github.com/sextant/sextant/internal/config"
+	"github.com/sextant/sextant/internal/change/check"
+	"github.com/sextant/sextant/internal/server/client"
+	"github.com/sextant/sextant/internal/workspace/config"
 )
 
 // checking is one run of check.

@@ -14,9 +14,9 @@ import (
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest"
 	"github.com/sextant/sextant/internal/backend"
-	"github.com/sextant/sextant/internal/check"
-	"github.com/sextant/sextant/internal/config"
-	"github.com/sextant/sextant/internal/md"
+	"github.com/sextant/sextant/internal/change/check"
+	"github.com/sextant/sextant/internal/text/md"
+	"github.com/sextant/sextant/internal/workspace/config"
 )
 
 func (run *checking) options(g *graph.Graph) ingest.Options {

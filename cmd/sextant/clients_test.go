@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sextant/sextant/internal/testenv"
+	"github.com/sextant/sextant/internal/testkit"
 )
 
 var demoCalls = []struct {
@@ -72,12 +72,12 @@ func checkClientReport(t *testing.T, transport string, out []byte) {
 }
 
 func pythonClient(t *testing.T) []string {
-	return []string{testenv.Python(t, "python"), filepath.Join("testdata", "clients", "client.py")}
+	return []string{testkit.Python(t, "python"), filepath.Join("testdata", "clients", "client.py")}
 }
 
 // typeScriptClient puts the script where its imports resolve.
 func typeScriptClient(t *testing.T) []string {
-	node, modules, dir := testenv.Program(t, "node"), testenv.Node(t), t.TempDir()
+	node, modules, dir := testkit.Program(t, "node"), testkit.Node(t), t.TempDir()
 	if err := os.CopyFS(dir, os.DirFS(filepath.Join("testdata", "clients"))); err != nil {
 		t.Fatal(err)
 	}
@@ -90,10 +90,10 @@ func typeScriptClient(t *testing.T) []string {
 // The suite's other scenarios call tools, prompts and resources that only its own test server has.
 func TestConformance(t *testing.T) {
 	t.Parallel()
-	node, suite := testenv.Program(t, "node"), testenv.Node(t, "@modelcontextprotocol", "conformance", "dist", "index.js")
+	node, suite := testkit.Program(t, "node"), testkit.Node(t, "@modelcontextprotocol", "conformance", "dist", "index.js")
 	u := newUser(t)
 	if u.command(node, "-e", "process.exit(+(parseInt(process.versions.node) < 22))").Run() != nil {
-		testenv.Missing(t, "Node.js 22 or later on PATH")
+		testkit.Missing(t, "Node.js 22 or later on PATH")
 	}
 	_, url := u.serve()
 	for _, scenario := range []string{

@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sextant/sextant/internal/client"
-	"github.com/sextant/sextant/internal/config"
-	"github.com/sextant/sextant/internal/editors"
+	"github.com/sextant/sextant/internal/editor"
+	"github.com/sextant/sextant/internal/server/client"
+	"github.com/sextant/sextant/internal/workspace/config"
 )
 
 const (
@@ -22,7 +22,7 @@ const (
 )
 
 type connection struct {
-	editor                editors.Editor
+	editor                editor.Editor
 	url                   string
 	write, project, token bool
 }
@@ -30,7 +30,7 @@ type connection struct {
 func (a *app) connectCommand() *cobra.Command {
 	var c connection
 	cmd := &cobra.Command{
-		Use:   "connect " + strings.Join(editors.Names(), "|"),
+		Use:   "connect " + strings.Join(editor.Names(), "|"),
 		Short: "Print the entry that connects an editor, or add it with --write",
 		Long: `Print the entry that connects an editor, or add it with --write, which keeps the
 rest of the editor's file as it is, comments included.
@@ -40,11 +40,11 @@ The entry has the editor start ` + "`sextant stdio`" + ` itself, with any --data
 		Example: `  sextant connect cursor --write
   sextant connect claude --project --write
   sextant connect windsurf --url http://127.0.0.1:8080/mcp`,
-		ValidArgs: editors.Names(),
+		ValidArgs: editor.Names(),
 		Args: func(_ *cobra.Command, args []string) error {
 			var ok bool
-			if c.editor, ok = editors.Lookup(strings.Join(args, " ")); !ok {
-				return usagef("name one editor: %s", strings.Join(editors.Names(), ", "))
+			if c.editor, ok = editor.Lookup(strings.Join(args, " ")); !ok {
+				return usagef("name one editor: %s", strings.Join(editor.Names(), ", "))
 			}
 			return nil
 		},
@@ -104,18 +104,18 @@ func (a *app) connect(c connection) error {
 
 var notInName = regexp.MustCompile(`[^\w-]+`)
 
-func (a *app) entry(c connection) (editors.Server, error) {
+func (a *app) entry(c connection) (editor.Server, error) {
 	settings, err := a.config()
 	if err != nil {
-		return editors.Server{}, err
+		return editor.Server{}, err
 	}
 	if c.url != "" {
 		u, err := url.Parse(c.url)
 		if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-			return editors.Server{}, usagef("--url must be a server's address, such as http://127.0.0.1:8080/mcp")
+			return editor.Server{}, usagef("--url must be a server's address, such as http://127.0.0.1:8080/mcp")
 		}
 		if !c.editor.TakesURL() {
-			return editors.Server{}, usagef("%s's file cannot name a server by its address; leave --url out", c.editor.Title)
+			return editor.Server{}, usagef("%s's file cannot name a server by its address; leave --url out", c.editor.Title)
 		}
 		if strings.Trim(u.Path, "/") == "" {
 			u.Path = "/mcp"
@@ -126,10 +126,10 @@ func (a *app) entry(c connection) (editors.Server, error) {
 		return remoteEntry(c.editor, u.String(), c.token || settings.Token != ""), nil
 	}
 	if err := a.databaseTravels(); err != nil {
-		return editors.Server{}, err
+		return editor.Server{}, err
 	}
 	program, err := executable()
-	return editors.Server{Name: entryName, Command: program, Args: append([]string{"stdio"}, a.travelling(settings, settings.Named)...)}, err
+	return editor.Server{Name: entryName, Command: program, Args: append([]string{"stdio"}, a.travelling(settings, settings.Named)...)}, err
 }
 
 // travelling returns the flags that bring a command in an editor's file to this
@@ -159,15 +159,15 @@ func (a *app) databaseTravels() error {
 }
 
 // remoteEntry refers to the token by a variable, since editors' files get committed and shared.
-func remoteEntry(e editors.Editor, address string, token bool) editors.Server {
-	entry := editors.Server{Name: entryName, URL: address}
+func remoteEntry(e editor.Editor, address string, token bool) editor.Server {
+	entry := editor.Server{Name: entryName, URL: address}
 	if token {
 		entry.Headers = map[string]string{"Authorization": "Bearer " + e.Variable(client.TokenVariable)}
 	}
 	return entry
 }
 
-func (a *app) printEntry(e editors.Editor, entry editors.Server, path string) error {
+func (a *app) printEntry(e editor.Editor, entry editor.Server, path string) error {
 	snippet, err := e.Snippet(entry)
 	if err != nil {
 		return err
@@ -180,7 +180,7 @@ func (a *app) printEntry(e editors.Editor, entry editors.Server, path string) er
 	return err
 }
 
-func writeEntry(e editors.Editor, entry editors.Server, path string) (changed bool, err error) {
+func writeEntry(e editor.Editor, entry editor.Server, path string) (changed bool, err error) {
 	file, err := e.Open(path)
 	if err == nil {
 		err = file.Set(entry)

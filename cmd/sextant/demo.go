@@ -11,9 +11,9 @@ import (
 	"github.com/sextant/sextant/fixtures"
 	"github.com/sextant/sextant/ingest"
 	"github.com/sextant/sextant/internal/backend"
+	"github.com/sextant/sextant/internal/backend/orderdesk"
 	"github.com/sextant/sextant/internal/catalog"
-	"github.com/sextant/sextant/internal/config"
-	"github.com/sextant/sextant/internal/orderdesk"
+	"github.com/sextant/sextant/internal/workspace/config"
 )
 
 // loadDemo imports each day of the demo at its own date, so that it has a history.

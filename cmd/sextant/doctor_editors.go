@@ -10,13 +10,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sextant/sextant/internal/config"
-	"github.com/sextant/sextant/internal/editors"
+	"github.com/sextant/sextant/internal/editor"
+	"github.com/sextant/sextant/internal/workspace/config"
 )
 
 func examineEditors() []finding {
 	var found []finding
-	for _, e := range editors.All {
+	for _, e := range editor.All {
 		user, err := e.UserFile()
 		if err == nil {
 			found = append(found, examineEditor(e, user, "")...)
@@ -27,13 +27,13 @@ func examineEditors() []finding {
 	}
 	if len(found) == 0 {
 		return []finding{{"editor", warning, "no editor has an entry for Sextant",
-			"Add one with: sextant connect " + strings.Join(editors.Names(), "|") + " --write"}}
+			"Add one with: sextant connect " + strings.Join(editor.Names(), "|") + " --write"}}
 	}
 	return found
 }
 
-func examineEditor(e editors.Editor, path, flags string) (found []finding) {
-	var servers []editors.Server
+func examineEditor(e editor.Editor, path, flags string) (found []finding) {
+	var servers []editor.Server
 	file, err := e.Open(path)
 	if err == nil {
 		servers, err = file.Servers()
@@ -58,7 +58,7 @@ func examineEditor(e editors.Editor, path, flags string) (found []finding) {
 }
 
 // checkEntry looks at what an entry would start, without starting it.
-func checkEntry(s editors.Server) error {
+func checkEntry(s editor.Server) error {
 	if s.Err != nil || s.URL != "" || strings.Contains(s.Command, "${") {
 		return s.Err
 	}

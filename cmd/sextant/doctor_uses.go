@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/internal/md"
-	"github.com/sextant/sextant/internal/uses"
+	"github.com/sextant/sextant/internal/backend/tooluse"
+	"github.com/sextant/sextant/internal/text/md"
 )
 
 // unmetUses are the tools that skills and rules name, and that no backend lists.
@@ -27,11 +27,11 @@ func (m *unmetUses) add(g *graph.Graph, id graph.ID) (used bool) {
 	listed := false
 	for other := range g.Neighbors(g.Lookup("backend:"+server), graph.Downstream) {
 		listed = listed || g.Type(other) == "tool" && !g.Placeholder(other)
-		used = used || typ == "backend" && len(uses.Of(g, other)) > 0
+		used = used || typ == "backend" && len(tooluse.Of(g, other)) > 0
 	}
-	for _, u := range uses.Of(g, id) {
+	for _, u := range tooluse.Of(g, id) {
 		switch {
-		case u.Evidence != uses.Declared:
+		case u.Evidence != tooluse.Declared:
 			continue
 		case listed:
 			m.gone = append(m.gone, fmt.Sprintf("%s: %s names %s", u.Place(), g.Entity(u.User).URN, strings.TrimPrefix(urn, "tool:")))

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sextant/sextant/internal/client"
-	"github.com/sextant/sextant/internal/export"
+	"github.com/sextant/sextant/internal/catalog/export"
+	"github.com/sextant/sextant/internal/server/client"
 )
 
 func (a *app) exportCommand() *cobra.Command {

@@ -9,7 +9,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/sextant/sextant/internal/testenv"
+	"github.com/sextant/sextant/internal/testkit"
 )
 
 const twoTables = `{"kind":"entity","urn":"table:invoices","type":"table","name":"invoices","description":"Money that customers owe us"}
@@ -58,7 +58,7 @@ func TestPrintedEntryWorks(t *testing.T) {
 func TestCommandEmbedsWhenNoServerDoes(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
-	u.env = append(u.env, "SEXTANT_EMBEDDING_PROVIDER=builtin", "SEXTANT_MODEL_DIR="+testenv.Model(t))
+	u.env = append(u.env, "SEXTANT_EMBEDDING_PROVIDER=builtin", "SEXTANT_MODEL_DIR="+testkit.Model(t))
 	u.run(twoTables, "ingest", "-")
 	if status := u.run("", "status", "--json"); strings.Contains(status, `"pending_embeddings":0`) {
 		t.Errorf("ingest waited for vectors: %s", status)

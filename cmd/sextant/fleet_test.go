@@ -15,13 +15,13 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sextant/sextant/internal/testenv"
+	"github.com/sextant/sextant/internal/testkit"
 )
 
 // fleet is three replicas on a PostgreSQL of their own, with nginx in front.
 type fleet struct {
 	*user
-	database *testenv.Cluster
+	database *testkit.Cluster
 	replicas [3]replica
 	proxy    string // its URL
 	log      string // the file that every replica logs to
@@ -37,7 +37,7 @@ func newFleet(t testing.TB) *fleet {
 	if runtime.GOOS != "linux" {
 		t.Skip("needs Linux, where clients can come from several loopback addresses")
 	}
-	f := &fleet{user: newUser(t), database: testenv.NewCluster(t), log: filepath.Join(t.TempDir(), "log"), token: "the-fleets-token"}
+	f := &fleet{user: newUser(t), database: testkit.NewCluster(t), log: filepath.Join(t.TempDir(), "log"), token: "the-fleets-token"}
 	f.env = append(f.env, "SEXTANT_DATABASE="+f.database.URL, "SEXTANT_GATEWAY_AUTH_TOKEN="+f.token)
 	t.Cleanup(func() {
 		log, _ := os.ReadFile(f.log)
@@ -49,7 +49,7 @@ func newFleet(t testing.TB) *fleet {
 		}
 	})
 	for i := range f.replicas { // together, on a database that has no tables yet
-		f.replicas[i] = replica{data: t.TempDir(), address: fmt.Sprint("127.0.0.1:", testenv.FreePort(t))}
+		f.replicas[i] = replica{data: t.TempDir(), address: fmt.Sprint("127.0.0.1:", testkit.FreePort(t))}
 		f.launch(i)
 	}
 	for _, r := range f.replicas {
@@ -86,12 +86,12 @@ func (f *fleet) eventually(what string, holds func() bool) {
 
 // startProxy runs nginx with the configuration that the manual gives.
 func (f *fleet) startProxy() {
-	nginx, dir := testenv.Program(f.t, "nginx"), f.t.TempDir()
-	manual, err := os.ReadFile(filepath.Join(testenv.Root(), "docs", "deploying.md"))
+	nginx, dir := testkit.Program(f.t, "nginx"), f.t.TempDir()
+	manual, err := os.ReadFile(filepath.Join(testkit.Root(), "docs", "deploying.md"))
 	f.check(err)
 	_, config, _ := strings.Cut(string(manual), "```nginx\n")
 	config, _, _ = strings.Cut(config, "```")
-	address := fmt.Sprint("127.0.0.1:", testenv.FreePort(f.t))
+	address := fmt.Sprint("127.0.0.1:", testkit.FreePort(f.t))
 	ours := map[string]string{"listen 80;": "listen " + address + ";"}
 	for i, r := range f.replicas {
 		ours[fmt.Sprintf("server 10.0.0.%d:8080;", i+1)] = "server " + r.address + ";"

@@ -15,8 +15,8 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/sextant/sextant/assemble"
-	"github.com/sextant/sextant/internal/eval"
-	"github.com/sextant/sextant/internal/testenv"
+	"github.com/sextant/sextant/internal/testkit"
+	"github.com/sextant/sextant/internal/testkit/eval"
 )
 
 type object = map[string]any
@@ -33,7 +33,7 @@ func (u *user) front(servers object, more ...string) {
 }
 
 func nodeServer(t testing.TB, name string) string {
-	return testenv.Node(t, "@modelcontextprotocol", "server-"+name, "dist", "index.js")
+	return testkit.Node(t, "@modelcontextprotocol", "server-"+name, "dist", "index.js")
 }
 
 // serveEverything starts that server on HTTP, and returns its address.
@@ -57,8 +57,8 @@ func (u *user) serveEverything(node string) string {
 
 func TestRealServersBehindTheGateway(t *testing.T) {
 	t.Parallel()
-	node, client, u, dir := testenv.Program(t, "node"), typeScriptClient(t), newUser(t), t.TempDir()
-	u.check(u.command(testenv.Program(t, "git"), "init", "-q", dir).Run())
+	node, client, u, dir := testkit.Program(t, "node"), typeScriptClient(t), newUser(t), t.TempDir()
+	u.check(u.command(testkit.Program(t, "git"), "init", "-q", dir).Run())
 	log := strings.Repeat("INFO served\nINFO idle\n", 3000)
 	u.check(os.WriteFile(filepath.Join(dir, "app.log"), []byte(log+"ERROR disk full\n"+log), 0o600))
 	modules, err := filepath.Abs(filepath.Join("testdata", "gateway"))
@@ -67,11 +67,11 @@ func TestRealServersBehindTheGateway(t *testing.T) {
 		"everything": object{"command": node, "args": []string{nodeServer(t, "everything")}},
 		"files":      object{"command": node, "args": []string{nodeServer(t, "filesystem"), dir}},
 		"memory":     object{"command": node, "args": []string{nodeServer(t, "memory")}, "env": object{"MEMORY_FILE_PATH": filepath.Join(dir, "memory.jsonl")}},
-		"git":        object{"command": testenv.Python(t, "mcp-server-git")},
-		"time":       object{"command": testenv.Python(t, "mcp-server-time")},
+		"git":        object{"command": testkit.Python(t, "mcp-server-git")},
+		"time":       object{"command": testkit.Python(t, "mcp-server-time")},
 		"remote":     object{"type": "http", "url": u.serveEverything(node)},
 		"ledger":     object{"type": "import", "module": "ledger"},
-	}, "TOOL_COMPASS_BASE_PATH="+modules, "TOOL_COMPASS_PYTHON="+testenv.Python(t, "python"), "PYTHONDONTWRITEBYTECODE=1", "TG_LOOP_GUARD=0")
+	}, "TOOL_COMPASS_BASE_PATH="+modules, "TOOL_COMPASS_PYTHON="+testkit.Python(t, "python"), "PYTHONDONTWRITEBYTECODE=1", "TG_LOOP_GUARD=0")
 	_, url := u.serve()
 
 	type step struct {
@@ -149,8 +149,8 @@ func checkContentAndRoots(u *user, dir string) {
 
 func TestHundredsOfToolsBehindTheGateway(t *testing.T) {
 	t.Parallel()
-	python, model, set, u := testenv.Program(t, "python3"), testenv.Model(t), eval.Tools(t, "livemcp"), newUser(t)
-	replay, catalogue := testenv.Shared(t, "tools", "replay_backend.py"), testenv.Shared(t, "data", "retrieval", "livemcp", "tools.jsonl")
+	python, model, set, u := testkit.Program(t, "python3"), testkit.Model(t), eval.Tools(t, "livemcp"), newUser(t)
+	replay, catalogue := testkit.Shared(t, "tools", "replay_backend.py"), testkit.Shared(t, "data", "retrieval", "livemcp", "tools.jsonl")
 	servers := object{}
 	for _, e := range set.Records.Entities {
 		servers[e.Properties.Get("server")] = object{"command": python, "args": []string{replay, catalogue, e.Properties.Get("server")}}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/sextant/sextant/ingest"
 	"github.com/sextant/sextant/internal/catalog"
-	"github.com/sextant/sextant/internal/sources"
+	"github.com/sextant/sextant/internal/workspace/sources"
 )
 
 func (a *app) ingestCommand() *cobra.Command {

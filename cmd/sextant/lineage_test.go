@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sextant/sextant/internal/testenv"
+	"github.com/sextant/sextant/internal/testkit"
 )
 
 func mentions(t *testing.T, text string, parts ...string) {
@@ -26,7 +26,7 @@ func mentions(t *testing.T, text string, parts ...string) {
 }
 
 func TestRealClientsReportLineage(t *testing.T) {
-	dbt, u, project := testenv.Python(t, "dbt-ol"), newUser(t), t.TempDir()
+	dbt, u, project := testkit.Python(t, "dbt-ol"), newUser(t), t.TempDir()
 	u.check(os.CopyFS(project, os.DirFS("testdata/lineage")))
 	_, url := u.serve()
 	build := func(amount string, flags ...string) error {
@@ -36,7 +36,7 @@ func TestRealClientsReportLineage(t *testing.T) {
 		return cmd.Run()
 	}
 	u.check(build("amount"))
-	u.check(u.command(testenv.Python(t, "python"), filepath.Join(project, "emit.py"), url).Run())
+	u.check(u.command(testkit.Python(t, "python"), filepath.Join(project, "emit.py"), url).Run())
 	mentions(t, u.run("", "impact", "orders"), "2 tests, 1 job, 1 table, 1 topic", "table:duckdb/shop.main.totals", "job:airflow/reports.publish", "topic:totals.v1")
 	mentions(t, u.run("", "context", "reports.publish"), "FAILING", "the broker is away")
 

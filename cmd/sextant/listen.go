@@ -9,10 +9,10 @@ import (
 	"net"
 	"strconv"
 
-	"github.com/sextant/sextant/internal/access"
 	"github.com/sextant/sextant/internal/catalog"
-	"github.com/sextant/sextant/internal/config"
 	"github.com/sextant/sextant/internal/server"
+	"github.com/sextant/sextant/internal/server/access"
+	"github.com/sextant/sextant/internal/workspace/config"
 )
 
 // listen opens the config's address, with TLS if it names a certificate. Beyond

@@ -15,9 +15,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/sextant/sextant/internal/access"
 	"github.com/sextant/sextant/internal/query"
 	"github.com/sextant/sextant/internal/server"
+	"github.com/sextant/sextant/internal/server/access"
 )
 
 const (

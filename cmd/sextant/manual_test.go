@@ -13,8 +13,8 @@ import (
 	"github.com/spf13/pflag"
 	"github.com/tailscale/hujson"
 
-	"github.com/sextant/sextant/internal/config"
 	"github.com/sextant/sextant/internal/query"
+	"github.com/sextant/sextant/internal/workspace/config"
 )
 
 // These tests hold the README and docs/ to the program. Write a config as a

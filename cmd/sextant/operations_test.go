@@ -12,7 +12,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/sextant/sextant/internal/testenv"
+	"github.com/sextant/sextant/internal/testkit"
 )
 
 func TestAServerIsWatchedAndDrained(t *testing.T) {
@@ -104,7 +104,7 @@ func TestAServerIsWatchedAndDrained(t *testing.T) {
 
 func TestSchemathesisFindsNoFault(t *testing.T) {
 	t.Parallel()
-	schemathesis := testenv.Program(t, "schemathesis")
+	schemathesis := testkit.Program(t, "schemathesis")
 	u := newUser(t)
 	u.env = append(u.env, "SEXTANT_GATEWAY_AUTH_TOKEN=for-this-test")
 	server := u.command("sextant", "serve", "--port=0", "--json", "--demo")
@@ -112,7 +112,7 @@ func TestSchemathesisFindsNoFault(t *testing.T) {
 	url, err := start(server)
 	u.check(err)
 	defer kill(server)
-	cmd := u.command(schemathesis, "--config-file", testenv.Root()+"/cmd/sextant/testdata/schemathesis.toml", "run", url+"/v1/openapi.json",
+	cmd := u.command(schemathesis, "--config-file", testkit.Root()+"/cmd/sextant/testdata/schemathesis.toml", "run", url+"/v1/openapi.json",
 		"--header", "Authorization: Bearer for-this-test", "--seed", "1", "--max-examples", "10", "--phases", "examples,coverage,fuzzing", "--no-shrink",
 		"--suppress-health-check", "too_slow", // which says only that the machine is busy
 		"--checks", "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance")

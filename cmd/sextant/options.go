@@ -7,7 +7,7 @@ import (
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest"
 	"github.com/sextant/sextant/internal/catalog"
-	"github.com/sextant/sextant/internal/config"
+	"github.com/sextant/sextant/internal/workspace/config"
 	"github.com/sextant/sextant/search"
 	"github.com/sextant/sextant/search/embed"
 	"github.com/sextant/sextant/search/hnsw"

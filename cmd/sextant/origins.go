@@ -12,10 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sextant/sextant/internal/catalog"
-	"github.com/sextant/sextant/internal/client"
-	"github.com/sextant/sextant/internal/md"
 	"github.com/sextant/sextant/internal/query"
-	"github.com/sextant/sextant/internal/sources"
+	"github.com/sextant/sextant/internal/server/client"
+	"github.com/sextant/sextant/internal/text/md"
+	"github.com/sextant/sextant/internal/workspace/sources"
 )
 
 func (a *app) originsCommand() *cobra.Command {

@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sextant/sextant/internal/client"
-	"github.com/sextant/sextant/internal/picture"
 	"github.com/sextant/sextant/internal/query"
+	"github.com/sextant/sextant/internal/server/client"
+	"github.com/sextant/sextant/internal/server/picture"
 )
 
 // pictured gives, for each command that can draw its answer, the direction that it walks unless told.

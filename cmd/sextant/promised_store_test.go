@@ -17,9 +17,9 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/graph/store"
-	"github.com/sextant/sextant/internal/ledger"
-	"github.com/sextant/sextant/internal/orderdesk"
-	"github.com/sextant/sextant/internal/testenv"
+	"github.com/sextant/sextant/internal/backend/orderdesk"
+	"github.com/sextant/sextant/internal/catalog/ledger"
+	"github.com/sextant/sextant/internal/testkit"
 )
 
 // A kept store is a folder of these files, one for each format. Once released, it is never written again.
@@ -62,7 +62,7 @@ func TestPromisedStoresOpenWhole(t *testing.T) {
 			u.exports(kept)
 		})
 		t.Run(filepath.Base(kept)+"/postgres", func(t *testing.T) {
-			u, database := newUser(t), testenv.Postgres(t)
+			u, database := newUser(t), testkit.Postgres(t)
 			u.env = append(u.env, "SEXTANT_DATABASE="+database)
 			u.run("", "restore", filepath.Join(kept, keptBackup))
 			u.findsAll(kept, func() (*store.Store, error) { return store.Connect(t.Context(), database) })

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sextant/sextant/internal/testenv"
+	"github.com/sextant/sextant/internal/testkit"
 )
 
 // team starts a server that wants a token, and returns a user who works on it.
@@ -25,7 +25,7 @@ func team(t *testing.T, serverEnv ...string) *user {
 func (u *user) server() string { return strings.TrimPrefix(u.env[len(u.env)-2], "SEXTANT_SERVER=") }
 
 func copyOfFixture(u *user, name, to string) string {
-	u.check(os.CopyFS(to, os.DirFS(filepath.Join(testenv.Root(), "fixtures", name))))
+	u.check(os.CopyFS(to, os.DirFS(filepath.Join(testkit.Root(), "fixtures", name))))
 	return to
 }
 
@@ -58,7 +58,7 @@ func TestCommandsGiveTheSameOnAServer(t *testing.T) {
 	}
 	local.check(os.Remove(filepath.Join(dir, "docs", "decisions", "revenue.md")))
 	same("", "ingest", dir)
-	events, err := os.ReadFile(filepath.Join(testenv.Root(), "fixtures", "before", "airflow", "events.jsonl"))
+	events, err := os.ReadFile(filepath.Join(testkit.Root(), "fixtures", "before", "airflow", "events.jsonl"))
 	local.check(err)
 	same(string(events), "ingest", "-")
 	same(`{"kind":"entity","urn":"table:odd","properties":{"sql":"a < b & c"}}`, "ingest", "-")
@@ -77,7 +77,7 @@ func TestOneCheckoutReplacesAnother(t *testing.T) {
 	u := team(t)
 	checkout := func(remote string) string {
 		dir := copyOfFixture(u, "demo", filepath.Join(t.TempDir(), "shop"))
-		u.check(u.command(testenv.Program(t, "git"), "init", "-q", dir).Run())
+		u.check(u.command(testkit.Program(t, "git"), "init", "-q", dir).Run())
 		u.check(u.command("git", "-C", dir, "remote", "add", "origin", remote).Run())
 		return dir
 	}

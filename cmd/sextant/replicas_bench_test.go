@@ -18,14 +18,14 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/sextant/sextant/internal/testenv"
+	"github.com/sextant/sextant/internal/testkit"
 )
 
 var callRate = flag.Int("rate", 500, "calls a second in BenchmarkSessions")
 
 // generated returns a file of 100,000 entities.
 func generated(b *testing.B) string {
-	out, err := exec.Command(testenv.Program(b, "python3"), testenv.Shared(b, "tools", "gen_graph.py"), "100000", "1").Output()
+	out, err := exec.Command(testkit.Program(b, "python3"), testkit.Shared(b, "tools", "gen_graph.py"), "100000", "1").Output()
 	path := filepath.Join(b.TempDir(), "catalogue.jsonl")
 	if err == nil {
 		err = os.WriteFile(path, out, 0o600)
@@ -51,7 +51,7 @@ func BenchmarkLoad(b *testing.B) {
 		return time.Since(began).Seconds()
 	}
 	for b.Loop() {
-		sqlite, postgres := took(), took("--database", testenv.NewCluster(b).URL)
+		sqlite, postgres := took(), took("--database", testkit.NewCluster(b).URL)
 		b.ReportMetric(sqlite, "sqlite-s")
 		b.ReportMetric(postgres, "postgres-s")
 		b.ReportMetric(postgres/sqlite, "ratio")
@@ -170,7 +170,7 @@ func mixedCall(random *rand.Rand, e gjson.Result) (tool string, args map[string]
 // 100,000 entities. They start on a schedule, and are timed from when they were due.
 func BenchmarkSessions(b *testing.B) {
 	file, u := generated(b), newUser(b)
-	u.env = append(u.env, "SEXTANT_DATABASE="+testenv.NewCluster(b).URL)
+	u.env = append(u.env, "SEXTANT_DATABASE="+testkit.NewCluster(b).URL)
 	u.run("", "ingest", file)
 	text, err := os.ReadFile(file)
 	u.check(err)

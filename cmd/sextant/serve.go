@@ -11,11 +11,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sextant/sextant/internal/access"
-	"github.com/sextant/sextant/internal/config"
-	"github.com/sextant/sextant/internal/editors"
-	"github.com/sextant/sextant/internal/namespace"
+	"github.com/sextant/sextant/internal/editor"
 	"github.com/sextant/sextant/internal/server"
+	"github.com/sextant/sextant/internal/server/access"
+	"github.com/sextant/sextant/internal/workspace/config"
+	"github.com/sextant/sextant/internal/workspace/namespace"
 )
 
 func (a *app) serveCommand() *cobra.Command {
@@ -143,7 +143,7 @@ func (a *app) welcome(ctx context.Context, w *workspace, address *net.TCPAddr, n
 	a.printf("Sextant is serving %s: %s.\n", where, sizeOf(n.Entities, n.Edges, n.Documents))
 	a.printf("  Page  %s/\n  MCP   %s/mcp\n  REST  %s/v1/status\n", base, base, base)
 
-	cursor, _ := editors.Lookup("cursor")
+	cursor, _ := editor.Lookup("cursor")
 	entry, err := cursor.Snippet(remoteEntry(cursor, base+"/mcp", needsToken))
 	if err != nil {
 		return err

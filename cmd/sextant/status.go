@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sextant/sextant/internal/catalog"
-	"github.com/sextant/sextant/internal/client"
+	"github.com/sextant/sextant/internal/server/client"
 )
 
 func (a *app) statusCommand() *cobra.Command {

@@ -18,11 +18,11 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/sextant/sextant/internal/config"
-	"github.com/sextant/sextant/internal/namespace"
-	"github.com/sextant/sextant/internal/orderdesk"
+	"github.com/sextant/sextant/internal/backend/orderdesk"
 	"github.com/sextant/sextant/internal/server"
-	"github.com/sextant/sextant/internal/web"
+	"github.com/sextant/sextant/internal/server/web"
+	"github.com/sextant/sextant/internal/workspace/config"
+	"github.com/sextant/sextant/internal/workspace/namespace"
 )
 
 var update = flag.Bool("update", false, "add to testdata/promised; nothing there is changed or removed")

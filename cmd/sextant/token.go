@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sextant/sextant/internal/access"
-	"github.com/sextant/sextant/internal/md"
+	"github.com/sextant/sextant/internal/server/access"
+	"github.com/sextant/sextant/internal/text/md"
 )
 
 func (a *app) tokenCommand() *cobra.Command {

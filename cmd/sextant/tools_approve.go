@@ -10,9 +10,9 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/backend"
-	"github.com/sextant/sextant/internal/contract"
-	"github.com/sextant/sextant/internal/md"
-	"github.com/sextant/sextant/internal/toolschema"
+	"github.com/sextant/sextant/internal/backend/toolschema"
+	"github.com/sextant/sextant/internal/change/contract"
+	"github.com/sextant/sextant/internal/text/md"
 )
 
 func (a *app) approveCommand() *cobra.Command {

@@ -12,8 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sextant/sextant/internal/adopt"
-	"github.com/sextant/sextant/internal/config"
+	"github.com/sextant/sextant/internal/editor/adopt"
+	"github.com/sextant/sextant/internal/workspace/config"
 )
 
 // newBackend is an entry of the config.

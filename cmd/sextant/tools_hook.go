@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sextant/sextant/internal/adopt"
+	"github.com/sextant/sextant/internal/backend/usage"
 	"github.com/sextant/sextant/internal/catalog"
-	"github.com/sextant/sextant/internal/config"
-	"github.com/sextant/sextant/internal/hook"
-	"github.com/sextant/sextant/internal/usage"
+	"github.com/sextant/sextant/internal/editor/adopt"
+	"github.com/sextant/sextant/internal/editor/hook"
+	"github.com/sextant/sextant/internal/workspace/config"
 )
 
 func (a *app) hookCommand() *cobra.Command {

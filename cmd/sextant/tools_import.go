@@ -12,9 +12,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sextant/sextant/internal/adopt"
-	"github.com/sextant/sextant/internal/config"
-	"github.com/sextant/sextant/internal/editors"
+	"github.com/sextant/sextant/internal/editor"
+	"github.com/sextant/sextant/internal/editor/adopt"
+	"github.com/sextant/sextant/internal/workspace/config"
 )
 
 const approvalWarning = `In your editor, "always allow" on call_tool approves every tool behind it, and its approvals of
@@ -32,14 +32,14 @@ func (a *app) importCommand() *cobra.Command {
 		Use:   "import [EDITOR...]",
 		Short: "Move your editors' MCP servers behind Sextant",
 		Long: `Move your editors' MCP servers into Sextant's config, and leave one entry in their place.
-It shows what it will do, asks, and backs every file up. The editors are ` + strings.Join(editors.Names(), ", ") + ".",
+It shows what it will do, asks, and backs every file up. The editors are ` + strings.Join(editor.Names(), ", ") + ".",
 		Example:   "  sextant tools import\n  sextant tools import cursor --skip figma\n  sextant tools import --undo",
-		ValidArgs: editors.Names(),
+		ValidArgs: editor.Names(),
 		RunE: func(cmd *cobra.Command, names []string) error {
 			for _, name := range names {
-				e, ok := editors.Lookup(name)
+				e, ok := editor.Lookup(name)
 				if !ok {
-					return usagef("there is no editor %q; choose from %s", name, strings.Join(editors.Names(), ", "))
+					return usagef("there is no editor %q; choose from %s", name, strings.Join(editor.Names(), ", "))
 				}
 				o.Editors = append(o.Editors, e)
 			}
@@ -50,7 +50,7 @@ It shows what it will do, asks, and backs every file up. The editors are ` + str
 			case o.undo:
 				return a.undoImport(cmd.Context(), o)
 			case len(names) == 0:
-				o.Editors = editors.All
+				o.Editors = editor.All
 			}
 			return a.importServers(cmd.Context(), o)
 		},

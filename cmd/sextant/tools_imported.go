@@ -7,9 +7,9 @@ import (
 	"os"
 	"strings"
 
-	"github.com/sextant/sextant/internal/adopt"
 	"github.com/sextant/sextant/internal/backend"
-	"github.com/sextant/sextant/internal/config"
+	"github.com/sextant/sextant/internal/editor/adopt"
+	"github.com/sextant/sextant/internal/workspace/config"
 )
 
 // listed is what a config's backends offered after an import.

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sextant/sextant/internal/config"
-	"github.com/sextant/sextant/internal/prove"
+	"github.com/sextant/sextant/internal/editor/prove"
+	"github.com/sextant/sextant/internal/workspace/config"
 )
 
 func (a *app) proveCommand() *cobra.Command {

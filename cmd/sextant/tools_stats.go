@@ -14,8 +14,8 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
-	"github.com/sextant/sextant/internal/md"
-	"github.com/sextant/sextant/internal/usage"
+	"github.com/sextant/sextant/internal/backend/usage"
+	"github.com/sextant/sextant/internal/text/md"
 	"github.com/sextant/sextant/mcp"
 )
 

@@ -13,10 +13,10 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/sextant/sextant/assemble"
-	"github.com/sextant/sextant/internal/activity"
 	"github.com/sextant/sextant/internal/backend"
-	"github.com/sextant/sextant/internal/md"
-	"github.com/sextant/sextant/internal/toolschema"
+	"github.com/sextant/sextant/internal/backend/activity"
+	"github.com/sextant/sextant/internal/backend/toolschema"
+	"github.com/sextant/sextant/internal/text/md"
 	"github.com/sextant/sextant/mcp/gateway"
 )
 

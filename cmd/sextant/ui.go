@@ -15,10 +15,10 @@ import (
 	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
 
-	"github.com/sextant/sextant/internal/access"
-	"github.com/sextant/sextant/internal/config"
 	"github.com/sextant/sextant/internal/server"
-	"github.com/sextant/sextant/internal/web"
+	"github.com/sextant/sextant/internal/server/access"
+	"github.com/sextant/sextant/internal/server/web"
+	"github.com/sextant/sextant/internal/workspace/config"
 )
 
 // A server keeps its page's address in the data folder, and holds the lock for as long as that is true.

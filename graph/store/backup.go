@@ -10,7 +10,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/sextant/sextant/internal/sqlrows"
+	"github.com/sextant/sextant/internal/sql/sqlrows"
 )
 
 // A backup is gzip, whose checksum and length cover all of it, around a stream

@@ -8,7 +8,7 @@ import (
 	"hash/crc32"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/internal/sqlrows"
+	"github.com/sextant/sextant/internal/sql/sqlrows"
 )
 
 var (

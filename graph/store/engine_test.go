@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/internal/ledger"
-	"github.com/sextant/sextant/internal/testenv"
+	"github.com/sextant/sextant/internal/catalog/ledger"
+	"github.com/sextant/sextant/internal/testkit"
 )
 
 // awkward is text that PostgreSQL would refuse as text, or read as escapes.
@@ -157,7 +157,7 @@ func TestWriteIsAnnounced(t *testing.T) {
 
 func TestOtherDatabasesAreRefusedUntouched(t *testing.T) {
 	t.Parallel()
-	database := testenv.Postgres(t)
+	database := testkit.Postgres(t)
 	s := open(t, func() (*Store, error) { return Connect(t.Context(), database) })
 	_, err := s.db.Exec(`UPDATE meta SET value = '99' WHERE key = 'format'; CREATE SCHEMA theirs; CREATE TABLE theirs.notes (text TEXT); CREATE SCHEMA ours`)
 	check(t, err)
@@ -184,7 +184,7 @@ func TestOtherDatabasesAreRefusedUntouched(t *testing.T) {
 
 func TestNoErrorHasThePassword(t *testing.T) {
 	t.Parallel()
-	u, err := url.Parse(testenv.Postgres(t))
+	u, err := url.Parse(testkit.Postgres(t))
 	check(t, err)
 	for _, form := range []string{
 		"postgres://me:hunter2@HOST/db?sslmode=disable", "postgres://me@HOST/db?password=hunter2", "postgres://me:hunter2@HOST/db?sslmode=wrong",

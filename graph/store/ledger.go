@@ -4,7 +4,7 @@ import (
 	"context"
 	"database/sql"
 
-	"github.com/sextant/sextant/internal/ledger"
+	"github.com/sextant/sextant/internal/catalog/ledger"
 )
 
 // Ledger returns the tables that Sextant's server keeps beside the facts. It is

@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/sextant/sextant/internal/sqlrows"
+	"github.com/sextant/sextant/internal/sql/sqlrows"
 )
 
 // migrations[i] takes a store from format i to format i+1. A released entry is never edited.

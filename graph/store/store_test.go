@@ -17,7 +17,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/internal/testenv"
+	"github.com/sextant/sextant/internal/testkit"
 )
 
 const ns = "default"
@@ -32,7 +32,7 @@ var engines = map[string]func(*testing.T) place{
 		return func() (*Store, error) { return Open(t.Context(), path) }
 	},
 	"postgres": func(t *testing.T) place {
-		url := testenv.Postgres(t)
+		url := testkit.Postgres(t)
 		return func() (*Store, error) { return Connect(t.Context(), url) }
 	},
 }

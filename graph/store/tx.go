@@ -7,7 +7,7 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/graph/store/internal/block"
-	"github.com/sextant/sextant/internal/sqlrows"
+	"github.com/sextant/sextant/internal/sql/sqlrows"
 )
 
 // Tx is a transaction on one namespace. It ends with the function that received it.

@@ -7,7 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/sextant/sextant/internal/sqlrows"
+	"github.com/sextant/sextant/internal/sql/sqlrows"
 )
 
 // vectorsTogether is how many vectors are asked for in one query.

@@ -16,7 +16,7 @@ import (
 	"github.com/sextant/sextant/internal/backend/internal/oauth"
 	"github.com/sextant/sextant/internal/backend/internal/secret"
 	"github.com/sextant/sextant/internal/backend/internal/wire"
-	"github.com/sextant/sextant/internal/config"
+	"github.com/sextant/sextant/internal/workspace/config"
 )
 
 //go:embed serve_import.py

@@ -12,8 +12,8 @@ import (
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest"
 	"github.com/sextant/sextant/internal/catalog"
-	"github.com/sextant/sextant/internal/contract"
-	"github.com/sextant/sextant/internal/md"
+	"github.com/sextant/sextant/internal/change/contract"
+	"github.com/sextant/sextant/internal/text/md"
 )
 
 // pinsState is the plain state of a backend's entity that holds its [pins].

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sextant/sextant/internal/config"
-	"github.com/sextant/sextant/internal/contract"
+	"github.com/sextant/sextant/internal/change/contract"
+	"github.com/sextant/sextant/internal/workspace/config"
 )
 
 // Tool is a backend's tool. Its InputSchema is never empty.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest"
-	"github.com/sextant/sextant/internal/access"
 	"github.com/sextant/sextant/internal/catalog"
+	"github.com/sextant/sextant/internal/server/access"
 )
 
 // mirrorState, on a copy of a backend's entity, says which listing was copied.

@@ -8,11 +8,11 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/sextant/sextant/internal/testenv"
+	"github.com/sextant/sextant/internal/testkit"
 )
 
 func TestAReplayedCatalogueInPages(t *testing.T) {
-	catalogue := testenv.Shared(t, "data", "retrieval", "livemcp", "tools.jsonl")
+	catalogue := testkit.Shared(t, "data", "retrieval", "livemcp", "tools.jsonl")
 	lines, err := os.ReadFile(catalogue)
 	check(t, err)
 	sizes, largest := map[string]int{}, ""
@@ -23,7 +23,7 @@ func TestAReplayedCatalogueInPages(t *testing.T) {
 		}
 	}
 	r := newRig(t, object{"r": object{
-		"command": testenv.Python(t, "python"), "args": []string{testenv.Shared(t, "tools", "replay_backend.py"), catalogue, largest}, "env": object{"REPLAY_PAGE": 7},
+		"command": testkit.Python(t, "python"), "args": []string{testkit.Shared(t, "tools", "replay_backend.py"), catalogue, largest}, "env": object{"REPLAY_PAGE": 7},
 	}})
 	if got := r.sync()[0]; got.Tools != sizes[largest] || got.Tools < 15 {
 		t.Errorf("got %+v, want %d tools", got, sizes[largest])
@@ -48,7 +48,7 @@ def add(a: int, b: int) -> int:
 `)
 	r := newRig(t, object{
 		"sums": object{"type": "import", "module": "sums", "server_var": "app"}, "unnamed": object{"module": "sums"}, "absent": object{"module": "no_such"},
-	}, object{"python": testenv.Python(t, "python"), "base_path": dir})
+	}, object{"python": testkit.Python(t, "python"), "base_path": dir})
 	if got := r.call("sums", "add", `{"a":9007199254740992,"b":1}`); gjson.Get(got, "structuredContent.result").Raw != "9007199254740993" || r.tools("sums") != "add" {
 		t.Errorf("got %s", got)
 	}
@@ -59,8 +59,8 @@ def add(a: int, b: int) -> int:
 }
 
 func TestTheFilesystemServerFollowsEachClientsRoots(t *testing.T) {
-	script := testenv.Node(t, "@modelcontextprotocol", "server-filesystem", "dist", "index.js")
-	r := newRig(t, object{"fs": object{"command": testenv.Program(t, "node"), "args": []string{script}}})
+	script := testkit.Node(t, "@modelcontextprotocol", "server-filesystem", "dist", "index.js")
+	r := newRig(t, object{"fs": object{"command": testkit.Program(t, "node"), "args": []string{script}}})
 	expect := func(client string) {
 		t.Helper()
 		dir := t.TempDir()

@@ -9,9 +9,9 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/internal/address"
+	"github.com/sextant/sextant/internal/backend/address"
 	"github.com/sextant/sextant/internal/backend/internal/secret"
-	"github.com/sextant/sextant/internal/config"
+	"github.com/sextant/sextant/internal/workspace/config"
 )
 
 // The plain states of a backend's entity.

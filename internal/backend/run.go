@@ -6,7 +6,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/sextant/sextant/internal/config"
+	"github.com/sextant/sextant/internal/workspace/config"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/sextant/sextant/internal/backend/internal/wire"
-	"github.com/sextant/sextant/internal/config"
+	"github.com/sextant/sextant/internal/workspace/config"
 )
 
 // DemoCommand is the one subcommand of Sextant that can be a backend, since it has none of its own.

@@ -2,7 +2,7 @@ package backend
 
 import (
 	"github.com/sextant/sextant/internal/backend/internal/secret"
-	"github.com/sextant/sextant/internal/config"
+	"github.com/sextant/sextant/internal/workspace/config"
 )
 
 // Shown is an entry in force, spelt as the config spells it and fit to be printed.

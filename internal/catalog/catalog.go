@@ -27,7 +27,7 @@ import (
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/graph/store"
 	"github.com/sextant/sextant/ingest"
-	"github.com/sextant/sextant/internal/access"
+	"github.com/sextant/sextant/internal/server/access"
 	"github.com/sextant/sextant/search"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest"
-	"github.com/sextant/sextant/internal/testenv"
+	"github.com/sextant/sextant/internal/testkit"
 	"github.com/sextant/sextant/search"
 )
 
@@ -20,7 +20,7 @@ import (
 func onEachEngine(t *testing.T, test func(*testing.T, Options)) {
 	t.Parallel()
 	t.Run("sqlite", func(t *testing.T) { test(t, Options{Dir: t.TempDir()}) })
-	t.Run("postgres", func(t *testing.T) { test(t, Options{Dir: t.TempDir(), Database: testenv.Postgres(t)}) })
+	t.Run("postgres", func(t *testing.T) { test(t, Options{Dir: t.TempDir(), Database: testkit.Postgres(t)}) })
 }
 
 func open(t *testing.T, o Options) *Catalog {

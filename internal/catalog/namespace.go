@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/sextant/sextant/graph/store"
-	"github.com/sextant/sextant/internal/access"
-	"github.com/sextant/sextant/internal/md"
+	"github.com/sextant/sextant/internal/server/access"
+	"github.com/sextant/sextant/internal/text/md"
 )
 
 // Beside opens another namespace of the same store. Close it first.

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sextant/sextant/internal/testenv"
+	"github.com/sextant/sextant/internal/testkit"
 	"github.com/sextant/sextant/search"
 )
 
@@ -36,7 +36,7 @@ func eventually(t *testing.T, what string, holds func() bool) {
 
 func TestReplicasFollowEachOther(t *testing.T) {
 	t.Parallel()
-	database := testenv.Postgres(t)
+	database := testkit.Postgres(t)
 	a, b := open(t, Options{Dir: t.TempDir(), Database: database}), open(t, Options{Dir: t.TempDir(), Database: database})
 	run(t, a)
 	run(t, b)
@@ -63,7 +63,7 @@ func TestOneFolderKeepsItsStoresApart(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	var catalogs []*Catalog
-	for i, database := range []string{"", testenv.Postgres(t), testenv.Postgres(t)} {
+	for i, database := range []string{"", testkit.Postgres(t), testkit.Postgres(t)} {
 		catalogs = append(catalogs, open(t, Options{Dir: dir, Database: database}))
 		commit(t, catalogs[i], tables("a", []string{"orders", "payments", "refunds"}[i]))
 	}
@@ -78,9 +78,9 @@ func TestOneFolderKeepsItsStoresApart(t *testing.T) {
 // ID and gives out the same revision numbers again.
 func TestDatabaseSetBackInTimeIsReadAfresh(t *testing.T) {
 	t.Parallel()
-	database, saved := testenv.Postgres(t), t.TempDir()+"/dump"
+	database, saved := testkit.Postgres(t), t.TempDir()+"/dump"
 	operate := func(program string, args ...string) {
-		if out, err := exec.Command(testenv.Program(t, program), append(args, "--dbname", database)...).CombinedOutput(); err != nil {
+		if out, err := exec.Command(testkit.Program(t, program), append(args, "--dbname", database)...).CombinedOutput(); err != nil {
 			t.Fatalf("%s: %v\n%s", program, err, out)
 		}
 	}
@@ -136,7 +136,7 @@ func (e *countingEmbedder) Documents(_ context.Context, texts []string) (vectors
 
 func TestReplicasEmbedEachTextOnce(t *testing.T) {
 	t.Parallel()
-	database, embedder := testenv.Postgres(t), &countingEmbedder{times: map[string]int{}}
+	database, embedder := testkit.Postgres(t), &countingEmbedder{times: map[string]int{}}
 	var replicas []*Catalog
 	for i := range 3 {
 		replicas = append(replicas, open(t, Options{Dir: t.TempDir(), Database: database, Search: search.Options{Embedder: embedder}}))

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/sextant/sextant/internal/ledger"
+	"github.com/sextant/sextant/internal/catalog/ledger"
 	"github.com/sextant/sextant/search"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/sextant/sextant/graph/store"
 	"github.com/sextant/sextant/ingest"
-	"github.com/sextant/sextant/internal/access"
+	"github.com/sextant/sextant/internal/server/access"
 )
 
 // ImportOptions returns the options with which to read files for this catalog.

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/sextant/sextant/assemble"
-	"github.com/sextant/sextant/internal/md"
+	"github.com/sextant/sextant/internal/text/md"
 )
 
 // maxArgument bounds an argument, in bytes. It leaves room for a pasted stack trace.

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/internal/order"
+	"github.com/sextant/sextant/internal/cmpbool"
 	"github.com/sextant/sextant/search"
 )
 
@@ -79,7 +79,7 @@ func askAssemble(c *call) (result, error) {
 			}
 		}
 		slices.SortFunc(a.candidates, func(x, y *candidate) int {
-			return cmp.Or(order.FalseFirst(!x.seed, !y.seed), cmp.Compare(y.score, x.score), c.Compare(x.id, y.id))
+			return cmp.Or(cmpbool.FalseFirst(!x.seed, !y.seed), cmp.Compare(y.score, x.score), c.Compare(x.id, y.id))
 		})
 		if err := a.findPassages(); err != nil {
 			return nil, err

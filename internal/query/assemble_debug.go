@@ -10,9 +10,9 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/graph/store"
-	"github.com/sextant/sextant/internal/history"
-	"github.com/sextant/sextant/internal/md"
-	"github.com/sextant/sextant/internal/order"
+	"github.com/sextant/sextant/internal/change/history"
+	"github.com/sextant/sextant/internal/cmpbool"
+	"github.com/sextant/sextant/internal/text/md"
 )
 
 const (
@@ -132,7 +132,7 @@ func (a *assembly) findSuspects(reach *graph.Reach) error {
 		if _, column, _ := strings.Cut(c.URN, "#"); slices.Contains(words, strings.ToLower(column)) {
 			return 0
 		}
-		return 1 + order.FalseFirst(c.Kind > history.Logic, false)
+		return 1 + cmpbool.FalseFirst(c.Kind > history.Logic, false)
 	}
 	slices.SortStableFunc(a.suspects, func(x, y change) int { return weight(x) - weight(y) })
 	return err

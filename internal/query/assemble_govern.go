@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/internal/md"
+	"github.com/sextant/sextant/internal/text/md"
 )
 
 // trail is where the data that carries a tag comes from and goes.

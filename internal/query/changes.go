@@ -8,8 +8,8 @@ import (
 	"github.com/sextant/sextant/assemble"
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/graph/store"
-	"github.com/sextant/sextant/internal/history"
-	"github.com/sextant/sextant/internal/md"
+	"github.com/sextant/sextant/internal/change/history"
+	"github.com/sextant/sextant/internal/text/md"
 )
 
 type changesResult struct {

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/internal/md"
+	"github.com/sextant/sextant/internal/text/md"
 )
 
 // derivation says how a column comes from, or is used by, the entity at the far end of its edge.

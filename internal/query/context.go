@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/internal/uses"
+	"github.com/sextant/sextant/internal/backend/tooluse"
 )
 
 // neighbourhood is what lies around some entities: their lineage each way, and
@@ -157,7 +157,7 @@ func (r contextResult) edges() []graph.Edge {
 	for _, id := range append([]graph.ID{r.id}, r.related...) {
 		for _, l := range r.Links(id) {
 			if l.Outgoing && (l.Other == r.id || r.all.Distance(l.Other) > 0 && types.keeps(r.Type(l.Other))) {
-				edges = append(edges, uses.Edge(r.Graph, id, l))
+				edges = append(edges, tooluse.Edge(r.Graph, id, l))
 			}
 		}
 	}

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/internal/md"
-	"github.com/sextant/sextant/internal/order"
+	"github.com/sextant/sextant/internal/cmpbool"
+	"github.com/sextant/sextant/internal/text/md"
 )
 
 // shownElsewhere are the properties that have a place of their own in an answer, or none.
@@ -72,7 +72,7 @@ func (v view) columnsLine(id graph.ID, few int, first []string) string {
 	}
 	if len(columns) > few {
 		slices.SortStableFunc(columns, func(a, b graph.ID) int {
-			return order.FalseFirst(!slices.Contains(first, v.Entity(a).Name), !slices.Contains(first, v.Entity(b).Name))
+			return cmpbool.FalseFirst(!slices.Contains(first, v.Entity(a).Name), !slices.Contains(first, v.Entity(b).Name))
 		})
 	}
 	names := make([]string, len(columns))

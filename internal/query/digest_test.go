@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/sextant/sextant/graph/store"
-	"github.com/sextant/sextant/internal/history"
+	"github.com/sextant/sextant/internal/change/history"
 )
 
 func TestOnlyDigestsThatAreAskedForStay(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/internal/md"
-	"github.com/sextant/sextant/internal/toolschema"
+	"github.com/sextant/sextant/internal/backend/toolschema"
+	"github.com/sextant/sextant/internal/text/md"
 )
 
 // oneChange narrows an impact answer to what one change does.

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/sextant/sextant/graph/store"
-	"github.com/sextant/sextant/internal/md"
+	"github.com/sextant/sextant/internal/text/md"
 )
 
 var (

@@ -7,8 +7,8 @@ import (
 
 	"github.com/sextant/sextant/assemble"
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/internal/md"
-	"github.com/sextant/sextant/internal/order"
+	"github.com/sextant/sextant/internal/cmpbool"
+	"github.com/sextant/sextant/internal/text/md"
 )
 
 // pathResult explains how a change gets from one entity to another.
@@ -43,7 +43,7 @@ func askPath(c *call, from graph.ID) (result, error) {
 		})
 		if len(ends) > 0 {
 			end := slices.MinFunc(ends, func(a, b graph.ID) int {
-				return cmp.Or(order.FalseFirst(r.whole[a], r.whole[b]), order.FalseFirst(a != to, b != to), r.distance(a)-r.distance(b), c.Compare(a, b))
+				return cmp.Or(cmpbool.FalseFirst(r.whole[a], r.whole[b]), cmpbool.FalseFirst(a != to, b != to), r.distance(a)-r.distance(b), c.Compare(a, b))
 			})
 			r.path = slices.Concat([]graph.ID{from}, r.between(end), []graph.ID{end})
 			break

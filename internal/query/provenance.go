@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/internal/md"
+	"github.com/sextant/sextant/internal/text/md"
 )
 
 // noteChangedFiles warns if a file behind one of the entities has been written to since its import.

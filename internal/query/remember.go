@@ -12,8 +12,8 @@ import (
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest"
 	"github.com/sextant/sextant/internal/catalog"
-	"github.com/sextant/sextant/internal/md"
-	"github.com/sextant/sextant/internal/redact"
+	"github.com/sextant/sextant/internal/text/md"
+	"github.com/sextant/sextant/internal/text/redact"
 )
 
 // noteSource is the source of the documents that remember writes.

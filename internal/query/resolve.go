@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/internal/md"
-	"github.com/sextant/sextant/internal/order"
+	"github.com/sextant/sextant/internal/cmpbool"
+	"github.com/sextant/sextant/internal/text/md"
 	"github.com/sextant/sextant/search"
 )
 
@@ -36,7 +36,7 @@ func (c *call) resolve(ref string) (graph.ID, error) {
 		c.note("%s names %s; this answer is for the one table, not %s.", quoted(ref), md.Count(len(others)+1, "entity"), c.list(others, 3))
 		return tables[0], nil
 	}
-	slices.SortStableFunc(found, func(a, b graph.ID) int { return order.FalseFirst(isPart(c.Type(a)), isPart(c.Type(b))) })
+	slices.SortStableFunc(found, func(a, b graph.ID) int { return cmpbool.FalseFirst(isPart(c.Type(a)), isPart(c.Type(b))) })
 	return graph.None, fail(Ambiguous, "%s names %s. Ask again with one of: %s", quoted(ref), md.Count(len(found), "entity"), c.list(found, c.fewInError()))
 }
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/internal/order"
+	"github.com/sextant/sextant/internal/cmpbool"
 )
 
 // fewRelated is how many entities of one relationship a profile names.
@@ -147,7 +147,7 @@ func (v view) relations(id graph.ID) (relations []Relation) {
 		relations = append(relations, r)
 	}
 	slices.SortFunc(relations, func(a, b Relation) int {
-		return cmp.Or(order.FalseFirst(!a.Outgoing, !b.Outgoing), cmp.Compare(a.Type, b.Type))
+		return cmp.Or(cmpbool.FalseFirst(!a.Outgoing, !b.Outgoing), cmp.Compare(a.Type, b.Type))
 	})
 	return relations
 }

@@ -4,13 +4,13 @@ import (
 	"context"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/internal/uses"
+	"github.com/sextant/sextant/internal/backend/tooluse"
 )
 
 // ToolUser is an entity that uses a tool, with the evidence.
 type ToolUser struct {
 	Card
-	uses.Use
+	tooluse.Use
 }
 
 // Uses lists who uses each of some tools, by the tool's URN.
@@ -19,7 +19,7 @@ func (e *Engine) Uses(ctx context.Context, tools ...string) (map[string][]ToolUs
 		all := map[string][]ToolUser{}
 		for _, urn := range tools {
 			if id := c.Lookup(urn); id != graph.None {
-				for _, u := range uses.Of(c.Graph, id) {
+				for _, u := range tooluse.Of(c.Graph, id) {
 					all[urn] = append(all[urn], ToolUser{c.card(u.User), u})
 				}
 			}

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/internal/md"
+	"github.com/sextant/sextant/internal/text/md"
 )
 
 var (

@@ -7,9 +7,9 @@ import (
 
 	"github.com/sextant/sextant/assemble"
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/internal/md"
-	"github.com/sextant/sextant/internal/order"
-	"github.com/sextant/sextant/internal/steps"
+	"github.com/sextant/sextant/internal/cmpbool"
+	"github.com/sextant/sextant/internal/query/graphquery"
+	"github.com/sextant/sextant/internal/text/md"
 )
 
 const (
@@ -25,7 +25,7 @@ type stepsResult struct {
 }
 
 func askSteps(c *call) (result, error) {
-	q, err := steps.Parse(c.args.text("steps"))
+	q, err := graphquery.Parse(c.args.text("steps"))
 	if err != nil {
 		return nil, fail(InvalidArgument, "%s", md.Line(err.Error()))
 	}
@@ -47,7 +47,7 @@ func askSteps(c *call) (result, error) {
 }
 
 // rank puts columns and tests last.
-func (r stepsResult) rank(id graph.ID) int { return order.FalseFirst(isPart(r.Type(id)), false) }
+func (r stepsResult) rank(id graph.ID) int { return cmpbool.FalseFirst(isPart(r.Type(id)), false) }
 
 func (r stepsResult) markdown() string {
 	p := &assemble.Page{Head: []string{"# " + md.Count(len(r.entities), "entity") + " found"}}

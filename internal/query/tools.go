@@ -9,8 +9,8 @@ import (
 
 	"github.com/sextant/sextant/assemble"
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/internal/md"
-	"github.com/sextant/sextant/internal/toolschema"
+	"github.com/sextant/sextant/internal/backend/toolschema"
+	"github.com/sextant/sextant/internal/text/md"
 	"github.com/sextant/sextant/search"
 )
 

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/internal/md"
-	"github.com/sextant/sextant/internal/order"
-	"github.com/sextant/sextant/internal/uses"
+	"github.com/sextant/sextant/internal/backend/tooluse"
+	"github.com/sextant/sextant/internal/cmpbool"
+	"github.com/sextant/sextant/internal/text/md"
 )
 
 // Reliance is how an entity depends on what changes.
@@ -54,11 +54,11 @@ func Users(g *graph.Graph, id graph.ID) []Use {
 // those that pass the parameter or, if it becomes required, those that ever leave it out.
 func ParameterUsers(g *graph.Graph, id graph.ID, parameter string, required bool) (hit []Use, spared []graph.ID) {
 	for _, use := range Users(g, id) {
-		if uses.OnlyPermits(g, use.ID) { // it passes nothing
+		if tooluse.OnlyPermits(g, use.ID) { // it passes nothing
 			continue
 		}
 		var reached []Use
-		for _, u := range uses.Copies(g, use.ID, id) {
+		for _, u := range tooluse.Copies(g, use.ID, id) {
 			if r, ok := byParameter(use, u, parameter, required); ok {
 				reached = append(reached, r)
 			}
@@ -73,16 +73,16 @@ func ParameterUsers(g *graph.Graph, id graph.ID, parameter string, required bool
 }
 
 // byParameter reports whether and how a change to a parameter reaches a user, going by one piece of evidence.
-func byParameter(use Use, u uses.Use, parameter string, required bool) (_ Use, reached bool) {
+func byParameter(use Use, u tooluse.Use, parameter string, required bool) (_ Use, reached bool) {
 	passes, does, doesNot := slices.Contains(u.Arguments, parameter), "passes ", "does not pass "
-	if u.Evidence == uses.Declared {
+	if u.Evidence == tooluse.Declared {
 		does, doesNot, use.Reason = "mentions ", "does not mention ", evidence(u)
 	}
 	switch {
 	case use.Reliance == Uncertain && u.Evidence == "":
 	case u.Arguments == nil:
 		use.Reliance, use.Reason = Uncertain, clauses("which arguments it passes is not known", use.Reason)
-	case required && passes && u.Calls > 0 && u.Evidence == uses.Observed && !slices.Contains(u.Always, parameter):
+	case required && passes && u.Calls > 0 && u.Evidence == tooluse.Observed && !slices.Contains(u.Always, parameter):
 		use.Reason = clauses("does not always pass "+quoted(parameter), use.Reason)
 	case passes == required:
 		return use, false
@@ -130,7 +130,7 @@ func Following(g *graph.Graph, start graph.ID, users []Use, steps int) (all []Us
 		}
 	}
 	slices.SortFunc(all, func(a, b Use) int {
-		return cmp.Or(a.Reliance.Rank()-b.Reliance.Rank(), order.FalseFirst(g.Type(a.ID) == "test", g.Type(b.ID) == "test"),
+		return cmp.Or(a.Reliance.Rank()-b.Reliance.Rank(), cmpbool.FalseFirst(g.Type(a.ID) == "test", g.Type(b.ID) == "test"),
 			len(a.Path)-len(b.Path), g.Compare(a.ID, b.ID))
 	})
 	return all, more
@@ -151,7 +151,7 @@ func (v view) downstream(id graph.ID) (ids []graph.ID) {
 
 // use says how surely one entity uses another, and how that is known.
 func (v view) use(id, user graph.ID) Use {
-	use, copies := Use{ID: user, Reliance: Direct}, uses.Copies(v.Graph, user, id)
+	use, copies := Use{ID: user, Reliance: Direct}, tooluse.Copies(v.Graph, user, id)
 	for _, u := range copies[:min(len(copies), fewUses)] {
 		use.Reason = clauses(use.Reason, evidence(u))
 	}
@@ -161,13 +161,13 @@ func (v view) use(id, user graph.ID) Use {
 		use.Reason = clauses(use.Reason, "inferred")
 	}
 	// A wildcard names no one tool, and a server on a database no one table.
-	if !slices.ContainsFunc(copies, func(u uses.Use) bool { return u.Pattern == "" }) || guessed && v.isData(id) && v.serves(user) {
+	if !slices.ContainsFunc(copies, func(u tooluse.Use) bool { return u.Pattern == "" }) || guessed && v.isData(id) && v.serves(user) {
 		use.Reliance = Uncertain
 	}
 	return use
 }
 
-func evidence(u uses.Use) (text string) {
+func evidence(u tooluse.Use) (text string) {
 	if u.File != "" {
 		text = md.Code(u.Place())
 	}

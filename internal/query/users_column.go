@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/internal/md"
-	"github.com/sextant/sextant/internal/sqlparse"
+	"github.com/sextant/sextant/internal/sql/sqlparse"
+	"github.com/sextant/sextant/internal/text/md"
 )
 
 // ColumnUsers lists what the loss of a column's name would reach. A reader that

@@ -6,8 +6,8 @@ import (
 	"strconv"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/internal/md"
-	"github.com/sextant/sextant/internal/uses"
+	"github.com/sextant/sextant/internal/backend/tooluse"
+	"github.com/sextant/sextant/internal/text/md"
 )
 
 const (
@@ -17,12 +17,12 @@ const (
 
 // useText words the evidence that one entity uses a tool, or is "" if there is none.
 func (v view) useText(user, tool graph.ID) string {
-	u, ok := uses.Between(v.Graph, user, tool)
+	u, ok := tooluse.Between(v.Graph, user, tool)
 	if !ok {
 		return ""
 	}
 	if v.past {
-		u.Count = uses.Count{}
+		u.Count = tooluse.Count{}
 	}
 	text, verb := md.Brief(u.Evidence, 40), "passes"
 	if u.File != "" {
@@ -55,7 +55,7 @@ func (v view) useText(user, tool graph.ID) string {
 		text += "; " + verb + " " + cmp.Or(md.List(names, fewArguments), "no arguments")
 	}
 	var namesakes []string
-	for _, other := range uses.Copies(v.Graph, user, tool) {
+	for _, other := range tooluse.Copies(v.Graph, user, tool) {
 		if other.File != u.File {
 			namesakes = append(namesakes, md.Code(md.Clip(other.Place(), briefBytes)))
 		}
@@ -76,7 +76,7 @@ func (v view) toolsUsed(s spread, start, user graph.ID) (tools []graph.ID) {
 		return nil
 	}
 	for tool := range v.Neighbors(user, graph.Upstream) {
-		if _, ok := uses.Between(v.Graph, user, tool); ok && (tool == start || s.distance(tool) > 0) {
+		if _, ok := tooluse.Between(v.Graph, user, tool); ok && (tool == start || s.distance(tool) > 0) {
 			tools = append(tools, tool)
 		}
 	}
@@ -104,7 +104,7 @@ func (r impactResult) otherUses(id graph.ID, label func(graph.ID) string) string
 	names := make([]string, len(tools))
 	for i, tool := range tools[:min(len(tools), fewUses)] {
 		names[i] = label(tool)
-		if u, _ := uses.Between(r.Graph, id, tool); u.Calls > 0 && u.Step == 0 && !r.past {
+		if u, _ := tooluse.Between(r.Graph, id, tool); u.Calls > 0 && u.Step == 0 && !r.past {
 			names[i] += " (" + md.Count(int(u.Calls), "call") + ")"
 		} else if u.Line > 0 {
 			names[i] += " (line " + strconv.Itoa(u.Line) + ")"
@@ -116,14 +116,14 @@ func (r impactResult) otherUses(id graph.ID, label func(graph.ID) string) string
 // useJSON is the evidence that an affected entity uses an affected tool.
 type useJSON struct {
 	Tool string `json:"tool"`
-	uses.Use
+	tooluse.Use
 }
 
 func (r impactResult) usesJSON(id graph.ID) (all []useJSON) {
 	for _, tool := range r.toolsUsed(r.spread, r.id, id) {
-		u, _ := uses.Between(r.Graph, id, tool)
+		u, _ := tooluse.Between(r.Graph, id, tool)
 		if r.past {
-			u.Count = uses.Count{}
+			u.Count = tooluse.Count{}
 		}
 		all = append(all, useJSON{r.Entity(tool).URN, u})
 	}

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/internal/md"
-	"github.com/sextant/sextant/internal/uses"
+	"github.com/sextant/sextant/internal/backend/tooluse"
+	"github.com/sextant/sextant/internal/text/md"
 )
 
 // briefBytes is how much of a description goes with an entity in a list.
@@ -122,7 +122,7 @@ func (v view) statement(a graph.ID, aText string, b graph.ID, bText string) stri
 			if !outgoing {
 				user, tool = b, a
 			}
-			if links[0].Type == uses.EdgeType {
+			if links[0].Type == tooluse.EdgeType {
 				evidence = v.useText(user, tool)
 			}
 			types, links = append(types, typ), links[1:]

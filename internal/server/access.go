@@ -9,7 +9,7 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"github.com/sextant/sextant/internal/access"
+	"github.com/sextant/sextant/internal/server/access"
 )
 
 // Access says who is answered.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"github.com/sextant/sextant/internal/access"
+	"github.com/sextant/sextant/internal/server/access"
 )
 
 func TestHostAndOrigin(t *testing.T) {

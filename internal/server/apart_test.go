@@ -15,7 +15,7 @@ import (
 	"github.com/gin-gonic/gin"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/sextant/sextant/internal/access"
+	"github.com/sextant/sextant/internal/server/access"
 )
 
 func TestASessionIsItsOpenersAlone(t *testing.T) {

@@ -8,9 +8,9 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"github.com/sextant/sextant/internal/access"
-	"github.com/sextant/sextant/internal/ledger"
+	"github.com/sextant/sextant/internal/catalog/ledger"
 	"github.com/sextant/sextant/internal/query"
+	"github.com/sextant/sextant/internal/server/access"
 )
 
 // audit answers with a page of the namespace's events or, for who may enter them all, of every namespace's.

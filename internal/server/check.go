@@ -3,7 +3,7 @@ package server
 import (
 	"github.com/gin-gonic/gin"
 
-	"github.com/sextant/sextant/internal/check"
+	"github.com/sextant/sextant/internal/change/check"
 )
 
 // check judges a proposal against the stored graph, and stores nothing.

@@ -16,11 +16,11 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/sextant/sextant/internal/access"
 	"github.com/sextant/sextant/internal/backend"
-	"github.com/sextant/sextant/internal/config"
-	"github.com/sextant/sextant/internal/namespace"
-	"github.com/sextant/sextant/internal/usage"
+	"github.com/sextant/sextant/internal/backend/usage"
+	"github.com/sextant/sextant/internal/server/access"
+	"github.com/sextant/sextant/internal/workspace/config"
+	"github.com/sextant/sextant/internal/workspace/namespace"
 )
 
 // PageRoutes returns the routes that `serve` adds to the server's own.

@@ -7,12 +7,12 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/internal/access"
 	"github.com/sextant/sextant/internal/catalog"
-	"github.com/sextant/sextant/internal/check"
-	"github.com/sextant/sextant/internal/picture"
-	"github.com/sextant/sextant/internal/record"
-	"github.com/sextant/sextant/internal/sources"
+	"github.com/sextant/sextant/internal/change/check"
+	"github.com/sextant/sextant/internal/server/access"
+	"github.com/sextant/sextant/internal/server/picture"
+	"github.com/sextant/sextant/internal/server/record"
+	"github.com/sextant/sextant/internal/workspace/sources"
 )
 
 // operation describes a route of the REST API.

@@ -14,8 +14,8 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"github.com/sextant/sextant/internal/access"
-	"github.com/sextant/sextant/internal/namespace"
+	"github.com/sextant/sextant/internal/server/access"
+	"github.com/sextant/sextant/internal/workspace/namespace"
 )
 
 // namespaceParam names a request's namespace in its query, and under /mcp in its path.

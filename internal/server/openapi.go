@@ -12,8 +12,8 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/internal/access"
 	"github.com/sextant/sextant/internal/query"
+	"github.com/sextant/sextant/internal/server/access"
 )
 
 const markdown = "text/markdown"

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sextant/sextant/internal/access"
 	"github.com/sextant/sextant/internal/query"
+	"github.com/sextant/sextant/internal/server/access"
 )
 
 func TestDescriptionIsHeldToTheRoutes(t *testing.T) {

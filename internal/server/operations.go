@@ -10,8 +10,8 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"github.com/sextant/sextant/internal/access"
-	"github.com/sextant/sextant/internal/telemetry"
+	"github.com/sextant/sextant/internal/server/access"
+	"github.com/sextant/sextant/internal/server/telemetry"
 )
 
 // probeWait bounds how long a probe or a scrape waits for the index or the store.

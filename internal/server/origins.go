@@ -14,9 +14,9 @@ import (
 	"github.com/sextant/sextant/graph/store"
 	"github.com/sextant/sextant/ingest"
 	"github.com/sextant/sextant/internal/catalog"
-	"github.com/sextant/sextant/internal/export"
+	"github.com/sextant/sextant/internal/catalog/export"
 	"github.com/sextant/sextant/internal/query"
-	"github.com/sextant/sextant/internal/sources"
+	"github.com/sextant/sextant/internal/workspace/sources"
 )
 
 func listOrigins(c *gin.Context, _ arguments) (any, error) {

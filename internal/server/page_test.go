@@ -1,9 +1,9 @@
 package server_test
 
 import (
-	"github.com/sextant/sextant/internal/access"
 	"github.com/sextant/sextant/internal/server"
-	"github.com/sextant/sextant/internal/web"
+	"github.com/sextant/sextant/internal/server/access"
+	"github.com/sextant/sextant/internal/server/web"
 )
 
 // The page imports this package, so the tests inside it get its routes from here.

@@ -16,7 +16,7 @@ import (
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest"
 	"github.com/sextant/sextant/internal/query"
-	"github.com/sextant/sextant/internal/record"
+	"github.com/sextant/sextant/internal/server/record"
 )
 
 // maxRecord bounds the bytes of one record, as a line of a batch is bounded.

@@ -13,11 +13,11 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"github.com/sextant/sextant/ingest"
-	"github.com/sextant/sextant/internal/access"
 	"github.com/sextant/sextant/internal/catalog"
-	"github.com/sextant/sextant/internal/picture"
 	"github.com/sextant/sextant/internal/query"
-	"github.com/sextant/sextant/internal/record"
+	"github.com/sextant/sextant/internal/server/access"
+	"github.com/sextant/sextant/internal/server/picture"
+	"github.com/sextant/sextant/internal/server/record"
 )
 
 // maxArguments bounds the body of a question that takes a POST.

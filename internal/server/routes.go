@@ -5,9 +5,9 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"github.com/sextant/sextant/internal/access"
-	"github.com/sextant/sextant/internal/namespace"
 	"github.com/sextant/sextant/internal/query"
+	"github.com/sextant/sextant/internal/server/access"
+	"github.com/sextant/sextant/internal/workspace/namespace"
 )
 
 // Route is something served, and the rule for who gets it. Unless the rule is

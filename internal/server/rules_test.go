@@ -10,8 +10,8 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"github.com/sextant/sextant/internal/access"
 	"github.com/sextant/sextant/internal/query"
+	"github.com/sextant/sextant/internal/server/access"
 	"github.com/sextant/sextant/mcp/gateway"
 )
 

@@ -16,8 +16,8 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"github.com/sextant/sextant/internal/access"
-	"github.com/sextant/sextant/internal/namespace"
+	"github.com/sextant/sextant/internal/server/access"
+	"github.com/sextant/sextant/internal/workspace/namespace"
 )
 
 // drainWait bounds how long requests under way may delay a shutdown.

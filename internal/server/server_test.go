@@ -17,10 +17,10 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"github.com/sextant/sextant/assemble"
-	"github.com/sextant/sextant/internal/access"
 	"github.com/sextant/sextant/internal/catalog"
-	"github.com/sextant/sextant/internal/namespace"
 	"github.com/sextant/sextant/internal/query"
+	"github.com/sextant/sextant/internal/server/access"
+	"github.com/sextant/sextant/internal/workspace/namespace"
 	"github.com/sextant/sextant/mcp"
 )
 

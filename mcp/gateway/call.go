@@ -12,10 +12,10 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 
-	"github.com/sextant/sextant/internal/activity"
 	"github.com/sextant/sextant/internal/backend"
-	"github.com/sextant/sextant/internal/config"
-	"github.com/sextant/sextant/internal/md"
+	"github.com/sextant/sextant/internal/backend/activity"
+	"github.com/sextant/sextant/internal/text/md"
+	"github.com/sextant/sextant/internal/workspace/config"
 	"github.com/sextant/sextant/mcp/gateway/internal/arguments"
 	"github.com/sextant/sextant/mcp/gateway/internal/loop"
 	"github.com/sextant/sextant/mcp/gateway/internal/relay"

@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/sextant/sextant/internal/activity"
+	"github.com/sextant/sextant/internal/backend/activity"
 	"github.com/sextant/sextant/mcp/gateway"
 	"github.com/sextant/sextant/mcp/gateway/internal/gatewaytest"
 )

@@ -9,9 +9,9 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/sextant/sextant/internal/activity"
 	"github.com/sextant/sextant/internal/backend"
-	"github.com/sextant/sextant/internal/md"
+	"github.com/sextant/sextant/internal/backend/activity"
+	"github.com/sextant/sextant/internal/text/md"
 	"github.com/sextant/sextant/mcp/gateway/internal/loop"
 	"github.com/sextant/sextant/mcp/gateway/internal/relay"
 )

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/sextant/sextant/internal/backend"
-	"github.com/sextant/sextant/internal/md"
+	"github.com/sextant/sextant/internal/text/md"
 )
 
 // news is how long a change to a tool that is not held is worth a model's tokens.

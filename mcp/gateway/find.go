@@ -11,8 +11,8 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"github.com/sextant/sextant/internal/backend"
-	"github.com/sextant/sextant/internal/md"
-	"github.com/sextant/sextant/internal/toolschema"
+	"github.com/sextant/sextant/internal/backend/toolschema"
+	"github.com/sextant/sextant/internal/text/md"
 )
 
 // tool is a backend's tool, with its backend's name.

@@ -24,12 +24,12 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/sextant/sextant/assemble"
-	"github.com/sextant/sextant/internal/access"
-	"github.com/sextant/sextant/internal/activity"
 	"github.com/sextant/sextant/internal/backend"
+	"github.com/sextant/sextant/internal/backend/activity"
 	"github.com/sextant/sextant/internal/catalog"
-	"github.com/sextant/sextant/internal/config"
-	"github.com/sextant/sextant/internal/md"
+	"github.com/sextant/sextant/internal/server/access"
+	"github.com/sextant/sextant/internal/text/md"
+	"github.com/sextant/sextant/internal/workspace/config"
 	"github.com/sextant/sextant/mcp/gateway/internal/arguments"
 	"github.com/sextant/sextant/mcp/gateway/internal/relay"
 )

@@ -14,11 +14,11 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/sextant/sextant/assemble"
-	"github.com/sextant/sextant/internal/activity"
 	"github.com/sextant/sextant/internal/backend"
+	"github.com/sextant/sextant/internal/backend/activity"
 	"github.com/sextant/sextant/internal/catalog"
-	"github.com/sextant/sextant/internal/config"
 	"github.com/sextant/sextant/internal/query"
+	"github.com/sextant/sextant/internal/workspace/config"
 	"github.com/sextant/sextant/mcp"
 	"github.com/sextant/sextant/mcp/gateway"
 	"github.com/sextant/sextant/mcp/gateway/internal/gatewaytest"

@@ -11,7 +11,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/sextant/sextant/assemble"
-	"github.com/sextant/sextant/internal/md"
+	"github.com/sextant/sextant/internal/text/md"
 	"github.com/sextant/sextant/mcp/gateway/internal/arguments"
 	"github.com/sextant/sextant/mcp/gateway/internal/groups"
 )

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/sextant/sextant/assemble"
-	"github.com/sextant/sextant/internal/md"
+	"github.com/sextant/sextant/internal/text/md"
 )
 
 // A client puts a server's instructions before the model. Those of a backend

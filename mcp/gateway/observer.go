@@ -3,7 +3,7 @@ package gateway
 import (
 	"sync"
 
-	"github.com/sextant/sextant/internal/activity"
+	"github.com/sextant/sextant/internal/backend/activity"
 )
 
 // events takes what happened to the observer. If that falls far behind, callers

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sextant/sextant/internal/access"
-	"github.com/sextant/sextant/internal/activity"
 	"github.com/sextant/sextant/internal/backend"
-	"github.com/sextant/sextant/internal/md"
+	"github.com/sextant/sextant/internal/backend/activity"
+	"github.com/sextant/sextant/internal/server/access"
+	"github.com/sextant/sextant/internal/text/md"
 	"github.com/sextant/sextant/mcp/gateway/internal/groups"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/sextant/sextant/internal/config"
+	"github.com/sextant/sextant/internal/workspace/config"
 )
 
 func at(t *testing.T, h http.Handler) settings {

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/sextant/sextant/assemble"
-	"github.com/sextant/sextant/internal/activity"
 	"github.com/sextant/sextant/internal/backend"
-	"github.com/sextant/sextant/internal/md"
+	"github.com/sextant/sextant/internal/backend/activity"
+	"github.com/sextant/sextant/internal/text/md"
 	"github.com/sextant/sextant/search"
 )
 

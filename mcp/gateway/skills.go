@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/sextant/sextant/assemble"
-	"github.com/sextant/sextant/internal/md"
+	"github.com/sextant/sextant/internal/text/md"
 	"github.com/sextant/sextant/mcp/gateway/internal/skills"
 	"github.com/sextant/sextant/mcp/gateway/internal/window"
 )

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sextant/sextant/internal/access"
-	"github.com/sextant/sextant/internal/config"
+	"github.com/sextant/sextant/internal/server/access"
+	"github.com/sextant/sextant/internal/workspace/config"
 	"github.com/sextant/sextant/mcp/gateway/internal/spill"
 	"github.com/sextant/sextant/mcp/gateway/internal/window"
 )

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/sextant/sextant/internal/backend"
-	"github.com/sextant/sextant/internal/config"
-	"github.com/sextant/sextant/internal/md"
+	"github.com/sextant/sextant/internal/text/md"
+	"github.com/sextant/sextant/internal/workspace/config"
 )
 
 // Backends that are being listed for the first time are waited for, from when

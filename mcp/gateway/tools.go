@@ -12,7 +12,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/sextant/sextant/assemble"
-	"github.com/sextant/sextant/internal/config"
+	"github.com/sextant/sextant/internal/workspace/config"
 	"github.com/sextant/sextant/mcp/gateway/internal/arguments"
 	"github.com/sextant/sextant/mcp/gateway/internal/window"
 )

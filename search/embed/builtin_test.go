@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sextant/sextant/internal/testenv"
+	"github.com/sextant/sextant/internal/testkit"
 	"github.com/sextant/sextant/search/embed"
 	"github.com/sextant/sextant/search/embed/internal/reference"
 )
@@ -46,7 +46,7 @@ func TestVectorDependsOnlyOnItsText(t *testing.T) {
 }
 
 func TestFirstRunDownloadsWhileQueriesFailFast(t *testing.T) {
-	model, asked, release := testenv.Model(t), make(chan bool, 2), make(chan bool)
+	model, asked, release := testkit.Model(t), make(chan bool, 2), make(chan bool)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		asked <- true
 		<-release
@@ -82,7 +82,7 @@ func TestFirstRunDownloadsWhileQueriesFailFast(t *testing.T) {
 }
 
 func TestUnusableCacheOnlyCostsTime(t *testing.T) {
-	model := testenv.Model(t)
+	model := testkit.Model(t)
 	checkMeaning(t, prepared(t, embed.Options{ModelDir: model, CacheDir: filepath.Join(model, "vocab.txt")}))
 }
 

@@ -5,7 +5,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/sextant/sextant/internal/testenv"
+	"github.com/sextant/sextant/internal/testkit"
 	"github.com/sextant/sextant/search/embed"
 )
 
@@ -42,7 +42,7 @@ func prepared(t testing.TB, o embed.Options) *embed.Embedder {
 
 func builtin(t testing.TB) *embed.Embedder {
 	t.Helper()
-	return prepared(t, embed.Options{ModelDir: testenv.Model(t), CacheDir: cacheDir})
+	return prepared(t, embed.Options{ModelDir: testkit.Model(t), CacheDir: cacheDir})
 }
 
 func dot(a, b []float32) (sum float64) {

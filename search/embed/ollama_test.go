@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sextant/sextant/internal/testenv"
+	"github.com/sextant/sextant/internal/testkit"
 	"github.com/sextant/sextant/search/embed"
 	"github.com/sextant/sextant/search/embed/internal/reference"
 )
@@ -27,7 +27,7 @@ type ollama struct {
 }
 
 func newOllama(t *testing.T) *ollama {
-	program := testenv.Program(t, "ollama")
+	program := testkit.Program(t, "ollama")
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
@@ -73,7 +73,7 @@ func (o *ollama) post(path string, body []byte) {
 func (o *ollama) create(name string) {
 	digests := map[string]string{}
 	for dir, files := range map[string][]string{
-		testenv.Model(o.t): {"model.safetensors"},
+		testkit.Model(o.t): {"model.safetensors"},
 		reference.Dir(o.t): {"config.json", "modules.json", "1_Pooling/config.json", "tokenizer.json", "tokenizer_config.json"},
 	} {
 		for _, file := range files {

@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/sextant/sextant/internal/testenv"
+	"github.com/sextant/sextant/internal/testkit"
 	"github.com/sextant/sextant/search/embed"
 )
 
@@ -62,7 +62,7 @@ func benchFile(b *testing.B, name string) string {
 }
 
 func embedTexts(b *testing.B, texts []string) (file []byte) {
-	e, err := embed.New(embed.Options{ModelDir: testenv.Model(b)})
+	e, err := embed.New(embed.Options{ModelDir: testkit.Model(b)})
 	if err != nil {
 		b.Fatal(err)
 	}

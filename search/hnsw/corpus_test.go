@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sextant/sextant/internal/testenv"
+	"github.com/sextant/sextant/internal/testkit"
 )
 
 // field matches a name, description or question in JSON or YAML.
@@ -33,7 +33,7 @@ func corpus(b *testing.B, n, queries int) (texts, asked []string) {
 		}
 	}
 
-	data := os.DirFS(testenv.Shared(b, "data"))
+	data := os.DirFS(testkit.Shared(b, "data"))
 	err := fs.WalkDir(data, ".", func(path string, _ fs.DirEntry, err error) error {
 		ext := filepath.Ext(path)
 		if err != nil || !slices.Contains([]string{".json", ".jsonl", ".yaml", ".md"}, ext) {
@@ -64,8 +64,8 @@ func corpus(b *testing.B, n, queries int) (texts, asked []string) {
 	asked, texts = slices.Clone(questions[:queries/2]), append(texts, questions[queries/2:]...)
 	public, wanted := len(texts), n+queries-len(asked)
 
-	generator := testenv.Shared(b, "tools", "gen_graph.py")
-	lines, err := exec.Command(testenv.Program(b, "python3"), generator, strconv.Itoa(wanted*5/4), "1").Output()
+	generator := testkit.Shared(b, "tools", "gen_graph.py")
+	lines, err := exec.Command(testkit.Program(b, "python3"), generator, strconv.Itoa(wanted*5/4), "1").Output()
 	if err != nil {
 		b.Fatalf("running %s: %v", generator, err)
 	}

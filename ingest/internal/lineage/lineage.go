@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/internal/redact"
-	"github.com/sextant/sextant/internal/sqlparse"
+	"github.com/sextant/sextant/internal/sql/sqlparse"
+	"github.com/sextant/sextant/internal/text/redact"
 )
 
 // Namer gives the URN of a table that a query reads, or "" to leave it out.

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sextant/sextant/ingest/internal/format"
-	"github.com/sextant/sextant/internal/redact"
+	"github.com/sextant/sextant/ingest/internal/reader"
+	"github.com/sextant/sextant/internal/text/redact"
 )
 
 // MayHold reports whether a file's name allows it to be YAML or JSON. A stream has no name.
@@ -19,7 +19,7 @@ func MayHold(name string) bool {
 
 // Locate returns the file that a reference in the file from names. It fails,
 // saying why, for anything but a regular file in the imported folder.
-func Locate(in *format.Input, from, reference string) (string, error) {
+func Locate(in *reader.Input, from, reference string) (string, error) {
 	if strings.Contains(reference, "://") || strings.HasPrefix(reference, "//") {
 		return "", fmt.Errorf("%s is a URL, which is never fetched", redact.URL(reference))
 	}
@@ -37,14 +37,14 @@ func Locate(in *format.Input, from, reference string) (string, error) {
 }
 
 // Open returns the first document of another file, or nil if it has none.
-func Open(in *format.Input, name string) (*Node, error) {
+func Open(in *reader.Input, name string) (*Node, error) {
 	text, err := in.ReadFile(name, MaxBytes)
 	if err != nil {
 		return nil, err
 	}
 	docs, err := Parse(text)
 	if len(docs) == 0 {
-		return nil, format.In(name, err)
+		return nil, reader.In(name, err)
 	}
 	return docs[0], nil
 }

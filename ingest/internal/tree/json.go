@@ -8,7 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/sextant/sextant/ingest/internal/format"
+	"github.com/sextant/sextant/ingest/internal/reader"
 )
 
 // parseJSON exists because the YAML parser is slower, and refuses some escapes of JSON's.
@@ -19,7 +19,7 @@ func parseJSON(text []byte) ([]*Node, error) {
 		if e, ok := errors.AsType[*json.SyntaxError](err); ok {
 			line = 1 + bytes.Count(text[:e.Offset], []byte("\n"))
 		}
-		return nil, format.Errorf(line, "invalid JSON: %w", err)
+		return nil, reader.Errorf(line, "invalid JSON: %w", err)
 	}
 	r := jsonReader{text: string(text), line: 1}
 	root, err := r.node(gjson.Parse(r.text), 0)

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sextant/sextant/ingest/internal/format"
-	"github.com/sextant/sextant/internal/redact"
+	"github.com/sextant/sextant/ingest/internal/reader"
+	"github.com/sextant/sextant/internal/text/redact"
 )
 
 // The limits on a file.
@@ -45,8 +45,8 @@ type Node struct {
 }
 
 // Read returns the documents of a YAML or JSON file, without the empty ones.
-func Read(in *format.Input) ([]*Node, error) {
-	text, err := format.ReadText(in, MaxBytes)
+func Read(in *reader.Input) ([]*Node, error) {
+	text, err := reader.ReadText(in, MaxBytes)
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +57,7 @@ func Read(in *format.Input) ([]*Node, error) {
 func Parse(text []byte) ([]*Node, error) {
 	count := func(mark string) int { return bytes.Count(text, []byte(mark)) }
 	if max(count(","), count("\n"), count("\r"), count("- "), count("? "), count("[")+count("{")) > maxValues {
-		return nil, format.Errorf(0, "it has more than %d values or lines, which is the limit; split it", maxValues)
+		return nil, reader.Errorf(0, "it has more than %d values or lines, which is the limit; split it", maxValues)
 	}
 	if start := bytes.TrimSpace(text); len(start) == 0 || start[0] != '{' && start[0] != '[' {
 		return parseYAML(text)
@@ -200,5 +200,5 @@ func hidden(key string, value any) any {
 }
 
 func tooDeep(line int) error {
-	return format.Errorf(line, "values are nested more than %d deep, which is the limit", maxDepth)
+	return reader.Errorf(line, "values are nested more than %d deep, which is the limit", maxDepth)
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sextant/sextant/ingest/internal/format"
+	"github.com/sextant/sextant/ingest/internal/reader"
 )
 
 func TestYAMLAndJSONGiveOneTree(t *testing.T) {
@@ -41,7 +41,7 @@ func TestLimits(t *testing.T) {
 		{"a: &a [*a]", "cycle"},
 		{strings.Repeat(" ", MaxBytes+1), "larger than 64 MB"},
 	} {
-		if _, err := Read(&format.Input{Reader: strings.NewReader(c[0])}); err == nil || !strings.Contains(err.Error(), c[1]) {
+		if _, err := Read(&reader.Input{Reader: strings.NewReader(c[0])}); err == nil || !strings.Contains(err.Error(), c[1]) {
 			t.Errorf("case %d: error is %v, want %q", i, err, c[1])
 		}
 	}

@@ -10,7 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/sextant/sextant/ingest/internal/format"
+	"github.com/sextant/sextant/ingest/internal/reader"
 )
 
 var yamlFault = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
@@ -51,9 +51,9 @@ func syntaxError(err error, text []byte) error {
 	case strings.Contains(m[2], "max depth"):
 		return tooDeep(line)
 	case bytes.Contains(text, []byte("\n\t")):
-		return format.Errorf(line, "invalid YAML: %s; indent with spaces, not tabs", m[2])
+		return reader.Errorf(line, "invalid YAML: %s; indent with spaces, not tabs", m[2])
 	default:
-		return format.Errorf(line, "invalid YAML: %s", m[2])
+		return reader.Errorf(line, "invalid YAML: %s", m[2])
 	}
 }
 
@@ -96,9 +96,9 @@ func (c *converter) alias(y *yaml.Node, depth int) (subtree, error) {
 	t, complete := c.anchored[y.Alias]
 	switch c.aliased += t.size; {
 	case !complete:
-		return t, format.Errorf(y.Line, "the alias *%s is inside the value that it stands for; remove the cycle", y.Value)
+		return t, reader.Errorf(y.Line, "the alias *%s is inside the value that it stands for; remove the cycle", y.Value)
 	case c.aliased > maxAliased:
-		return t, format.Errorf(y.Line, "aliases such as *%s expand to more than %d values, which is the limit", y.Value, maxAliased)
+		return t, reader.Errorf(y.Line, "aliases such as *%s expand to more than %d values, which is the limit", y.Value, maxAliased)
 	case depth+t.height > maxDepth:
 		return t, tooDeep(y.Line)
 	}
@@ -125,7 +125,7 @@ func (c *converter) fill(t *subtree, y *yaml.Node, depth int) error {
 		if key := children[i]; y.Content[i].ShortTag() == "!!merge" {
 			merged = append(merged, children[i+1].Items()...)
 		} else if !t.Add(key.Value, children[i+1]) {
-			return format.Errorf(key.Line, "the key %.60q is given twice; is a \"-\" or \"---\" missing above it?", key.Value)
+			return reader.Errorf(key.Line, "the key %.60q is given twice; is a \"-\" or \"---\" missing above it?", key.Value)
 		}
 	}
 	for _, base := range merged {

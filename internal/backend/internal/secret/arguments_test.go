@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sextant/sextant/internal/config"
+	"github.com/sextant/sextant/internal/workspace/config"
 )
 
 func TestPasswordsAmongArguments(t *testing.T) {

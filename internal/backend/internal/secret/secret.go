@@ -21,7 +21,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/sextant/sextant/internal/config"
+	"github.com/sextant/sextant/internal/workspace/config"
 )
 
 const mark = "REDACTED"

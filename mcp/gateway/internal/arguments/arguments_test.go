@@ -8,7 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/sextant/sextant/internal/testenv"
+	"github.com/sextant/sextant/internal/testkit"
 )
 
 const order = `{"$schema":"http://json-schema.org/draft-04/schema#","type":"object","additionalProperties":false,"required":["id"],
@@ -106,7 +106,7 @@ func TestARecursiveSchemaIsChecked(t *testing.T) {
 
 // Real schemas are checked, and the example in a refusal is itself accepted.
 func TestRealSchemas(t *testing.T) {
-	catalogue, err := os.ReadFile(testenv.Shared(t, "data", "retrieval", "livemcp", "tools.jsonl"))
+	catalogue, err := os.ReadFile(testkit.Shared(t, "data", "retrieval", "livemcp", "tools.jsonl"))
 	if err != nil {
 		t.Fatal(err)
 	}

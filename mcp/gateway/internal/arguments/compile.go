@@ -10,8 +10,8 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/tidwall/gjson"
 
-	"github.com/sextant/sextant/internal/md"
-	"github.com/sextant/sextant/internal/toolschema"
+	"github.com/sextant/sextant/internal/backend/toolschema"
+	"github.com/sextant/sextant/internal/text/md"
 )
 
 // The keywords that hold schemas: by name, and alone or in a list.

@@ -17,8 +17,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sextant/sextant/internal/eval"
-	"github.com/sextant/sextant/internal/testenv"
+	"github.com/sextant/sextant/internal/testkit"
+	"github.com/sextant/sextant/internal/testkit/eval"
 	"github.com/sextant/sextant/mcp/gateway/internal/gatewaytest"
 )
 
@@ -79,8 +79,8 @@ func replayed(b *testing.B, catalogue string, names []string) object {
 	servers := object{}
 	for _, name := range names {
 		servers[name] = object{
-			"command": testenv.Program(b, "python3"), "env": object{"REPLAY_PAGE": "0"},
-			"args": []string{testenv.Shared(b, "tools", "replay_backend.py"), catalogue, name},
+			"command": testkit.Program(b, "python3"), "env": object{"REPLAY_PAGE": "0"},
+			"args": []string{testkit.Shared(b, "tools", "replay_backend.py"), catalogue, name},
 		}
 	}
 	return servers
@@ -102,7 +102,7 @@ func BenchmarkSearch(b *testing.B) {
 	named.Longest()
 	for _, g := range gateways(b) {
 		b.Run(g.name, func(b *testing.B) {
-			dir := g.configure(b, replayed(b, testenv.Shared(b, "data", "retrieval", "livemcp", "tools.jsonl"), servers))
+			dir := g.configure(b, replayed(b, testkit.Shared(b, "data", "retrieval", "livemcp", "tools.jsonl"), servers))
 			c, stop := g.start(b, dir)
 			g.settle(c)
 			var times []time.Duration

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sextant/sextant/internal/testenv"
+	"github.com/sextant/sextant/internal/testkit"
 	"github.com/sextant/sextant/mcp/gateway/internal/gatewaytest"
 	"github.com/sextant/sextant/search/embed"
 )
@@ -55,9 +55,9 @@ func callTool(c client, tool, args string) string {
 }
 
 func sextant(b *testing.B) gateway {
-	binary, model := filepath.Join(b.TempDir(), "sextant"), testenv.Model(b)
+	binary, model := filepath.Join(b.TempDir(), "sextant"), testkit.Model(b)
 	build := exec.Command("go", "build", "-o", binary, "./cmd/sextant")
-	build.Dir, build.Stderr = testenv.Root(), os.Stderr
+	build.Dir, build.Stderr = testkit.Root(), os.Stderr
 	check(b, build.Run())
 	return gateway{
 		name: "sextant", command: []string{binary, "stdio"}, search: searchCapabilities, call: callTool,
@@ -113,7 +113,7 @@ func gateways(b *testing.B) []gateway {
 
 // serveVectors gives Tool Compass our own model, as Ollama would, padded to the 768 dimensions that it needs.
 func serveVectors(b *testing.B) string {
-	model, err := embed.New(embed.Options{Provider: "builtin", ModelDir: testenv.Model(b)})
+	model, err := embed.New(embed.Options{Provider: "builtin", ModelDir: testkit.Model(b)})
 	check(b, err)
 	check(b, model.Prepare(b.Context()))
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sextant/sextant/internal/config"
+	"github.com/sextant/sextant/internal/workspace/config"
 )
 
 // Other is the group of the tools that no configured group selects.

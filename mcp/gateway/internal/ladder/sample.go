@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sextant/sextant/internal/md"
+	"github.com/sextant/sextant/internal/text/md"
 )
 
 const (

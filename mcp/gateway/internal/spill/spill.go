@@ -13,7 +13,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/sextant/sextant/internal/md"
+	"github.com/sextant/sextant/internal/text/md"
 )
 
 // Store is where originals lie.

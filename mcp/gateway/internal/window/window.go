@@ -10,8 +10,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/sextant/sextant/assemble"
-	"github.com/sextant/sextant/internal/fit"
-	"github.com/sextant/sextant/internal/md"
+	"github.com/sextant/sextant/internal/text/clip"
+	"github.com/sextant/sextant/internal/text/md"
 	"github.com/sextant/sextant/mcp/gateway/internal/ladder"
 )
 
@@ -67,7 +67,7 @@ func (w *window) room() int { return w.Budget - w.t.Count(strings.Join(w.page.He
 
 // fitting returns the longest start of text that is within a number of tokens.
 func (w *window) fitting(text string, tokens int) string {
-	return fit.Start(text, tokens, w.t.Count, func(text string, n int) string {
+	return clip.Start(text, tokens, w.t.Count, func(text string, n int) string {
 		for n > 0 && n < len(text) && !utf8.RuneStart(text[n]) {
 			n--
 		}
@@ -92,7 +92,7 @@ func (w *window) lines() {
 	}
 	end, n := 0, 0
 	for line := range strings.Lines(w.rest) {
-		if end, n = end+len(line), n+1; n == w.MaxLines || end > w.Budget*fit.BytesPerToken {
+		if end, n = end+len(line), n+1; n == w.MaxLines || end > w.Budget*clip.BytesPerToken {
 			break
 		}
 	}

@@ -11,14 +11,14 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sextant/sextant/internal/testenv"
+	"github.com/sextant/sextant/internal/testkit"
 	"github.com/sextant/sextant/search/embed/internal/kernel"
 	"github.com/sextant/sextant/search/embed/internal/reference"
 )
 
 func weights(t testing.TB) *os.File {
 	t.Helper()
-	file, err := os.Open(filepath.Join(testenv.Model(t), "model.safetensors"))
+	file, err := os.Open(filepath.Join(testkit.Model(t), "model.safetensors"))
 	if err != nil {
 		t.Fatal(err)
 	}

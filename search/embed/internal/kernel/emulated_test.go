@@ -6,7 +6,7 @@ import (
 	"runtime"
 	"testing"
 
-	"github.com/sextant/sextant/internal/testenv"
+	"github.com/sextant/sextant/internal/testkit"
 )
 
 // TestEmulated runs these tests, and the whole model, on processors that this
@@ -22,8 +22,8 @@ func TestEmulated(t *testing.T) {
 		{"amd64", "qemu-x86_64", "Nehalem", "portable", ""},
 	} {
 		t.Run(c.cpu, func(t *testing.T) {
-			cmd := exec.CommandContext(t.Context(), testenv.Program(t, "go"), "test", "-vet=off",
-				"-exec", testenv.Program(t, c.qemu)+" -cpu "+c.cpu,
+			cmd := exec.CommandContext(t.Context(), testkit.Program(t, "go"), "test", "-vet=off",
+				"-exec", testkit.Program(t, c.qemu)+" -cpu "+c.cpu,
 				"-run", "ExpectedSet|Mul|Quantize|GELU|AddNorm|Attend"+c.tests, ".", "../bert")
 			cmd.Env = append(os.Environ(), "GOARCH="+c.arch, "CGO_ENABLED=0", "SEXTANT_TEST_KERNELS="+c.want)
 			if output, err := cmd.CombinedOutput(); err != nil {

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sextant/sextant/internal/testenv"
+	"github.com/sextant/sextant/internal/testkit"
 )
 
 // The ONNX models.
@@ -44,7 +44,7 @@ func Dir(t testing.TB) string {
 	t.Helper()
 	dir := os.Getenv("SEXTANT_TEST_REFERENCE")
 	if _, err := os.Stat(filepath.Join(dir, Float32)); dir == "" || err != nil {
-		testenv.Missing(t, "SEXTANT_TEST_REFERENCE set to a folder filled by .ci/setup.d/embed.sh")
+		testkit.Missing(t, "SEXTANT_TEST_REFERENCE set to a folder filled by .ci/setup.d/embed.sh")
 	}
 	return dir
 }
@@ -59,7 +59,7 @@ type Process struct {
 // Start runs the script until the test ends.
 func Start(t testing.TB) *Process {
 	t.Helper()
-	cmd := exec.CommandContext(t.Context(), testenv.Python(t, "python"), "-c", script, Dir(t))
+	cmd := exec.CommandContext(t.Context(), testkit.Python(t, "python"), "-c", script, Dir(t))
 	cmd.Stderr = os.Stderr
 	in, err := cmd.StdinPipe()
 	if err != nil {

@@ -10,7 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/sextant/sextant/internal/testenv"
+	"github.com/sextant/sextant/internal/testkit"
 	"github.com/sextant/sextant/search/embed/internal/reference"
 )
 
@@ -56,7 +56,7 @@ func FuzzEncode(f *testing.F) {
 }
 
 func TestTokensEqualTheReference(t *testing.T) {
-	vocabulary, err := os.ReadFile(filepath.Join(testenv.Model(t), "vocab.txt"))
+	vocabulary, err := os.ReadFile(filepath.Join(testkit.Model(t), "vocab.txt"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,0 +1,146 @@
+package dbt
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/sextant/sextant/ingest/internal/reader"
+)
+
+const oldestManifest, newestManifest = 7, 12
+
+// artifacts are the files of one target folder. One that is absent is empty.
+type artifacts struct {
+	manifest  manifest
+	catalog   catalog
+	run       results
+	freshness results
+}
+
+type metadata struct {
+	Schema      string `json:"dbt_schema_version"`
+	GeneratedAt text   `json:"generated_at"`
+	ProjectName string `json:"project_name"`
+	ProjectID   string `json:"project_id"`
+	Adapter     string `json:"adapter_type"`
+}
+
+var schemaURL = regexp.MustCompile(`/dbt/([\w-]+)/v(\d+)`)
+
+// kind returns which artifact a file says it is, and in which version.
+func (m metadata) kind() (string, int) {
+	match := schemaURL.FindStringSubmatch(m.Schema)
+	if match == nil {
+		return "", 0
+	}
+	version, _ := strconv.Atoi(match[2])
+	return match[1], version
+}
+
+func readArtifacts(in *reader.Input) (*artifacts, error) {
+	a := &artifacts{manifest: manifest{Nodes: map[string]*node{}}}
+	m := &a.manifest
+	err := decode(in, in, "", m.field)
+	switch kind, version := m.Metadata.kind(); {
+	case kind != "" && kind != "manifest":
+		return nil, reader.Unusable(fmt.Sprintf("it is dbt's %s file, which is read with the manifest.json beside it; import that or its folder", kind))
+	case err != nil:
+		return nil, err
+	case kind == "":
+		return nil, reader.Errorf(1, "it has no metadata.dbt_schema_version, so it is not a dbt manifest; `dbt parse` writes one")
+	case version < oldestManifest:
+		return nil, reader.Errorf(1, "it is a v%d manifest, want v%d (dbt 1.3) or later", version, oldestManifest)
+	case len(m.Nodes) == 0:
+		return nil, reader.Errorf(1, "the manifest has no nodes and no sources, so nothing was changed")
+	case version > newestManifest:
+		in.Warnf("manifest v%d is newer than v%d, so anything that it added is left out", version, newestManifest)
+	}
+	for _, s := range []struct {
+		file, kind string
+		field      func(*stream, string) error
+		metadata   *metadata
+	}{
+		{"catalog", "catalog", a.catalog.field, &a.catalog.Metadata},
+		{"run_results", "run-results", a.run.field, &a.run.Metadata},
+		{"sources", "sources", a.freshness.field, &a.freshness.Metadata},
+	} {
+		if err := readBeside(in, s.file, s.kind, s.field, s.metadata); err != nil {
+			return nil, err
+		}
+	}
+	return a, nil
+}
+
+// readBeside reads the artifact that is named like the manifest: catalog.json
+// for manifest.json, and catalog_prod.json for manifest_prod.json.
+func readBeside(in *reader.Input, file, kind string, field func(*stream, string) error, m *metadata) error {
+	dir, base := path.Split(in.Name)
+	if !strings.Contains(base, "manifest") {
+		return nil
+	}
+	name := dir + strings.Replace(base, "manifest", file, 1)
+	f, err := in.Open(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer f.Close()
+	err = decode(in, f, name, field)
+	if found, _ := m.kind(); found != kind && (err == nil || found != "") {
+		return &reader.Error{File: name, Line: 1, Err: fmt.Errorf(
+			"its metadata.dbt_schema_version is %q, want dbt's %s file; replace or remove it", m.Schema, kind)}
+	}
+	return err
+}
+
+func (m *manifest) field(s *stream, key string) error {
+	switch key {
+	case "metadata":
+		return s.value(&m.Metadata)
+	case "nodes", "sources", "exposures", "metrics", "semantic_models", "saved_queries", "unit_tests", "functions":
+		return s.object(func(id string) error {
+			m.Nodes[id] = &node{id: id}
+			return s.value(m.Nodes[id])
+		})
+	case "groups":
+		return members(s, &m.Groups)
+	case "disabled":
+		return members(s, &m.Disabled)
+	case "parent_map":
+		return members(s, &m.ParentMap)
+	default:
+		return s.skip()
+	}
+}
+
+func (c *catalog) field(s *stream, key string) error {
+	switch key {
+	case "metadata":
+		return s.value(&c.Metadata)
+	case "nodes":
+		return members(s, &c.Nodes)
+	case "sources":
+		return members(s, &c.Sources)
+	default:
+		return s.skip()
+	}
+}
+
+func (f *results) field(s *stream, key string) error {
+	switch key {
+	case "metadata":
+		return s.value(&f.Metadata)
+	case "results":
+		return s.value(&f.Results)
+	case "args":
+		return s.value(&f.Args)
+	default:
+		return s.skip()
+	}
+}

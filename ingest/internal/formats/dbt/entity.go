@@ -1,0 +1,161 @@
+package dbt
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/ingest/internal/lineage"
+	"github.com/sextant/sextant/internal/text/redact"
+)
+
+// write adds each resource's entity, columns, lineage and states to the batch.
+func (p *project) write() {
+	var columns, feeds int
+	for _, r := range p.resources {
+		columns, feeds = columns+len(r.columns), feeds+len(r.feeds)
+	}
+	p.linked, p.plain = nil, map[columnFacts]graph.Properties{}
+	p.batch.Edges = slices.Grow(p.batch.Edges, columns+feeds)
+	for _, r := range p.resources {
+		p.batch.Edges, r.feeds = append(p.batch.Edges, r.feeds...), nil
+	}
+	p.batch.Entities = slices.Grow(p.batch.Entities, columns+len(p.resources))
+	for some := range slices.Chunk(p.resources, atOnce) {
+		entities, values := make([]graph.Entity, len(some)), make([]map[string]any, len(some))
+		inParallel(len(some), func(i int) { entities[i], values[i] = p.entity(some[i]), p.properties(some[i]) })
+		for i, r := range some {
+			lineage.Describe(values[i], r.lineage, p.urnOf)
+			if len(r.missing) > 0 {
+				values[i]["missing_columns"] = slices.Compact(slices.Sorted(slices.Values(r.missing)))
+			}
+			p.writeStatus(r, values[i])
+			p.writeFreshness(r, values[i])
+		}
+		inParallel(len(some), func(i int) { entities[i].Properties = graph.NewProperties(values[i]) })
+		for i, r := range some {
+			p.batch.Entities = append(p.batch.Entities, entities[i])
+			p.writeColumns(r)
+			r.RawCode, r.compiledSQL, r.columns, r.lineage = "", "", nil, nil // so that a large project is not held twice
+		}
+	}
+}
+
+// entity returns a resource's record, without its properties.
+func (p *project) entity(r *resource) graph.Entity {
+	e := graph.Entity{URN: r.urn, Type: r.entityType(), Name: r.name, Source: source, Aliases: r.previous.urns}
+	for _, n := range r.nodes {
+		e.Description = cmp.Or(e.Description, prose(n.Description))
+		e.Aliases = append(e.Aliases, n.id)
+		if ext := path.Ext(n.Path); ext != "" && ext != ".yml" && ext != ".yaml" { // a file of its own
+			e.Aliases = append(e.Aliases, n.file(), p.pathOf(n))
+		}
+	}
+	if r.Kind == "test" && r.name != r.Name { // OpenLineage events know it by its whole name
+		e.Aliases = append(e.Aliases, "test:"+strings.Map(urnRune, p.name+"."+r.Name))
+	}
+	e.Description = cmp.Or(e.Description, prose(p.catalog.table(r).Metadata.Comment))
+	slices.Sort(e.Aliases)
+	e.Aliases = slices.Compact(e.Aliases)
+	return e
+}
+
+func (p *project) properties(r *resource) map[string]any {
+	values := map[string]any{"resource_type": r.Kind, "relation": r.relation, "project": p.name}
+	if r.isStub() { // the rest would be dbt's defaults, and could hide what its own project says
+		values["project"] = r.Package
+		return values
+	}
+	var tags []loose
+	for _, n := range r.nodes {
+		tags = append(tags, n.Tags, n.Config.Tags)
+	}
+	values["tags"], values["meta"] = mergeTags(tags), mergeMeta(r.metas())
+	values["path"], values["sql"], values["compiled_sql"] = p.pathOf(r.node), r.sql(), r.compiledSQL
+	values["url"] = redact.Message(r.URL)
+	if r.Label != r.name {
+		values["label"] = r.Label
+	}
+	if r.Package != p.name {
+		values["package"] = r.Package
+	}
+	if r.disabled {
+		values["disabled"] = true
+	}
+	switch r.Kind {
+	case "model", "seed", "snapshot":
+		values["materialized"], values["version"], values["deprecation_date"] = r.Config.Materialized, r.Version, r.Deprecation
+		if r.Config.Contract.get("enforced").Bool() {
+			values["contract"] = true
+		}
+		values["custom_database"], values["custom_schema"] = redact.Code(string(r.Unrendered.Database)), redact.Code(string(r.Unrendered.Schema))
+		if r.Language != "sql" {
+			values["language"] = r.Language
+		}
+	case "source":
+		values["loader"] = r.Loader
+	case "test", "unit_test":
+		r.testProperties(values)
+	case "exposure":
+		values["exposure_type"], values["maturity"] = r.Type, r.Maturity
+	case "metric":
+		values["expression"] = p.expression(r.node)
+	}
+	return values
+}
+
+// sql returns a node's code as its author wrote it. That of a generic test is dbt's own.
+func (n *node) sql() string {
+	if n.Test.Name != "" {
+		return ""
+	}
+	return prose(n.RawCode)
+}
+
+// pathOf returns where a node's file is, from the project's folder.
+func (p *project) pathOf(n *node) string {
+	if n.Package == p.name || n.Path == "" || strings.HasPrefix(n.file(), "dbt_packages/") {
+		return n.file()
+	}
+	return path.Join("dbt_packages", n.Package, n.file())
+}
+
+// metas lists the places where a resource has meta, the most particular first.
+func (r *resource) metas() []loose {
+	var all []loose
+	for _, n := range r.nodes {
+		all = append(all, n.Meta, n.Config.Meta, n.SourceMeta)
+	}
+	return all
+}
+
+func mergeTags(lists []loose) []string {
+	var tags []string
+	for _, list := range lists {
+		for _, tag := range list.items() {
+			tags = append(tags, tag.String())
+		}
+	}
+	slices.Sort(tags)
+	return slices.Compact(tags)
+}
+
+// mergeMeta joins objects, of which the earlier wins, and takes out their secrets.
+func mergeMeta(objects []loose) map[string]any {
+	merged := map[string]any{}
+	for _, object := range slices.Backward(objects) {
+		for key, value := range gjson.Parse(string(object)).Map() {
+			merged[key] = redact.Value(key, value)
+		}
+	}
+	return merged
+}
+
+// prose tidies text that someone wrote, so that a checkout with other line endings is no change.
+func prose(s string) string {
+	return redact.Code(strings.TrimSpace(strings.ReplaceAll(s, "\r\n", "\n")))
+}

@@ -1,0 +1,104 @@
+// Package openapi reads OpenAPI descriptions, 2.0 to 3.2, in YAML or JSON: the
+// API, its operations and its named schemas.
+//
+// A change travels from a schema to the operations that use it, and on to their
+// API. It also travels from the API to its operations, so the two are joined both ways.
+// Each entity's property "contract" holds what package contract compares.
+package openapi
+
+import (
+	"cmp"
+	"errors"
+	"regexp"
+	"strings"
+
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/ingest/internal/reader"
+	"github.com/sextant/sextant/ingest/internal/tree"
+	"github.com/sextant/sextant/internal/text/redact"
+)
+
+// Source is the name of this format, and the source of its entities.
+const Source = "openapi"
+
+// Format is an OpenAPI description.
+var Format = reader.Format{
+	Name:      Source,
+	Title:     "OpenAPI 2.0 to 3.2",
+	Recognize: recognize,
+	Read:      read,
+}
+
+var (
+	declaration = regexp.MustCompile(`(?m)(^ *|[{,]\s*)["']?(openapi|swagger)["']?\s*:\s*["']?[23]\.\d`)
+	// With sorted keys, the declaration can come a long way after one of these.
+	sortedStart = regexp.MustCompile(`^(\s|#.*\n|---|\{)*"?(basePath|components|consumes|definitions|externalDocs|host|info|paths)"?\s*:`)
+)
+
+func recognize(name string, head []byte) bool {
+	return tree.MayHold(name) && (declaration.Match(head) || len(head) == reader.HeadSize && sortedStart.Match(head))
+}
+
+func read(in *reader.Input) (graph.Batch, error) {
+	text, err := reader.ReadText(in, tree.MaxBytes)
+	if err != nil {
+		return graph.Batch{}, err
+	}
+	foreign := reader.Unusable(`it is not an OpenAPI description, which has "openapi" or "swagger" at its top level`)
+	if !declaration.Match(text) {
+		return graph.Batch{}, foreign
+	}
+	docs, err := tree.Parse(text)
+	if err != nil {
+		return graph.Batch{}, err
+	}
+	if len(docs) == 0 || Version(docs[0]) == "" {
+		return graph.Batch{}, foreign
+	}
+	if CutShort(docs[0]) {
+		return graph.Batch{}, reader.Unusable(`it has neither "info" nor "paths"; is it cut short?`)
+	}
+	records, err := Describe(in, in.Name, docs[0], URN(in, in.Name, docs[0]))
+	return graph.Batch{Records: records}, err
+}
+
+// Version returns the version of OpenAPI that a document declares, or "".
+func Version(doc *tree.Node) string {
+	return cmp.Or(doc.Get("openapi").Text(), doc.Get("swagger").Text())
+}
+
+// CutShort reports whether a description ends before it has said anything.
+func CutShort(doc *tree.Node) bool { return !doc.Get("info").Is(tree.Map) && doc.Get("paths") == nil }
+
+// Describe returns the records of a description that lies in a file, as those of the API with this URN.
+func Describe(in *reader.Input, file string, doc *tree.Node, urn string) (graph.Records, error) {
+	if v := Version(doc); !strings.HasPrefix(v, "2") && !strings.HasPrefix(v, "3") {
+		return graph.Records{}, errors.New("it is OpenAPI " + v + ", want 2.0 to 3.2")
+	}
+	r := &description{in: in, api: urn, root: place{doc, file}, files: map[string]*tree.Node{file: doc}, named: map[*tree.Node]string{}, taken: map[string]bool{}}
+	info := doc.Get("info")
+	r.records.Entities = []graph.Entity{{
+		URN: urn, Type: "api", Name: info.Get("title").Prose(), Source: Source,
+		Description: cmp.Or(info.Get("description").Prose(), info.Get("summary").Prose()),
+		Properties: graph.NewProperties(map[string]any{
+			"version": info.Get("version").Text(), "openapi": Version(doc), "servers": servers(doc),
+			"contract": object{"base_paths": basePaths(doc)},
+		}),
+	}}
+	r.declareSchemas(r.root)
+	r.addOperations(r.root.get("paths"), false)
+	r.addOperations(r.root.get("webhooks"), true)
+	r.addSchemas()
+	return r.records, r.err
+}
+
+func servers(doc *tree.Node) (urls []string) {
+	for _, server := range doc.Get("servers").Items() {
+		urls = append(urls, redact.URL(server.Get("url").Text()))
+	}
+	if host := doc.Get("host").Text(); host != "" {
+		scheme := append(doc.Get("schemes").Texts(), "https")[0]
+		urls = append(urls, redact.URL(scheme+"://"+host+doc.Get("basePath").Text()))
+	}
+	return urls
+}

@@ -1,0 +1,108 @@
+// Package postgres reads the catalogue of a running PostgreSQL database, in
+// one read-only transaction that touches no table's rows.
+package postgres
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/ingest/internal/formats/sqlschema"
+	"github.com/sextant/sextant/internal/sql/sqlparse"
+)
+
+// Source is the source of the records, and the name of the format.
+const Source = "postgres"
+
+// IsURL reports whether name is a PostgreSQL connection URL.
+func IsURL(name string) bool {
+	scheme, _, ok := strings.Cut(strings.ToLower(name), "://")
+	scheme, _, _ = strings.Cut(scheme, "+") // SQLAlchemy names its driver there
+	return ok && slices.Contains([]string{"postgres", "postgresql", "jdbc:postgresql"}, scheme)
+}
+
+// The parser's own error quotes the URL, and cannot always tell which part is the password.
+var errURL = errors.New("the URL is not valid; write it as postgres://USER:PASSWORD@HOST:PORT/DATABASE?sslmode=MODE, " +
+	"percent-encode any / ? # @ or % in the password, or give the password in PGPASSWORD")
+
+// Read returns the tables and views of the database at a URL. The batch's
+// origin, which is set even with an error, is that URL without its login and
+// parameters. No error holds the password.
+func Read(ctx context.Context, rawURL string) (graph.Batch, error) {
+	config, err := parse(rawURL)
+	if err != nil {
+		return graph.Batch{Origin: "postgres://"}, err
+	}
+	server := "postgres://" + net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port)))
+	database := cmp.Or(config.Database, config.User)
+	batch := graph.Batch{Origin: server + "/" + database}
+	tables, err := readCatalog(ctx, config, database)
+	if err != nil {
+		message := strings.Join(strings.Fields(err.Error()), " ")
+		if config.Password != "" && !strings.Contains(batch.Origin, config.Password) { // hiding a word of the origin would point it out
+			message = strings.ReplaceAll(message, config.Password, "REDACTED")
+		}
+		return batch, errors.New(message)
+	}
+	if len(tables) == 0 {
+		return batch, fmt.Errorf("the database %s has no tables or views, so nothing was changed; is it the right one?", database)
+	}
+	batch.Records = sqlschema.Records(sqlparse.Postgres, Source, tables)
+	for i, e := range batch.Entities {
+		if name, ok := strings.CutPrefix(e.URN, "table:postgres/"); ok && e.Type == "table" {
+			batch.Entities[i].Aliases = append(e.Aliases, server+"/"+name)
+		}
+	}
+	return batch, nil
+}
+
+func parse(rawURL string) (*pgx.ConnConfig, error) {
+	_, rest, _ := strings.Cut(rawURL, "://")
+	rawURL = "postgres://" + rest
+	// An unescaped / ? or # ends the login early, and makes the rest of the password a host or a database.
+	u, err := url.Parse(rawURL)
+	if err != nil || strings.Contains(u.EscapedPath()+u.Fragment, "@") || u.User == nil && u.Path == "" && strings.Contains(u.RawQuery, "@") {
+		return nil, errURL
+	}
+	config, err := pgx.ParseConfig(rawURL)
+	if err != nil {
+		return nil, errURL
+	}
+	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, 10*time.Second)
+	config.DefaultQueryExecMode = pgx.QueryExecModeExec // a connection pooler may not keep prepared statements
+	config.RuntimeParams["application_name"] = cmp.Or(config.RuntimeParams["application_name"], "sextant")
+	return config, nil
+}
+
+func readCatalog(ctx context.Context, config *pgx.ConnConfig, database string) ([]*sqlparse.Table, error) {
+	conn, err := pgx.ConnectConfig(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	defer conn.Close(ctx)
+	c := catalog{database: database, byID: map[uint32]*sqlparse.Table{}}
+	err = pgx.BeginTxFunc(ctx, conn, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
+		// With no search path, types and views are spelled as pg_dump spells them.
+		// Printing a view waits for whoever is altering its tables.
+		if _, err := tx.Exec(ctx, `SET LOCAL search_path = ''; SET LOCAL lock_timeout = '10s'; SET LOCAL statement_timeout = '2min'`); err != nil {
+			return err
+		}
+		for _, read := range []func(context.Context, pgx.Tx) error{c.relations, c.columns, c.keys, c.reads} {
+			if err := read(ctx, tx); err != nil {
+				return fmt.Errorf("reading the catalogue: %w", err)
+			}
+		}
+		return nil
+	})
+	return c.tables, err
+}

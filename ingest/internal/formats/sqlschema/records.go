@@ -1,0 +1,135 @@
+package sqlschema
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/sql/sqlparse"
+	"github.com/sextant/sextant/internal/text/redact"
+)
+
+// Records turns a database's tables into records of the given source. What is
+// said of a partition is said of its parent.
+func Records(dialect sqlparse.Dialect, source string, tables []*sqlparse.Table) graph.Records {
+	w := writer{dialect: dialect, source: source, tables: map[sqlparse.Name]*sqlparse.Table{}, keys: map[[2]string][]string{}}
+	for _, t := range tables {
+		w.tables[t.Name] = t
+	}
+	partitions := map[sqlparse.Name][]string{}
+	for _, t := range tables {
+		if whole := w.whole(t.Name); whole != t.Name {
+			partitions[whole] = append(partitions[whole], w.spelled(t.Name))
+		}
+	}
+	for _, t := range tables {
+		if whole := w.whole(t.Name); whole == t.Name {
+			w.table(t, partitions[t.Name])
+			w.columns(t)
+			w.reads(t)
+		} else if w.tables[whole] == nil { // the parent is defined elsewhere
+			w.Entities = append(w.Entities, graph.Entity{URN: w.urn(whole), Source: source, Aliases: []string{w.spelled(t.Name)}})
+		}
+		w.foreignKeys(t)
+	}
+	return w.Records
+}
+
+type writer struct {
+	graph.Records
+	dialect sqlparse.Dialect
+	source  string
+	tables  map[sqlparse.Name]*sqlparse.Table
+	keys    map[[2]string][]string // the columns by which one table refers to another
+}
+
+// whole returns the table of which n is a partition, at any depth, or else n.
+func (w *writer) whole(n sqlparse.Name) sqlparse.Name {
+	for range 32 { // a script may attach two tables to each other
+		t := w.tables[n]
+		if t == nil || t.PartitionOf.Table == "" {
+			break
+		}
+		n = t.PartitionOf
+	}
+	return n
+}
+
+// urn names the entity that stands for a table.
+func (w *writer) urn(n sqlparse.Name) string { return w.spelled(w.whole(n)) }
+
+func (w *writer) spelled(n sqlparse.Name) string {
+	urn := graph.TableURN(string(w.dialect), n.Database, n.Schema, n.Table)
+	if w.dialect == sqlparse.Generic {
+		return strings.ToLower(urn) // as most platforms' URNs are, one of which it should join
+	}
+	return urn
+}
+
+func (w *writer) table(t *sqlparse.Table, partitions []string) {
+	values := map[string]any{"sql": prose(t.Query), "primary_key": t.PrimaryKey}
+	if t.Kind != sqlparse.BaseTable {
+		values["materialized"] = strings.ReplaceAll(string(t.Kind), " ", "_")
+	}
+	if len(partitions) > 0 {
+		values["partitions"] = len(partitions)
+	}
+	w.lineage(t, values)
+	w.Entities = append(w.Entities, graph.Entity{
+		URN: w.urn(t.Name), Type: "table", Name: t.Name.Table, Description: prose(t.Comment), Source: w.source,
+		Aliases: partitions, Properties: graph.NewProperties(values),
+	})
+}
+
+func (w *writer) columns(t *sqlparse.Table) {
+	table := w.urn(t.Name)
+	for i, c := range t.Columns {
+		values := map[string]any{"data_type": c.Type}
+		if !t.Partial {
+			values["position"] = i + 1
+		}
+		if c.NotNull {
+			values["nullable"] = false
+		}
+		urn := graph.ColumnURN(table, c.Name)
+		w.Entities = append(w.Entities, graph.Entity{
+			URN: urn, Type: "column", Name: c.Name, Description: prose(c.Comment), Source: w.source, Properties: graph.NewProperties(values),
+		})
+		w.Edges = append(w.Edges, graph.Edge{Source: table, Target: urn, Type: "contains"})
+	}
+}
+
+// reads links a view to what its query reads.
+func (w *writer) reads(t *sqlparse.Table) {
+	for _, n := range t.Reads {
+		if w.whole(n) != t.Name && !w.isSystem(n) {
+			w.Edges = append(w.Edges, graph.Edge{Source: w.urn(t.Name), Target: w.urn(n), Type: "depends_on"})
+		}
+	}
+}
+
+func (w *writer) isSystem(n sqlparse.Name) bool {
+	return w.tables[n] == nil && (slices.Contains([]string{"pg_catalog", "information_schema", "sys"}, strings.ToLower(n.Schema)) ||
+		w.dialect == sqlparse.Postgres && strings.HasPrefix(n.Table, "pg_"))
+}
+
+// foreignKeys links a table, and each column of a key, to what it refers to.
+func (w *writer) foreignKeys(t *sqlparse.Table) {
+	for _, fk := range t.ForeignKeys {
+		from, to := w.urn(t.Name), w.urn(fk.Table)
+		columns := append(w.keys[[2]string{from, to}], fk.Columns...)
+		slices.Sort(columns)
+		columns = slices.Compact(columns)
+		w.keys[[2]string{from, to}] = columns
+		// Of several keys to one table the last edge stands, and it names them all.
+		w.Edges = append(w.Edges, graph.Edge{Source: from, Target: to, Type: "references", Properties: graph.NewProperties(map[string]any{"columns": columns})})
+		for i, column := range fk.Columns[:min(len(fk.Columns), len(fk.References))] {
+			w.Edges = append(w.Edges, graph.Edge{Source: graph.ColumnURN(from, column), Target: graph.ColumnURN(to, fk.References[i]), Type: "references"})
+		}
+	}
+}
+
+// prose tidies text so that a checkout with other line endings is no change.
+func prose(s string) string {
+	return redact.Code(strings.TrimSpace(strings.ReplaceAll(s, "\r\n", "\n")))
+}

@@ -1,0 +1,247 @@
+package check
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/change/history"
+	"github.com/sextant/sextant/internal/query"
+	"github.com/sextant/sextant/internal/sql/sqlparse"
+	"github.com/sextant/sextant/internal/text/md"
+)
+
+// judgeGoneColumns makes one finding of a column that went and all its copies that went with it.
+func (t *tables) judgeGoneColumns(j *judge) {
+	gone, namers := sortedKeys(t.goneColumns), t.namers()
+	copies := map[string][]string{}
+	for _, urn := range gone {
+		root, _ := t.lostWith(urn)
+		copies[root] = append(copies[root], urn)
+	}
+	successors := t.successors()
+	for _, root := range sortedKeys(copies) {
+		f := Finding{Kind: "column-removed", Change: "column removed", Verdict: Safe}
+		if next := successors[t.goneColumns[root]]; next != nil {
+			f.Kind, f.Change = "column-renamed", "column renamed to "+md.Code(next.Name)
+		}
+		if n := len(copies[root]) - 1; n > 0 {
+			f.Change += ", and so in " + md.Count(n, "table") + " downstream"
+		}
+		var users []query.Use
+		for _, urn := range copies[root] {
+			users = append(users, t.columnUsers(j, urn, namers[urn])...)
+		}
+		unknown := slices.ContainsFunc(users, func(u query.Use) bool {
+			return u.Reliance == query.Uncertain && j.after.Entity(u.ID).Properties.Get("lineage_unknown") != ""
+		})
+		switch {
+		case reaches(users, query.Direct) || !t.isDBT:
+			f.Verdict = Breaking
+		case unknown:
+			f.Verdict, f.Change = Unjudged, f.Change+"; whether all its table's readers do without it is not known"
+		case reaches(users, query.Uncertain):
+			f.Verdict = Risky
+		}
+		j.add(f, j.after.Lookup(root), users)
+	}
+}
+
+// lostWith follows a column that went to the first that it was a copy of and
+// that went too. The path holds the tables after that one's, up to its own.
+func (t *tables) lostWith(urn string) (root string, path []string) {
+	for {
+		source := ""
+		for _, e := range t.was.inputs[urn] {
+			if t.goneColumns[e.Source] != nil && e.Properties.Get("transform") == "copied" && (source == "" || e.Source < source) {
+				source = e.Source
+			}
+		}
+		if source == "" || slices.Contains(path, tableOf(urn)) {
+			return urn, path
+		}
+		urn, path = source, slices.Insert(path, 0, tableOf(urn))
+	}
+}
+
+func (t *tables) successors() map[*graph.Entity]*graph.Entity {
+	var removed, added []*graph.Entity
+	inputs := func(v *version, columns []*graph.Entity) map[string][]string {
+		sources := map[string][]string{}
+		for _, c := range columns {
+			for _, e := range v.inputs[c.URN] {
+				sources[c.URN] = append(sources[c.URN], e.Source)
+			}
+		}
+		return sources
+	}
+	seen := map[string]bool{}
+	for _, urn := range sortedKeys(t.goneColumns) {
+		removed = append(removed, t.goneColumns[urn])
+		if table := tableOf(urn); !seen[table] {
+			seen[table], added = true, append(added, newColumns(t.was.nodes[table], t.now.nodes[table])...)
+		}
+	}
+	next, _ := history.Successors(removed, added, inputs(t.was, removed), inputs(t.now, added))
+	return next
+}
+
+func newColumns(was, now *node) (added []*graph.Entity) {
+	for _, urn := range sortedKeys(now.columns) {
+		if now.has(urn) && !was.has(urn) {
+			added = append(added, now.columns[urn])
+		}
+	}
+	return added
+}
+
+// newlyMissing lists the columns that a node names and that do not exist, unless that was so before.
+func (t *tables) newlyMissing(now *node) (urns []string) {
+	var before []string
+	if was := t.was.nodes[now.URN]; was != nil {
+		before = was.Properties.List("missing_columns")
+	}
+	for _, urn := range now.Properties.List("missing_columns") {
+		if urn = t.homes.of(urn); !slices.Contains(before, urn) {
+			urns = append(urns, urn)
+		}
+	}
+	return urns
+}
+
+// namers finds, for each column that went, the proposal's own nodes that still name it.
+func (t *tables) namers() map[string][]*node {
+	namers, byName := map[string][]*node{}, map[string][]string{}
+	for _, urn := range sortedKeys(t.goneColumns) {
+		byName[lastPart(urn)] = append(byName[lastPart(urn)], urn)
+	}
+	for _, now := range t.now.order {
+		missing := t.newlyMissing(now)
+		for _, urn := range missing {
+			causes := slices.DeleteFunc(slices.Clone(byName[lastPart(urn)]), func(gone string) bool { return !slices.Contains(missing, gone) })
+			if len(causes) == 0 { // it was looked for in a subquery, which is what an ephemeral model becomes
+				causes = slices.DeleteFunc(slices.Clone(byName[lastPart(urn)]), func(gone string) bool {
+					return !t.now.descendsFrom(now.URN, tableOf(gone), map[string]bool{})
+				})
+			}
+			for _, gone := range causes {
+				namers[gone], t.failing[now.URN+" "+urn] = append(namers[gone], now), true
+			}
+		}
+		// SQL that fails for a reason with no name in it, as a union does whose branches differ in width.
+		if len(missing) == 0 && t.newlyFails(now) {
+			for _, urn := range sortedKeys(t.goneColumns) {
+				if tableOf(urn) != now.URN && slices.Contains(t.now.parents[now.URN], tableOf(urn)) {
+					namers[urn], t.failing[now.URN] = append(namers[urn], now), true
+				}
+			}
+		}
+	}
+	return namers
+}
+
+func (t *tables) newlyFails(now *node) bool {
+	was := t.was.nodes[now.URN]
+	return sqlparse.Fails(now.is["lineage_unknown"]) && (was == nil || !sqlparse.Fails(was.is["lineage_unknown"]))
+}
+
+// columnUsers lists who would miss one column that went.
+func (t *tables) columnUsers(j *judge, urn string, namers []*node) []query.Use {
+	g, table, name := j.after, t.now.nodes[tableOf(urn)], md.Code(t.goneColumns[urn].Name)
+	users := query.ColumnUsers(g, g.Lookup(urn), func(reader graph.ID) bool {
+		// The project's own SQL has been read against the new columns, which settles it.
+		own := t.own(j, reader)
+		return t.isDBT && own != nil && own.Type == "table" && (own.is["column_lineage"] != "" || sqlparse.Fails(own.is["lineage_unknown"]))
+	})
+	for _, n := range namers {
+		use := query.Use{ID: g.Lookup(n.URN), Reliance: query.Direct, Reason: "names " + name}
+		if t.failing[n.URN] {
+			use.Reason = md.Line(n.is["lineage_unknown"])
+		}
+		users = append(users, use)
+	}
+	users = append(users, t.snapshotsOf(j, urn)...)
+	_, tables := t.lostWith(urn)
+	var path []graph.ID
+	for _, table := range tables {
+		path = append(path, g.Lookup(table))
+	}
+	for i := range users {
+		users[i].Path = slices.Concat(path, users[i].Path)
+	}
+	itself := query.Use{ID: g.Lookup(table.URN), Reliance: query.Indirect, Reason: "loses its copy of " + name, Path: path[:max(0, len(path)-1)]}
+	switch {
+	case table.is["contract"] != "" && table.columns[urn] != nil:
+		itself.Reliance, itself.Reason = query.Direct, "its enforced contract still has "+name
+	case table.is["contract"] != "":
+		itself.Reliance, itself.Reason = query.Uncertain, "its enforced contract promised "+name
+	case table.is["materialized"] == "incremental":
+		itself.Reliance, itself.Reason = query.Uncertain, "it is incremental, so it needs on_schema_change or a full refresh"
+	case len(path) == 0:
+		return users
+	}
+	return append(users, itself)
+}
+
+// snapshotsOf finds the snapshots that had a column by *. Their columns are the catalog's, which cannot show the loss.
+func (t *tables) snapshotsOf(j *judge, urn string) (users []query.Use) {
+	for _, n := range t.now.order {
+		if n.is["resource_type"] == "snapshot" &&
+			slices.ContainsFunc(t.was.inputs[n.URN+"#"+lastPart(urn)], func(e graph.Edge) bool { return e.Source == urn }) {
+			users = append(users, query.Use{ID: j.after.Lookup(n.URN), Reliance: query.Uncertain, Reason: "a snapshot that records it, and may have it as a key"})
+		}
+	}
+	return users
+}
+
+// judgeFailure reports a node that would fail for a reason that no column's loss explains.
+func (t *tables) judgeFailure(j *judge, now *node) {
+	var names []string
+	hint, missing := "", t.newlyMissing(now)
+	for _, urn := range missing {
+		if name := md.Code(lastPart(urn)); !t.failing[now.URN+" "+urn] && !slices.Contains(names, name) {
+			names = append(names, name)
+			if table := t.now.nodes[tableOf(urn)]; table != nil && table.is["resource_type"] == "source" {
+				hint = " (if the source has gained it, run `dbt docs generate`)"
+			}
+		}
+	}
+	f := Finding{Kind: "sql-fails", Verdict: Breaking}
+	switch {
+	case len(names) > 0:
+		f.Change = "it names " + md.List(names, 5) + ", which its tables do not have" + hint
+	case len(missing) == 0 && !t.failing[now.URN] && t.newlyFails(now):
+		f.Change = "its SQL would fail: " + md.Line(now.is["lineage_unknown"])
+	default:
+		return
+	}
+	id := j.after.Lookup(now.URN)
+	j.add(f, id, query.Users(j.after, id))
+}
+
+// judgeColumns judges the columns that came or stayed.
+func (t *tables) judgeColumns(j *judge, was, now *node) {
+	for _, c := range newColumns(was, now) {
+		f := Finding{Kind: "column-added", Change: "column added", Verdict: Safe}
+		renames := func(f Finding) bool {
+			return f.Kind == "column-renamed" && tableOf(f.URN) == j.after.Entity(j.after.Lookup(now.URN)).URN && strings.Contains(f.Change, md.Code(c.Name))
+		}
+		switch {
+		case now.is["contract"] != "" && now.closed() && c.Properties.Get("data_type") == "":
+			f.Verdict, f.Change = Breaking, "column added that its enforced contract does not have"
+		case !was.closed() || !now.closed() || now.is["sql"] != "" && !t.rewritten[now.URN] || slices.ContainsFunc(j.findings, renames):
+			continue
+		}
+		j.add(f, j.after.Lookup(c.URN), nil)
+	}
+	for _, urn := range sortedKeys(was.columns) {
+		if !was.has(urn) || !now.has(urn) {
+			continue
+		}
+		t.judgeType(j, urn)
+		if cmp.Or(was.columns[urn].Properties.Get("nullable"), "true") == "true" && now.columns[urn].Properties.Get("nullable") == "false" {
+			j.add(Finding{Kind: "column-required", Change: "column is now NOT NULL, so what writes nulls to it would fail", Verdict: Risky}, j.after.Lookup(urn), nil)
+		}
+	}
+}

@@ -1,0 +1,270 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/sextant/sextant/internal/change/contract"
+	"github.com/sextant/sextant/internal/query"
+	"github.com/sextant/sextant/internal/text/md"
+)
+
+const (
+	fewAffected = 12
+	// commentBytes is under GitHub's limit on a comment, which is 65,536 characters.
+	commentBytes = 60_000
+)
+
+var (
+	verdictTitles  = map[Verdict]string{Breaking: "Breaking", Unjudged: "Could not judge", Risky: "Risky", Safe: "Safe"}
+	relianceTitles = map[query.Reliance]string{query.Direct: "breaks", query.Uncertain: "may be affected", query.Indirect: "in turn"}
+)
+
+// headline gives the outcome and the totals.
+func (r *Report) headline() string {
+	counts, allowed := map[Verdict]int{}, 0
+	for _, f := range r.Findings {
+		if f.Allowed {
+			allowed++
+		} else {
+			counts[f.Verdict]++
+		}
+	}
+	var parts []string
+	for _, v := range verdicts {
+		if counts[v] > 0 {
+			parts = append(parts, md.Number(counts[v])+" "+strings.Replace(string(v), string(Unjudged), "not judged", 1))
+		}
+	}
+	if allowed > 0 {
+		parts = append(parts, md.Number(allowed)+" allowed")
+	}
+	switch totals := strings.Join(parts, ", "); {
+	case totals == "":
+		return "Passed: no changes"
+	case !r.Passed:
+		return "Failed: " + totals
+	case counts[Breaking]+counts[Unjudged] > 0:
+		return "Not enforced: " + totals
+	default:
+		return "Passed: " + totals
+	}
+}
+
+// sections yields the findings under their titles, the allowed ones last.
+func (r *Report) sections(yield func(title string, findings []Finding) bool) {
+	for _, v := range append(slices.Clone(verdicts), "") {
+		findings := slices.DeleteFunc(slices.Clone(r.Findings), func(f Finding) bool { return f.Allowed != (v == "") || v != "" && f.Verdict != v })
+		title, ok := verdictTitles[v]
+		if !ok {
+			title = "Allowed by the config"
+		}
+		if v == Safe {
+			findings = gathered(findings)
+		}
+		if len(findings) > 0 && !yield(title, findings) {
+			return
+		}
+	}
+}
+
+// gathered makes one finding of the same harmless change to many entities, as when a server takes a new SDK.
+func gathered(findings []Finding) (kept []Finding) {
+	const many = 3
+	key := func(f Finding) string {
+		if f.Kind == contract.TitleChanged {
+			return f.Change
+		}
+		return f.Change + "\n" + f.Diff
+	}
+	alike := map[string][]string{}
+	for _, f := range findings {
+		alike[key(f)] = append(alike[key(f)], cmp.Or(f.Name, f.URN))
+	}
+	for _, f := range findings {
+		switch names := alike[key(f)]; {
+		case len(names) >= many:
+			delete(alike, key(f))
+			kept = append(kept, Finding{Kind: f.Kind, Change: f.Change, Verdict: Safe, subjects: names})
+		case len(names) > 0:
+			kept = append(kept, f)
+		}
+	}
+	return kept
+}
+
+// details are the lines under a finding: who is affected and how, and whom to tell.
+func (f *Finding) details() (lines []string) {
+	if f.Verdict == Safe {
+		return nil
+	}
+	// A dashboard at the end of a long path matters more than the tables on the way.
+	affected := slices.Clone(f.Affected)
+	weight := func(a Affected) int {
+		switch {
+		case a.Reliance != query.Indirect && a.Type != "test":
+			return a.Reliance.Rank()
+		case a.Type == "table":
+			return 4
+		case a.Type == "test":
+			return 3
+		}
+		return 2
+	}
+	slices.SortStableFunc(affected, func(a, b Affected) int { return weight(a) - weight(b) })
+	shown := affected[:min(len(affected), fewAffected)]
+	slices.SortStableFunc(shown, func(a, b Affected) int { return a.Reliance.Rank() - b.Reliance.Rank() })
+	for _, a := range shown {
+		lines = append(lines, a.line())
+	}
+	if rest := affected[len(shown):]; len(rest) > 0 {
+		types := map[string]int{}
+		for _, a := range rest {
+			types[a.Type]++
+		}
+		lines = append(lines, "and "+md.Tally(types, 5)+", which --json lists")
+	}
+	if len(affected) == 0 && f.Kind != unjudgedKind {
+		lines = append(lines, "nothing that has been imported is affected")
+	}
+	if len(f.Spared) > 0 {
+		lines = append(lines, "spared, going by their arguments: "+codes(f.Spared, 5))
+	}
+	var owners []string
+	for _, o := range f.Owners {
+		if owners = append(owners, md.Code(o.URN)); o.Contact != "" {
+			owners[len(owners)-1] += " (" + md.Brief(o.Contact, 80) + ")"
+		}
+	}
+	if len(owners) > 0 {
+		lines = append(lines, "owners to tell: "+md.List(owners, 10))
+	}
+	return lines
+}
+
+func (a Affected) line() string {
+	line := relianceTitles[a.Reliance] + ": " + md.Code(a.URN)
+	if a.Reason != "" {
+		line += " (" + md.Line(a.Reason) + ")"
+	}
+	var steps []string
+	for i := 1; i < len(a.Path)-1; i++ {
+		if step := a.Path[i]; strings.HasPrefix(step, "table:") {
+			steps = append(steps, md.Code(lastPart(step)))
+		} else {
+			steps = append(steps, md.Code(step))
+		}
+	}
+	if len(steps) > 0 {
+		line += " via " + strings.Join(steps, " → ")
+	}
+	return line
+}
+
+func codes(names []string, few int) string {
+	spans := make([]string, len(names))
+	for i, name := range names {
+		spans[i] = md.Code(name)
+	}
+	return md.List(spans, few)
+}
+
+func (f *Finding) title() string {
+	return cmp.Or(codes(f.subjects, fewAffected), md.Code(f.URN)) + ": " + md.Line(f.Change)
+}
+
+func (r *Report) footer() (lines []string) {
+	for _, note := range r.Notes {
+		lines = append(lines, "Note: "+md.Line(note))
+	}
+	if len(r.Compared) > 0 {
+		lines = append(lines, "Compared: "+codes(r.Compared, 10))
+	}
+	return lines
+}
+
+// Text renders the report for a terminal.
+func (r *Report) Text() string {
+	var b strings.Builder
+	for title, findings := range r.sections {
+		b.WriteString(title + "\n")
+		for _, f := range findings {
+			fmt.Fprintf(&b, "  %s [%s]\n", f.title(), md.Line(f.Kind))
+			for _, line := range slices.Concat(f.diffLines(), f.details()) {
+				b.WriteString("      " + line + "\n")
+			}
+		}
+		b.WriteString("\n")
+	}
+	return b.String() + strings.Join(append(r.footer(), r.headline()), "\n") + "\n"
+}
+
+func (f *Finding) diffLines() (lines []string) {
+	for line := range strings.Lines(f.Diff) {
+		lines = append(lines, md.Line(line))
+	}
+	return lines
+}
+
+// Markdown renders the report as a comment on a pull request. Its first line lets a later run find it.
+func (r *Report) Markdown() string {
+	var b strings.Builder
+	b.WriteString("<!-- sextant check -->\n## Sextant check. " + r.headline() + "\n")
+	left := len(r.Findings)
+	for title, findings := range r.sections {
+		if b.Len() < commentBytes {
+			b.WriteString("\n### " + title + "\n\n")
+		}
+		for _, f := range findings {
+			item := "- " + inert(f.title()) + "\n"
+			for _, line := range f.details() {
+				item += "  - " + inert(line) + "\n"
+			}
+			if f.Diff != "" { // each line starts with a sign, so none can close the fence
+				item += "\n  ```diff\n  " + strings.Join(f.diffLines(), "\n  ") + "\n  ```\n"
+			}
+			if b.Len()+len(item) < commentBytes {
+				b.WriteString(item)
+				left--
+			}
+		}
+	}
+	if left > 0 {
+		fmt.Fprintf(&b, "\nLeft out for length: %s, which --json lists.\n", md.Count(left, "finding"))
+	}
+	for _, line := range r.footer() {
+		b.WriteString("\n" + inert(md.Clip(line, 500)) + "\n")
+	}
+	return b.String()
+}
+
+var (
+	codeSpan = regexp.MustCompile("^`+")
+	markup   = strings.NewReplacer("<", "&lt;", "[", `\[`, `\`, `\\`)
+	mention  = regexp.MustCompile(`(^|[^A-Za-z0-9@])@+`) // and not an email address, which is there to be copied
+)
+
+func escaped(text string) string { return mention.ReplaceAllString(markup.Replace(text), "${0}\u200b") }
+
+// inert keeps what lies outside code spans from becoming HTML, a link or a mention.
+func inert(line string) string {
+	var b strings.Builder
+	for {
+		start := strings.Index(line, "`")
+		if start < 0 {
+			return b.String() + escaped(line)
+		}
+		ticks := codeSpan.FindString(line[start:])
+		b.WriteString(escaped(line[:start]))
+		line = line[start+len(ticks):]
+		if code, rest, closed := strings.Cut(line, ticks); closed && !strings.HasPrefix(rest, "`") {
+			b.WriteString(ticks + code + ticks)
+			line = rest
+		} else {
+			b.WriteString(strings.Repeat("\\`", len(ticks)))
+		}
+	}
+}

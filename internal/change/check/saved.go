@@ -1,0 +1,107 @@
+package check
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/sextant/sextant/internal/backend"
+	"github.com/sextant/sextant/internal/workspace/config"
+)
+
+// maxSaved bounds a saved list of tools, in bytes.
+const maxSaved = 64 << 20
+
+var (
+	opensList = regexp.MustCompile(`^\s*(\[|\{\s*"(tools|jsonrpc|result|id|_meta|nextCursor|resultType|ttlMs|cacheScope)")`)
+	isOfTools = regexp.MustCompile(`"inputSchema"|^\s*\{\s*"tools"\s*:\s*\[\s*\]`)
+)
+
+// SavedTools reads a saved answer to tools/list: the JSON-RPC message, its
+// result, or the bare list. It reports false for any other file, and for a pipe unless piped is set.
+func SavedTools(path string, piped bool) (l []json.RawMessage, ok bool, err error) {
+	info, err := os.Stat(path)
+	if err != nil || info.IsDir() || !info.Mode().IsRegular() && !piped {
+		return l, false, nil //nolint:nilerr // whoever reads it next says so
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return l, false, err
+	}
+	defer f.Close()
+	r := bufio.NewReader(transform.NewReader(f, unicode.BOMOverride(transform.Nop)))
+	if head, _ := r.Peek(r.Size()); info.Mode().IsRegular() && !opensList.Match(head) { // reading on reports any error
+		return l, false, nil
+	}
+	text, err := io.ReadAll(io.LimitReader(r, maxSaved))
+	if err != nil || info.Mode().IsRegular() && !isOfTools.Match(text) {
+		return l, false, err
+	}
+	if !json.Valid(text) { // gjson's check has no limit of depth
+		return l, true, fmt.Errorf("%s: it is not whole JSON of at most 64 MB; save the answer to tools/list again", path)
+	}
+	list := gjson.ParseBytes(bytes.TrimSpace(text))
+	if result := list.Get("result"); result.Exists() {
+		list = result
+	}
+	if list.Get("nextCursor").Str != "" {
+		return l, true, fmt.Errorf("%s: it has a nextCursor, so it is one page of the list; join the pages' tools", path)
+	}
+	if list.IsObject() {
+		list = list.Get("tools")
+	}
+	if !list.IsArray() {
+		return l, true, fmt.Errorf(`%s: it has no list of tools; want the answer to tools/list, as in {"tools": […]}`, path)
+	}
+	for i, item := range list.Array() {
+		if item.Get("name").Str == "" {
+			return nil, true, fmt.Errorf("%s: tool %d has no name", path, i+1)
+		}
+		l = append(l, json.RawMessage(item.Raw))
+	}
+	return l, true, nil
+}
+
+// notOwn are the folders that hold installed files or samples for tests.
+var notOwn = []string{".git", ".venv", "node_modules", "site-packages", "vendor", "dbt_packages", "testdata"}
+
+// SavedIn lists the saved lists of tools in a folder, whole or damaged, by their paths in it.
+func SavedIn(folder string) (names []string) {
+	// Importing the folder reports what cannot be read.
+	_ = fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil, entry.IsDir() && slices.Contains(notOwn, entry.Name()):
+			return fs.SkipDir
+		case entry.Type().IsRegular() && strings.EqualFold(filepath.Ext(name), ".json"):
+			if _, ok, _ := SavedTools(filepath.Join(folder, name), false); ok {
+				names = append(names, filepath.FromSlash(name))
+			}
+		}
+		return nil
+	})
+	return names
+}
+
+// Unnamed returns a backend for a saved list that nobody named one for.
+func Unnamed(path string) *config.Backend {
+	stem := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+	return &config.Backend{Name: strings.NewReplacer(":", "-", ",", "-", "#", "-").Replace(stem)}
+}
+
+// AddTools adds what a backend lists to the proposal.
+func (p *Proposal) AddTools(shown string, b *config.Backend, l backend.Listing, unnamed bool) {
+	batch := backend.Batch(b, l)
+	p.Parts = append(p.Parts, Part{Path: shown, Origin: batch.Origin, Entities: batch.Entities, Edges: batch.Edges, Unnamed: unnamed})
+}

@@ -1,0 +1,247 @@
+package check
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/query"
+	"github.com/sextant/sextant/internal/sql/sqlparse"
+	"github.com/sextant/sextant/internal/text/md"
+)
+
+// tables compares two versions of a dbt project or of a SQL schema. A dbt
+// project holds its own readers, so a change breaks only if one would fail. A
+// schema's readers are applications that no file names, so any loss breaks.
+type tables struct {
+	was, now *version // both under the earlier URNs
+	isDBT    bool
+	dialect  sqlparse.Dialect
+	homes    homes
+	renamed  map[string]string // by earlier URN, the URN of a model whose table has another name now
+	states   map[[2]string]string
+	names    map[string]bool // of the tables of both, without their schemas
+
+	goneTables  []*node
+	goneColumns map[string]*graph.Entity
+	rewritten   map[string]bool // the tables whose own SQL has changed
+	failing     map[string]bool // what is reported as naming something that does not exist
+}
+
+func compareTables(g *graph.Graph, pairs ...*pair) *tables {
+	t := &tables{
+		isDBT: pairs[0].kind() == dbtKind, renamed: map[string]string{}, states: map[[2]string]string{}, names: map[string]bool{},
+		goneColumns: map[string]*graph.Entity{}, rewritten: map[string]bool{}, failing: map[string]bool{},
+	}
+	var was, now graph.Records
+	for _, p := range pairs {
+		was.Entities, was.Edges = append(was.Entities, p.was.Entities...), append(was.Edges, p.was.Edges...)
+		now.Entities = append(now.Entities, p.now.Entities...)
+	}
+	t.homes, now.Entities = findHomes(was.Entities, now.Entities), nil
+	for _, p := range pairs {
+		p.now = t.homes.move(p.now)
+		now.Entities, now.Edges = append(now.Entities, p.now.Entities...), append(now.Edges, p.now.Edges...)
+		for _, s := range p.States {
+			t.states[[2]string{t.homes.of(s.URN), s.Key}] = s.Value
+		}
+	}
+	t.was, t.now = newVersion(was), newVersion(now)
+	for urn, home := range t.homes {
+		t.names[lastPart(urn)] = true
+		if strings.HasPrefix(home, "table:") && (lastPart(urn) != lastPart(home) || !strings.HasPrefix(urn, "table:") || urn != home && t.movedTo(home) != "") {
+			t.renamed[home] = urn
+		}
+	}
+	for _, n := range t.was.order {
+		if platform := platformOf(n.URN); n.Type == "table" && platform != "" {
+			t.dialect = sqlparse.DialectOf(platform)
+		}
+		t.names[lastPart(n.URN)] = true
+		t.states[[2]string{n.URN, "was"}] = g.State(g.Lookup(n.URN), "seed_checksum")
+	}
+	for _, was := range t.was.order {
+		switch now := t.now.nodes[was.URN]; {
+		case was.Type != "table" || was.is["disabled"] != "":
+		case now == nil || now.is["disabled"] != "":
+			t.goneTables = append(t.goneTables, was)
+		default:
+			t.rewritten[was.URN] = t.logicDiffers(was, now)
+			t.findGoneColumns(was, now)
+		}
+	}
+	return t
+}
+
+var placesItself = regexp.MustCompile(`\b(schema|database)\s*=`)
+
+// movedTo words where a model's config now puts it, if that has changed. Its URN cannot tell, since that follows the target too.
+func (t *tables) movedTo(urn string) string {
+	was, now := t.was.nodes[urn], t.now.nodes[urn]
+	// What a model's own file sets is recorded as the target rendered it.
+	if was == nil || now == nil || was.is["sql"] == now.is["sql"] && placesItself.MatchString(now.is["sql"]) {
+		return ""
+	}
+	for _, level := range []string{"database", "schema"} {
+		if to := now.is["custom_"+level]; to != was.is["custom_"+level] && to == "" {
+			return "the target's " + level
+		} else if to != was.is["custom_"+level] {
+			return "the custom " + level + " " + md.Code(md.Brief(to, 120))
+		}
+	}
+	return ""
+}
+
+func (t *tables) findGoneColumns(was, now *node) {
+	for urn, c := range was.columns {
+		// Without a list of all its columns, one that is not mentioned may only have lost its documentation.
+		if was.has(urn) && !now.has(urn) && now.closed() && (was.closed() || t.rewritten[was.URN]) {
+			t.goneColumns[urn] = c
+		}
+	}
+}
+
+func (t *tables) removed() (entities []graph.Entity) {
+	for _, c := range t.goneColumns {
+		entities = append(entities, *c)
+	}
+	for _, n := range t.goneTables {
+		entities = append(entities, *n.Entity)
+		for _, c := range n.columns {
+			entities = append(entities, *c)
+		}
+	}
+	return entities
+}
+
+func (t *tables) judge(j *judge) {
+	t.judgeGoneColumns(j)
+	successors := map[*node]bool{}
+	for _, was := range t.goneTables {
+		next := t.successor(was)
+		successors[next] = true
+		t.judgeGoneTable(j, was, next)
+	}
+	for _, now := range t.now.order {
+		t.judgeFailure(j, now)
+		switch was := t.was.nodes[now.URN]; {
+		case now.Type != "table" || now.is["disabled"] != "" || successors[now]:
+		case was == nil:
+			j.add(Finding{Kind: "table-added", Change: t.noun(now) + " added", Verdict: Safe}, j.after.Lookup(now.URN), nil)
+		default:
+			t.judgeMove(j, now)
+			t.judgeLogic(j, was, now)
+			t.judgeColumns(j, was, now)
+		}
+	}
+}
+
+func (t *tables) noun(n *node) string {
+	if t.isDBT {
+		return md.Brief(n.is["resource_type"], 20)
+	} else if n.is["materialized"] != "" {
+		return "view"
+	}
+	return "table"
+}
+
+// successor returns the one new table that has the columns, or else the SQL, of one that is gone.
+func (t *tables) successor(was *node) *node {
+	shape := func(n *node) []string {
+		var names []string
+		for urn := range n.columns {
+			if n.has(urn) {
+				names = append(names, lastPart(urn))
+			}
+		}
+		slices.Sort(names)
+		return names
+	}
+	var found []*node
+	for _, now := range t.now.order {
+		if now.Type == "table" && t.was.nodes[now.URN] == nil &&
+			(was.closed() && slices.Equal(shape(was), shape(now)) || was.is["sql"] != "" && was.is["sql"] == now.is["sql"]) {
+			found = append(found, now)
+		}
+	}
+	if len(found) != 1 {
+		return nil
+	}
+	return found[0]
+}
+
+func (t *tables) judgeGoneTable(j *judge, was, next *node) {
+	f, id := Finding{Kind: "table-removed", Change: t.noun(was) + " removed", Verdict: Safe}, j.after.Lookup(was.URN)
+	if next != nil {
+		f.Kind, f.Change = "table-renamed", t.noun(was)+" renamed to "+md.Code(next.Name)
+	}
+	if kind := was.is["resource_type"]; kind == "source" || kind == "model" && !was.isModel() {
+		f.Change += " from the project, which leaves its table as it is"
+		j.add(f, id, nil)
+		return
+	}
+	users := tableUsers(j.after, id)
+	if f.Verdict = lossTo(users); !t.isDBT {
+		f.Verdict = Breaking
+	}
+	j.add(f, id, users)
+}
+
+// judgeMove judges a model whose table gets another name, or none. What uses ref follows it.
+func (t *tables) judgeMove(j *judge, now *node) {
+	urn := t.renamed[now.URN]
+	if urn == "" {
+		return
+	}
+	f, id := Finding{Kind: "table-renamed", Change: "its table is now named " + md.Code(lastPart(urn)), Verdict: Safe}, j.after.Lookup(now.URN)
+	if now.is["materialized"] == "ephemeral" {
+		f.Kind, f.Change = "table-removed", "now ephemeral, so it has no table"
+	} else if lastPart(urn) == lastPart(now.URN) {
+		f.Kind, f.Change = "table-moved", "its table moves to "+t.movedTo(now.URN)
+	}
+	users := slices.DeleteFunc(tableUsers(j.after, id), func(u query.Use) bool {
+		own := t.own(j, u.ID)
+		return own != nil && own.is["resource_type"] != "exposure"
+	})
+	f.Verdict = lossTo(users)
+	j.add(f, id, users)
+}
+
+// lossTo judges the loss of a table's name by those who still use it.
+func lossTo(users []query.Use) Verdict {
+	switch {
+	case reaches(users, query.Direct):
+		return Breaking
+	case len(users) > 0:
+		return Risky
+	}
+	return Safe
+}
+
+// tableUsers adds to a table's users those that have an edge only with a column, as SQL that names it without ref has.
+func tableUsers(g *graph.Graph, table graph.ID) []query.Use {
+	users := query.Users(g, table)
+	for _, column := range g.Columns(table) {
+		users = append(users, query.Users(g, column)...)
+		for other := range g.Neighbors(column, graph.Downstream) {
+			if reader := g.Parent(other); g.Type(other) == "column" && reader != graph.None && reader != table {
+				users = append(users, query.Use{ID: reader, Reliance: query.Direct})
+			}
+		}
+	}
+	return users
+}
+
+// own returns the proposed node that an entity is, if it is one.
+func (t *tables) own(j *judge, id graph.ID) *node {
+	for _, a := range j.after.Assertions(id) {
+		if n := t.now.nodes[a.URN]; n != nil {
+			return n
+		}
+	}
+	return nil
+}
+
+func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }

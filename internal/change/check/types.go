@@ -1,0 +1,133 @@
+package check
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/query"
+	"github.com/sextant/sextant/internal/text/md"
+)
+
+// sqlType is a column's type, whatever it is called.
+type sqlType struct {
+	family string // in which one type can stand for another, if it is wide enough
+	width  int    // its place in the family
+	limits []int  // its length, or its digits before and after the point
+}
+
+// families list each type's spellings, from the narrowest type on.
+var families = map[string][]string{
+	"number": {
+		"tinyint,int1", "smallint,int2,smallserial", "mediumint", "int,integer,int4,serial", "bigint,int8,int64,long,bigserial", "hugeint",
+		"numeric,decimal,dec,number", "bignumeric,bigdecimal", "real,float4", "float,double,double precision,float8,float64",
+	},
+	"text":    {"char,character,nchar,bpchar", "varchar,character varying,nvarchar,varchar2,text,string", "mediumtext", "longtext"},
+	"time":    {"date", "timestamp,timestamp without time zone,datetime,timestamp_ntz,datetime2", "timestamptz,timestamp with time zone,timestamp_tz"},
+	"boolean": {"bool,boolean"},
+}
+
+var typeLimits = regexp.MustCompile(`\s*\(\s*(\d+|max)\s*(?:,\s*(\d+)\s*)?\)`)
+
+func parseType(text string) sqlType {
+	text = strings.Join(strings.Fields(strings.ToLower(text)), " ")
+	var t sqlType
+	if m := typeLimits.FindStringSubmatch(text); m != nil {
+		text = strings.Replace(text, m[0], "", 1)
+		if digits, err := strconv.Atoi(m[1]); err == nil {
+			scale, _ := strconv.Atoi(m[2]) // none is 0
+			t.limits = []int{digits - scale, scale}
+		}
+	}
+	t.family = strings.ReplaceAll(text, " ", "")
+	for family, types := range families {
+		if i := slices.IndexFunc(types, func(spellings string) bool { return slices.Contains(strings.Split(spellings, ","), text) }); i >= 0 {
+			t.family, t.width = family, i
+		}
+	}
+	return t
+}
+
+// holds reports whether every value of another type fits in this one.
+func (t sqlType) holds(o sqlType) bool {
+	switch {
+	case t.family != o.family || t.width < o.width:
+		return false
+	case t.limits == nil:
+		return true
+	case o.limits == nil:
+		return t.width > o.width && (t.family == "time" || t.family == "number" && t.limits[0] >= 10)
+	}
+	return t.limits[0] >= o.limits[0] && t.limits[1] >= o.limits[1]
+}
+
+var cast = regexp.MustCompile(`(?i)^(?:(?:try_|safe_)?cast\s*\(.*\sas\s+(\w[\w ]*(?:\([\d, ]+\))?)\s*\)|(?:[\w."]+|\w*\([^()]*\))\s*::\s*(\w[\w ]*(?:\([\d, ]+\))?))$`)
+
+// castType returns the type that a column's SQL ends by casting it to, or "".
+func (v *version) castType(urn string) string {
+	for _, e := range v.inputs[urn] {
+		if m := cast.FindStringSubmatch(e.Properties.Get("expression")); m != nil {
+			return strings.TrimSpace(m[1] + m[2])
+		}
+	}
+	return ""
+}
+
+// types returns a column's earlier and later type, if both are known and differ.
+func (t *tables) types(urn string) (was, now string, differ bool) {
+	old, fresh := t.was.nodes[tableOf(urn)], t.now.nodes[tableOf(urn)]
+	if old == nil || fresh == nil || !old.has(urn) || !fresh.has(urn) {
+		return "", "", false
+	}
+	before, after := old.columns[urn].Properties, fresh.columns[urn].Properties
+	was, now = before.Get("data_type"), after.Get("data_type")
+	listed := func(p graph.Properties) bool { return p.Get("position") != "" && p.Get("inferred") == "" }
+	if to := t.now.castType(urn); t.rewritten[old.URN] && to != "" && to != t.was.castType(urn) { // the SQL outranks the catalog
+		was, now = cmp.Or(t.was.castType(urn), was), to
+	} else if t.isDBT && listed(before) != listed(after) { // what is documented is seldom spelled as the warehouse does
+		return "", "", false
+	}
+	if was == "" || now == "" || was == now {
+		return "", "", false
+	}
+	a, b := parseType(was), parseType(now)
+	return was, now, !a.holds(b) || !b.holds(a)
+}
+
+func (t *tables) judgeType(j *judge, urn string) {
+	was, now, differ := t.types(urn)
+	if !differ || slices.ContainsFunc(t.now.inputs[urn], func(e graph.Edge) bool {
+		_, _, follows := t.types(e.Source)
+		return follows && !t.rewritten[tableOf(urn)]
+	}) {
+		return
+	}
+	f := Finding{Kind: "column-retyped", Change: "type changed from " + md.Code(was) + " to " + md.Code(now), Verdict: Safe}
+	id, a, b := j.after.Lookup(urn), parseType(was), parseType(now)
+	users := query.ColumnUsers(j.after, id, nil)
+	switch {
+	case b.holds(a):
+		f.Kind, users = "column-widened", relying(users)
+	case !t.isDBT || a.family != b.family && computedFrom(j.after, id):
+		f.Verdict = Breaking
+	case len(users) > 0:
+		f.Verdict, users = Risky, relying(users)
+	}
+	j.add(f, id, users)
+}
+
+// computedFrom reports whether anything does more with a column, or a copy of it, than pass it on or test it.
+func computedFrom(g *graph.Graph, column graph.ID) (found bool) {
+	g.Walk(graph.Walk{From: []graph.ID{column}, Direction: graph.Downstream, Depth: maxSteps, Step: func(from, to graph.ID) bool {
+		copied := slices.ContainsFunc(g.Between(from, to), func(l graph.Link) bool {
+			transform := l.Properties.Get("transform")
+			return transform == "copied" || transform == "renamed"
+		})
+		found = found || !copied && g.Type(to) != "test"
+		return copied
+	}})
+	return found
+}

@@ -1,0 +1,145 @@
+package web
+
+import (
+	"cmp"
+	"html/template"
+	"maps"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/query"
+	"github.com/sextant/sextant/internal/server/picture"
+)
+
+const (
+	columnsOnPage   = 200
+	documentsOnPage = 20
+)
+
+var tabs = []string{"overview", "lineage", "impact", "documents", "history", "sources"}
+
+type entityView struct {
+	*query.Profile
+	Tabs []string
+	Tab  string
+	// Traced is the column that lineage and impact are of, if one was picked.
+	Traced string
+	Pager  pager
+
+	Uses    []query.ToolUser
+	Lineage *lineageView
+	Impact  *impactView
+	History *historyView
+}
+
+// subject is what lineage and impact start from.
+func (v *entityView) subject() string {
+	if v.Traced == "" {
+		return v.URN
+	}
+	if i := slices.IndexFunc(v.Columns, func(c query.Column) bool { return c.Name == v.Traced }); i >= 0 {
+		return v.Columns[i].URN
+	}
+	return graph.ColumnURN(v.URN, v.Traced)
+}
+
+func entity(p *page) error {
+	profile, err := p.space.Engine.Profile(p.ctx, p.urn())
+	if err != nil {
+		return err
+	}
+	p.Title = profile.Name
+	v := &entityView{Profile: profile, Tabs: tabs, Tab: cmp.Or(p.Query.Get("tab"), tabs[0]), Traced: p.Query.Get("column")}
+	switch v.Tab {
+	case "lineage":
+		err = p.lineage(v)
+	case "impact":
+		err = p.impact(v)
+	case "documents":
+		v.Documents, v.Pager = window(p, v.Documents, documentsOnPage)
+	case "history":
+		v.History, err = p.history(v.URN)
+	case "sources":
+	default:
+		v.Tab = tabs[0]
+		err = p.overview(v)
+	}
+	if err != nil || p.c.Writer.Written() { // a download
+		return err
+	}
+	return p.render(http.StatusOK, "entity", v)
+}
+
+func (p *page) overview(v *entityView) error {
+	v.Columns, v.Pager = window(p, v.Columns, columnsOnPage)
+	uses, err := p.space.Engine.Uses(p.ctx, v.URN)
+	if err != nil {
+		return err
+	}
+	v.Uses = uses[v.URN][:min(len(uses[v.URN]), columnsOnPage)]
+	l, err := p.space.Engine.Lineage(p.ctx, map[string]any{"urn": v.URN, "depth": 1})
+	if err != nil {
+		return err
+	}
+	v.Lineage, err = p.draw(l, func(key string) string {
+		return EntityPath(v.URN) + "?" + url.Values{"tab": {"lineage"}, "depth": {"1"}, "expand": {key}}.Encode()
+	}, "")
+	return err
+}
+
+type lineageView struct {
+	*query.Lineage
+	SVG              template.HTML
+	Direction, Depth string
+}
+
+func (p *page) lineage(v *entityView) error {
+	args := p.args("depth", "direction")
+	args["urn"], args["expand"] = v.subject(), p.Query["expand"]
+	l, err := p.space.Engine.Lineage(p.ctx, args)
+	if err != nil {
+		return err
+	}
+	switch p.Query.Get("format") {
+	case "mermaid":
+		p.download(fileName(v.Name, "lineage.mmd"), "text/plain; charset=utf-8", []byte(picture.Mermaid(l)))
+		return nil
+	case "svg":
+		laid, err := picture.Lay(p.ctx, l)
+		if err == nil {
+			p.download(fileName(v.Name, "lineage.svg"), "image/svg+xml", []byte(laid.Document()))
+		}
+		return err
+	}
+	v.Lineage, err = p.draw(l, func(key string) string {
+		q := maps.Clone(p.Query)
+		q["expand"] = append(slices.Clone(q["expand"]), key)
+		return p.at(q)
+	}, "?tab=lineage")
+	return err
+}
+
+// draw lays a lineage out. A node leads to its entity's page, with a query.
+func (p *page) draw(l *query.Lineage, expand func(key string) string, query string) (*lineageView, error) {
+	laid, err := picture.Lay(p.ctx, l)
+	if err != nil {
+		return nil, err
+	}
+	svg := laid.Element(picture.Links{Expand: expand, Entity: func(urn string) string {
+		if urn == l.Nodes[0].URN {
+			return EntityPath(urn)
+		}
+		return EntityPath(urn) + query
+	}})
+	return &lineageView{l, template.HTML(svg), cmp.Or(p.Query.Get("direction"), "both"), cmp.Or(p.Query.Get("depth"), "2")}, nil
+}
+
+var notInFileName = regexp.MustCompile(`[^\w.-]+`)
+
+func fileName(entity, ending string) string {
+	name := notInFileName.ReplaceAllString(entity, "_")
+	return name[:min(len(name), 80)] + "-" + ending
+}
