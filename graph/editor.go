@@ -3,6 +3,7 @@ package graph
 import (
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 )
@@ -40,7 +41,8 @@ func (e *Editor) Apply(c Change) {
 
 // SetState records plain state.
 func (e *Editor) SetState(s State) {
-	r := e.rare(e.named(s.URN))
+	id := e.named(s.URN)
+	r := e.rare(id)
 	if s.Value == "" {
 		delete(r.state, s.Key)
 		return
@@ -49,6 +51,9 @@ func (e *Editor) SetState(s State) {
 		r.state = map[string]string{}
 	}
 	r.state[s.Key] = s.Value
+	if strings.HasPrefix(s.URN, originPrefix) {
+		e.g.names.addWithState(s.Key, id)
+	}
 	if s.URN == Linked {
 		e.g.names.addAwaiting(s)
 	}

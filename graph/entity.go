@@ -78,9 +78,9 @@ func (g *Graph) Columns(id ID) []ID {
 	}
 	var found []column
 	add := func(c ID) {
-		if g.Type(c) == "column" {
+		if g.Type(c) == KindColumn {
 			e := g.Entity(c)
-			position, err := strconv.Atoi(e.Properties.Get("position"))
+			position, err := strconv.Atoi(e.Properties.Get(KeyPosition))
 			if err != nil {
 				position = 1 << 30
 			}
@@ -93,7 +93,7 @@ func (g *Graph) Columns(id ID) []ID {
 		}
 	}
 	for l, other := range g.ends(id) {
-		if l.direction() == Downstream && g.Type(other) == "column" && g.holds(l) && g.namedTable(other) != id {
+		if l.direction() == Downstream && g.Type(other) == KindColumn && g.holds(l) && g.namedTable(other) != id {
 			add(other)
 		}
 	}
@@ -120,7 +120,7 @@ func (g *Graph) Parent(id ID) ID {
 		if l.direction() != Upstream || typ == "column" && !g.holds(l) || typ == "test" && g.fact(l).typ != "tests" {
 			continue
 		}
-		if typ == "test" && g.Type(other) == "column" {
+		if typ == "test" && g.Type(other) == KindColumn {
 			other = g.Parent(other)
 		}
 		if other != None && (parent == None || g.Entity(other).URN < g.Entity(parent).URN) {

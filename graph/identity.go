@@ -37,7 +37,7 @@ func (e *Editor) resolve() {
 // which names are one entity, and which of them is its URN.
 func sameRole(a, b *slot) bool {
 	return a != noSlot && a.mentioned() == b.mentioned() && (len(a.facts) == 0) == (len(b.facts) == 0) &&
-		a.mayBe("table") == b.mayBe("table") && a.mayBe("column") == b.mayBe("column") &&
+		a.mayBe(KindTable) == b.mayBe(KindTable) && a.mayBe(KindColumn) == b.mayBe(KindColumn) &&
 		slices.Equal(a.claimants, b.claimants) &&
 		slices.EqualFunc(a.facts, b.facts, func(x, y Assertion) bool { return slices.Equal(x.Aliases, y.Aliases) })
 }
@@ -107,7 +107,7 @@ func (e *Editor) partition(family []ID) [][]ID {
 			if table := e.tableCalled(s, &sets); table != None {
 				moved = sets.join(id, table) || moved
 			}
-			if table, name, ok := splitColumn(s.name); ok && s.mayBe("column") {
+			if table, name, ok := splitColumn(s.name); ok && s.mayBe(KindColumn) {
 				key := column{sets.find(g.names.id(table)), strings.ToLower(name)}
 				if first := columns[key]; first != None {
 					moved = sets.join(id, first) || moved
@@ -133,7 +133,7 @@ func (e *Editor) partition(family []ID) [][]ID {
 // soleClaimant returns the one entity that claims a name, or None.
 func (e *Editor) soleClaimant(id ID, sets *unions) ID {
 	s := e.g.slot(id)
-	sole, mayBeTable := None, s.mayBe("table")
+	sole, mayBeTable := None, s.mayBe(KindTable)
 	declares := func(a Assertion) bool { return slices.Contains(a.Aliases, s.name) }
 	for _, claimant := range s.claimants {
 		if !mayBeTable && !slices.ContainsFunc(e.g.slot(claimant).facts, declares) || sets.forbidden(id, claimant) {
@@ -173,7 +173,7 @@ func (e *Editor) tableCalled(s *slot, sets *unions) ID {
 	if id == None || !s.mentioned() && !slices.ContainsFunc(s.columns, func(c ID) bool { return g.slot(c).mentioned() }) {
 		return None
 	}
-	if t := g.slot(id); t.mayBe("table") && (len(t.facts) > 0 || e.soleClaimant(id, sets) != None) {
+	if t := g.slot(id); t.mayBe(KindTable) && (len(t.facts) > 0 || e.soleClaimant(id, sets) != None) {
 		return id
 	}
 	return None

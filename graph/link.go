@@ -19,7 +19,7 @@ type Link struct {
 }
 
 // Inferred reports whether the edge was guessed rather than declared.
-func (l Link) Inferred() bool { return l.Properties != "" && l.Properties.Get("inferred") == "true" }
+func (l Link) Inferred() bool { return l.Properties != "" && l.Properties.Get(KeyInferred) == "true" }
 
 // Edge returns a link of the entity id as a record, with the final URNs of its ends.
 func (g *Graph) Edge(id ID, l Link) Edge {

@@ -52,7 +52,7 @@ func (g *Graph) columnUnder(table *slot, name string) ID {
 }
 
 func (g *Graph) columnNamed(name ID) ID {
-	if !g.slot(name).mayBe("column") {
+	if !g.slot(name).mayBe(KindColumn) {
 		return None
 	}
 	return g.entityOf(name)

@@ -102,7 +102,7 @@ func (e *Editor) fullerName(x, y ID) int {
 // finalName returns a name as it is or, for a column, under its table's URN.
 func (g *Graph) finalName(s *slot) string {
 	table, column, ok := splitColumn(s.name)
-	if !ok || !s.mayBe("column") {
+	if !ok || !s.mayBe(KindColumn) {
 		return s.name
 	}
 	urn := g.slot(g.entityOf(g.names.id(table))).name

@@ -28,6 +28,7 @@ type names struct {
 	firstNamed map[uint64]ID
 	laterNamed map[uint64][]ID
 	byOrigin   map[string]*roaring.Bitmap // the names that an origin's facts are filed under
+	byState    map[string]*roaring.Bitmap // by key, the subjects of origins that have had such a state
 	awaiting   map[uint64][]ID            // by the hash of a word, the keys of Linked states, in order
 }
 
@@ -36,6 +37,7 @@ func newNames(rules Rules) *names {
 		rules: rules, same: map[string][]string{}, seed: maphash.MakeSeed(),
 		typeNumbers: map[string]int32{}, ids: intern.New(), origins: intern.New(),
 		firstNamed: map[uint64]ID{}, laterNamed: map[uint64][]ID{}, byOrigin: map[string]*roaring.Bitmap{}, awaiting: map[uint64][]ID{},
+		byState: map[string]*roaring.Bitmap{},
 	}
 	for _, pair := range rules.Same {
 		n.same[pair[0]] = append(n.same[pair[0]], pair[1])
@@ -142,6 +144,24 @@ func (n *names) subjects(origin string) []uint32 {
 	n.mu.RLock()
 	defer n.mu.RUnlock()
 	if set := n.byOrigin[origin]; set != nil {
+		return set.ToArray()
+	}
+	return nil
+}
+
+func (n *names) addWithState(key string, subject ID) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if n.byState[key] == nil {
+		n.byState[key] = roaring.New()
+	}
+	n.byState[key].Add(uint32(subject))
+}
+
+func (n *names) withState(key string) []uint32 {
+	n.mu.RLock()
+	defer n.mu.RUnlock()
+	if set := n.byState[key]; set != nil {
 		return set.ToArray()
 	}
 	return nil

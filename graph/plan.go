@@ -49,7 +49,7 @@ func (g *Graph) Plan(b Batch, now time.Time) (Change, []State) {
 	if added := (Records{p.entities.news(), p.edges.news(), p.newDocuments()}); added.Len() > 0 {
 		change.Added = []Facts{{Stamp{p.origin, g.revision + 1, now}, added}}
 	}
-	return change, g.newStates(b.States)
+	return change, g.newStates(b.allStates(p.origin, p.partial))
 }
 
 // plan compares a batch with what its origin said before.

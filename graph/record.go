@@ -70,6 +70,10 @@ type Batch struct {
 	// written. Only their identifying fields are read.
 	Remove Records
 	States []State
+	// Sites and Gaps replace those that the origin gave before. A partial batch
+	// that gives none leaves them as they are.
+	Sites []Located
+	Gaps  []Gap
 }
 
 // Stamp says who asserted a fact, and when.

@@ -52,7 +52,7 @@ func (g *Graph) Walk(w Walk) *Reach {
 			}
 			inPart := r.reachedInPart(from)
 			for to := range g.Neighbors(from, w.Direction) {
-				if r.distance.get(to) != 0 || inPart && g.Type(to) == "operation" || w.Step != nil && !w.Step(from, to) {
+				if r.distance.get(to) != 0 || inPart && g.Type(to) == KindOperation || w.Step != nil && !w.Step(from, to) {
 					continue
 				}
 				if distance > w.Depth {
@@ -79,11 +79,11 @@ func (r *Reach) passable(id ID) bool {
 
 // reachedInPart reports whether an entity is an API to which only operations led.
 func (r *Reach) reachedInPart(id ID) bool {
-	if r.graph.Type(id) != "api" || r.Distance(id) == 0 {
+	if r.graph.Type(id) != KindAPI || r.Distance(id) == 0 {
 		return false
 	}
 	for from := range r.graph.Neighbors(id, r.walk.Direction.reversed()) {
-		if d := r.Distance(from); d >= 0 && d < r.Distance(id) && r.graph.Type(from) != "operation" {
+		if d := r.Distance(from); d >= 0 && d < r.Distance(id) && r.graph.Type(from) != KindOperation {
 			return false
 		}
 	}
@@ -115,7 +115,7 @@ func (r *Reach) Via(id ID) ID {
 	via := None
 	for from := range r.leadingTo(id, before) {
 		if r.Distance(from) == before && r.passable(from) && (r.walk.Step == nil || r.walk.Step(from, id)) &&
-			(r.graph.Type(id) != "operation" || !r.reachedInPart(from)) && (via == None || r.graph.Compare(from, via) < 0) {
+			(r.graph.Type(id) != KindOperation || !r.reachedInPart(from)) && (via == None || r.graph.Compare(from, via) < 0) {
 			via = from
 		}
 	}

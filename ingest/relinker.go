@@ -111,7 +111,7 @@ func (r *relinker) turn(f *reader.Format, origin string, was links) {
 func movedSince(before, g *graph.Graph) (moved []graph.ID) {
 	same := func(a, b graph.Assertion) bool {
 		return a.Stamp.Origin == b.Stamp.Origin && (a.Entity == b.Entity || a.URN == b.URN && a.Type == b.Type && a.Name == b.Name &&
-			slices.Equal(a.Aliases, b.Aliases) && a.Properties.Get("path") == b.Properties.Get("path"))
+			slices.Equal(a.Aliases, b.Aliases) && a.Properties.Get(graph.KeyPath) == b.Properties.Get(graph.KeyPath))
 	}
 	for id := range g.Changed(before) {
 		was, is := before.Entity(id), g.Entity(id)
@@ -124,5 +124,5 @@ func movedSince(before, g *graph.Graph) (moved []graph.ID) {
 
 // rewritten reports whether an entity is a document whose text has come or changed.
 func rewritten(before, g *graph.Graph, id graph.ID) bool {
-	return g.Type(id) == "document" && !slices.Equal(before.Documents(id), g.Documents(id))
+	return g.Type(id) == graph.KindDocument && !slices.Equal(before.Documents(id), g.Documents(id))
 }

@@ -42,7 +42,7 @@ func mayHaveChanged(before, g *graph.Graph) (uses, behindTools bool) {
 				behindTools = behindTools || typ == "backend" || typ == "tool"
 			case "table":
 				if hadBackends && renamed(before, g, id) {
-					isTool := func(id graph.ID) bool { return g.Type(id) == "tool" }
+					isTool := func(id graph.ID) bool { return g.Type(id) == graph.KindTool }
 					uses, behindTools = uses || slices.ContainsFunc(g.Named(version.Entity(id).Name), isTool), behindTools || toolreach.Concerns(version, g, id)
 				}
 			case "database", "schema", "resource", "service", "api":

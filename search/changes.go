@@ -53,7 +53,7 @@ func appendRelatives(ids []graph.ID, g *graph.Graph, id graph.ID) []graph.ID {
 	}
 	ids = append(ids, g.Parent(id))
 	for other, edge := range g.Neighbors(id, graph.Upstream) {
-		if g.Type(other) != "column" {
+		if g.Type(other) != graph.KindColumn {
 			ids = append(ids, other)
 		} else if edge == "tests" {
 			ids = append(ids, g.Parent(other))
@@ -75,7 +75,7 @@ func (j *syncJob) checkAdoptions() {
 		seen[id] = true
 		parts := append(before.Columns(id), after.Columns(id)...)
 		for other := range after.Neighbors(id, graph.Downstream) {
-			if after.Type(other) == "test" {
+			if after.Type(other) == graph.KindTest {
 				parts = append(parts, other)
 			}
 		}

@@ -102,7 +102,7 @@ func (e *entry) addParts(g *graph.Graph, id graph.ID) {
 	var tests []graph.ID
 	for _, tested := range append(columns, id) {
 		for other, edge := range g.Neighbors(tested, graph.Downstream) {
-			if edge == "tests" && g.Type(other) == "test" {
+			if edge == "tests" && g.Type(other) == graph.KindTest {
 				tests = append(tests, other)
 			}
 		}

@@ -26,7 +26,7 @@ func (m *unmetUses) add(g *graph.Graph, id graph.ID) (used bool) {
 	server, _, _ := strings.Cut(strings.TrimPrefix(urn, typ+":"), ":")
 	listed := false
 	for other := range g.Neighbors(g.Lookup("backend:"+server), graph.Downstream) {
-		listed = listed || g.Type(other) == "tool" && !g.Placeholder(other)
+		listed = listed || g.Type(other) == graph.KindTool && !g.Placeholder(other)
 		used = used || typ == "backend" && len(tooluse.Of(g, other)) > 0
 	}
 	for _, u := range tooluse.Of(g, id) {

@@ -38,7 +38,7 @@ func (a *assembly) findChange() (err error) {
 		}
 	} else if backend := a.changedBackend(words); backend != graph.None {
 		r = impactResult{call: a.call, id: backend, spread: a.spread(backend, graph.Downstream, maxDepth, false)}
-		r.affected = slices.DeleteFunc(slices.Clone(r.reached), func(id graph.ID) bool { return a.Type(id) == "tool" })
+		r.affected = slices.DeleteFunc(slices.Clone(r.reached), func(id graph.ID) bool { return a.Type(id) == graph.KindTool })
 	} else {
 		if slices.Contains(words, "column") && slices.ContainsFunc(words, isTaskVerb) {
 			a.note("no one column was recognised as the one that changes, so what that would break is not worked out; ask impact about table#column.")
@@ -46,7 +46,7 @@ func (a *assembly) findChange() (err error) {
 		return nil
 	}
 	a.change, a.seeds, a.candidates = &r, nil, nil
-	if a.Type(r.id) == "column" && a.Parent(r.id) != graph.None {
+	if a.Type(r.id) == graph.KindColumn && a.Parent(r.id) != graph.None {
 		a.addSeed(a.Parent(r.id))
 	}
 	a.addSeed(r.id)
@@ -103,7 +103,7 @@ func (a *assembly) changedBackend(words []string) graph.ID {
 	if len(a.args.list("seed_urns")) > 0 {
 		found = a.seeds
 	}
-	if len(found) != 1 || a.Type(found[0]) != "backend" {
+	if len(found) != 1 || a.Type(found[0]) != graph.KindBackend {
 		return graph.None
 	}
 	return found[0]
@@ -133,7 +133,7 @@ func (a *assembly) addReached() {
 	}
 	for _, id := range touched {
 		for other := range a.Neighbors(id, graph.Sideways) {
-			if a.Type(other) == "policy" || slices.Contains(a.seeds, id) && isParty(a.Type(other)) {
+			if a.Type(other) == graph.KindPolicy || slices.Contains(a.seeds, id) && isParty(a.Type(other)) {
 				add(&candidate{id: other, basis: byPlace, score: essential, direction: graph.Sideways, distance: 1, via: id})
 			}
 		}

@@ -23,7 +23,7 @@ func (a *assembly) findTrails() {
 	var columns []graph.ID
 	sources := map[string][]graph.ID{}
 	for _, seed := range a.seeds {
-		if a.Type(seed) == "column" {
+		if a.Type(seed) == graph.KindColumn {
 			columns = append(columns, seed)
 			continue
 		}
@@ -61,7 +61,7 @@ func (a *assembly) trail(tag string, sources []graph.ID) trail {
 			t.maybe = append(t.maybe, a.spread(source, graph.Downstream, a.args.integer("depth"), false).reached...)
 		}
 	}
-	t.maybe = a.sorted(slices.DeleteFunc(t.maybe, func(id graph.ID) bool { return a.Type(id) == "test" }))
+	t.maybe = a.sorted(slices.DeleteFunc(t.maybe, func(id graph.ID) bool { return a.Type(id) == graph.KindTest }))
 	return t
 }
 

@@ -85,7 +85,7 @@ func (l *layout) addDetails(c *candidate, columns int) {
 			details = append(details, l.ownersLine(c.id))
 		}
 		details = append(details, md.Clip(l.propertiesLine(c.id), 3*briefBytes))
-	} else if expression := l.Entity(c.id).Properties.Get("expression"); expression != "" {
+	} else if expression := l.Entity(c.id).Properties.Get(graph.KeyExpression); expression != "" {
 		details = append(details, "Expression: "+md.Brief(expression, briefBytes))
 	}
 	if !slices.Contains(l.tools, c.id) {

@@ -118,7 +118,7 @@ func (v view) asCode(word string) []graph.ID {
 	if tables := v.ofType(found, "table"); len(tables) > 0 {
 		return tables
 	}
-	if wholes := slices.DeleteFunc(found, func(id graph.ID) bool { return v.Type(id) == "column" }); len(wholes) > 0 {
+	if wholes := slices.DeleteFunc(found, func(id graph.ID) bool { return v.Type(id) == graph.KindColumn }); len(wholes) > 0 {
 		return wholes
 	}
 	if columns := v.byDot(strings.Replace(word, "#", ".", 1)); len(columns) == 1 && v.Parent(columns[0]) != graph.None {

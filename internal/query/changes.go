@@ -29,7 +29,7 @@ func askChanges(c *call) (result, error) {
 		var id graph.ID
 		if id, unresolved = c.resolve(ref); unresolved == nil {
 			from := []graph.ID{id}
-			if c.Type(id) == "backend" { // its tools lie downstream, but are what changes when it does
+			if c.Type(id) == graph.KindBackend { // its tools lie downstream, but are what changes when it does
 				from = append(from, c.ofType(c.downstream(id), "tool")...)
 			}
 			r.subject, lineage = c.Entity(id).URN, c.allUpstream(from...)

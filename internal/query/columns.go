@@ -15,16 +15,16 @@ type derivation struct {
 }
 
 func (v view) derivation(a, b graph.ID) derivation {
-	if v.Type(a) != "column" && v.Type(b) != "column" {
+	if v.Type(a) != graph.KindColumn && v.Type(b) != graph.KindColumn {
 		return derivation{}
 	}
 	links := v.Between(a, b)
-	if len(links) == 0 && v.Type(a) == "column" && v.Type(b) == "column" { // one shapes the other's whole table
+	if len(links) == 0 && v.Type(a) == graph.KindColumn && v.Type(b) == graph.KindColumn { // one shapes the other's whole table
 		links = append(v.Between(a, v.Parent(b)), v.Between(b, v.Parent(a))...)
 	}
 	for _, l := range links {
-		if transform := l.Properties.Get("transform"); transform != "" {
-			return derivation{transform, l.Properties.Get("expression")}
+		if transform := l.Properties.Get(graph.KeyTransform); transform != "" {
+			return derivation{transform, l.Properties.Get(graph.KeyExpression)}
 		}
 	}
 	return derivation{}
@@ -46,14 +46,14 @@ func (d derivation) keepsValues() bool { return d.Transform == "copied" || d.Tra
 // valueFlow walks from column to column, along the edges that carry values.
 func (v view) valueFlow(from []graph.ID, direction graph.Direction, unchanged bool) *graph.Reach {
 	return v.Walk(graph.Walk{From: from, Direction: direction, Depth: maxDepth, Step: func(from, to graph.ID) bool {
-		return v.Type(to) == "column" && (!unchanged || v.derivation(from, to).keepsValues())
+		return v.Type(to) == graph.KindColumn && (!unchanged || v.derivation(from, to).keepsValues())
 	}})
 }
 
 // describer returns the entity whose description an entity shows: itself or,
 // for an undocumented column, the nearest documented one that it is a copy of.
 func (v view) describer(id graph.ID) graph.ID {
-	if v.Type(id) != "column" || v.Entity(id).Description != "" {
+	if v.Type(id) != graph.KindColumn || v.Entity(id).Description != "" {
 		return id
 	}
 	for _, level := range v.valueFlow([]graph.ID{id}, graph.Upstream, true).Levels[1:] {
@@ -88,7 +88,7 @@ func (v view) marks(id graph.ID) []string {
 	isSensitive := func(word string) bool {
 		return slices.ContainsFunc(sensitive, func(s string) bool { return strings.Contains(strings.ToLower(word), s) })
 	}
-	marks := slices.DeleteFunc(p.List("tags"), func(tag string) bool { return v.Type(id) != "column" && !isSensitive(tag) })
+	marks := slices.DeleteFunc(p.List("tags"), func(tag string) bool { return v.Type(id) != graph.KindColumn && !isSensitive(tag) })
 	for _, flags := range []graph.Properties{p, graph.Properties(p.Get("meta"))} {
 		for key, value := range flags.All() {
 			if value == "true" && isSensitive(key) {

@@ -52,9 +52,9 @@ func (w *spreader) run(onlyTraced bool) spread {
 	for len(w.level) > 0 {
 		// Known edges go first, so that a guess never hides one.
 		for _, from := range w.level {
-			if !onlyTraced || w.Type(from) != "table" {
+			if !onlyTraced || w.Type(from) != graph.KindTable {
 				for _, to := range w.known(from) {
-					w.visit(from, to, "", w.Type(from) == "column" && w.Type(to) == "semantic_model")
+					w.visit(from, to, "", w.Type(from) == graph.KindColumn && w.Type(to) == graph.KindSemanticModel)
 				}
 			}
 		}

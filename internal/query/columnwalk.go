@@ -34,13 +34,13 @@ type gap struct {
 func (w columnWalk) known(id graph.ID) (next []graph.ID) {
 	isColumn, table := w.Type(id) == "column", w.Parent(id)
 	for other := range w.Neighbors(id, w.direction) {
-		if isColumn && other != table || !isColumn && w.Type(other) != "column" && (w.direction == graph.Upstream || !w.writesBack(id, other)) {
+		if isColumn && other != table || !isColumn && w.Type(other) != graph.KindColumn && (w.direction == graph.Upstream || !w.writesBack(id, other)) {
 			next = append(next, other)
 		}
 	}
 	if isColumn && w.direction == graph.Upstream { // what filters, joins or groups a table shapes all its columns
 		for other := range w.Neighbors(table, graph.Upstream) {
-			if w.Type(other) == "column" {
+			if w.Type(other) == graph.KindColumn {
 				next = append(next, other)
 			}
 		}
@@ -51,7 +51,7 @@ func (w columnWalk) known(id graph.ID) (next []graph.ID) {
 // gapsOf lists the neighbours of a column's table that the column may or may not matter to.
 func (w columnWalk) gapsOf(column graph.ID) []gap {
 	table := w.Parent(column)
-	if w.Type(column) != "column" || table == graph.None {
+	if w.Type(column) != graph.KindColumn || table == graph.None {
 		return nil
 	}
 	// Edges pass through an ephemeral model, so its own columns lead nowhere:
@@ -72,12 +72,12 @@ func (w columnWalk) gapsOf(column graph.ID) []gap {
 		}
 		p := w.Entity(reader).Properties
 		reason := p.Get("lineage_unknown")
-		if inlined && w.Type(other) == "table" {
+		if inlined && w.Type(other) == graph.KindTable {
 			reason = "it inlines an ephemeral model; ask about the column that feeds this one"
 		}
-		if w.Type(other) != "column" && (reason != "" || !traced[other] && p.Get("column_lineage") != "complete") {
+		if w.Type(other) != graph.KindColumn && (reason != "" || !traced[other] && p.Get("column_lineage") != "complete") {
 			gaps = append(gaps, gap{other, cmp.Or(reason, "no column lineage is recorded")})
-		} else if w.Type(other) == "semantic_model" && w.direction == graph.Downstream {
+		} else if w.Type(other) == graph.KindSemanticModel && w.direction == graph.Downstream {
 			gaps = append(gaps, w.untracedMetrics(other)...)
 		}
 	}
@@ -92,11 +92,11 @@ func (w columnWalk) untracedMetrics(model graph.ID) (gaps []gap) {
 next:
 	for _, metric := range w.known(model) {
 		for other := range w.Neighbors(metric, graph.Upstream) {
-			if w.Type(other) == "column" {
+			if w.Type(other) == graph.KindColumn {
 				continue next
 			}
 		}
-		if w.Type(metric) == "metric" {
+		if w.Type(metric) == graph.KindMetric {
 			gaps = append(gaps, gap{metric, "which columns of its semantic model it uses is not recorded"})
 		}
 	}
@@ -104,7 +104,7 @@ next:
 }
 
 func (w columnWalk) isEphemeral(id graph.ID) bool {
-	return w.Type(id) == "table" && w.Entity(id).Properties.Get("materialized") == "ephemeral"
+	return w.Type(id) == graph.KindTable && w.Entity(id).Properties.Get(graph.KeyMaterialized) == "ephemeral"
 }
 
 // readers lists a table's neighbours. Downstream, an ephemeral model gives way
@@ -128,7 +128,7 @@ func (w columnWalk) traced(table graph.ID) map[graph.ID]bool {
 	traced := map[graph.ID]bool{}
 	for _, column := range w.Columns(table) {
 		for _, other := range w.known(column) {
-			if w.Type(other) == "column" {
+			if w.Type(other) == graph.KindColumn {
 				other = w.Parent(other)
 			}
 			traced[other] = true
@@ -136,7 +136,7 @@ func (w columnWalk) traced(table graph.ID) map[graph.ID]bool {
 	}
 	// A job is traced if all that it writes is or, going upstream, any that it reads.
 	for job := range w.Neighbors(table, w.direction) {
-		if w.Type(job) != "job" || traced[job] {
+		if w.Type(job) != graph.KindJob || traced[job] {
 			continue
 		}
 		some, all := false, true
@@ -161,11 +161,11 @@ func (w columnWalk) beyond(job graph.ID) iter.Seq[graph.ID] {
 
 // carriers lists the jobs that run between a column and those that it has edges with.
 func (w columnWalk) carriers(column graph.ID) (jobs []graph.ID) {
-	if w.Type(column) != "column" {
+	if w.Type(column) != graph.KindColumn {
 		return nil
 	}
 	for job := range w.Neighbors(w.Parent(column), w.direction) {
-		if w.Type(job) != "job" {
+		if w.Type(job) != graph.KindJob {
 			continue
 		}
 		ends := slices.Collect(w.beyond(job))

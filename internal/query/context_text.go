@@ -54,7 +54,7 @@ func (r contextResult) markdown() string {
 	}
 	l.add(p, len(r.all.Levels[min(1, len(r.all.Levels)-1)]), r.line)
 	addColumns(len(r.columns))
-	if sql := r.Entity(r.id).Properties.Get("sql"); sql != "" {
+	if sql := r.Entity(r.id).Properties.Get(graph.KeySQL); sql != "" {
 		p.Add(assemble.Item{Section: "SQL", Text: md.Quote(sql), Kind: "SQL text", Elastic: true})
 	}
 	l.add(p, len(l.ids), r.line)
@@ -150,7 +150,7 @@ func (r contextResult) addSources(p *assemble.Page) {
 func (r contextResult) line(id graph.ID) (section, text string) {
 	direction, reach := r.place(id)
 	via := reach.Via(id)
-	if via == r.id && r.Type(id) == "column" && r.Parent(id) == r.id {
+	if via == r.id && r.Type(id) == graph.KindColumn && r.Parent(id) == r.id {
 		return "Columns", "- " + r.columnLine(id)
 	}
 	viaText := "this"

@@ -48,15 +48,15 @@ func (v view) ownersLine(id graph.ID) string {
 // columnName gives a column's name and type.
 func (v view) columnName(id graph.ID) string {
 	e := v.Entity(id)
-	return strings.TrimSpace(md.Code(md.Clip(e.Name, briefBytes)) + " " + md.Brief(e.Properties.Get("data_type"), 60))
+	return strings.TrimSpace(md.Code(md.Clip(e.Name, briefBytes)) + " " + md.Brief(e.Properties.Get(graph.KeyDataType), 60))
 }
 
 // columnLine gives a column's name, type, tags and tests.
 func (v view) columnLine(id graph.ID) string {
-	remarks := v.Entity(id).Properties.List("tags")
+	remarks := v.Entity(id).Properties.List(graph.KeyTags)
 	for _, test := range v.tests(id) {
 		e := v.Entity(test)
-		remarks = append(remarks, strings.TrimSpace(cmp.Or(e.Properties.Get("test_type"), e.Name)+" "+v.condition(test)))
+		remarks = append(remarks, strings.TrimSpace(cmp.Or(e.Properties.Get(graph.KeyTestType), e.Name)+" "+v.condition(test)))
 	}
 	if len(remarks) == 0 {
 		return v.columnName(id)
@@ -78,8 +78,8 @@ func (v view) columnsLine(id graph.ID, few int, first []string) string {
 	names := make([]string, len(columns))
 	for i, column := range columns[:min(few, len(columns))] {
 		e := v.Entity(column)
-		names[i] = strings.TrimSpace(md.Brief(e.Name, 80) + " " + md.Brief(e.Properties.Get("data_type"), 40))
-		if tags := e.Properties.List("tags"); len(tags) > 0 {
+		names[i] = strings.TrimSpace(md.Brief(e.Name, 80) + " " + md.Brief(e.Properties.Get(graph.KeyDataType), 40))
+		if tags := e.Properties.List(graph.KeyTags); len(tags) > 0 {
 			names[i] += " [" + md.Brief(strings.Join(tags, " "), 60) + "]"
 		}
 	}

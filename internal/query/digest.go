@@ -207,5 +207,5 @@ func (s scope) concerns(e *history.Entry) bool {
 // allUpstream walks upstream as far as there is, entering columns only from one.
 func (v view) allUpstream(from ...graph.ID) *graph.Reach {
 	return v.Walk(graph.Walk{From: from, Direction: graph.Upstream, Depth: 1 << 30,
-		Step: func(from, to graph.ID) bool { return v.Type(to) != "column" || v.Type(from) == "column" }})
+		Step: func(from, to graph.ID) bool { return v.Type(to) != graph.KindColumn || v.Type(from) == graph.KindColumn }})
 }

@@ -78,10 +78,10 @@ func documentSource(d graph.Attachment) string {
 		text += md.Brief(source, briefBytes) + ", "
 	}
 	text += provenance(d.Stamp)
-	if author := d.Properties.Get("author"); author != "" {
+	if author := d.Properties.Get(graph.KeyAuthor); author != "" {
 		text += ", by " + md.Brief(author, 80)
 	}
-	if d.Properties.Get("inferred") == "true" {
+	if d.Properties.Get(graph.KeyInferred) == "true" {
 		text += " (inferred)"
 	}
 	return text

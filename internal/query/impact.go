@@ -61,7 +61,7 @@ func (r impactResult) group(id graph.ID) int {
 		return dashboardGroup
 	case typ == "metric" && !r.upstream:
 		return metricGroup
-	case usesTools(typ) && !r.upstream && r.Type(r.id) == "backend": // or they would follow all its tools
+	case usesTools(typ) && !r.upstream && r.Type(r.id) == graph.KindBackend: // or they would follow all its tools
 		return userGroup
 	default:
 		return otherGroup

@@ -106,7 +106,7 @@ func (c *call) impactOfChange(id graph.ID, verb, name string, depth int) (impact
 }
 
 func (v view) takesParameters(id graph.ID) bool {
-	return v.Type(id) == "tool" || v.Type(id) == "operation"
+	return v.Type(id) == graph.KindTool || v.Type(id) == graph.KindOperation
 }
 
 // usesOf finds the subject of a change, which may be a column of the entity, and those who rely on it.
@@ -122,7 +122,7 @@ func (c *call) usesOf(id graph.ID, name string, change *oneChange) (subject grap
 		return id, uses, nil
 	case required:
 		return id, nil, fail(InvalidArgument, "only a parameter of a tool or operation can become required; name both, as in change=\"require limit\"")
-	case c.Type(id) == "column":
+	case c.Type(id) == graph.KindColumn:
 		if name != "" && !strings.EqualFold(name, c.Entity(id).Name) && !slices.Contains(changeFiller, name) && change.title != "renaming" {
 			return id, nil, fail(InvalidArgument, "urn is the column %s, but change names %s", c.urn(id), quoted(name))
 		}
@@ -154,7 +154,7 @@ func (c *call) parameter(id graph.ID, name string, required bool) (string, error
 		fallthrough
 	case i >= 0:
 		return names[i], nil
-	case required || c.Type(id) == "operation" || c.Placeholder(id): // an operation's body may lie in a named schema
+	case required || c.Type(id) == graph.KindOperation || c.Placeholder(id): // an operation's body may lie in a named schema
 		c.note("%s is not among its known parameters.", quoted(name))
 		return name, nil
 	}
@@ -182,7 +182,7 @@ func (r impactResult) verdict() string {
 func (r impactResult) changeLine(id graph.ID, label func(graph.ID) string) string {
 	use := r.change.uses[id]
 	line := "- " + r.mention(id, use.Reason)
-	if path := r.Entity(id).Properties.Get("path"); path != "" && use.Reliance != Indirect && r.Entity(id).Source == "dbt" { // the file to edit
+	if path := r.Entity(id).Properties.Get(graph.KeyPath); path != "" && use.Reliance != Indirect && r.Entity(id).Source == "dbt" { // the file to edit
 		line += " in " + md.Code(md.Clip(path, briefBytes))
 	}
 	if len(use.Path) > 0 {

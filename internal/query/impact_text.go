@@ -55,7 +55,7 @@ func (r impactResult) markdown() string {
 		}
 		return labels[id]
 	}
-	if r.Type(r.id) == "backend" && !r.upstream && r.change == nil {
+	if r.Type(r.id) == graph.KindBackend && !r.upstream && r.change == nil {
 		p.Add(assemble.Item{Text: r.upgradeHint(), Kind: "summary line"})
 	}
 	l.add(p, len(l.ids), func(id graph.ID) (string, string) { return r.section(id), r.line(id, label, fewSteps) })
@@ -84,7 +84,7 @@ func (r impactResult) apartFromTests() (listed, tests []graph.ID) {
 		return r.affected, nil
 	}
 	aside := func(id graph.ID) bool {
-		return r.Type(id) == "test" && (r.change == nil || r.change.uses[id].Reliance != Direct)
+		return r.Type(id) == graph.KindTest && (r.change == nil || r.change.uses[id].Reliance != Direct)
 	}
 	for _, id := range r.affected {
 		if aside(id) {
@@ -208,7 +208,7 @@ func (r impactResult) section(id graph.ID) string {
 		return relianceTitles[r.change.uses[id].Reliance]
 	case group != otherGroup:
 		return [...]string{dashboardGroup: "Dashboards", metricGroup: "Metrics", userGroup: "Users of its tools", testGroup: "Tests"}[group]
-	case r.Type(id) == "column" && r.Parent(id) != graph.None:
+	case r.Type(id) == graph.KindColumn && r.Parent(id) != graph.None:
 		return "Columns of " + r.mention(r.Parent(id))
 	default:
 		return fmt.Sprintf("At distance %d", r.distance(id))
@@ -223,7 +223,7 @@ func (r impactResult) line(id graph.ID, label func(graph.ID) string, steps int) 
 	if r.whole[id] {
 		remarks = append(remarks, "possible")
 	}
-	if r.group(id) != otherGroup || r.Type(id) == "column" {
+	if r.group(id) != otherGroup || r.Type(id) == graph.KindColumn {
 		remarks = append(remarks, fmt.Sprintf("distance %d", r.distance(id)))
 	}
 	remarks = append(remarks, r.derivation(id, r.via(id)).String())

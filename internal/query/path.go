@@ -36,10 +36,10 @@ func askPath(c *call, from graph.ID) (result, error) {
 		if r.upstream {
 			direction = graph.Upstream
 		}
-		r.spread = c.spread(from, direction, 1<<30, c.Type(to) == "column")
+		r.spread = c.spread(from, direction, 1<<30, c.Type(to) == graph.KindColumn)
 		// To reach a table's column is to reach the table, and to reach all of a table is to reach its column.
 		ends := slices.DeleteFunc(slices.Clone(r.reached), func(id graph.ID) bool {
-			return id != to && (c.Type(id) != "column" || c.Parent(id) != to) && (c.Type(to) != "column" || c.Parent(to) != id)
+			return id != to && (c.Type(id) != graph.KindColumn || c.Parent(id) != to) && (c.Type(to) != graph.KindColumn || c.Parent(to) != id)
 		})
 		if len(ends) > 0 {
 			end := slices.MinFunc(ends, func(a, b graph.ID) int {
@@ -81,7 +81,7 @@ func (r pathResult) step(a, b graph.ID) string {
 	if reason := r.unknown[b]; reason != "" {
 		return r.urn(a) + " may matter to " + r.mention(b, "lineage unknown: "+md.Brief(reason, briefBytes))
 	}
-	if r.Type(b) != "column" {
+	if r.Type(b) != graph.KindColumn {
 		return r.urn(a) + " reaches " + r.mention(b) + " through a job or semantic model"
 	}
 	return r.mention(b, r.derivation(a, b).String()) + " shapes the table of " + r.urn(a)

@@ -81,7 +81,7 @@ func (e *Engine) Lineage(ctx context.Context, args map[string]any) (*Lineage, er
 				s.directions = append(s.directions, d)
 			}
 		}
-		if table := c.Parent(id); c.Type(id) == "column" && table != graph.None {
+		if table := c.Parent(id); c.Type(id) == graph.KindColumn && table != graph.None {
 			s.trace, s.Column, id = c.traceOf(id, s.directions), c.Entity(id).Name, table
 		}
 		s.grow(id)

@@ -115,7 +115,7 @@ func (v view) shownColumn(id graph.ID) Column {
 	}
 	for _, test := range v.tests(id) {
 		card := v.card(test)
-		card.Name = cmp.Or(v.Entity(test).Properties.Get("test_type"), card.Name)
+		card.Name = cmp.Or(v.Entity(test).Properties.Get(graph.KeyTestType), card.Name)
 		c.Tests = append(c.Tests, card)
 	}
 	return c
@@ -129,7 +129,7 @@ func (v view) relations(id graph.ID) (relations []Relation) {
 	}
 	groups := map[kind]map[graph.ID]graph.Link{}
 	for _, l := range v.Links(id) {
-		if v.Type(l.Other) == "column" && v.Parent(l.Other) == id {
+		if v.Type(l.Other) == graph.KindColumn && v.Parent(l.Other) == id {
 			continue
 		}
 		k := kind{l.Type, l.Outgoing}

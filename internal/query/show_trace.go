@@ -18,7 +18,7 @@ type trace struct {
 
 // whole returns a column's table, or else the entity itself.
 func (v view) whole(id graph.ID) graph.ID {
-	if v.Type(id) == "column" {
+	if v.Type(id) == graph.KindColumn {
 		return cmp.Or(v.Parent(id), id)
 	}
 	return id
@@ -33,7 +33,7 @@ func (v view) traceOf(column graph.ID, directions []graph.Direction) trace {
 		values := v.valueFlow([]graph.ID{column}, d, false)
 		var traced func(graph.ID) bool
 		traced = func(id graph.ID) bool {
-			if v.Type(id) == "column" {
+			if v.Type(id) == graph.KindColumn {
 				return values.Distance(id) >= 0
 			}
 			return s.distance(id) > 0 && !s.whole[id] && traced(s.via(id))
@@ -50,11 +50,11 @@ func (v view) traceOf(column graph.ID, directions []graph.Direction) trace {
 				t.columns[whole] = append(t.columns[whole], id)
 			}
 			var before []graph.ID // every way that it is reached
-			if v.Type(id) != "column" {
+			if v.Type(id) != graph.KindColumn {
 				before = append(before, s.via(id))
 			}
 			for other := range v.Neighbors(id, (graph.Upstream|graph.Downstream)&^d) {
-				if v.Type(other) == "column" && traced(other) {
+				if v.Type(other) == graph.KindColumn && traced(other) {
 					before = append(before, other)
 				}
 			}
@@ -118,7 +118,7 @@ func (s *drawing) join() {
 func (s *drawing) joinColumns() map[[2]int]bool {
 	stepped, seen := map[[2]int]bool{}, map[Flow]bool{}
 	name := func(id graph.ID) string {
-		if s.Type(id) != "column" {
+		if s.Type(id) != graph.KindColumn {
 			return ""
 		}
 		return s.Entity(id).Name

@@ -27,15 +27,15 @@ type spread struct {
 // spread follows a change to an entity. It enters columns only if it starts at
 // one, or if they are asked for.
 func (v view) spread(start graph.ID, direction graph.Direction, depth int, withColumns bool) spread {
-	if v.Type(start) == "column" {
+	if v.Type(start) == graph.KindColumn {
 		return v.columnSpread([]graph.ID{start}, direction, depth)
 	}
 	w := graph.Walk{From: []graph.ID{start}, Direction: direction, Depth: depth}
 	if !withColumns {
-		w.Step = func(_, to graph.ID) bool { return v.Type(to) != "column" }
+		w.Step = func(_, to graph.ID) bool { return v.Type(to) != graph.KindColumn }
 	} else if direction == graph.Upstream { // a metric has its own edges to the few that it uses
 		w.Step = func(from, to graph.ID) bool {
-			return v.Type(to) != "column" || from == start || v.Type(from) != "semantic_model"
+			return v.Type(to) != graph.KindColumn || from == start || v.Type(from) != graph.KindSemanticModel
 		}
 	}
 	if step := w.Step; direction == graph.Downstream && v.isData(start) {

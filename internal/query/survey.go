@@ -121,7 +121,7 @@ func reclassified(before, now view) (ids map[graph.ID]bool, few bool) {
 			return nil, false
 		}
 		// A test's result counts for what it tests, and an entity's type for its neighbours' links.
-		if now.Type(id) != "test" && now.Type(id) == before.Type(id) {
+		if now.Type(id) != graph.KindTest && now.Type(id) == before.Type(id) {
 			continue
 		}
 		for _, v := range []view{before, now} {

@@ -57,7 +57,7 @@ func (a *assembly) findTools() error {
 	}
 	// Other tools that merely match are weaker, or cannot be run from here.
 	a.candidates = slices.DeleteFunc(a.candidates, func(c *candidate) bool {
-		return !c.seed && c.distance == 0 && a.Entity(c.id).Source == "mcp" && a.Type(c.id) == "tool" && !slices.Contains(a.tools, c.id)
+		return !c.seed && c.distance == 0 && a.Entity(c.id).Source == "mcp" && a.Type(c.id) == graph.KindTool && !slices.Contains(a.tools, c.id)
 	})
 	return err
 }
@@ -85,7 +85,7 @@ func (l *layout) addTools(from, to int) {
 }
 
 func (v view) schema(id graph.ID) *toolschema.Schema {
-	return toolschema.Parse(v.Entity(id).Properties.Get("input_schema"))
+	return toolschema.Parse(v.Entity(id).Properties.Get(graph.KeyInputSchema))
 }
 
 // signature writes a tool as call_tool takes it: server:tool(arguments).
@@ -95,10 +95,10 @@ func (v view) signature(id graph.ID) string {
 
 // signatureLine is "" for anything but a tool whose schema is known.
 func (v view) signatureLine(id graph.ID) string {
-	if v.Entity(id).Properties.Get("input_schema") == "" {
+	if v.Entity(id).Properties.Get(graph.KeyInputSchema) == "" {
 		return ""
 	}
-	if gjson.Get(v.Entity(id).Properties.Get("annotations"), "readOnlyHint").Bool() {
+	if gjson.Get(v.Entity(id).Properties.Get(graph.KeyAnnotations), "readOnlyHint").Bool() {
 		return "Signature: " + v.signature(id) + " (read-only)"
 	}
 	return "Signature: " + v.signature(id)
@@ -110,7 +110,7 @@ func (r contextResult) addArguments(p *assemble.Page) {
 	for _, line := range r.schema(r.id).Parameters() {
 		p.Add(assemble.Item{Section: "Arguments", Text: line, Kind: "argument", Elastic: true})
 	}
-	if output := r.Entity(r.id).Properties.Get("output_schema"); output != "" {
+	if output := r.Entity(r.id).Properties.Get(graph.KeyOutputSchema); output != "" {
 		p.Add(assemble.Item{Text: "Returns: " + md.Code(toolschema.Parse(output).Signature()), Kind: "output schema"})
 	}
 }

@@ -36,12 +36,12 @@ func Users(g *graph.Graph, id graph.ID) []Use {
 	v := view{Graph: g}
 	var users []Use
 	for _, user := range v.downstream(id) {
-		if g.Type(id) != "operation" || g.Type(user) != "api" {
+		if g.Type(id) != graph.KindOperation || g.Type(user) != graph.KindAPI {
 			users = append(users, v.use(id, user))
 			continue
 		}
 		for _, consumer := range v.downstream(user) {
-			if g.Type(consumer) != "operation" && len(g.Between(id, consumer)) == 0 {
+			if g.Type(consumer) != graph.KindOperation && len(g.Between(id, consumer)) == 0 {
 				users = append(users, Use{consumer, Uncertain, "uses the API; which operations is not recorded", []graph.ID{user}})
 			}
 		}
@@ -113,7 +113,7 @@ func Following(g *graph.Graph, start graph.ID, users []Use, steps int) (all []Us
 		}}
 		for _, u := range all {
 			// A semantic model's metrics and a job's tables have edges of their own to the columns that they use.
-			inPart := g.Type(start) == "column" && reliance == Direct && (g.Type(u.ID) == "semantic_model" || g.Type(u.ID) == "job")
+			inPart := g.Type(start) == graph.KindColumn && reliance == Direct && (g.Type(u.ID) == graph.KindSemanticModel || g.Type(u.ID) == graph.KindJob)
 			if u.Reliance == reliance && u.ID != own && !inPart {
 				walk.From, paths[u.ID] = append(walk.From, u.ID), u.Path
 			}
@@ -130,7 +130,7 @@ func Following(g *graph.Graph, start graph.ID, users []Use, steps int) (all []Us
 		}
 	}
 	slices.SortFunc(all, func(a, b Use) int {
-		return cmp.Or(a.Reliance.Rank()-b.Reliance.Rank(), cmpbool.FalseFirst(g.Type(a.ID) == "test", g.Type(b.ID) == "test"),
+		return cmp.Or(a.Reliance.Rank()-b.Reliance.Rank(), cmpbool.FalseFirst(g.Type(a.ID) == "test", g.Type(b.ID) == graph.KindTest),
 			len(a.Path)-len(b.Path), g.Compare(a.ID, b.ID))
 	})
 	return all, more
@@ -142,7 +142,7 @@ func Owners(g *graph.Graph, id graph.ID) []graph.ID { return view{Graph: g}.owne
 // downstream lists, by URN, what a change to an entity reaches in one step, its columns aside.
 func (v view) downstream(id graph.ID) (ids []graph.ID) {
 	for other := range v.Neighbors(id, graph.Downstream) {
-		if v.Type(other) != "column" {
+		if v.Type(other) != graph.KindColumn {
 			ids = append(ids, other)
 		}
 	}

@@ -34,7 +34,7 @@ func ColumnUsers(g *graph.Graph, column graph.ID, skip func(reader graph.ID) boo
 			case names:
 			case linked && !known:
 				use.Reason = "uses " + name
-			case linked && g.Entity(reader).Properties.Get("contract") == "true" && len(copies) > 0:
+			case linked && g.Entity(reader).Properties.Get(graph.KeyContract) == "true" && len(copies) > 0:
 				use.Reason = "its enforced contract has " + name
 			case linked:
 				use.Reliance, use.Reason = Indirect, "only has it by `*`"
@@ -68,7 +68,7 @@ func (w columnWalk) fedBy(column graph.ID) map[graph.ID][]graph.ID {
 	fed := map[graph.ID][]graph.ID{}
 	for _, other := range w.sorted(append(w.known(column), w.carriers(column)...)) {
 		reader := other
-		if w.Type(other) == "column" {
+		if w.Type(other) == graph.KindColumn {
 			reader = cmp.Or(w.Parent(other), other)
 		}
 		copies := fed[reader]
@@ -97,11 +97,11 @@ func (w columnWalk) candidateReaders(column graph.ID) (ids []graph.ID) {
 // names reports whether the SQL of a model or view would fail without a column, if that can be known.
 func (w columnWalk) names(reader, column graph.ID) (names, known bool) {
 	e, table, name := w.Entity(reader), w.Parent(column), w.Entity(column).Name
-	sql := e.Properties.Get("compiled_sql")
+	sql := e.Properties.Get(graph.KeyCompiledSQL)
 	if e.Source != "dbt" {
-		sql = e.Properties.Get("sql")
+		sql = e.Properties.Get(graph.KeySQL)
 	}
-	if e.Type != "table" || sql == "" || table == graph.None || e.Properties.Get("language") != "" {
+	if e.Type != "table" || sql == "" || table == graph.None || e.Properties.Get(graph.KeyLanguage) != "" {
 		return false, false
 	}
 	if !strings.Contains(strings.ToLower(sql), strings.ToLower(name)) {
@@ -110,7 +110,7 @@ func (w columnWalk) names(reader, column graph.ID) (names, known bool) {
 	platform, _, _ := strings.Cut(strings.TrimPrefix(w.Entity(table).URN, "table:"), "/")
 	dialect := sqlparse.DialectOf(platform)
 	if w.isEphemeral(table) { // its SQL is part of the reader's, so only what the reader's author wrote tells
-		words := strings.Fields(strings.NewReplacer(`"`, "", "`", "").Replace(sqlparse.Normalize(e.Properties.Get("sql"), dialect)))
+		words := strings.Fields(strings.NewReplacer(`"`, "", "`", "").Replace(sqlparse.Normalize(e.Properties.Get(graph.KeySQL), dialect)))
 		return slices.ContainsFunc(words, func(word string) bool { return strings.EqualFold(word, name) }), true
 	}
 	inputs := append([]graph.ID{table}, w.inputs(reader, map[graph.ID]bool{})...)
@@ -126,7 +126,7 @@ func (w columnWalk) names(reader, column graph.ID) (names, known bool) {
 			found, rel.Columns = true, []string{" "}
 		}
 		for _, c := range w.Columns(input) {
-			if c != column && w.Entity(c).Properties.Get("in_sql") != "false" {
+			if c != column && w.Entity(c).Properties.Get(graph.KeyInSQL) != "false" {
 				rel.Columns = append(rel.Columns, w.Entity(c).Name)
 			}
 		}
@@ -147,7 +147,7 @@ func (w columnWalk) names(reader, column graph.ID) (names, known bool) {
 // inputs lists the tables that a model's SQL reads, those beneath ephemeral models too.
 func (w columnWalk) inputs(reader graph.ID, seen map[graph.ID]bool) (ids []graph.ID) {
 	for other := range w.Neighbors(reader, graph.Upstream) {
-		if w.Type(other) != "table" || seen[other] {
+		if w.Type(other) != graph.KindTable || seen[other] {
 			continue
 		}
 		if seen[other] = true; w.isEphemeral(other) {

@@ -133,9 +133,9 @@ func (r impactResult) usesJSON(id graph.ID) (all []useJSON) {
 // writesBack reports whether a step goes from a backend or tool into a database.
 // A change to one table that takes it would seem to break all the others.
 func (v view) writesBack(from, to graph.ID) bool {
-	return v.Type(to) == "database" && v.serves(from)
+	return v.Type(to) == graph.KindDatabase && v.serves(from)
 }
 
-func (v view) serves(id graph.ID) bool { return v.Type(id) == "tool" || v.Type(id) == "backend" }
+func (v view) serves(id graph.ID) bool { return v.Type(id) == graph.KindTool || v.Type(id) == graph.KindBackend }
 
-func (v view) isData(id graph.ID) bool { return v.Type(id) == "table" || v.Type(id) == "column" }
+func (v view) isData(id graph.ID) bool { return v.Type(id) == graph.KindTable || v.Type(id) == graph.KindColumn }

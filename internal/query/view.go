@@ -115,7 +115,7 @@ func (v view) statement(a graph.ID, aText string, b graph.ID, bText string) stri
 			if links[0].Inferred() {
 				typ += " (inferred)"
 			}
-			if d := (derivation{links[0].Properties.Get("transform"), links[0].Properties.Get("expression")}); d.Transform != "" {
+			if d := (derivation{links[0].Properties.Get(graph.KeyTransform), links[0].Properties.Get(graph.KeyExpression)}); d.Transform != "" {
 				typ += " (" + d.String() + ")"
 			}
 			user, tool := a, b
@@ -143,7 +143,7 @@ func (v view) statement(a graph.ID, aText string, b graph.ID, bText string) stri
 func (v view) eachOwner(id graph.ID, f func(owner graph.ID)) {
 	if part := v.Type(id); part == "operation" || part == "tool" {
 		for whole, typ := range v.Neighbors(id, graph.Upstream) {
-			if typ == "contains" && (v.Type(whole) == "api" || v.Type(whole) == "backend") {
+			if typ == "contains" && (v.Type(whole) == graph.KindAPI || v.Type(whole) == graph.KindBackend) {
 				v.eachOwner(whole, f)
 			}
 		}
@@ -184,7 +184,7 @@ func (v view) address(id graph.ID) string {
 // tests lists the tests of a table or column.
 func (v view) tests(id graph.ID) (ids []graph.ID) {
 	for other, typ := range v.Neighbors(id, graph.Downstream) {
-		if typ == "tests" && v.Type(other) == "test" {
+		if typ == "tests" && v.Type(other) == graph.KindTest {
 			ids = append(ids, other)
 		}
 	}

@@ -73,7 +73,7 @@ func KnownOwner(g *graph.Graph, text string) string {
 			return other
 		}
 	}
-	parties := slices.DeleteFunc(Named(g, text), func(id graph.ID) bool { return g.Type(id) != "team" && g.Type(id) != "person" })
+	parties := slices.DeleteFunc(Named(g, text), func(id graph.ID) bool { return g.Type(id) != graph.KindTeam && g.Type(id) != graph.KindPerson })
 	if len(parties) == 1 {
 		return g.Entity(parties[0]).URN
 	}

@@ -129,13 +129,13 @@ func Copies(g *graph.Graph, user, tool graph.ID) (all []Use) {
 
 // OnlyPermits reports whether a user is a list of permissions, which calls nothing itself.
 func OnlyPermits(g *graph.Graph, user graph.ID) bool {
-	return g.Type(user) == "rule" && strings.HasSuffix(g.Entity(user).Properties.Get("kind"), " permissions")
+	return g.Type(user) == graph.KindRule && strings.HasSuffix(g.Entity(user).Properties.Get("kind"), " permissions")
 }
 
 // Edge is [graph.Graph.Edge], with calls and last_used among the properties of an observed use.
 func Edge(g *graph.Graph, id graph.ID, l graph.Link) graph.Edge {
 	e := g.Edge(id, l)
-	if l.Type == EdgeType && l.Properties.Get("evidence") == Observed {
+	if l.Type == EdgeType && l.Properties.Get(graph.KeyEvidence) == Observed {
 		e.Properties = read(g, g.Lookup(e.Source), g.Lookup(e.Target), l.Properties).Properties()
 	}
 	return e

@@ -151,7 +151,7 @@ func (j *judge) owners(id graph.ID) (owners []Owner) {
 	}
 	for _, owner := range ids {
 		e := g.Entity(owner)
-		owners = append(owners, Owner{e.URN, cmp.Or(e.Properties.Get("channel"), e.Properties.Get("slack"), e.Properties.Get("email"))})
+		owners = append(owners, Owner{e.URN, cmp.Or(e.Properties.Get(graph.KeyChannel), e.Properties.Get(graph.KeySlack), e.Properties.Get(graph.KeyEmail))})
 	}
 	return owners
 }

@@ -34,7 +34,7 @@ func (t *tables) judgeGoneColumns(j *judge) {
 			users = append(users, t.columnUsers(j, urn, namers[urn])...)
 		}
 		unknown := slices.ContainsFunc(users, func(u query.Use) bool {
-			return u.Reliance == query.Uncertain && j.after.Entity(u.ID).Properties.Get("lineage_unknown") != ""
+			return u.Reliance == query.Uncertain && j.after.Entity(u.ID).Properties.Get(graph.KeyLineageUnknown) != ""
 		})
 		switch {
 		case reaches(users, query.Direct) || !t.isDBT:
@@ -54,7 +54,7 @@ func (t *tables) lostWith(urn string) (root string, path []string) {
 	for {
 		source := ""
 		for _, e := range t.was.inputs[urn] {
-			if t.goneColumns[e.Source] != nil && e.Properties.Get("transform") == "copied" && (source == "" || e.Source < source) {
+			if t.goneColumns[e.Source] != nil && e.Properties.Get(graph.KeyTransform) == "copied" && (source == "" || e.Source < source) {
 				source = e.Source
 			}
 		}
@@ -100,9 +100,9 @@ func newColumns(was, now *node) (added []*graph.Entity) {
 func (t *tables) newlyMissing(now *node) (urns []string) {
 	var before []string
 	if was := t.was.nodes[now.URN]; was != nil {
-		before = was.Properties.List("missing_columns")
+		before = was.Properties.List(graph.KeyMissingColumns)
 	}
-	for _, urn := range now.Properties.List("missing_columns") {
+	for _, urn := range now.Properties.List(graph.KeyMissingColumns) {
 		if urn = t.homes.of(urn); !slices.Contains(before, urn) {
 			urns = append(urns, urn)
 		}
@@ -228,7 +228,7 @@ func (t *tables) judgeColumns(j *judge, was, now *node) {
 			return f.Kind == "column-renamed" && tableOf(f.URN) == j.after.Entity(j.after.Lookup(now.URN)).URN && strings.Contains(f.Change, md.Code(c.Name))
 		}
 		switch {
-		case now.is["contract"] != "" && now.closed() && c.Properties.Get("data_type") == "":
+		case now.is["contract"] != "" && now.closed() && c.Properties.Get(graph.KeyDataType) == "":
 			f.Verdict, f.Change = Breaking, "column added that its enforced contract does not have"
 		case !was.closed() || !now.closed() || now.is["sql"] != "" && !t.rewritten[now.URN] || slices.ContainsFunc(j.findings, renames):
 			continue
@@ -240,7 +240,7 @@ func (t *tables) judgeColumns(j *judge, was, now *node) {
 			continue
 		}
 		t.judgeType(j, urn)
-		if cmp.Or(was.columns[urn].Properties.Get("nullable"), "true") == "true" && now.columns[urn].Properties.Get("nullable") == "false" {
+		if cmp.Or(was.columns[urn].Properties.Get(graph.KeyNullable), "true") == "true" && now.columns[urn].Properties.Get(graph.KeyNullable) == "false" {
 			j.add(Finding{Kind: "column-required", Change: "column is now NOT NULL, so what writes nulls to it would fail", Verdict: Risky}, j.after.Lookup(urn), nil)
 		}
 	}

@@ -178,7 +178,7 @@ func (m pairing) alike(p *pair) []string {
 			for _, a := range m.Assertions(id) {
 				same := a.Source == e.Source || e.Source == sqlKind && a.Source == "postgres"
 				// Two dbt projects can declare one table.
-				if same && m.free[slashed(a.Stamp.Origin)] != "" && a.Properties.Get("project") == e.Properties.Get("project") {
+				if same && m.free[slashed(a.Stamp.Origin)] != "" && a.Properties.Get(graph.KeyProject) == e.Properties.Get(graph.KeyProject) {
 					shared[a.Stamp.Origin]++
 				}
 			}

@@ -226,7 +226,7 @@ func tableUsers(g *graph.Graph, table graph.ID) []query.Use {
 	for _, column := range g.Columns(table) {
 		users = append(users, query.Users(g, column)...)
 		for other := range g.Neighbors(column, graph.Downstream) {
-			if reader := g.Parent(other); g.Type(other) == "column" && reader != graph.None && reader != table {
+			if reader := g.Parent(other); g.Type(other) == graph.KindColumn && reader != graph.None && reader != table {
 				users = append(users, query.Use{ID: reader, Reliance: query.Direct})
 			}
 		}

@@ -69,7 +69,7 @@ var cast = regexp.MustCompile(`(?i)^(?:(?:try_|safe_)?cast\s*\(.*\sas\s+(\w[\w ]
 // castType returns the type that a column's SQL ends by casting it to, or "".
 func (v *version) castType(urn string) string {
 	for _, e := range v.inputs[urn] {
-		if m := cast.FindStringSubmatch(e.Properties.Get("expression")); m != nil {
+		if m := cast.FindStringSubmatch(e.Properties.Get(graph.KeyExpression)); m != nil {
 			return strings.TrimSpace(m[1] + m[2])
 		}
 	}
@@ -123,10 +123,10 @@ func (t *tables) judgeType(j *judge, urn string) {
 func computedFrom(g *graph.Graph, column graph.ID) (found bool) {
 	g.Walk(graph.Walk{From: []graph.ID{column}, Direction: graph.Downstream, Depth: maxSteps, Step: func(from, to graph.ID) bool {
 		copied := slices.ContainsFunc(g.Between(from, to), func(l graph.Link) bool {
-			transform := l.Properties.Get("transform")
+			transform := l.Properties.Get(graph.KeyTransform)
 			return transform == "copied" || transform == "renamed"
 		})
-		found = found || !copied && g.Type(to) != "test"
+		found = found || !copied && g.Type(to) != graph.KindTest
 		return copied
 	}})
 	return found

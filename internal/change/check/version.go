@@ -76,7 +76,7 @@ func platformOf(urn string) string {
 // closed reports whether all the columns of a table are known.
 func (n *node) closed() bool {
 	for _, c := range n.columns {
-		if c.Properties.Get("position") != "" {
+		if c.Properties.Get(graph.KeyPosition) != "" {
 			return true
 		}
 	}
@@ -89,8 +89,8 @@ func (n *node) isModel() bool { return n.is["resource_type"] == "model" && n.is[
 // model's SQL outranks the catalog, which has the last word on the rest.
 func (n *node) has(urn string) bool {
 	c := n.columns[urn]
-	return c != nil && c.Properties.Get("in_sql") != "false" &&
-		(n.isModel() || n.is["resource_type"] == "seed" || c.Properties.Get("in_warehouse") != "false")
+	return c != nil && c.Properties.Get(graph.KeyInSQL) != "false" &&
+		(n.isModel() || n.is["resource_type"] == "seed" || c.Properties.Get(graph.KeyInWarehouse) != "false")
 }
 
 // descendsFrom reports whether a node is a table or comes after it.
@@ -122,7 +122,7 @@ func findHomes(was, now []graph.Entity) homes {
 	}
 	byURN := func(e *graph.Entity) []string { return []string{e.URN} }
 	byName := func(e *graph.Entity) []string {
-		if e.Properties.Get("resource_type") == "source" {
+		if e.Properties.Get(graph.KeyResourceType) == "source" {
 			return nil
 		}
 		return []string{lastPart(e.URN)}

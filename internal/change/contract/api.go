@@ -80,7 +80,7 @@ func versionOf(entities []graph.Entity) *version {
 		case "api":
 			v.api = e
 		case "operation":
-			v.operations = append(v.operations, &operation{Entity: e, of: v, route: e.Properties.Get("path"), contract: gjson.Parse(e.Properties.Get(Property))})
+			v.operations = append(v.operations, &operation{Entity: e, of: v, route: e.Properties.Get(graph.KeyPath), contract: gjson.Parse(e.Properties.Get(Property))})
 		case "schema":
 			named[e.URN] = json.RawMessage(e.Properties.Get(Property))
 		}
@@ -98,20 +98,20 @@ type operation struct {
 
 var placeholder = regexp.MustCompile(`\{[^}]*\}`)
 
-func (o *operation) webhook() bool { return o.Properties.Get("webhook") == "true" }
+func (o *operation) webhook() bool { return o.Properties.Get(graph.KeyWebhook) == "true" }
 
 func (o *operation) call() string {
 	if o.webhook() {
-		return o.Properties.Get("method") + " webhook " + o.route
+		return o.Properties.Get(graph.KeyMethod) + " webhook " + o.route
 	}
-	return o.Properties.Get("method") + " " + o.route
+	return o.Properties.Get(graph.KeyMethod) + " " + o.route
 }
 
 func identity(was, now *operation) []Change {
 	switch {
 	case placeholder.ReplaceAllString(was.call(), "{}") != placeholder.ReplaceAllString(now.call(), "{}"):
 		return []Change{{Kind: OperationMoved, Verdict: Breaks, Text: "operation moved from " + md.Code(was.call()) + " to " + md.Code(now.call())}}
-	case was.Name != now.Name && was.Name != was.Properties.Get("method")+" "+was.route:
+	case was.Name != now.Name && was.Name != was.Properties.Get(graph.KeyMethod)+" "+was.route:
 		return []Change{{Kind: OperationRenamed, NewName: now.URN,
 			Text: "operationId " + transition(was.Name, now.Name) + ", which changes generated clients but no request"}}
 	}
@@ -128,7 +128,7 @@ func basePaths(was, now *graph.Entity) []Change {
 		return nil
 	}
 	c := Change{Subject: was.URN, Kind: BasePathChanged, Verdict: Breaks, Text: "base path " + transition(strings.Join(from, ", "), strings.Join(to, ", "))}
-	if was.Properties.Get("servers") == "" && from[0] == "/" || now.Properties.Get("servers") == "" && to[0] == "/" {
+	if was.Properties.Get(graph.KeyServers) == "" && from[0] == "/" || now.Properties.Get(graph.KeyServers) == "" && to[0] == "/" {
 		c.Verdict = Unjudged // one version does not say where it is served
 	}
 	return []Change{c}

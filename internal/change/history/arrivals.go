@@ -11,7 +11,7 @@ import (
 
 // wentFromSQL reports whether a column has left its model's SQL while its documentation keeps it in the graph.
 func wentFromSQL(was, now *graph.Entity) bool {
-	return now.Properties.Get("in_sql") == "false" && was.Properties.Get("in_sql") != "false"
+	return now.Properties.Get(graph.KeyInSQL) == "false" && was.Properties.Get(graph.KeyInSQL) != "false"
 }
 
 // inputs lists the columns that feed each column.
@@ -52,7 +52,7 @@ func (d *describer) arrivals(removed, added []*graph.Entity, oldInputs, newInput
 		switch {
 		case told[e]:
 		case e.Type == "column":
-			d.add(e.URN, Addition, strings.TrimSpace("column added "+md.Brief(e.Properties.Get("data_type"), 60)))
+			d.add(e.URN, Addition, strings.TrimSpace("column added "+md.Brief(e.Properties.Get(graph.KeyDataType), 60)))
 		default:
 			d.entries = append(d.entries, Entry{URN: e.URN, Kind: Arrival, Text: "added", Whole: true})
 		}
@@ -68,8 +68,8 @@ func Successors(removed, added []*graph.Entity, oldInputs, newInputs map[string]
 		return strings.Join(slices.Sorted(slices.Values(inputs[e.URN])), "\x00")
 	}
 	byPlace := func(e *graph.Entity, _ map[string][]string) string {
-		if position := e.Properties.Get("position"); position != "" {
-			return position + " " + strings.ToLower(e.Properties.Get("data_type"))
+		if position := e.Properties.Get(graph.KeyPosition); position != "" {
+			return position + " " + strings.ToLower(e.Properties.Get(graph.KeyDataType))
 		}
 		return ""
 	}

@@ -10,7 +10,7 @@ import (
 func (d *describer) contracts(was, now *graph.Entity) (told []string) {
 	a, b := was.Properties.Get(contract.Property), now.Properties.Get(contract.Property)
 	switch {
-	case now.Type == "tool" || now.Properties.Get("input_schema") != "":
+	case now.Type == "tool" || now.Properties.Get(graph.KeyInputSchema) != "":
 		d.judged(now.URN, contract.OneTool(contract.ToolOf(was), contract.ToolOf(now)))
 		return []string{"description", "title", "input_schema", "output_schema", "annotations"}
 	case a == b || a == "" || b == "":

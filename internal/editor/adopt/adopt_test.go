@@ -46,8 +46,8 @@ func check(err error) {
 	}
 }
 
-func (h *home) file(editor string) string {
-	e, _ := editor.Lookup(editor)
+func (h *home) file(name string) string {
+	e, _ := editor.Lookup(name)
 	return must(e.UserFile())
 }
 

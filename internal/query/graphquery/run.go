@@ -130,9 +130,9 @@ func (r *runner) lineage(set []graph.ID, s step) []graph.ID {
 	if s.key == "upstream" {
 		forth, back = back, forth
 	}
-	columns := slices.DeleteFunc(slices.Clone(set), func(id graph.ID) bool { return r.g.Type(id) != "column" })
+	columns := slices.DeleteFunc(slices.Clone(set), func(id graph.ID) bool { return r.g.Type(id) != graph.KindColumn })
 	set = sift(set, columns, false)
-	enters := func(_, to graph.ID) bool { return r.g.Type(to) != "column" }
+	enters := func(_, to graph.ID) bool { return r.g.Type(to) != graph.KindColumn }
 	reach := r.g.Walk(graph.Walk{From: set, Direction: forth, Depth: s.depth, Step: enters})
 	var found []graph.ID
 	for distance, level := range reach.Levels {

@@ -138,7 +138,7 @@ func next(words []word, i int, pattern *regexp.Regexp) bool {
 }
 
 func (r *mentions) isTable(name string) bool {
-	return slices.ContainsFunc(r.g.Named(name), func(id graph.ID) bool { return r.g.Type(id) == "table" })
+	return slices.ContainsFunc(r.g.Named(name), func(id graph.ID) bool { return r.g.Type(id) == graph.KindTable })
 }
 
 // arguments gives each word that is written as an argument to the tools last named that take it.

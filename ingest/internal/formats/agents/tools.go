@@ -138,7 +138,7 @@ func (b *toolbox) takes(t tool, argument string) bool {
 		return false
 	}
 	if b.schemas[t] == nil {
-		b.schemas[t] = toolschema.Parse(b.g.Entity(b.g.Lookup(t.urn())).Properties.Get("input_schema")).Arguments()
+		b.schemas[t] = toolschema.Parse(b.g.Entity(b.g.Lookup(t.urn())).Properties.Get(graph.KeyInputSchema)).Arguments()
 	}
 	return b.schemas[t].Property(argument) != nil
 }

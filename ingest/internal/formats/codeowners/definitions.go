@@ -47,9 +47,9 @@ func (r repository) definitions(g *graph.Graph, own string) map[string][]string 
 
 // locate returns the file that an assertion comes from, and whether that is in the repository.
 func (r repository) locate(a graph.Assertion) (string, bool) {
-	if a.Source == "dbt" && a.Properties.Get("path") != "" { // which starts at the project's folder
-		folder, found := r.Projects[a.Properties.Get("project")]
-		return path.Join(folder, a.Properties.Get("path")), found || r.AtRoot
+	if a.Source == "dbt" && a.Properties.Get(graph.KeyPath) != "" { // which starts at the project's folder
+		folder, found := r.Projects[a.Properties.Get(graph.KeyProject)]
+		return path.Join(folder, a.Properties.Get(graph.KeyPath)), found || r.AtRoot
 	}
 	file, inside := strings.CutPrefix(filepath.ToSlash(a.Stamp.Origin), r.Prefix)
 	return file, inside && r.IsPath && a.Source != "openlineage" // a log of runs defines nothing
@@ -94,7 +94,7 @@ func (r *repository) findProjects(in *reader.Input, root string) {
 	}
 	g := in.Known()
 	for id := range g.All() {
-		if g.Type(id) != "table" {
+		if g.Type(id) != graph.KindTable {
 			continue
 		}
 		if p := g.Entity(id).Properties; p.Get("path") != "" && r.Projects[p.Get("project")] == "" && exists(p.Get("path")) {

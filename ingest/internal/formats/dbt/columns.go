@@ -102,8 +102,8 @@ func (p *project) gatherColumns(r *resource) {
 		return
 	}
 	for _, was := range r.previous.columns {
-		if position, err := strconv.Atoi(was.Properties.Get("position")); err == nil && was.Properties.Get("inferred") == "" {
-			listed(was.Name, was.Properties.Get("data_type"), was.Description, position)
+		if position, err := strconv.Atoi(was.Properties.Get(graph.KeyPosition)); err == nil && was.Properties.Get(graph.KeyInferred) == "" {
+			listed(was.Name, was.Properties.Get(graph.KeyDataType), was.Description, position)
 		}
 	}
 }

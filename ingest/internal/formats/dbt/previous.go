@@ -45,9 +45,9 @@ func (p *project) recall(last graph.Records) {
 			return
 		}
 		was := byAlias[r.nodes[i].id]
-		r.previous = previous{Entity: *was, columns: columns[was.URN], sameSQL: was.Properties.Get("sql") == r.sql()}
+		r.previous = previous{Entity: *was, columns: columns[was.URN], sameSQL: was.Properties.Get(graph.KeySQL) == r.sql()}
 		if r.previous.sameSQL {
-			r.compiledSQL = cmp.Or(r.compiledSQL, was.Properties.Get("compiled_sql"))
+			r.compiledSQL = cmp.Or(r.compiledSQL, was.Properties.Get(graph.KeyCompiledSQL))
 		}
 		for _, name := range append([]string{was.URN}, slices.Sorted(slices.Values(was.Aliases))...) {
 			if isURN(name) && !taken[name] && len(r.previous.urns) < maxFormerURNs {

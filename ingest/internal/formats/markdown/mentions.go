@@ -41,7 +41,7 @@ func infer(to *graph.Records, g *graph.Graph, doc graph.Document, o outline) {
 	for _, d := range to.Documents {
 		has[g.Lookup(d.Entity)] = true
 	}
-	doc.Properties = graph.NewProperties(map[string]any{"inferred": true, "author": doc.Properties.Get("author")})
+	doc.Properties = graph.NewProperties(map[string]any{"inferred": true, "author": doc.Properties.Get(graph.KeyAuthor)})
 	for _, id := range mentioned(g, doc, o) {
 		if !has[id] {
 			doc.Entity = g.Entity(id).URN
@@ -136,8 +136,8 @@ func lookUp(g *graph.Graph, text string) graph.ID {
 	}
 	// dbt's semantic models and metrics are often named after their table.
 	found := naming.Named(g, text)
-	if slices.ContainsFunc(found, func(id graph.ID) bool { return g.Type(id) == "table" }) {
-		found = slices.DeleteFunc(found, func(id graph.ID) bool { return g.Type(id) == "semantic_model" || g.Type(id) == "metric" })
+	if slices.ContainsFunc(found, func(id graph.ID) bool { return g.Type(id) == graph.KindTable }) {
+		found = slices.DeleteFunc(found, func(id graph.ID) bool { return g.Type(id) == graph.KindSemanticModel || g.Type(id) == graph.KindMetric })
 	}
 	if len(found) != 1 {
 		return graph.None

@@ -76,7 +76,7 @@ func Relink(s *reader.Stored, source string) (graph.Batch, bool) {
 	for _, facts := range s.Graph.Asserted(s.Origin) {
 		own = append(own, facts.Entities...)
 		for _, d := range facts.Documents {
-			if d.Properties.Get("inferred") == "true" {
+			if d.Properties.Get(graph.KeyInferred) == "true" {
 				was.Documents = append(was.Documents, d)
 			} else {
 				now.Documents = append(now.Documents, d)

@@ -24,7 +24,7 @@ type table struct {
 func tablesByDatabase(g *graph.Graph) func() map[string][]table {
 	return sync.OnceValue(func() map[string][]table {
 		tables, slugs := map[string][]table{}, map[string]string{}
-		for id := range g.OfType("table") {
+		for id := range g.OfType(graph.KindTable) {
 			if g.Placeholder(id) {
 				continue
 			}
@@ -103,11 +103,11 @@ func (in *inference) contents(database graph.ID) (tables []graph.ID) {
 		return ids
 	}
 	for _, part := range parts(database) {
-		if tables = append(tables, part); in.g.Type(part) != "table" {
+		if tables = append(tables, part); in.g.Type(part) != graph.KindTable {
 			tables = append(tables, parts(part)...)
 		}
 	}
-	return slices.DeleteFunc(tables, func(id graph.ID) bool { return in.g.Type(id) != "table" })
+	return slices.DeleteFunc(tables, func(id graph.ID) bool { return in.g.Type(id) != graph.KindTable })
 }
 
 // read puts a backend on top of some tables. A tool that is said to use
@@ -119,7 +119,7 @@ func (in *inference) read(backend graph.ID, tables []graph.ID) {
 	var general []graph.ID
 	someParticular := false
 	for _, tool := range in.neighbours(backend, graph.Downstream) {
-		if in.g.Type(tool) != "tool" {
+		if in.g.Type(tool) != graph.KindTool {
 			continue
 		}
 		own := in.tablesBehind(tool)

@@ -62,7 +62,7 @@ func Concerns(version, g *graph.Graph, id graph.ID) bool {
 // Infer returns all that can be inferred of a graph's backends, to replace what was before.
 func Infer(g *graph.Graph) graph.Batch {
 	in := &inference{g: g, batch: graph.Batch{Origin: origin}, byHost: map[string][]graph.ID{}, tables: tablesByDatabase(g)}
-	backends := slices.SortedFunc(g.OfType("backend"), g.Compare)
+	backends := slices.SortedFunc(g.OfType(graph.KindBackend), g.Compare)
 	if in.batch.States = []graph.State{{URN: stateSubject, Key: stateKey}}; len(backends) == 0 {
 		return in.batch
 	}
