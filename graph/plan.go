@@ -169,20 +169,26 @@ func (g *Graph) newStates(states []State) (news []State) {
 	return news
 }
 
-// factSet groups the records of one origin by revision.
+// factSet groups records by origin and revision.
 type factSet struct {
 	groups []Facts
-	at     map[int64]int
+	at     map[factGroup]int
+}
+
+type factGroup struct {
+	origin   string
+	revision int64
 }
 
 func (s *factSet) group(stamp *Stamp) *Facts {
-	i, ok := s.at[stamp.Revision]
+	key := factGroup{stamp.Origin, stamp.Revision}
+	i, ok := s.at[key]
 	if !ok {
 		if s.at == nil {
-			s.at = map[int64]int{}
+			s.at = map[factGroup]int{}
 		}
 		i = len(s.groups)
-		s.at[stamp.Revision] = i
+		s.at[key] = i
 		s.groups = append(s.groups, Facts{Stamp: *stamp})
 	}
 	return &s.groups[i]

@@ -108,8 +108,8 @@ func openBackup(from io.Reader) (*backupReader, error) {
 		return nil, fmt.Errorf("this is not a backup, or is cut short or damaged (%w); %s", err, advice)
 	case header.Title != backupTitle:
 		return nil, errors.New("this is not a backup; " + advice)
-	case header.Format != len(migrations):
-		return nil, fmt.Errorf("the backup has format %d, and this sextant restores %d; restore it with the version that wrote it", header.Format, len(migrations))
+	case header.Format > len(migrations): // an earlier format only lacks tables
+		return nil, fmt.Errorf("the backup has format %d, and this sextant restores up to %d; upgrade sextant", header.Format, len(migrations))
 	}
 	return &in, nil
 }

@@ -105,6 +105,14 @@ var migrations = []string{`
 		target    TEXT NOT NULL,
 		outcome   TEXT NOT NULL,
 		detail    TEXT NOT NULL
+	);`, `
+	CREATE TABLE blobs (
+		namespace TEXT NOT NULL,
+		name      TEXT NOT NULL,
+		number    INTEGER NOT NULL,
+		data      BLOB NOT NULL,
+		checksum  BIGINT NOT NULL,
+		PRIMARY KEY (namespace, name, number)
 	);`,
 }
 

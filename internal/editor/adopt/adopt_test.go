@@ -59,9 +59,9 @@ func write(path, text string) string {
 
 func read(path string) string { return string(must(os.ReadFile(path))) }
 
-func (h *home) servers(editor, members string) string {
-	e, _ := editor.Lookup(editor)
-	return write(h.file(editor), fmt.Sprintf("{%q: {%s}}", e.Section(), members))
+func (h *home) servers(name, members string) string {
+	e, _ := editor.Lookup(name)
+	return write(h.file(name), fmt.Sprintf("{%q: {%s}}", e.Section(), members))
 }
 
 func (h *home) run() *adopt.Plan {
