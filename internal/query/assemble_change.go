@@ -6,6 +6,7 @@ import (
 
 	"github.com/sextant/sextant/assemble"
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/impact"
 )
 
 const changeSection = "What the change reaches"
@@ -33,12 +34,12 @@ func (a *assembly) findChange() (err error) {
 	words := queryWord.FindAllString(strings.ToLower(strings.ReplaceAll(a.args.text("query"), "`", "")), wordsRead)
 	var r impactResult
 	if column, verb := a.changedColumn(words); column != graph.None {
-		if r, err = a.impactOfChange(column, verb, "", maxDepth); err != nil {
+		if r, err = a.impactOfChange(column, verb, "", impact.MaxDepth); err != nil {
 			return err
 		}
 	} else if backend := a.changedBackend(words); backend != graph.None {
-		r = impactResult{call: a.call, id: backend, spread: a.spread(backend, graph.Downstream, maxDepth, false)}
-		r.affected = slices.DeleteFunc(slices.Clone(r.reached), func(id graph.ID) bool { return a.Type(id) == graph.KindTool })
+		r = a.impactOf(backend, a.AnyChange(backend, graph.Downstream, impact.MaxDepth, false))
+		r.affected = slices.DeleteFunc(slices.Clone(r.reach.Reached), func(id graph.ID) bool { return a.Type(id) == graph.KindTool })
 	} else {
 		if slices.Contains(words, "column") && slices.ContainsFunc(words, isTaskVerb) {
 			a.note("no one column was recognised as the one that changes, so what that would break is not worked out; ask impact about table#column.")
@@ -79,9 +80,9 @@ func (a *assembly) changedColumn(words []string) (column graph.ID, verb string) 
 		}
 	}
 	if passive := strings.HasSuffix(words[at], "ed"); len(found) == 0 && (passive || len(a.args.list("seed_urns")) > 0) {
-		found = a.ofType(a.seeds, "column")
+		found = a.KeepType(a.seeds, "column")
 	}
-	if found = a.sorted(found); len(found) != 1 {
+	if found = a.Sorted(found); len(found) != 1 {
 		return graph.None, ""
 	}
 	return found[0], taskVerbs[words[at]]
@@ -97,7 +98,7 @@ func (a *assembly) changedBackend(words []string) graph.ID {
 	// A server's name is often an ordinary word, as in "remove the files".
 	if strings.HasPrefix(words[at], "upgrad") || slices.Contains(words, "mcp") || slices.Contains(words, "server") {
 		for _, word := range words[at+1 : min(len(words), at+1+longestName)] {
-			found = append(found, a.ofType(a.Named(strings.TrimPrefix(word, "backend:")), "backend")...)
+			found = append(found, a.KeepType(a.Named(strings.TrimPrefix(word, "backend:")), "backend")...)
 		}
 	}
 	if len(a.args.list("seed_urns")) > 0 {
@@ -121,8 +122,8 @@ func (a *assembly) addReached() {
 	shown := a.first(listed, a.mostLines(), r.rank)
 	touched := slices.Clone(a.seeds)
 	for i, id := range shown {
-		add(&candidate{id: id, basis: byChange, score: 0.85 - 0.2*float64(i)/float64(len(shown)), direction: graph.Downstream, distance: r.distance(id)})
-		if r.distance(id) == 1 {
+		add(&candidate{id: id, basis: byChange, score: 0.85 - 0.2*float64(i)/float64(len(shown)), direction: graph.Downstream, distance: r.reach.Distance(id)})
+		if r.reach.Distance(id) == 1 {
 			touched = append(touched, id)
 		}
 	}
@@ -133,7 +134,7 @@ func (a *assembly) addReached() {
 	}
 	for _, id := range touched {
 		for other := range a.Neighbors(id, graph.Sideways) {
-			if a.Type(other) == graph.KindPolicy || slices.Contains(a.seeds, id) && isParty(a.Type(other)) {
+			if a.Type(other) == graph.KindPolicy || slices.Contains(a.seeds, id) && impact.IsParty(a.Type(other)) {
 				add(&candidate{id: other, basis: byPlace, score: essential, direction: graph.Sideways, distance: 1, via: id})
 			}
 		}
@@ -159,7 +160,7 @@ func (l *layout) addChange() {
 		add(r.nothingDepends(), "summary line")
 		return
 	}
-	add(r.ownersLine(r.ownersToTell()), "summary line")
+	add(r.ownersLine(r.reach.OwnersToTell(r.affected)), "summary line")
 	if _, tests := r.apartFromTests(); len(tests) > 0 {
 		add("Not listed: "+l.testSummary(tests)+".", "summary line")
 	}
@@ -169,7 +170,7 @@ func (l *layout) addChange() {
 		}
 		line := r.line(c.id, l.label, fewSteps)
 		if r.change != nil {
-			line = "- " + relianceTitles[r.change.uses[c.id].Reliance] + ": " + strings.TrimPrefix(line, "- ")
+			line = "- " + relianceTitles[r.reach.Use(c.id).Reliance] + ": " + strings.TrimPrefix(line, "- ")
 		}
 		l.lines[c.id] = add(line, l.Type(c.id))
 	}

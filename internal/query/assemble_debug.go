@@ -12,6 +12,7 @@ import (
 	"github.com/sextant/sextant/graph/store"
 	"github.com/sextant/sextant/internal/change/history"
 	"github.com/sextant/sextant/internal/cmpbool"
+	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/text/md"
 )
 
@@ -25,7 +26,7 @@ const (
 
 // trouble is a problem at or upstream of a seed.
 type trouble struct {
-	problem
+	impact.Problem
 	path []graph.ID // from the entity in trouble down to the seed
 }
 
@@ -39,26 +40,26 @@ func (a *assembly) tellsOfTrouble() bool { return troubleWord.MatchString(a.args
 // has every way to complain, so a best seed that is itself in trouble counts too.
 func (a *assembly) debugs() bool {
 	intent := a.args.text("intent")
-	return intent == "debug" || intent == "general" && a.change == nil && (a.tellsOfTrouble() || len(a.seeds) > 0 && len(a.problems(a.seeds[0])) > 0)
+	return intent == "debug" || intent == "general" && a.change == nil && (a.tellsOfTrouble() || len(a.seeds) > 0 && len(a.Problems(a.seeds[0])) > 0)
 }
 
 // findTroubles looks for problems all the way upstream, whatever the depth,
 // since the cause of a stale dashboard is seldom next to it.
 func (a *assembly) findTroubles(reach *graph.Reach) {
-	var found []problem
+	var found []impact.Problem
 	for _, id := range slices.Concat(reach.Levels...) {
-		found = append(found, a.problems(id)...)
+		found = append(found, a.Problems(id)...)
 	}
 	// Of two alike, the one further upstream is more likely the cause.
-	slices.SortStableFunc(found, func(x, y problem) int {
-		return cmp.Or(int(x.severity-y.severity), reach.Distance(y.entity)-reach.Distance(x.entity), a.Compare(x.entity, y.entity))
+	slices.SortStableFunc(found, func(x, y impact.Problem) int {
+		return cmp.Or(int(x.Severity-y.Severity), reach.Distance(y.Entity)-reach.Distance(x.Entity), a.Compare(x.Entity, y.Entity))
 	})
 	if most := max(minCrowd, a.budget()/200); len(found) > most {
 		a.crowded["problem"], found = len(found)-most, found[:most]
 	}
 	known := a.byID()
 	for _, p := range found {
-		path := reach.Path(p.entity)
+		path := reach.Path(p.Entity)
 		slices.Reverse(path)
 		a.troubles = append(a.troubles, trouble{p, path})
 		for i, id := range path[:len(path)-1] {
@@ -72,7 +73,7 @@ func (a *assembly) findTroubles(reach *graph.Reach) {
 			}
 			c.direction, c.distance, c.via = graph.Upstream, len(path)-1-i, path[i+1]
 			if i == 0 {
-				c.raise(0.99-0.02*float64(p.severity), byTrouble)
+				c.raise(0.99-0.02*float64(p.Severity), byTrouble)
 			} else { // it shows how the problem reaches the seed
 				c.raise(essential, byPath)
 			}
@@ -81,8 +82,8 @@ func (a *assembly) findTroubles(reach *graph.Reach) {
 }
 
 // message returns the start of what a problem's tool said of it.
-func (v view) message(p problem) string {
-	message := v.Entity(cmp.Or(p.test, p.entity)).Properties.Get(p.check + "_message")
+func (v view) message(p impact.Problem) string {
+	message := v.Entity(cmp.Or(p.Test, p.Entity)).Properties.Get(p.Check + "_message")
 	return strings.ToValidUTF8(message[:min(len(message), 3*briefBytes)], "")
 }
 
@@ -92,7 +93,7 @@ func (a *assembly) passageQuery() string {
 	if len(a.troubles) == 0 {
 		return a.args.text("query")
 	}
-	return a.args.text("query") + " " + md.Clip(a.message(a.troubles[0].problem), briefBytes)
+	return a.args.text("query") + " " + md.Clip(a.message(a.troubles[0].Problem), briefBytes)
 }
 
 // findSuspects lists the recent changes upstream that could break something:
@@ -125,7 +126,7 @@ func (a *assembly) findSuspects(reach *graph.Reach) error {
 	})
 	var messages strings.Builder
 	for _, t := range a.troubles {
-		messages.WriteString(strings.ToLower(a.message(t.problem)) + " ")
+		messages.WriteString(strings.ToLower(a.message(t.Problem)) + " ")
 	}
 	words := strings.FieldsFunc(messages.String(), func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	weight := func(c change) int {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/impact"
 )
 
 const (
@@ -83,7 +84,7 @@ func (v view) isHub(id graph.ID) bool {
 	}
 	n := 0
 	for other := range v.Neighbors(id, graph.AnyWay) {
-		if !isPart(v.Type(other)) {
+		if !impact.IsPart(v.Type(other)) {
 			if n++; n > hubDegree {
 				return true
 			}

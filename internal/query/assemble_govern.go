@@ -32,36 +32,31 @@ func (a *assembly) findTrails() {
 			sources[tag] = append(sources[tag], seed)
 		}
 	}
-	for _, id := range slices.Concat(a.valueFlow(columns, graph.Upstream, false).Levels...) {
+	for _, id := range slices.Concat(a.ValueFlow(columns, graph.Upstream, false).Levels...) {
 		for _, tag := range a.marks(id) {
 			sources[tag] = append(sources[tag], id)
 		}
 	}
 	for _, tag := range span(slices.Sorted(maps.Keys(sources)), 0, minCrowd) {
-		a.trails = append(a.trails, a.trail(tag, a.sorted(sources[tag])))
+		a.trails = append(a.trails, a.trail(tag, a.Sorted(sources[tag])))
 	}
 	a.crowded["tag"] = max(0, len(sources)-minCrowd)
 }
 
 func (a *assembly) trail(tag string, sources []graph.ID) trail {
 	t := trail{tag: tag, sources: sources}
-	tagged := a.ofType(sources, "column")
-	flow := a.valueFlow(tagged, graph.Downstream, false)
+	tagged := a.KeepType(sources, "column")
+	flow := a.ValueFlow(tagged, graph.Downstream, false)
 	for _, level := range flow.Levels[min(1, len(flow.Levels)):] {
-		t.columns = append(t.columns, a.sorted(level)...)
+		t.columns = append(t.columns, a.Sorted(level)...)
 	}
-	w := a.columnWalk(nil, graph.Downstream)
-	for _, column := range slices.Concat(tagged, t.columns) {
-		for _, g := range w.gapsOf(column) {
-			t.maybe = append(t.maybe, g.entity)
-		}
-	}
+	t.maybe = a.UntracedReaders(slices.Concat(tagged, t.columns))
 	if len(tagged) == 0 { // all that is known is that the table holds it somewhere
 		for _, source := range sources {
-			t.maybe = append(t.maybe, a.spread(source, graph.Downstream, a.args.integer("depth"), false).reached...)
+			t.maybe = append(t.maybe, a.AnyChange(source, graph.Downstream, a.args.integer("depth"), false).Reached...)
 		}
 	}
-	t.maybe = a.sorted(slices.DeleteFunc(t.maybe, func(id graph.ID) bool { return a.Type(id) == graph.KindTest }))
+	t.maybe = a.Sorted(slices.DeleteFunc(t.maybe, func(id graph.ID) bool { return a.Type(id) == graph.KindTest }))
 	return t
 }
 

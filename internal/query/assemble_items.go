@@ -8,6 +8,7 @@ import (
 
 	"github.com/sextant/sextant/assemble"
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/text/md"
 	"github.com/sextant/sextant/search"
 )
@@ -18,13 +19,13 @@ func (l *layout) addTroubles(from, to int) {
 		if len(t.path) > 1 {
 			where = fmt.Sprintf("%d upstream of %s", len(t.path)-1, l.label(t.path[len(t.path)-1]))
 		}
-		text := fmt.Sprintf("- %s: %s (%s), %s", severityWords[t.severity], l.urn(t.entity), where, l.explain(t.problem))
-		if owners := l.owners(t.entity); len(owners) > 0 && t.severity != skipped {
-			text += "\n  " + l.ownersLine(t.entity)
+		text := fmt.Sprintf("- %s: %s (%s), %s", t.Severity.String(), l.urn(t.Entity), where, l.explain(t.Problem))
+		if owners := l.Owners(t.Entity); len(owners) > 0 && t.Severity != impact.Skipped {
+			text += "\n  " + l.ownersLine(t.Entity)
 		}
 		item := l.page.Add(assemble.Item{Section: problemsSection, Text: text, Kind: "problem", Elastic: true})
-		if l.lines[t.entity] == nil && !slices.Contains(l.seeds, t.entity) {
-			l.lines[t.entity] = item
+		if l.lines[t.Entity] == nil && !slices.Contains(l.seeds, t.Entity) {
+			l.lines[t.Entity] = item
 		}
 	}
 }
@@ -50,13 +51,13 @@ func (l *layout) addEntities(candidates []*candidate) {
 			section = seedsSection
 		case c.distance > 0 && c.direction != graph.Sideways:
 			remarks = append(remarks, fmt.Sprintf("%s %d", directionWords[c.direction], c.distance))
-		case c.distance == 1 && slices.Contains(l.owners(c.via), c.id):
+		case c.distance == 1 && slices.Contains(l.Owners(c.via), c.id):
 			remarks = append(remarks, "owns "+l.label(c.via))
 		case c.hit != nil && c.hit.Via == "":
 			remarks = append(remarks, "matches")
 		}
 		text := l.mention(c.id, remarks...)
-		if isParty(l.Type(c.id)) {
+		if impact.IsParty(l.Type(c.id)) {
 			text = l.contact(c.id, remarks...)
 		}
 		l.lastLine = l.page.Add(assemble.Item{Section: section, Text: "- " + text, Kind: l.Type(c.id), Needs: []*assemble.Item{l.lastLine}})
@@ -113,7 +114,7 @@ func (l *layout) addRelationship(c *candidate) {
 
 // again names an entity that has its own line. A table's URN is long, so its name serves if that is enough.
 func (v view) again(id graph.ID) string {
-	if v.isData(id) {
+	if v.IsData(id) {
 		if label := v.label(id); !strings.Contains(label, "`") {
 			return md.Code(label)
 		}

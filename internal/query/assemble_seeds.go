@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/search"
 )
 
@@ -115,7 +116,7 @@ func (v view) namedIn(text string) (ids []graph.ID) {
 // asCode reads an identifier. A column counts only if it is named with its table, which comes too.
 func (v view) asCode(word string) []graph.ID {
 	found := v.candidates(word)
-	if tables := v.ofType(found, "table"); len(tables) > 0 {
+	if tables := v.KeepType(found, "table"); len(tables) > 0 {
 		return tables
 	}
 	if wholes := slices.DeleteFunc(found, func(id graph.ID) bool { return v.Type(id) == graph.KindColumn }); len(wholes) > 0 {
@@ -135,7 +136,7 @@ func (v view) byNameAndType(words []string) []graph.ID {
 			typ = "table"
 		}
 		for _, separator := range []string{"_", " ", "-"} {
-			if found := v.ofType(v.Named(strings.Join(words[:n], separator)), typ); len(found) > 0 && !isPart(typ) {
+			if found := v.KeepType(v.Named(strings.Join(words[:n], separator)), typ); len(found) > 0 && !impact.IsPart(typ) {
 				return found
 			}
 		}

@@ -30,7 +30,7 @@ func askChanges(c *call) (result, error) {
 		if id, unresolved = c.resolve(ref); unresolved == nil {
 			from := []graph.ID{id}
 			if c.Type(id) == graph.KindBackend { // its tools lie downstream, but are what changes when it does
-				from = append(from, c.ofType(c.downstream(id), "tool")...)
+				from = append(from, c.KeepType(c.Dependents(id), "tool")...)
 			}
 			r.subject, lineage = c.Entity(id).URN, c.allUpstream(from...)
 		}

@@ -8,55 +8,13 @@ import (
 	"github.com/sextant/sextant/internal/text/md"
 )
 
-// derivation says how a column comes from, or is used by, the entity at the far end of its edge.
-type derivation struct {
-	Transform  string `json:"transform,omitempty"` // copied, renamed, computed, filter, join or group
-	Expression string `json:"expression,omitempty"`
-}
-
-func (v view) derivation(a, b graph.ID) derivation {
-	if v.Type(a) != graph.KindColumn && v.Type(b) != graph.KindColumn {
-		return derivation{}
-	}
-	links := v.Between(a, b)
-	if len(links) == 0 && v.Type(a) == graph.KindColumn && v.Type(b) == graph.KindColumn { // one shapes the other's whole table
-		links = append(v.Between(a, v.Parent(b)), v.Between(b, v.Parent(a))...)
-	}
-	for _, l := range links {
-		if transform := l.Properties.Get(graph.KeyTransform); transform != "" {
-			return derivation{transform, l.Properties.Get(graph.KeyExpression)}
-		}
-	}
-	return derivation{}
-}
-
-func (d derivation) String() string {
-	switch {
-	case d.Expression != "":
-		return md.Brief(d.Transform, 40) + ": " + md.Code(md.Brief(d.Expression, 120))
-	case d.Transform == "" || d.keepsValues() || d.Transform == "computed":
-		return md.Brief(d.Transform, 40)
-	default:
-		return "by " + md.Brief(d.Transform, 40)
-	}
-}
-
-func (d derivation) keepsValues() bool { return d.Transform == "copied" || d.Transform == "renamed" }
-
-// valueFlow walks from column to column, along the edges that carry values.
-func (v view) valueFlow(from []graph.ID, direction graph.Direction, unchanged bool) *graph.Reach {
-	return v.Walk(graph.Walk{From: from, Direction: direction, Depth: maxDepth, Step: func(from, to graph.ID) bool {
-		return v.Type(to) == graph.KindColumn && (!unchanged || v.derivation(from, to).keepsValues())
-	}})
-}
-
 // describer returns the entity whose description an entity shows: itself or,
 // for an undocumented column, the nearest documented one that it is a copy of.
 func (v view) describer(id graph.ID) graph.ID {
 	if v.Type(id) != graph.KindColumn || v.Entity(id).Description != "" {
 		return id
 	}
-	for _, level := range v.valueFlow([]graph.ID{id}, graph.Upstream, true).Levels[1:] {
+	for _, level := range v.ValueFlow([]graph.ID{id}, graph.Upstream, true).Levels[1:] {
 		if level = slices.DeleteFunc(level, func(c graph.ID) bool { return v.Entity(c).Description == "" }); len(level) > 0 {
 			return slices.MinFunc(level, v.Compare)
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/backend/tooluse"
+	"github.com/sextant/sextant/internal/impact"
 )
 
 // neighbourhood is what lies around some entities: their lineage each way, and
@@ -20,11 +21,11 @@ type neighbourhood struct {
 func (v view) around(from []graph.ID, depth int, asked typeFilter, hub func(graph.ID) bool) neighbourhood {
 	step := func(from, to graph.ID) bool {
 		typ := v.Type(to)
-		return !isPart(typ) || asked.names(typ) || typ == "column" && isPart(v.Type(from))
+		return !impact.IsPart(typ) || asked.names(typ) || typ == "column" && impact.IsPart(v.Type(from))
 	}
-	ofData := slices.ContainsFunc(from, v.isData)
+	ofData := slices.ContainsFunc(from, v.IsData)
 	mixed := func(from, to graph.ID) bool { // tables are not related by having one backend on top of them all
-		return step(from, to) && (!ofData || !v.serves(from) || !v.isData(to))
+		return step(from, to) && (!ofData || !v.Serves(from) || !v.IsData(to))
 	}
 	if step := mixed; hub != nil {
 		last, passable := graph.None, false // a walk tries all of one entity's edges in a row
@@ -146,7 +147,7 @@ func (r contextResult) body() any {
 		Documents int           `json:"documents"`
 		Origins   []originJSON  `json:"origins"`
 		Notes     []string      `json:"notes,omitempty"`
-	}{records([]graph.ID{r.id})[0], len(r.related), r.edges(), related, records(r.columns), records(r.tests(r.id)),
+	}{records([]graph.ID{r.id})[0], len(r.related), r.edges(), related, records(r.columns), records(r.Tests(r.id)),
 		r.health(r.id), len(r.Documents(r.id)), origins, r.notes}
 }
 

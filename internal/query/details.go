@@ -7,6 +7,7 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/cmpbool"
+	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/text/md"
 )
 
@@ -31,9 +32,9 @@ func (v view) propertiesLine(id graph.ID) string {
 }
 
 func (v view) ownersLine(id graph.ID) string {
-	owners := v.owners(id)
+	owners := v.Owners(id)
 	if len(owners) == 0 {
-		if typ := v.Type(id); isParty(typ) || typ == "policy" {
+		if typ := v.Type(id); impact.IsParty(typ) || typ == "policy" {
 			return ""
 		}
 		return "Owner: none is recorded."
@@ -54,7 +55,7 @@ func (v view) columnName(id graph.ID) string {
 // columnLine gives a column's name, type, tags and tests.
 func (v view) columnLine(id graph.ID) string {
 	remarks := v.Entity(id).Properties.List(graph.KeyTags)
-	for _, test := range v.tests(id) {
+	for _, test := range v.Tests(id) {
 		e := v.Entity(test)
 		remarks = append(remarks, strings.TrimSpace(cmp.Or(e.Properties.Get(graph.KeyTestType), e.Name)+" "+v.condition(test)))
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/graph/store"
 	"github.com/sextant/sextant/internal/change/history"
+	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/text/md"
 )
 
@@ -166,7 +167,7 @@ func (s scope) has(name string) bool {
 		return true
 	}
 	id := s.Lookup(name)
-	if id != graph.None && (s.lineage.Distance(id) >= 0 || isPart(s.Type(id)) && s.Parent(id) != graph.None && s.lineage.Distance(s.Parent(id)) >= 0) {
+	if id != graph.None && (s.lineage.Distance(id) >= 0 || impact.IsPart(s.Type(id)) && s.Parent(id) != graph.None && s.lineage.Distance(s.Parent(id)) >= 0) {
 		return true
 	}
 	table, _, isColumn := strings.Cut(name, "#")
@@ -207,5 +208,7 @@ func (s scope) concerns(e *history.Entry) bool {
 // allUpstream walks upstream as far as there is, entering columns only from one.
 func (v view) allUpstream(from ...graph.ID) *graph.Reach {
 	return v.Walk(graph.Walk{From: from, Direction: graph.Upstream, Depth: 1 << 30,
-		Step: func(from, to graph.ID) bool { return v.Type(to) != graph.KindColumn || v.Type(from) == graph.KindColumn }})
+		Step: func(from, to graph.ID) bool {
+			return v.Type(to) != graph.KindColumn || v.Type(from) == graph.KindColumn
+		}})
 }

@@ -27,7 +27,7 @@ func TestColumnImpactLooksThroughEphemeralModels(t *testing.T) {
 	}
 	e := engine(t, b)
 	for start, want := range map[string]string{
-		"table:raw#a":     "[table:inlined#a false table:mart#a false table:script true]",
+		"table:raw#a":     "[table:inlined false table:inlined#a false table:mart false table:mart#a false table:script true]",
 		"table:inlined#a": "[table:mart true table:script true]",
 	} {
 		var got []string

@@ -8,13 +8,13 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/backend/toolschema"
+	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/text/md"
 )
 
 // oneChange narrows an impact answer to what one change does.
 type oneChange struct {
 	title  string // such as "removing `path` from"
-	uses   map[graph.ID]Use
 	spared []graph.ID
 }
 
@@ -84,24 +84,13 @@ func askChange(c *call) (result, error) {
 
 // impactOfChange finds what one change, as [parseChange] reads it, reaches within some steps.
 func (c *call) impactOfChange(id graph.ID, verb, name string, depth int) (impactResult, error) {
-	change := &oneChange{title: verb, uses: map[graph.ID]Use{}}
+	change := &oneChange{title: verb}
 	id, uses, err := c.usesOf(id, name, change)
 	if err != nil {
 		return impactResult{}, err
 	}
-	r := impactResult{call: c, id: id, change: change}
-	uses, r.deeper = Following(c.Graph, id, uses, depth-1)
-	distances, vias := map[graph.ID]int{}, map[graph.ID]graph.ID{}
-	for _, u := range uses {
-		change.uses[u.ID], distances[u.ID], vias[u.ID] = u, len(u.Path)+1, id
-		if len(u.Path) > 0 {
-			vias[u.ID] = u.Path[len(u.Path)-1]
-		}
-		if r.reached = append(r.reached, u.ID); c.args.types().keeps(c.Type(u.ID)) {
-			r.affected = append(r.affected, u.ID)
-		}
-	}
-	r.distance, r.via = func(id graph.ID) int { return distances[id] }, func(id graph.ID) graph.ID { return vias[id] }
+	r := c.impactOf(id, c.OneChange(id, uses, depth))
+	r.change = change
 	return r, nil
 }
 
@@ -110,7 +99,7 @@ func (v view) takesParameters(id graph.ID) bool {
 }
 
 // usesOf finds the subject of a change, which may be a column of the entity, and those who rely on it.
-func (c *call) usesOf(id graph.ID, name string, change *oneChange) (subject graph.ID, uses []Use, err error) {
+func (c *call) usesOf(id graph.ID, name string, change *oneChange) (subject graph.ID, uses []impact.Use, err error) {
 	required := change.title == "requiring"
 	switch {
 	case c.takesParameters(id) && name != "":
@@ -118,7 +107,7 @@ func (c *call) usesOf(id graph.ID, name string, change *oneChange) (subject grap
 			return id, nil, err
 		}
 		change.title += " the parameter " + quoted(name) + " of"
-		uses, change.spared = ParameterUsers(c.Graph, id, name, required)
+		uses, change.spared = impact.ParameterUsers(c.Graph, id, name, required)
 		return id, uses, nil
 	case required:
 		return id, nil, fail(InvalidArgument, "only a parameter of a tool or operation can become required; name both, as in change=\"require limit\"")
@@ -127,13 +116,13 @@ func (c *call) usesOf(id graph.ID, name string, change *oneChange) (subject grap
 			return id, nil, fail(InvalidArgument, "urn is the column %s, but change names %s", c.urn(id), quoted(name))
 		}
 	case name == "":
-		return id, Users(c.Graph, id), nil
+		return id, impact.Users(c.Graph, id), nil
 	default:
 		if id, err = c.resolveColumn(c.Entity(id).URN, name); err != nil {
 			return id, nil, err
 		}
 	}
-	return id, ColumnUsers(c.Graph, id, nil), nil
+	return id, impact.ColumnUsers(c.Graph, id, nil), nil
 }
 
 // parameter returns a parameter's name as its tool or operation spells it.
@@ -164,15 +153,15 @@ func (c *call) parameter(id graph.ID, name string, required bool) (string, error
 	return "", fail(NotFound, "No such entity: %s has no parameter %s. It has: %s", c.urn(id), quoted(name), cmp.Or(md.List(names, c.fewInError()), "none"))
 }
 
-var relianceTitles = map[Reliance]string{Direct: "Would break", Uncertain: "May break", Indirect: "Affected in turn"}
+var relianceTitles = map[impact.Reliance]string{impact.Direct: "Would break", impact.Possible: "May break", impact.Indirect: "Affected in turn"}
 
 // verdict counts the entities by how surely the change breaks them.
 func (r impactResult) verdict() string {
-	counts := map[Reliance]int{}
+	counts := map[impact.Reliance]int{}
 	for _, id := range r.affected {
-		counts[r.change.uses[id].Reliance]++
+		counts[r.reach.Use(id).Reliance]++
 	}
-	text := fmt.Sprintf("Would break: %s. May break: %s. Affected in turn: %s.", md.Number(counts[Direct]), md.Number(counts[Uncertain]), md.Number(counts[Indirect]))
+	text := fmt.Sprintf("Would break: %s. May break: %s. Affected in turn: %s.", md.Number(counts[impact.Direct]), md.Number(counts[impact.Possible]), md.Number(counts[impact.Indirect]))
 	if n := len(r.change.spared); n > 0 {
 		text += " Spared, going by the arguments that they pass: " + md.Number(n) + "."
 	}
@@ -180,13 +169,13 @@ func (r impactResult) verdict() string {
 }
 
 func (r impactResult) changeLine(id graph.ID, label func(graph.ID) string) string {
-	use := r.change.uses[id]
+	use := r.reach.Use(id)
 	line := "- " + r.mention(id, use.Reason)
-	if path := r.Entity(id).Properties.Get(graph.KeyPath); path != "" && use.Reliance != Indirect && r.Entity(id).Source == "dbt" { // the file to edit
+	if path := r.Entity(id).Properties.Get(graph.KeyPath); path != "" && use.Reliance != impact.Indirect && r.Entity(id).Source == "dbt" { // the file to edit
 		line += " in " + md.Code(md.Clip(path, briefBytes))
 	}
-	if len(use.Path) > 0 {
-		line += " via " + joinPath(use.Path, label)
+	if len(r.reach.Path(id)) > 0 {
+		line += " via " + joinPath(r.reach.Path(id), label)
 	}
 	return line
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sextant/sextant/assemble"
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/text/md"
 )
 
@@ -38,11 +39,11 @@ func (r impactResult) markdown() string {
 		p.Add(assemble.Item{Text: line, Kind: "summary line"})
 	}
 	p.Add(assemble.Item{Text: "By type: " + md.Tally(r.countTypes(r.affected), 20), Kind: "summary line"})
-	if columns := r.ofType(r.affected, "column"); len(columns) > 0 {
+	if columns := r.KeepType(r.affected, "column"); len(columns) > 0 {
 		p.Add(assemble.Item{Text: "By table: " + r.byTable(columns), Kind: "summary line"})
 	}
 	p.Add(assemble.Item{Text: "By distance: " + r.byDistance(), Kind: "summary line"})
-	owners, unowned := r.ownersToTell()
+	owners, unowned := r.reach.OwnersToTell(r.affected)
 	ownersLine := p.Add(assemble.Item{Text: r.ownersLine(owners, unowned), Kind: "summary line"})
 	if len(tests) > 0 {
 		p.Add(assemble.Item{Text: "Among them " + r.testSummary(tests) + "; types=test lists them.", Kind: "summary line"})
@@ -60,8 +61,8 @@ func (r impactResult) markdown() string {
 	}
 	l.add(p, len(l.ids), func(id graph.ID) (string, string) { return r.section(id), r.line(id, label, fewSteps) })
 	for i, id := range l.ids {
-		if r.distance(id) > fewSteps+1 {
-			l.items[i].Fuller = r.line(id, label, maxDepth)
+		if r.reach.Distance(id) > fewSteps+1 {
+			l.items[i].Fuller = r.line(id, label, impact.MaxDepth)
 		}
 	}
 	p.Beyond = maps.Clone(l.beyond)
@@ -70,7 +71,7 @@ func (r impactResult) markdown() string {
 			p.Beyond["owner"]++
 			continue
 		}
-		p.Add(assemble.Item{Section: "More owners", Text: "- " + r.contact(o.id, "owns "+md.Number(o.count)), Kind: "owner",
+		p.Add(assemble.Item{Section: "More owners", Text: "- " + r.contact(o.ID, "owns "+md.Number(o.Count)), Kind: "owner",
 			Needs: append(slices.Clone(l.last()), ownersLine)})
 	}
 	p.Fetch = l.next
@@ -84,7 +85,7 @@ func (r impactResult) apartFromTests() (listed, tests []graph.ID) {
 		return r.affected, nil
 	}
 	aside := func(id graph.ID) bool {
-		return r.Type(id) == graph.KindTest && (r.change == nil || r.change.uses[id].Reliance != Direct)
+		return r.Type(id) == graph.KindTest && (r.change == nil || r.reach.Use(id).Reliance != impact.Direct)
 	}
 	for _, id := range r.affected {
 		if aside(id) {
@@ -113,9 +114,9 @@ func (r impactResult) head() []string {
 		head = []string{fmt.Sprintf("# %s affected by %s %s", total, r.change.title, r.mention(r.id)), r.verdict()}
 	}
 	switch {
-	case len(r.reached) > len(r.affected):
-		head = append(head, fmt.Sprintf("Filtered by type from %s.", md.Number(len(r.reached))))
-	case len(r.reached) > 0 || r.change != nil && len(r.change.spared) > 0:
+	case len(r.reach.Reached) > len(r.affected):
+		head = append(head, fmt.Sprintf("Filtered by type from %s.", md.Number(len(r.reach.Reached))))
+	case len(r.reach.Reached) > 0 || r.change != nil && len(r.change.spared) > 0:
 	case r.Placeholder(r.id):
 		head = append(head, "Lineage unknown: others name this entity, but nothing that describes it has been imported.")
 	case r.upstream:
@@ -123,12 +124,12 @@ func (r impactResult) head() []string {
 	default:
 		head = append(head, r.nothingDepends())
 	}
-	if depth := r.args.integer("depth"); r.deeper && depth < maxDepth {
-		head = append(head, fmt.Sprintf("That is within depth %d. More lies beyond: depth=%d finds it all.", depth, maxDepth))
-	} else if r.deeper {
+	if depth := r.args.integer("depth"); r.reach.Deeper && depth < impact.MaxDepth {
+		head = append(head, fmt.Sprintf("That is within depth %d. More lies beyond: depth=%d finds it all.", depth, impact.MaxDepth))
+	} else if r.reach.Deeper {
 		head = append(head, fmt.Sprintf("That is within depth %d. More lies beyond: ask again from the furthest.", depth))
 	}
-	if n := len(r.unknown); n > 0 {
+	if n := len(r.reach.Unknown); n > 0 {
 		head = append(head, fmt.Sprintf("Column lineage unknown for %s, counted as if the whole table changed, with all that follows from them.", md.Number(n)))
 	}
 	return head
@@ -138,7 +139,7 @@ func (r impactResult) head() []string {
 func (r impactResult) certainty() string {
 	n := 0
 	for _, id := range r.affected {
-		if r.whole[id] {
+		if r.reach.WithTable(id) {
 			n++
 		}
 	}
@@ -153,15 +154,13 @@ func (r impactResult) certainty() string {
 }
 
 func (r impactResult) byDistance() string {
-	var counts [maxDepth + 1]int
+	counts := map[int]int{}
 	for _, id := range r.affected {
-		counts[r.distance(id)]++
+		counts[r.reach.Distance(id)]++
 	}
 	var parts []string
-	for distance, n := range counts {
-		if n > 0 {
-			parts = append(parts, fmt.Sprintf("%s at %d", md.Number(n), distance))
-		}
+	for _, distance := range slices.Sorted(maps.Keys(counts)) {
+		parts = append(parts, fmt.Sprintf("%s at %d", md.Number(counts[distance]), distance))
 	}
 	return strings.Join(parts, ", ")
 }
@@ -183,14 +182,14 @@ func (r impactResult) byTable(columns []graph.ID) string {
 
 func (r impactResult) fewOwners() int { return min(fewOwners, max(1, r.budget()/150)) }
 
-func (r impactResult) ownersLine(owners []owner, unowned int) string {
+func (r impactResult) ownersLine(owners []impact.Owner, unowned int) string {
 	title := "Owners to tell: "
 	if r.upstream {
 		title = "Owners: "
 	}
 	contacts := make([]string, len(owners))
 	for i, o := range owners[:min(r.fewOwners(), len(owners))] {
-		contacts[i] = r.contact(o.id, "owns "+md.Number(o.count))
+		contacts[i] = r.contact(o.ID, "owns "+md.Number(o.Count))
 	}
 	switch {
 	case len(owners) == 0:
@@ -205,13 +204,13 @@ func (r impactResult) ownersLine(owners []owner, unowned int) string {
 func (r impactResult) section(id graph.ID) string {
 	switch group := r.group(id); {
 	case r.change != nil:
-		return relianceTitles[r.change.uses[id].Reliance]
+		return relianceTitles[r.reach.Use(id).Reliance]
 	case group != otherGroup:
 		return [...]string{dashboardGroup: "Dashboards", metricGroup: "Metrics", userGroup: "Users of its tools", testGroup: "Tests"}[group]
 	case r.Type(id) == graph.KindColumn && r.Parent(id) != graph.None:
 		return "Columns of " + r.mention(r.Parent(id))
 	default:
-		return fmt.Sprintf("At distance %d", r.distance(id))
+		return fmt.Sprintf("At distance %d", r.reach.Distance(id))
 	}
 }
 
@@ -220,21 +219,21 @@ func (r impactResult) line(id graph.ID, label func(graph.ID) string, steps int) 
 		return r.changeLine(id, label)
 	}
 	var remarks []string
-	if r.whole[id] {
+	if r.reach.WithTable(id) {
 		remarks = append(remarks, "possible")
 	}
 	if r.group(id) != otherGroup || r.Type(id) == graph.KindColumn {
-		remarks = append(remarks, fmt.Sprintf("distance %d", r.distance(id)))
+		remarks = append(remarks, fmt.Sprintf("distance %d", r.reach.Distance(id)))
 	}
-	remarks = append(remarks, r.derivation(id, r.via(id)).String())
-	if reason := r.unknown[id]; reason != "" {
+	remarks = append(remarks, r.Derivation(id, r.reach.Via(id)).String())
+	if reason := r.reach.Unknown[id]; reason != "" {
 		remarks = append(remarks, "lineage unknown: "+md.Brief(reason, briefBytes))
 	}
-	if links := r.Between(id, r.via(id)); len(links) > 0 && !slices.ContainsFunc(links, func(l graph.Link) bool { return !l.Inferred() }) {
+	if links := r.Between(id, r.reach.Via(id)); len(links) > 0 && !slices.ContainsFunc(links, func(l graph.Link) bool { return !l.Inferred() }) {
 		remarks = append(remarks, "inferred")
 	}
 	line := "- " + r.mention(id, remarks...)
-	switch path := r.between(id); {
+	switch path := r.reach.Path(id); {
 	case len(path) > steps:
 		line += " via " + label(path[0]) + " → … → " + joinPath(path[len(path)-2:], label)
 	case len(path) > 0:

@@ -1,6 +1,9 @@
 package query
 
-import "github.com/sextant/sextant/graph"
+import (
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/impact"
+)
 
 // intent is what a kind of task values, on a scale where a seed is 1.
 type intent struct {
@@ -37,7 +40,7 @@ func (in intent) value(typ string, direction graph.Direction, distance int) floa
 		value, fade = in.up, in.fade
 	case direction == graph.Downstream:
 		value, fade = in.down, in.fade
-	case isParty(typ):
+	case impact.IsParty(typ):
 		value, fade = in.owner, 0.45
 	case typ == "policy":
 		value, fade = in.policy, 0.6

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/sextant/sextant/graph/store"
+	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/text/md"
 )
 
@@ -113,6 +114,6 @@ func (c *call) travel() error {
 		return err
 	}
 	c.asOf = "As of revision " + strconv.FormatInt(past.Revision(), 10) + ", made at " + md.Time(then[0].Time) + "."
-	c.view, c.snapshot = view{Graph: past.Graph, past: past != c.snapshot}, past
+	c.view, c.snapshot = view{impact.View{Graph: past.Graph, Past: past != c.snapshot}}, past
 	return nil
 }

@@ -74,7 +74,7 @@ func TestWhatAQueryNamesIsItsSeed(t *testing.T) {
 		"the archived orders table":                   nil,
 	} {
 		var got []string
-		for _, id := range (view{Graph: g}).namedIn(text) {
+		for _, id := range (viewOf(g)).namedIn(text) {
 			got = append(got, g.Entity(id).URN)
 		}
 		if !slices.Equal(got, want) {

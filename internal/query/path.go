@@ -8,13 +8,14 @@ import (
 	"github.com/sextant/sextant/assemble"
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/cmpbool"
+	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/text/md"
 )
 
 // pathResult explains how a change gets from one entity to another.
 type pathResult struct {
 	*call
-	spread
+	reach    *impact.Reach
 	from, to graph.ID
 	upstream bool
 	path     []graph.ID // from first; empty if change travels neither way
@@ -36,16 +37,16 @@ func askPath(c *call, from graph.ID) (result, error) {
 		if r.upstream {
 			direction = graph.Upstream
 		}
-		r.spread = c.spread(from, direction, 1<<30, c.Type(to) == graph.KindColumn)
+		r.reach = c.AnyChange(from, direction, 1<<30, c.Type(to) == graph.KindColumn)
 		// To reach a table's column is to reach the table, and to reach all of a table is to reach its column.
-		ends := slices.DeleteFunc(slices.Clone(r.reached), func(id graph.ID) bool {
+		ends := slices.DeleteFunc(slices.Clone(r.reach.Reached), func(id graph.ID) bool {
 			return id != to && (c.Type(id) != graph.KindColumn || c.Parent(id) != to) && (c.Type(to) != graph.KindColumn || c.Parent(to) != id)
 		})
 		if len(ends) > 0 {
 			end := slices.MinFunc(ends, func(a, b graph.ID) int {
-				return cmp.Or(cmpbool.FalseFirst(r.whole[a], r.whole[b]), cmpbool.FalseFirst(a != to, b != to), r.distance(a)-r.distance(b), c.Compare(a, b))
+				return cmp.Or(cmpbool.FalseFirst(r.reach.WithTable(a), r.reach.WithTable(b)), cmpbool.FalseFirst(a != to, b != to), r.reach.Distance(a)-r.reach.Distance(b), c.Compare(a, b))
 			})
-			r.path = slices.Concat([]graph.ID{from}, r.between(end), []graph.ID{end})
+			r.path = slices.Concat([]graph.ID{from}, r.reach.Path(end), []graph.ID{end})
 			break
 		}
 	}
@@ -78,19 +79,19 @@ func (r pathResult) step(a, b graph.ID) string {
 	if text := r.statement(a, r.urn(a), b, r.mention(b)); text != "" {
 		return text
 	}
-	if reason := r.unknown[b]; reason != "" {
+	if reason := r.reach.Unknown[b]; reason != "" {
 		return r.urn(a) + " may matter to " + r.mention(b, "lineage unknown: "+md.Brief(reason, briefBytes))
 	}
 	if r.Type(b) != graph.KindColumn {
 		return r.urn(a) + " reaches " + r.mention(b) + " through a job or semantic model"
 	}
-	return r.mention(b, r.derivation(a, b).String()) + " shapes the table of " + r.urn(a)
+	return r.mention(b, r.Derivation(a, b).String()) + " shapes the table of " + r.urn(a)
 }
 
 func (r pathResult) body() any {
 	affected := []affectedJSON{}
 	for _, id := range span(r.path, 1, len(r.path)) {
-		affected = append(affected, r.affectedJSON(r.spread, id))
+		affected = append(affected, r.affectedJSON(r.reach, id))
 	}
 	direction := map[bool]string{false: "downstream", true: "upstream"}[r.upstream]
 	if len(r.path) == 0 {

@@ -72,7 +72,7 @@ func (e *Engine) Ask(ctx context.Context, q Question, args map[string]any) (Answ
 	if since, stale := e.catalog.Stale(); stale && !q.Writes {
 		c.note("this may be stale: this server has not kept up with its database since %s.", md.Time(since))
 	}
-	c.view = view{Graph: c.snapshot.Graph}
+	c.view = viewOf(c.snapshot.Graph)
 	if err := c.travel(); err != nil {
 		return nil, err
 	}

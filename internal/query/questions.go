@@ -1,5 +1,7 @@
 package query
 
+import "github.com/sextant/sextant/internal/impact"
+
 // Question is something that can be asked, with its name at each entry point.
 type Question struct {
 	Tool        string // the MCP tool
@@ -86,7 +88,7 @@ var Questions = []Question{
 		Description: "List what is affected if an entity or column changes, with paths and the owners to tell; or, upstream, what it depends on.",
 		Params: []Param{
 			urnParam,
-			{Name: "depth", Kind: Integer, Default: 3, Description: "Steps to walk, 1-100", least: 1, most: maxDepth},
+			{Name: "depth", Kind: Integer, Default: 3, Description: "Steps to walk, 1-100", least: 1, most: impact.MaxDepth},
 			{Name: "direction", Default: "downstream", Enum: []string{"downstream", "upstream"}, Description: "Which way to walk"},
 			{Name: "to", Description: "Another entity: explain the path to it instead"},
 			{Name: "change", Description: "One change to judge: remove NAME, rename NAME (a column or parameter) or require NAME"},

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/cmpbool"
+	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/text/md"
 	"github.com/sextant/sextant/search"
 )
@@ -31,12 +32,12 @@ func (c *call) resolve(ref string) (graph.ID, error) {
 	if len(found) == 1 {
 		return found[0], nil
 	}
-	if tables := c.ofType(found, "table"); len(tables) == 1 {
+	if tables := c.KeepType(found, "table"); len(tables) == 1 {
 		others := slices.DeleteFunc(found, func(id graph.ID) bool { return id == tables[0] })
 		c.note("%s names %s; this answer is for the one table, not %s.", quoted(ref), md.Count(len(others)+1, "entity"), c.list(others, 3))
 		return tables[0], nil
 	}
-	slices.SortStableFunc(found, func(a, b graph.ID) int { return cmpbool.FalseFirst(isPart(c.Type(a)), isPart(c.Type(b))) })
+	slices.SortStableFunc(found, func(a, b graph.ID) int { return cmpbool.FalseFirst(impact.IsPart(c.Type(a)), impact.IsPart(c.Type(b))) })
 	return graph.None, fail(Ambiguous, "%s names %s. Ask again with one of: %s", quoted(ref), md.Count(len(found), "entity"), c.list(found, c.fewInError()))
 }
 
@@ -48,7 +49,7 @@ func (v view) candidates(ref string) []graph.ID {
 	if ids := v.exactly(ref); len(ids) > 0 {
 		// An edge that used a bare name made a placeholder, which must not hide the table of that name.
 		if v.Placeholder(ids[0]) {
-			if named := v.Named(ref); len(v.ofType(named, "table")) == 1 {
+			if named := v.Named(ref); len(v.KeepType(named, "table")) == 1 {
 				return named
 			}
 		}
@@ -67,7 +68,7 @@ func (v view) candidates(ref string) []graph.ID {
 		return ids
 	}
 	typ, name, _ := strings.Cut(ref, ":")
-	return v.ofType(v.Named(name), typ)
+	return v.KeepType(v.Named(name), typ)
 }
 
 func (c *call) resolveColumn(tableRef, name string) (graph.ID, error) {
@@ -90,7 +91,7 @@ func (c *call) resolveColumn(tableRef, name string) (graph.ID, error) {
 		names[i] = quoted(names[i])
 	}
 	hint := ""
-	if c.Revision() > 1 && !c.past {
+	if c.Revision() > 1 && !c.Past {
 		hint = " If it was dropped or renamed, what_changed says when, and impact with an earlier as_of shows what used it."
 	}
 	return graph.None, fail(NotFound, "No such entity: %s has no column %s.%s Nearest: %s", c.urn(table), quoted(name), hint, md.List(names, min(8, c.fewInError())))
@@ -110,7 +111,7 @@ func sharedPairs(a, b string) int {
 
 func (c *call) notFound(ref string) error {
 	message := fmt.Sprintf("No such entity: %s.", quoted(ref))
-	if c.past {
+	if c.Past {
 		return fail(NotFound, "%s %s It may have come later: what_changed says when.", message, c.asOf)
 	}
 	if len(c.Origins()) == 0 {

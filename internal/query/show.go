@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/text/md"
 	"github.com/sextant/sextant/search"
 )
@@ -96,7 +97,7 @@ func (e *Engine) Search(ctx context.Context, args map[string]any) (*Found, error
 func (c *call) browse() *Found {
 	q := search.Query{Types: c.args.types(), Source: c.args.text("source"), Offset: c.args.integer("offset")}
 	keep := func(k class) bool {
-		return !k.placeholder && (len(q.Types) > 0 || !isPart(k.typ)) && typeFilter(q.Types).keeps(k.typ) &&
+		return !k.placeholder && (len(q.Types) > 0 || !impact.IsPart(k.typ)) && typeFilter(q.Types).keeps(k.typ) &&
 			(q.Source == "" || typeFilter(strings.Split(k.sources, "\n")).names(q.Source))
 	}
 	var ids []graph.ID
@@ -149,19 +150,19 @@ func (e *Engine) Impact(ctx context.Context, args map[string]any) (*Impact, erro
 			return nil, err
 		}
 		r := answer.(impactResult)
-		impact := &Impact{Of: c.card(r.id), Types: c.countTypes(r.reached), Deeper: r.deeper, Notes: c.notes}
+		shown := &Impact{Of: c.card(r.id), Types: c.countTypes(r.reach.Reached), Deeper: r.reach.Deeper, Notes: c.notes}
 		for _, id := range c.first(r.affected, len(r.affected), r.rank) {
-			a := Affected{Card: c.card(id), Distance: r.distance(id), Via: c.Entity(r.via(id)).Name, Possible: r.whole[id]}
-			for _, o := range c.owners(id) {
+			a := Affected{Card: c.card(id), Distance: r.reach.Distance(id), Via: c.Entity(r.reach.Via(id)).Name, Possible: r.reach.WithTable(id)}
+			for _, o := range c.Owners(id) {
 				a.Owners = append(a.Owners, c.Entity(o).Name)
 			}
-			impact.Affected = append(impact.Affected, a)
+			shown.Affected = append(shown.Affected, a)
 		}
-		owners, unowned := r.ownersToTell()
+		owners, unowned := r.reach.OwnersToTell(r.affected)
 		for _, o := range owners {
-			impact.Owners = append(impact.Owners, c.ownerCard(o.id, o.count))
+			shown.Owners = append(shown.Owners, c.ownerCard(o.ID, o.Count))
 		}
-		impact.Unowned = unowned
-		return impact, nil
+		shown.Unowned = unowned
+		return shown, nil
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/impact"
 )
 
 // A picture is bounded, whatever the graph.
@@ -62,7 +63,7 @@ func (s *drawing) draw(id graph.ID, way graph.Direction) {
 // undrawn lists the neighbours on one side that are not in the picture, columns and tests aside.
 func (s *drawing) undrawn(at side) (ids []graph.ID) {
 	for other := range s.Neighbors(at.id, at.direction) {
-		if _, drawn := s.index[other]; !drawn && !isPart(s.Type(other)) {
+		if _, drawn := s.index[other]; !drawn && !impact.IsPart(s.Type(other)) {
 			ids = append(ids, other)
 		}
 	}
@@ -120,7 +121,7 @@ func (s *drawing) choose(at side, distance int) []graph.ID {
 		return nil
 	}
 	if len(ids) <= few {
-		return s.sorted(ids)
+		return s.Sorted(ids)
 	}
 	// Of a crowd, those on a column's path and those in trouble stay in sight.
 	chosen := s.first(ids, few/2, s.interest)
@@ -138,15 +139,15 @@ func (s *drawing) buries(id graph.ID, way graph.Direction) bool {
 }
 
 func (s *drawing) fails(id graph.ID) bool {
-	found := s.problems(id)
-	return len(found) > 0 && found[0].severity < skipped
+	found := s.Problems(id)
+	return len(found) > 0 && found[0].Severity < impact.Skipped
 }
 
 // interest ranks the members of a crowd, the lowest first.
 func (s *drawing) interest(id graph.ID) int {
 	rank := int(Traced-s.lights[id]) * 10_000
-	if found := s.problems(id); len(found) > 0 && found[0].severity < skipped {
-		return rank + int(found[0].severity)
+	if found := s.Problems(id); len(found) > 0 && found[0].Severity < impact.Skipped {
+		return rank + int(found[0].Severity)
 	}
 	return rank + 9_999 - min(s.Degree(id), 9_000)
 }
@@ -180,7 +181,7 @@ func (s *drawing) fold(c crowdAt) {
 				level = append(level, side{id, c.direction})
 			}
 		}
-		s.walk(level, maxDepth)
+		s.walk(level, impact.MaxDepth)
 		for _, id := range ids {
 			if _, drawn := s.index[id]; !drawn {
 				group.Count, group.Light = group.Count+1, max(group.Light, s.lights[id])

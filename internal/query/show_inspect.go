@@ -111,7 +111,7 @@ func (a *assembly) why(c *candidate) string {
 	if c.direction == graph.Sideways {
 		place = md.Count(c.distance, "step") + " from a seed, off its lineage"
 	}
-	if c.distance == 1 && slices.Contains(a.owners(c.via), c.id) {
+	if c.distance == 1 && slices.Contains(a.Owners(c.via), c.id) {
 		place = "Owns " + md.Code(a.Entity(c.via).Name)
 	} else if c.distance > 1 {
 		place += ", through " + md.Code(a.Entity(c.via).Name)

@@ -4,11 +4,12 @@ import (
 	"context"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/impact"
 )
 
 var lineageParams = []Param{
 	urnParam,
-	{Name: "depth", Kind: Integer, Default: 2, most: maxDepth, least: 1},
+	{Name: "depth", Kind: Integer, Default: 2, most: impact.MaxDepth, least: 1},
 	{Name: "direction", Default: "both", Enum: []string{"both", "downstream", "upstream"}},
 	{Name: "expand", Kind: List}, // the keys of what to show beyond the depth
 	asOfParam,

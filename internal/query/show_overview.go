@@ -8,6 +8,7 @@ import (
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/graph/store"
 	"github.com/sextant/sextant/internal/change/history"
+	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/text/md"
 )
 
@@ -45,14 +46,14 @@ type Overview struct {
 func (e *Engine) Overview(ctx context.Context) (*Overview, error) {
 	return show(ctx, e, nil, nil, func(c *call) (o *Overview, err error) {
 		var worst, central []graph.ID
-		s, troubled := c.survey, func(k class) bool { return k.troubled && k.worst != skipped }
+		s, troubled := c.survey, func(k class) bool { return k.troubled && k.worst != impact.Skipped }
 		s.read(c.Graph, func() {
-			o = &Overview{Census: s.census(), Troubled: s.count(troubled), Skipped: s.count(func(k class) bool { return k.troubled && k.worst == skipped })}
+			o = &Overview{Census: s.census(), Troubled: s.count(troubled), Skipped: s.count(func(k class) bool { return k.troubled && k.worst == impact.Skipped })}
 			worst = s.first(fewOnOverview, troubled, func(k class) int { return int(k.worst) })
 			central = s.first(fewOnOverview, class.isWhole, mostConnected)
 		})
 		for _, id := range worst {
-			o.Problems = append(o.Problems, c.shownProblems(c.problems(id)[:1])...)
+			o.Problems = append(o.Problems, c.shownProblems(c.Problems(id)[:1])...)
 		}
 		o.Central = c.cards(central)
 		o.Recent, err = c.latestChanges()

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/cmpbool"
+	"github.com/sextant/sextant/internal/impact"
 )
 
 // fewRelated is how many entities of one relationship a profile names.
@@ -72,7 +73,7 @@ func (e *Engine) Profile(ctx context.Context, urn string) (*Profile, error) {
 			return nil, err
 		}
 		c.noteChangedFiles(id)
-		problems := c.problems(id)
+		problems := c.Problems(id)
 		p := &Profile{Card: c.card(id), Record: c.Entity(id), Description: c.Entity(c.describer(id)).Description,
 			Problems: c.shownProblems(problems), Health: strings.Join(c.health(id)[len(problems):], ""),
 			Relations: c.relations(id), Documents: c.Documents(id), Assertions: c.Assertions(id), Notes: c.notes}
@@ -87,7 +88,7 @@ func (e *Engine) Profile(ctx context.Context, urn string) (*Profile, error) {
 		if rows := c.State(id, "rows"); rows != "" {
 			p.Details = append(p.Details, [2]string{"rows", rows})
 		}
-		for _, owner := range c.owners(id) {
+		for _, owner := range c.Owners(id) {
 			p.Owners = append(p.Owners, c.ownerCard(owner, 1))
 		}
 		for _, column := range c.Columns(id) {
@@ -97,12 +98,12 @@ func (e *Engine) Profile(ctx context.Context, urn string) (*Profile, error) {
 	})
 }
 
-func (v view) shownProblems(problems []problem) []Problem {
+func (v view) shownProblems(problems []impact.Problem) []Problem {
 	shown := make([]Problem, len(problems))
 	for i, p := range problems {
 		text, message := v.account(p)
-		shown[i] = Problem{v.card(p.entity), text, message}
-		shown[i].Condition = severityWords[p.severity]
+		shown[i] = Problem{v.card(p.Entity), text, message}
+		shown[i].Condition = p.Severity.String()
 	}
 	return shown
 }
@@ -113,7 +114,7 @@ func (v view) shownColumn(id graph.ID) Column {
 	if from != id {
 		c.InheritedFrom = v.label(from)
 	}
-	for _, test := range v.tests(id) {
+	for _, test := range v.Tests(id) {
 		card := v.card(test)
 		card.Name = cmp.Or(v.Entity(test).Properties.Get(graph.KeyTestType), card.Name)
 		c.Tests = append(c.Tests, card)

@@ -1,10 +1,10 @@
 package query
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/impact"
 )
 
 // trace is where a column comes from and goes, in terms of the entities that a picture draws.
@@ -16,31 +16,23 @@ type trace struct {
 	jumps map[side][]graph.ID
 }
 
-// whole returns a column's table, or else the entity itself.
-func (v view) whole(id graph.ID) graph.ID {
-	if v.Type(id) == graph.KindColumn {
-		return cmp.Or(v.Parent(id), id)
-	}
-	return id
-}
-
 func (v view) traceOf(column graph.ID, directions []graph.Direction) trace {
 	table := v.Parent(column)
 	t := trace{lights: map[graph.ID]Light{table: Traced}, columns: map[graph.ID][]graph.ID{table: {column}}, jumps: map[side][]graph.ID{}}
 	for _, d := range directions {
-		s := v.spread(column, d, maxDepth, true)
+		s := v.AnyChange(column, d, impact.MaxDepth, true)
 		// Upstream, impact also counts each key that a table is joined or filtered by, which would bury the path.
-		values := v.valueFlow([]graph.ID{column}, d, false)
+		values := v.ValueFlow([]graph.ID{column}, d, false)
 		var traced func(graph.ID) bool
 		traced = func(id graph.ID) bool {
 			if v.Type(id) == graph.KindColumn {
 				return values.Distance(id) >= 0
 			}
-			return s.distance(id) > 0 && !s.whole[id] && traced(s.via(id))
+			return s.Traced(id) && traced(s.Via(id))
 		}
-		for _, id := range s.reached {
-			whole := v.whole(id)
-			if isPart(v.Type(whole)) {
+		for _, id := range s.Reached {
+			whole := v.Whole(id)
+			if impact.IsPart(v.Type(whole)) {
 				continue
 			}
 			if t.lights[whole] = max(t.lights[whole], Possible); !traced(id) {
@@ -51,15 +43,15 @@ func (v view) traceOf(column graph.ID, directions []graph.Direction) trace {
 			}
 			var before []graph.ID // every way that it is reached
 			if v.Type(id) != graph.KindColumn {
-				before = append(before, s.via(id))
+				before = append(before, s.Via(id))
 			}
 			for other := range v.Neighbors(id, (graph.Upstream|graph.Downstream)&^d) {
 				if v.Type(other) == graph.KindColumn && traced(other) {
 					before = append(before, other)
 				}
 			}
-			for _, from := range v.sorted(before) {
-				at := side{v.whole(from), d}
+			for _, from := range v.Sorted(before) {
+				at := side{v.Whole(from), d}
 				t.jumps[at] = append(t.jumps[at], whole)
 				if d == graph.Upstream {
 					t.steps = append(t.steps, [2]graph.ID{id, from})
@@ -124,13 +116,13 @@ func (s *drawing) joinColumns() map[[2]int]bool {
 		return s.Entity(id).Name
 	}
 	for _, step := range s.steps {
-		from, hasFrom := s.index[s.whole(step[0])]
-		to, hasTo := s.index[s.whole(step[1])]
+		from, hasFrom := s.index[s.Whole(step[0])]
+		to, hasTo := s.index[s.Whole(step[1])]
 		if !hasFrom || !hasTo || from == to || len(s.Edges) >= maxEdges/2 {
 			continue
 		}
 		f := Flow{From: from, To: to, FromColumn: name(step[0]), ToColumn: name(step[1]), Light: Traced}
-		if d := s.derivation(step[0], step[1]); d.Expression != "" {
+		if d := s.Derivation(step[0], step[1]); d.Expression != "" {
 			f.Label = d.Transform + ": " + d.Expression
 		} else {
 			f.Label = d.Transform

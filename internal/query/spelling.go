@@ -38,7 +38,7 @@ func (v view) byJinja(ref string) []graph.ID {
 		return nil
 	}
 	function, scope, name := m[1], m[2], m[3]
-	return v.withAlias(v.ofType(v.Named(name), "table"), func(uniqueID string) bool {
+	return v.withAlias(v.KeepType(v.Named(name), "table"), func(uniqueID string) bool {
 		kind, rest, _ := strings.Cut(uniqueID, ".")
 		if function == "source" {
 			return kind == "source" && strings.HasSuffix(rest, "."+scope+"."+name)
@@ -70,7 +70,7 @@ func (v view) byDot(ref string) []graph.ID {
 		return nil
 	}
 	var columns []graph.ID
-	for _, table := range v.ofType(v.candidates(ref[:dot]), "table") {
+	for _, table := range v.KeepType(v.candidates(ref[:dot]), "table") {
 		if id := v.Column(table, ref[dot+1:]); id != graph.None {
 			columns = append(columns, id)
 		}

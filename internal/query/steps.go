@@ -8,6 +8,7 @@ import (
 	"github.com/sextant/sextant/assemble"
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/cmpbool"
+	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/query/graphquery"
 	"github.com/sextant/sextant/internal/text/md"
 )
@@ -31,7 +32,7 @@ func askSteps(c *call) (result, error) {
 	}
 	ctx, cancel := context.WithTimeout(c.ctx, stepsTime)
 	defer cancel()
-	found, err := q.Run(ctx, c.Graph, c.resolve, c.follow)
+	found, err := q.Run(ctx, c.Graph, c.resolve, c.FromColumns)
 	if errors.Is(err, context.DeadlineExceeded) && c.ctx.Err() == nil {
 		return nil, fail(InvalidArgument, "The query was stopped after %v. Narrow it early, with start or type, or give follow a depth.", stepsTime)
 	} else if err != nil {
@@ -47,7 +48,9 @@ func askSteps(c *call) (result, error) {
 }
 
 // rank puts columns and tests last.
-func (r stepsResult) rank(id graph.ID) int { return cmpbool.FalseFirst(isPart(r.Type(id)), false) }
+func (r stepsResult) rank(id graph.ID) int {
+	return cmpbool.FalseFirst(impact.IsPart(r.Type(id)), false)
+}
 
 func (r stepsResult) markdown() string {
 	p := &assemble.Page{Head: []string{"# " + md.Count(len(r.entities), "entity") + " found"}}

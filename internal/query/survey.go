@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/impact"
 )
 
 // surveyKept is how long a survey is kept unread, since it holds on to an old revision.
@@ -30,11 +31,13 @@ type class struct {
 	links       int    // its edges, except those to columns and tests
 	placeholder bool
 	troubled    bool
-	worst       severity
+	worst       impact.Severity
 }
 
 // isWhole reports whether they are worth a line of their own on an overview.
-func (k class) isWhole() bool { return !isPart(k.typ) && !isParty(k.typ) && k.typ != "policy" }
+func (k class) isWhole() bool {
+	return !impact.IsPart(k.typ) && !impact.IsParty(k.typ) && k.typ != "policy"
+}
 
 func classify(v view, id graph.ID) class {
 	k := class{typ: v.Type(id), source: v.Entity(id).Source, placeholder: v.Placeholder(id)}
@@ -45,13 +48,13 @@ func classify(v view, id graph.ID) class {
 	slices.Sort(sources)
 	k.sources = strings.Join(slices.Compact(sources), "\n")
 	for other := range v.Neighbors(id, graph.AnyWay) {
-		if !isPart(v.Type(other)) {
+		if !impact.IsPart(v.Type(other)) {
 			k.links++
 		}
 	}
 	if k.isWhole() {
-		if found := v.problems(id); len(found) > 0 {
-			k.troubled, k.worst = true, found[0].severity
+		if found := v.Problems(id); len(found) > 0 {
+			k.troubled, k.worst = true, found[0].Severity
 		}
 	}
 	return k
@@ -78,7 +81,7 @@ func (s *survey) forget() {
 }
 
 func (s *survey) follow(g *graph.Graph) {
-	before, now := view{Graph: s.of}, view{Graph: g}
+	before, now := viewOf(s.of), viewOf(g)
 	s.of = g
 	ids, few := reclassified(before, now)
 	if !few {
@@ -159,7 +162,7 @@ func (s *survey) first(n int, keep func(class) bool, rank func(class) int) (orde
 		for _, k := range ranks[r] {
 			tied = slices.AppendSeq(tied, maps.Keys(s.classes[k]))
 		}
-		ordered = append(ordered, view{Graph: s.of}.firstByURN(tied, n-len(ordered))...)
+		ordered = append(ordered, viewOf(s.of).firstByURN(tied, n-len(ordered))...)
 	}
 	return ordered
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/backend/tooluse"
+	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/text/md"
 )
 
@@ -21,7 +22,7 @@ func (v view) useText(user, tool graph.ID) string {
 	if !ok {
 		return ""
 	}
-	if v.past {
+	if v.Past {
 		u.Count = tooluse.Count{}
 	}
 	text, verb := md.Brief(u.Evidence, 40), "passes"
@@ -71,21 +72,21 @@ func usesTools(typ string) bool {
 }
 
 // toolsUsed lists the tools, among those that a change starts at or reaches, that an entity has evidence of using.
-func (v view) toolsUsed(s spread, start, user graph.ID) (tools []graph.ID) {
+func (v view) toolsUsed(s *impact.Reach, start, user graph.ID) (tools []graph.ID) {
 	if !usesTools(v.Type(user)) {
 		return nil
 	}
 	for tool := range v.Neighbors(user, graph.Upstream) {
-		if _, ok := tooluse.Between(v.Graph, user, tool); ok && (tool == start || s.distance(tool) > 0) {
+		if _, ok := tooluse.Between(v.Graph, user, tool); ok && (tool == start || s.Distance(tool) > 0) {
 			tools = append(tools, tool)
 		}
 	}
-	return v.sorted(tools)
+	return v.Sorted(tools)
 }
 
 // usesClause ends an entity's line with the evidence for the use by which it was reached.
 func (r impactResult) usesClause(id graph.ID, label func(graph.ID) string) string {
-	user, tool := id, r.via(id)
+	user, tool := id, r.reach.Via(id)
 	if r.upstream {
 		user, tool = tool, user
 	}
@@ -97,14 +98,14 @@ func (r impactResult) usesClause(id graph.ID, label func(graph.ID) string) strin
 
 // otherUses names the affected tools that an entity uses, beside the one by which it was reached.
 func (r impactResult) otherUses(id graph.ID, label func(graph.ID) string) string {
-	tools := slices.DeleteFunc(r.toolsUsed(r.spread, r.id, id), func(tool graph.ID) bool { return tool == r.via(id) })
+	tools := slices.DeleteFunc(r.toolsUsed(r.reach, r.id, id), func(tool graph.ID) bool { return tool == r.reach.Via(id) })
 	if len(tools) == 0 || r.upstream {
 		return ""
 	}
 	names := make([]string, len(tools))
 	for i, tool := range tools[:min(len(tools), fewUses)] {
 		names[i] = label(tool)
-		if u, _ := tooluse.Between(r.Graph, id, tool); u.Calls > 0 && u.Step == 0 && !r.past {
+		if u, _ := tooluse.Between(r.Graph, id, tool); u.Calls > 0 && u.Step == 0 && !r.Past {
 			names[i] += " (" + md.Count(int(u.Calls), "call") + ")"
 		} else if u.Line > 0 {
 			names[i] += " (line " + strconv.Itoa(u.Line) + ")"
@@ -120,22 +121,12 @@ type useJSON struct {
 }
 
 func (r impactResult) usesJSON(id graph.ID) (all []useJSON) {
-	for _, tool := range r.toolsUsed(r.spread, r.id, id) {
+	for _, tool := range r.toolsUsed(r.reach, r.id, id) {
 		u, _ := tooluse.Between(r.Graph, id, tool)
-		if r.past {
+		if r.Past {
 			u.Count = tooluse.Count{}
 		}
 		all = append(all, useJSON{r.Entity(tool).URN, u})
 	}
 	return all
 }
-
-// writesBack reports whether a step goes from a backend or tool into a database.
-// A change to one table that takes it would seem to break all the others.
-func (v view) writesBack(from, to graph.ID) bool {
-	return v.Type(to) == graph.KindDatabase && v.serves(from)
-}
-
-func (v view) serves(id graph.ID) bool { return v.Type(id) == graph.KindTool || v.Type(id) == graph.KindBackend }
-
-func (v view) isData(id graph.ID) bool { return v.Type(id) == graph.KindTable || v.Type(id) == graph.KindColumn }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/backend/tooluse"
+	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/text/md"
 )
 
@@ -14,21 +15,9 @@ import (
 const briefBytes = 200
 
 // view is a graph with the readings and wordings that all answers share.
-type view struct {
-	*graph.Graph
-	past bool
-}
+type view struct{ impact.View }
 
-// State returns plain state, of which the past has none.
-func (v view) State(id graph.ID, key string) string {
-	if v.past {
-		return ""
-	}
-	return v.Graph.State(id, key)
-}
-
-// isPart reports whether entities of a type are shown under their table.
-func isPart(typ string) bool { return typ == "column" || typ == "test" }
+func viewOf(g *graph.Graph) view { return view{impact.View{Graph: g}} }
 
 func (v view) urn(id graph.ID) string { return md.Code(v.Entity(id).URN) }
 
@@ -38,16 +27,6 @@ func (v view) list(ids []graph.ID, few int) string {
 		urns[i] = v.urn(id)
 	}
 	return md.List(urns, few)
-}
-
-func (v view) ofType(ids []graph.ID, typ string) []graph.ID {
-	var kept []graph.ID
-	for _, id := range ids {
-		if v.Type(id) == typ {
-			kept = append(kept, id)
-		}
-	}
-	return kept
 }
 
 // mention names an entity by its URN, followed by whatever of its name, type
@@ -95,7 +74,7 @@ func (v view) label(id graph.ID) string {
 		return v.label(parent) + "#" + md.Brief(e.Name, 80)
 	}
 	if found := v.candidates(e.Name); len(e.Name) <= 80 &&
-		(slices.Equal(found, []graph.ID{id}) || slices.Equal(v.ofType(found, "table"), []graph.ID{id})) {
+		(slices.Equal(found, []graph.ID{id}) || slices.Equal(v.KeepType(found, "table"), []graph.ID{id})) {
 		return md.Line(e.Name)
 	}
 	return v.urn(id)
@@ -115,7 +94,7 @@ func (v view) statement(a graph.ID, aText string, b graph.ID, bText string) stri
 			if links[0].Inferred() {
 				typ += " (inferred)"
 			}
-			if d := (derivation{links[0].Properties.Get(graph.KeyTransform), links[0].Properties.Get(graph.KeyExpression)}); d.Transform != "" {
+			if d := (impact.Derivation{Transform: links[0].Properties.Get(graph.KeyTransform), Expression: links[0].Properties.Get(graph.KeyExpression)}); d.Transform != "" {
 				typ += " (" + d.String() + ")"
 			}
 			user, tool := a, b
@@ -139,38 +118,6 @@ func (v view) statement(a graph.ID, aText string, b graph.ID, bText string) stri
 	return strings.Join(clauses, "; ")
 }
 
-// eachOwner calls f with the owners of an entity, perhaps more than once. An operation is also its API's, and a tool its backend's.
-func (v view) eachOwner(id graph.ID, f func(owner graph.ID)) {
-	if part := v.Type(id); part == "operation" || part == "tool" {
-		for whole, typ := range v.Neighbors(id, graph.Upstream) {
-			if typ == "contains" && (v.Type(whole) == graph.KindAPI || v.Type(whole) == graph.KindBackend) {
-				v.eachOwner(whole, f)
-			}
-		}
-	}
-	for other, typ := range v.Neighbors(id, graph.Sideways) {
-		if typ != "owned_by" && typ != "owns" {
-			continue
-		}
-		// Which end owns is nearly always plain from the types, and costly to look up.
-		if isParty(v.Type(other)) && !isParty(v.Type(id)) ||
-			slices.ContainsFunc(v.Between(id, other), func(l graph.Link) bool { return l.Type == typ && l.Outgoing == (typ == "owned_by") }) {
-			f(other)
-		}
-	}
-}
-
-func isParty(typ string) bool { return typ == "team" || typ == "person" }
-
-// owners lists the owners of an entity or, for a column or test with none, of its table.
-func (v view) owners(id graph.ID) (ids []graph.ID) {
-	v.eachOwner(id, func(owner graph.ID) { ids = append(ids, owner) })
-	if parent := v.Parent(id); len(ids) == 0 && parent != graph.None && !isPart(v.Type(parent)) {
-		return v.owners(parent)
-	}
-	return v.sorted(ids)
-}
-
 // contact names an owner with the way to reach it.
 func (v view) contact(id graph.ID, remarks ...string) string {
 	return v.mention(id, append(remarks, v.address(id))...)
@@ -179,21 +126,6 @@ func (v view) contact(id graph.ID, remarks ...string) string {
 func (v view) address(id graph.ID) string {
 	p := v.Entity(id).Properties
 	return md.Brief(cmp.Or(p.Get("channel"), p.Get("slack"), p.Get("email")), 80)
-}
-
-// tests lists the tests of a table or column.
-func (v view) tests(id graph.ID) (ids []graph.ID) {
-	for other, typ := range v.Neighbors(id, graph.Downstream) {
-		if typ == "tests" && v.Type(other) == graph.KindTest {
-			ids = append(ids, other)
-		}
-	}
-	return v.sorted(ids)
-}
-
-func (v view) sorted(ids []graph.ID) []graph.ID {
-	slices.SortFunc(ids, v.Compare)
-	return slices.Compact(ids)
 }
 
 func (v view) countTypes(ids []graph.ID) map[string]int {
@@ -220,3 +152,6 @@ func (v view) entityJSON(id graph.ID) entityJSON {
 	e := v.Entity(id)
 	return entityJSON{e.URN, e.Type, e.Name, v.Placeholder(id)}
 }
+
+// listed makes an empty list appear in JSON as [], and not as null.
+func listed[T any](items []T) []T { return append([]T{}, items...) }

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/internal/query"
+	"github.com/sextant/sextant/internal/impact"
 )
 
 // judge is one comparison.
@@ -100,7 +100,7 @@ const (
 )
 
 // add records a finding about an entity, with its users and all that follows from them.
-func (j *judge) add(f Finding, id graph.ID, users []query.Use) {
+func (j *judge) add(f Finding, id graph.ID, users []impact.Use) {
 	g := j.after
 	if id == graph.None {
 		j.cannotJudge("the proposal", "something that it names is not in the graph: "+f.Change)
@@ -108,7 +108,7 @@ func (j *judge) add(f Finding, id graph.ID, users []query.Use) {
 	}
 	f.URN, f.Breaking, f.Affected = g.Entity(id).URN, f.Verdict == Breaking, []Affected{}
 	f.Name = j.name(id)
-	users, _ = query.Following(g, id, users, maxSteps)
+	users, _ = impact.Following(g, id, users, maxSteps)
 	f.Total = len(users)
 	for i, u := range users {
 		owners := j.owners(u.ID)
@@ -145,9 +145,9 @@ func (j *judge) name(id graph.ID) string {
 
 // owners falls back on the earlier graph, since CODEOWNERS names them only for what it has seen.
 func (j *judge) owners(id graph.ID) (owners []Owner) {
-	g, ids := j.after, query.Owners(j.after, id)
+	g, ids := j.after, impact.Owners(j.after, id)
 	if was := j.before.Lookup(g.Entity(id).URN); len(ids) == 0 && was != graph.None {
-		g, ids = j.before, query.Owners(j.before, was)
+		g, ids = j.before, impact.Owners(j.before, was)
 	}
 	for _, owner := range ids {
 		e := g.Entity(owner)
@@ -157,14 +157,14 @@ func (j *judge) owners(id graph.ID) (owners []Owner) {
 }
 
 // relying returns users as those of a change that breaks none of them.
-func relying(users []query.Use) []query.Use {
-	users = slices.DeleteFunc(users, func(u query.Use) bool { return u.Reliance == query.Indirect })
+func relying(users []impact.Use) []impact.Use {
+	users = slices.DeleteFunc(users, func(u impact.Use) bool { return u.Reliance == impact.Indirect })
 	for i := range users {
-		users[i].Reliance = query.Uncertain
+		users[i].Reliance = impact.Possible
 	}
 	return users
 }
 
-func reaches(users []query.Use, r query.Reliance) bool {
-	return slices.ContainsFunc(users, func(u query.Use) bool { return u.Reliance == r })
+func reaches(users []impact.Use, r impact.Reliance) bool {
+	return slices.ContainsFunc(users, func(u impact.Use) bool { return u.Reliance == r })
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/change/history"
-	"github.com/sextant/sextant/internal/query"
+	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/sql/sqlparse"
 	"github.com/sextant/sextant/internal/text/md"
 )
@@ -29,19 +29,19 @@ func (t *tables) judgeGoneColumns(j *judge) {
 		if n := len(copies[root]) - 1; n > 0 {
 			f.Change += ", and so in " + md.Count(n, "table") + " downstream"
 		}
-		var users []query.Use
+		var users []impact.Use
 		for _, urn := range copies[root] {
 			users = append(users, t.columnUsers(j, urn, namers[urn])...)
 		}
-		unknown := slices.ContainsFunc(users, func(u query.Use) bool {
-			return u.Reliance == query.Uncertain && j.after.Entity(u.ID).Properties.Get(graph.KeyLineageUnknown) != ""
+		unknown := slices.ContainsFunc(users, func(u impact.Use) bool {
+			return u.Reliance == impact.Possible && j.after.Entity(u.ID).Properties.Get(graph.KeyLineageUnknown) != ""
 		})
 		switch {
-		case reaches(users, query.Direct) || !t.isDBT:
+		case reaches(users, impact.Direct) || !t.isDBT:
 			f.Verdict = Breaking
 		case unknown:
 			f.Verdict, f.Change = Unjudged, f.Change+"; whether all its table's readers do without it is not known"
-		case reaches(users, query.Uncertain):
+		case reaches(users, impact.Possible):
 			f.Verdict = Risky
 		}
 		j.add(f, j.after.Lookup(root), users)
@@ -147,15 +147,15 @@ func (t *tables) newlyFails(now *node) bool {
 }
 
 // columnUsers lists who would miss one column that went.
-func (t *tables) columnUsers(j *judge, urn string, namers []*node) []query.Use {
+func (t *tables) columnUsers(j *judge, urn string, namers []*node) []impact.Use {
 	g, table, name := j.after, t.now.nodes[tableOf(urn)], md.Code(t.goneColumns[urn].Name)
-	users := query.ColumnUsers(g, g.Lookup(urn), func(reader graph.ID) bool {
+	users := impact.ColumnUsers(g, g.Lookup(urn), func(reader graph.ID) bool {
 		// The project's own SQL has been read against the new columns, which settles it.
 		own := t.own(j, reader)
 		return t.isDBT && own != nil && own.Type == "table" && (own.is["column_lineage"] != "" || sqlparse.Fails(own.is["lineage_unknown"]))
 	})
 	for _, n := range namers {
-		use := query.Use{ID: g.Lookup(n.URN), Reliance: query.Direct, Reason: "names " + name}
+		use := impact.Use{ID: g.Lookup(n.URN), Reliance: impact.Direct, Reason: "names " + name}
 		if t.failing[n.URN] {
 			use.Reason = md.Line(n.is["lineage_unknown"])
 		}
@@ -170,14 +170,14 @@ func (t *tables) columnUsers(j *judge, urn string, namers []*node) []query.Use {
 	for i := range users {
 		users[i].Path = slices.Concat(path, users[i].Path)
 	}
-	itself := query.Use{ID: g.Lookup(table.URN), Reliance: query.Indirect, Reason: "loses its copy of " + name, Path: path[:max(0, len(path)-1)]}
+	itself := impact.Use{ID: g.Lookup(table.URN), Reliance: impact.Indirect, Reason: "loses its copy of " + name, Path: path[:max(0, len(path)-1)]}
 	switch {
 	case table.is["contract"] != "" && table.columns[urn] != nil:
-		itself.Reliance, itself.Reason = query.Direct, "its enforced contract still has "+name
+		itself.Reliance, itself.Reason = impact.Direct, "its enforced contract still has "+name
 	case table.is["contract"] != "":
-		itself.Reliance, itself.Reason = query.Uncertain, "its enforced contract promised "+name
+		itself.Reliance, itself.Reason = impact.Possible, "its enforced contract promised "+name
 	case table.is["materialized"] == "incremental":
-		itself.Reliance, itself.Reason = query.Uncertain, "it is incremental, so it needs on_schema_change or a full refresh"
+		itself.Reliance, itself.Reason = impact.Possible, "it is incremental, so it needs on_schema_change or a full refresh"
 	case len(path) == 0:
 		return users
 	}
@@ -185,11 +185,11 @@ func (t *tables) columnUsers(j *judge, urn string, namers []*node) []query.Use {
 }
 
 // snapshotsOf finds the snapshots that had a column by *. Their columns are the catalog's, which cannot show the loss.
-func (t *tables) snapshotsOf(j *judge, urn string) (users []query.Use) {
+func (t *tables) snapshotsOf(j *judge, urn string) (users []impact.Use) {
 	for _, n := range t.now.order {
 		if n.is["resource_type"] == "snapshot" &&
 			slices.ContainsFunc(t.was.inputs[n.URN+"#"+lastPart(urn)], func(e graph.Edge) bool { return e.Source == urn }) {
-			users = append(users, query.Use{ID: j.after.Lookup(n.URN), Reliance: query.Uncertain, Reason: "a snapshot that records it, and may have it as a key"})
+			users = append(users, impact.Use{ID: j.after.Lookup(n.URN), Reliance: impact.Possible, Reason: "a snapshot that records it, and may have it as a key"})
 		}
 	}
 	return users
@@ -217,7 +217,7 @@ func (t *tables) judgeFailure(j *judge, now *node) {
 		return
 	}
 	id := j.after.Lookup(now.URN)
-	j.add(f, id, query.Users(j.after, id))
+	j.add(f, id, impact.Users(j.after, id))
 }
 
 // judgeColumns judges the columns that came or stayed.

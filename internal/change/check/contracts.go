@@ -10,7 +10,7 @@ import (
 	"github.com/sextant/sextant/internal/backend/tooluse"
 	"github.com/sextant/sextant/internal/change/contract"
 	"github.com/sextant/sextant/internal/change/history"
-	"github.com/sextant/sextant/internal/query"
+	"github.com/sextant/sextant/internal/impact"
 )
 
 // contracts are the changes to a backend's tools or an API's operations. Their
@@ -143,16 +143,16 @@ func (c *contracts) judge(j *judge) {
 			j.cannotJudge(cmp.Or(change.Subject, c.Path), change.Text)
 			continue
 		}
-		users, spared := query.Users(j.after, id), []graph.ID(nil)
+		users, spared := impact.Users(j.after, id), []graph.ID(nil)
 		if parameter := change.Parameter(); parameter != "" {
 			// What becomes required inside an argument hits those who pass that argument.
 			leftOut := (change.Kind == contract.ParameterRequired || change.Kind == contract.DefaultChanged) && parameter == change.Path
-			users, spared = query.ParameterUsers(j.after, id, parameter, leftOut)
+			users, spared = impact.ParameterUsers(j.after, id, parameter, leftOut)
 		}
 		// A list of permissions cares only whether a tool that it names is there, and what it lets that do.
-		users = slices.DeleteFunc(users, func(u query.Use) bool {
+		users = slices.DeleteFunc(users, func(u impact.Use) bool {
 			gone := change.Kind == contract.ToolRemoved || change.Kind == contract.ToolRenamed
-			return tooluse.OnlyPermits(j.after, u.ID) && change.Kind != contract.ToolWrites && (!gone || u.Reliance != query.Direct)
+			return tooluse.OnlyPermits(j.after, u.ID) && change.Kind != contract.ToolWrites && (!gone || u.Reliance != impact.Direct)
 		})
 		switch {
 		case f.Verdict == Safe:

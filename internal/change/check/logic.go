@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/sextant/sextant/internal/change/history"
-	"github.com/sextant/sextant/internal/query"
+	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/sql/sqlparse"
 	"github.com/sextant/sextant/internal/text/md"
 )
@@ -96,7 +96,7 @@ func (t *tables) judgeLogic(j *judge, was, now *node) {
 	default:
 		f.Diff = history.ShortDiff(was.is["sql"], now.is["sql"])
 	}
-	users := relying(query.Users(j.after, id))
+	users := relying(impact.Users(j.after, id))
 	switch {
 	case reason != "" && (!sqlparse.Fails(reason) || !t.newlyFails(now) && len(t.newlyMissing(now)) == 0):
 		f.Verdict, f.Change = Unjudged, f.Change+", and which columns it reads and gives is not known: "+md.Brief(reason, 300)

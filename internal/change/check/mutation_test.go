@@ -18,7 +18,7 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest"
-	"github.com/sextant/sextant/internal/query"
+	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/testkit"
 )
 
@@ -157,7 +157,7 @@ func TestMutationsAgreeWithDBT(t *testing.T) {
 
 func foreseen(g *graph.Graph, m mutation) bool {
 	table := max(g.Lookup("model.market."+m.table), g.Lookup("seed.market."+m.table))
-	return reaches(query.ColumnUsers(g, g.Column(table, m.column), nil), query.Direct)
+	return reaches(impact.ColumnUsers(g, g.Column(table, m.column), nil), impact.Direct)
 }
 
 func must(t testing.TB, err error) {

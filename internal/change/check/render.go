@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/sextant/sextant/internal/change/contract"
-	"github.com/sextant/sextant/internal/query"
+	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/text/md"
 )
 
@@ -20,7 +20,7 @@ const (
 
 var (
 	verdictTitles  = map[Verdict]string{Breaking: "Breaking", Unjudged: "Could not judge", Risky: "Risky", Safe: "Safe"}
-	relianceTitles = map[query.Reliance]string{query.Direct: "breaks", query.Uncertain: "may be affected", query.Indirect: "in turn"}
+	relianceTitles = map[impact.Reliance]string{impact.Direct: "breaks", impact.Possible: "may be affected", impact.Indirect: "in turn"}
 )
 
 // headline gives the outcome and the totals.
@@ -105,7 +105,7 @@ func (f *Finding) details() (lines []string) {
 	affected := slices.Clone(f.Affected)
 	weight := func(a Affected) int {
 		switch {
-		case a.Reliance != query.Indirect && a.Type != "test":
+		case a.Reliance != impact.Indirect && a.Type != "test":
 			return a.Reliance.Rank()
 		case a.Type == "table":
 			return 4

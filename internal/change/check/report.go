@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sextant/sextant/internal/query"
+	"github.com/sextant/sextant/internal/impact"
 )
 
 // Verdict is what a change does to those who rely on its subject.
@@ -57,12 +57,12 @@ type Finding struct {
 
 // Affected is an entity that a change reaches.
 type Affected struct {
-	URN      string         `json:"urn"`
-	Type     string         `json:"type"`
-	Reliance query.Reliance `json:"reliance"`
-	Reason   string         `json:"reason,omitempty"`
-	Path     []string       `json:"path"` // from the change to the entity, both included
-	Owners   []string       `json:"owners,omitempty"`
+	URN      string          `json:"urn"`
+	Type     string          `json:"type"`
+	Reliance impact.Reliance `json:"reliance"`
+	Reason   string          `json:"reason,omitempty"`
+	Path     []string        `json:"path"` // from the change to the entity, both included
+	Owners   []string        `json:"owners,omitempty"`
 }
 
 // Owner is someone to tell.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/internal/query"
+	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/sql/sqlparse"
 	"github.com/sextant/sextant/internal/text/md"
 )
@@ -201,7 +201,7 @@ func (t *tables) judgeMove(j *judge, now *node) {
 	} else if lastPart(urn) == lastPart(now.URN) {
 		f.Kind, f.Change = "table-moved", "its table moves to "+t.movedTo(now.URN)
 	}
-	users := slices.DeleteFunc(tableUsers(j.after, id), func(u query.Use) bool {
+	users := slices.DeleteFunc(tableUsers(j.after, id), func(u impact.Use) bool {
 		own := t.own(j, u.ID)
 		return own != nil && own.is["resource_type"] != "exposure"
 	})
@@ -210,9 +210,9 @@ func (t *tables) judgeMove(j *judge, now *node) {
 }
 
 // lossTo judges the loss of a table's name by those who still use it.
-func lossTo(users []query.Use) Verdict {
+func lossTo(users []impact.Use) Verdict {
 	switch {
-	case reaches(users, query.Direct):
+	case reaches(users, impact.Direct):
 		return Breaking
 	case len(users) > 0:
 		return Risky
@@ -221,13 +221,13 @@ func lossTo(users []query.Use) Verdict {
 }
 
 // tableUsers adds to a table's users those that have an edge only with a column, as SQL that names it without ref has.
-func tableUsers(g *graph.Graph, table graph.ID) []query.Use {
-	users := query.Users(g, table)
+func tableUsers(g *graph.Graph, table graph.ID) []impact.Use {
+	users := impact.Users(g, table)
 	for _, column := range g.Columns(table) {
-		users = append(users, query.Users(g, column)...)
+		users = append(users, impact.Users(g, column)...)
 		for other := range g.Neighbors(column, graph.Downstream) {
 			if reader := g.Parent(other); g.Type(other) == graph.KindColumn && reader != graph.None && reader != table {
-				users = append(users, query.Use{ID: reader, Reliance: query.Direct})
+				users = append(users, impact.Use{ID: reader, Reliance: impact.Direct})
 			}
 		}
 	}

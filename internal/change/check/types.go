@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/internal/query"
+	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/text/md"
 )
 
@@ -107,7 +107,7 @@ func (t *tables) judgeType(j *judge, urn string) {
 	}
 	f := Finding{Kind: "column-retyped", Change: "type changed from " + md.Code(was) + " to " + md.Code(now), Verdict: Safe}
 	id, a, b := j.after.Lookup(urn), parseType(was), parseType(now)
-	users := query.ColumnUsers(j.after, id, nil)
+	users := impact.ColumnUsers(j.after, id, nil)
 	switch {
 	case b.holds(a):
 		f.Kind, users = "column-widened", relying(users)

@@ -1,4 +1,4 @@
-package query
+package impact
 
 import (
 	"cmp"
@@ -10,14 +10,14 @@ import (
 
 // columnWalk says where a change goes in one step, as far as columns tell.
 type columnWalk struct {
-	view
+	View
 	origins   map[graph.ID]bool // where the walk began
 	direction graph.Direction
 	gaps      map[graph.ID][]gap // by table
 }
 
-func (v view) columnWalk(starts []graph.ID, direction graph.Direction) columnWalk {
-	w := columnWalk{view: v, origins: map[graph.ID]bool{}, direction: direction, gaps: map[graph.ID][]gap{}}
+func (v View) columnWalk(starts []graph.ID, direction graph.Direction) columnWalk {
+	w := columnWalk{View: v, origins: map[graph.ID]bool{}, direction: direction, gaps: map[graph.ID][]gap{}}
 	for _, id := range starts {
 		w.origins[id] = true
 	}
@@ -174,4 +174,15 @@ func (w columnWalk) carriers(column graph.ID) (jobs []graph.ID) {
 		}
 	}
 	return jobs
+}
+
+// UntracedReaders lists the readers of some columns' tables whose use of columns is not known.
+func (v View) UntracedReaders(columns []graph.ID) (ids []graph.ID) {
+	w := v.columnWalk(nil, graph.Downstream)
+	for _, column := range columns {
+		for _, g := range w.gapsOf(column) {
+			ids = append(ids, g.entity)
+		}
+	}
+	return ids
 }

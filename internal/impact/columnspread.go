@@ -1,4 +1,4 @@
-package query
+package impact
 
 import (
 	"slices"
@@ -6,24 +6,11 @@ import (
 	"github.com/sextant/sextant/graph"
 )
 
-// columnSpread follows a change to some columns: from column to column where
-// that is known, and otherwise to the whole of what reads a column's table.
-func (v view) columnSpread(starts []graph.ID, direction graph.Direction, depth int) spread {
-	s := v.spreader(starts, direction, depth).run(false)
-	traced := v.spreader(starts, direction, depth).run(true)
-	s.whole = map[graph.ID]bool{}
-	for _, id := range s.reached {
-		if traced.distance(id) == 0 {
-			s.whole[id] = true
-		}
-	}
-	return s
-}
-
 // spreader is a breadth-first walk from columns.
 type spreader struct {
 	columnWalk
-	spread
+	Reach
+	starts      map[graph.ID]bool // those of several starts that lie beyond another
 	depth       int
 	level, next []graph.ID
 	distances   map[graph.ID]int
@@ -33,14 +20,15 @@ type spreader struct {
 	inPart map[graph.ID]bool
 }
 
-func (v view) spreader(starts []graph.ID, direction graph.Direction, depth int) *spreader {
+func (v View) spreader(starts []graph.ID, direction graph.Direction, depth int) *spreader {
 	w := &spreader{columnWalk: v.columnWalk(starts, direction), depth: depth, level: starts,
 		distances: map[graph.ID]int{}, vias: map[graph.ID]graph.ID{}, inPart: map[graph.ID]bool{}}
 	for _, id := range starts {
 		w.distances[id] = 0
 	}
-	w.spread = spread{
-		unknown: map[graph.ID]string{}, starts: map[graph.ID]bool{},
+	w.starts = map[graph.ID]bool{}
+	w.Reach = Reach{
+		v: v, Unknown: map[graph.ID]string{}, whole: map[graph.ID]bool{},
 		distance: func(id graph.ID) int { return w.distances[id] },
 		via:      func(id graph.ID) graph.ID { return w.vias[id] },
 	}
@@ -48,7 +36,7 @@ func (v view) spreader(starts []graph.ID, direction graph.Direction, depth int) 
 }
 
 // run walks to the end. With onlyTraced it crosses no gap and stops at a table.
-func (w *spreader) run(onlyTraced bool) spread {
+func (w *spreader) run(onlyTraced bool) *Reach {
 	for len(w.level) > 0 {
 		// Known edges go first, so that a guess never hides one.
 		for _, from := range w.level {
@@ -70,10 +58,10 @@ func (w *spreader) run(onlyTraced bool) spread {
 				w.visit(from, job, "", true)
 			}
 		}
-		w.reached = append(w.reached, w.sorted(w.next)...)
+		w.Reached = append(w.Reached, w.Sorted(w.next)...)
 		w.level, w.next = slices.DeleteFunc(w.next, func(id graph.ID) bool { return w.inPart[id] }), nil
 	}
-	return w.spread
+	return &w.Reach
 }
 
 func (w *spreader) visit(from, to graph.ID, unknown string, inPart bool) {
@@ -91,25 +79,14 @@ func (w *spreader) visit(from, to graph.ID, unknown string, inPart bool) {
 		}
 	case seen:
 	case !within:
-		w.deeper = true
+		w.Deeper = true
 	default:
 		w.distances[to], w.vias[to], w.next = w.distances[from]+1, from, append(w.next, to)
 		if inPart {
 			w.inPart[to] = true
 		}
 		if unknown != "" {
-			w.unknown[to] = unknown
+			w.Unknown[to] = unknown
 		}
 	}
-}
-
-// follow lists what impact reaches from any of some columns.
-func (v view) follow(columns []graph.ID, direction graph.Direction, depth int) []graph.ID {
-	s := v.spreader(columns, direction, depth).run(false)
-	for _, id := range columns {
-		if s.starts[id] {
-			s.reached = append(s.reached, id)
-		}
-	}
-	return s.reached
 }

@@ -1,4 +1,4 @@
-package query
+package impact
 
 import (
 	"cmp"
@@ -14,7 +14,7 @@ import (
 // names the column fails; one that has it by SELECT * only passes the loss on to
 // its own readers. Readers that skip accepts are left out, with all that they lead to.
 func ColumnUsers(g *graph.Graph, column graph.ID, skip func(reader graph.ID) bool) []Use {
-	w := view{Graph: g}.columnWalk([]graph.ID{column}, graph.Downstream)
+	w := View{Graph: g}.columnWalk([]graph.ID{column}, graph.Downstream)
 	var uses []Use
 	paths := map[graph.ID][]graph.ID{column: nil}
 	for queue := []graph.ID{column}; len(queue) > 0; queue = queue[1:] {
@@ -46,7 +46,7 @@ func ColumnUsers(g *graph.Graph, column graph.ID, skip func(reader graph.ID) boo
 			case sqlparse.Fails(gaps[reader]) && !w.mayRead(reader, from): // it fails for want of another column
 				continue
 			case gaps[reader] != "":
-				use.Reliance, use.Reason = Uncertain, md.Brief(gaps[reader], briefBytes)
+				use.Reliance, use.Reason = Possible, md.Brief(gaps[reader], reasonBytes)
 			default:
 				continue
 			}
@@ -66,13 +66,13 @@ func (w columnWalk) mayRead(reader, column graph.ID) bool {
 // fedBy finds the entities that have an edge from a column, each with its own columns that are copies of it.
 func (w columnWalk) fedBy(column graph.ID) map[graph.ID][]graph.ID {
 	fed := map[graph.ID][]graph.ID{}
-	for _, other := range w.sorted(append(w.known(column), w.carriers(column)...)) {
+	for _, other := range w.Sorted(append(w.known(column), w.carriers(column)...)) {
 		reader := other
 		if w.Type(other) == graph.KindColumn {
 			reader = cmp.Or(w.Parent(other), other)
 		}
 		copies := fed[reader]
-		if reader != other && w.derivation(column, other).keepsValues() {
+		if reader != other && w.Derivation(column, other).keepsValues() {
 			copies = append(copies, other)
 		}
 		fed[reader] = copies
@@ -89,9 +89,9 @@ func (w columnWalk) candidateReaders(column graph.ID) (ids []graph.ID) {
 		ids = append(ids, gap.entity)
 	}
 	if table := w.Parent(column); table != graph.None {
-		ids = append(ids, w.ofType(w.readers(table, map[graph.ID]bool{}), "table")...)
+		ids = append(ids, w.KeepType(w.readers(table, map[graph.ID]bool{}), "table")...)
 	}
-	return w.sorted(ids)
+	return w.Sorted(ids)
 }
 
 // names reports whether the SQL of a model or view would fail without a column, if that can be known.
@@ -156,7 +156,7 @@ func (w columnWalk) inputs(reader graph.ID, seen map[graph.ID]bool) (ids []graph
 			ids = append(ids, other)
 		}
 	}
-	return w.sorted(ids)
+	return w.Sorted(ids)
 }
 
 // tableNamed picks the table that SQL means. The schema may be a developer's, so it only decides between namesakes.

@@ -1,4 +1,4 @@
-package query
+package impact
 
 import (
 	"cmp"
@@ -10,18 +10,24 @@ import (
 	"github.com/sextant/sextant/internal/text/md"
 )
 
+const (
+	fewCopies   = 4 // of the evidence for one use
+	reasonBytes = 200
+)
+
 // Reliance is how an entity depends on what changes.
 type Reliance string
 
 // The kinds of reliance, the closest first.
 const (
-	Direct    Reliance = "direct"   // it names the very thing that changes
-	Uncertain Reliance = "possible" // it uses the whole, and which parts is not known
-	Indirect  Reliance = "indirect" // it comes after one of the others
+	Direct   Reliance = "direct"   // it names the very thing that changes
+	Possible Reliance = "possible" // it uses the whole, and which parts is not known
+	Indirect Reliance = "indirect" // it comes after one of the others
+	Mention  Reliance = "mention"  // a file has its name, and no reader resolved what that means
 )
 
 // Rank orders the kinds of reliance, the closest first.
-func (r Reliance) Rank() int { return slices.Index([]Reliance{Direct, Uncertain, Indirect}, r) }
+func (r Reliance) Rank() int { return slices.Index([]Reliance{Direct, Possible, Indirect, Mention}, r) }
 
 // Use is an entity that one change reaches.
 type Use struct {
@@ -33,18 +39,34 @@ type Use struct {
 
 // Users lists what uses an entity as a whole. The consumers of an operation's API may use it.
 func Users(g *graph.Graph, id graph.ID) []Use {
-	v := view{Graph: g}
+	v := View{Graph: g}
 	var users []Use
-	for _, user := range v.downstream(id) {
+	for _, user := range v.Dependents(id) {
 		if g.Type(id) != graph.KindOperation || g.Type(user) != graph.KindAPI {
 			users = append(users, v.use(id, user))
 			continue
 		}
-		for _, consumer := range v.downstream(user) {
+		for _, consumer := range v.Dependents(user) {
 			if g.Type(consumer) != graph.KindOperation && len(g.Between(id, consumer)) == 0 {
-				users = append(users, Use{consumer, Uncertain, "uses the API; which operations is not recorded", []graph.ID{user}})
+				users = append(users, Use{consumer, Possible, "uses the API; which operations is not recorded", []graph.ID{user}})
 			}
 		}
+	}
+	return users
+}
+
+// usersOfColumns lists the entities that have an edge from some column of a table.
+func (v View) usersOfColumns(table graph.ID) (users []Use) {
+	var ids []graph.ID
+	for _, column := range v.Columns(table) {
+		for other := range v.Neighbors(column, graph.Downstream) {
+			if user := v.Whole(other); user != table {
+				ids = append(ids, user)
+			}
+		}
+	}
+	for _, id := range v.Sorted(ids) {
+		users = append(users, Use{ID: id, Reliance: Direct})
 	}
 	return users
 }
@@ -79,9 +101,9 @@ func byParameter(use Use, u tooluse.Use, parameter string, required bool) (_ Use
 		does, doesNot, use.Reason = "mentions ", "does not mention ", evidence(u)
 	}
 	switch {
-	case use.Reliance == Uncertain && u.Evidence == "":
+	case use.Reliance == Possible && u.Evidence == "":
 	case u.Arguments == nil:
-		use.Reliance, use.Reason = Uncertain, clauses("which arguments it passes is not known", use.Reason)
+		use.Reliance, use.Reason = Possible, clauses("which arguments it passes is not known", use.Reason)
 	case required && passes && u.Calls > 0 && u.Evidence == tooluse.Observed && !slices.Contains(u.Always, parameter):
 		use.Reason = clauses("does not always pass "+quoted(parameter), use.Reason)
 	case passes == required:
@@ -97,6 +119,8 @@ func byParameter(use Use, u tooluse.Use, parameter string, required bool) (_ Use
 // Following returns users with what lies within some steps downstream of those
 // that are direct or possible, the closest first. More reports whether anything lies beyond.
 func Following(g *graph.Graph, start graph.ID, users []Use, steps int) (all []Use, more bool) {
+	v := View{Graph: g}
+	ofData := v.IsData(start)
 	all = slices.Clone(users)
 	slices.SortStableFunc(all, func(a, b Use) int { return a.Reliance.Rank() - b.Reliance.Rank() })
 	seen, own := map[graph.ID]bool{start: true}, g.Parent(start)
@@ -106,15 +130,15 @@ func Following(g *graph.Graph, start graph.ID, users []Use, steps int) (all []Us
 		return repeated
 	})
 	// What is certain goes first, so that a guess is never the path to something certain.
-	for _, reliance := range []Reliance{Direct, Uncertain} {
+	for _, reliance := range []Reliance{Direct, Possible} {
 		paths := map[graph.ID][]graph.ID{}
-		walk := graph.Walk{Direction: graph.Downstream, Depth: steps, Step: func(_, to graph.ID) bool {
-			return to != start && to != own && !isPart(g.Type(to))
+		walk := graph.Walk{Direction: graph.Downstream, Depth: steps, Step: func(from, to graph.ID) bool {
+			return to != start && to != own && !IsPart(g.Type(to)) && (!ofData || !v.writesBack(from, to))
 		}}
 		for _, u := range all {
 			// A semantic model's metrics and a job's tables have edges of their own to the columns that they use.
 			inPart := g.Type(start) == graph.KindColumn && reliance == Direct && (g.Type(u.ID) == graph.KindSemanticModel || g.Type(u.ID) == graph.KindJob)
-			if u.Reliance == reliance && u.ID != own && !inPart {
+			if u.Reliance == reliance && u.ID != own && !inPart && !IsParty(g.Type(u.ID)) && g.Type(u.ID) != graph.KindPolicy {
 				walk.From, paths[u.ID] = append(walk.From, u.ID), u.Path
 			}
 		}
@@ -136,23 +160,20 @@ func Following(g *graph.Graph, start graph.ID, users []Use, steps int) (all []Us
 	return all, more
 }
 
-// Owners lists the owners of an entity or, for a column or test with none, of its table.
-func Owners(g *graph.Graph, id graph.ID) []graph.ID { return view{Graph: g}.owners(id) }
-
-// downstream lists, by URN, what a change to an entity reaches in one step, its columns aside.
-func (v view) downstream(id graph.ID) (ids []graph.ID) {
+// Dependents lists, by URN, what a change to an entity reaches in one step, its columns aside.
+func (v View) Dependents(id graph.ID) (ids []graph.ID) {
 	for other := range v.Neighbors(id, graph.Downstream) {
 		if v.Type(other) != graph.KindColumn {
 			ids = append(ids, other)
 		}
 	}
-	return v.sorted(ids)
+	return v.Sorted(ids)
 }
 
 // use says how surely one entity uses another, and how that is known.
-func (v view) use(id, user graph.ID) Use {
+func (v View) use(id, user graph.ID) Use {
 	use, copies := Use{ID: user, Reliance: Direct}, tooluse.Copies(v.Graph, user, id)
-	for _, u := range copies[:min(len(copies), fewUses)] {
+	for _, u := range copies[:min(len(copies), fewCopies)] {
 		use.Reason = clauses(use.Reason, evidence(u))
 	}
 	links := v.Between(id, user)
@@ -161,8 +182,8 @@ func (v view) use(id, user graph.ID) Use {
 		use.Reason = clauses(use.Reason, "inferred")
 	}
 	// A wildcard names no one tool, and a server on a database no one table.
-	if !slices.ContainsFunc(copies, func(u tooluse.Use) bool { return u.Pattern == "" }) || guessed && v.isData(id) && v.serves(user) {
-		use.Reliance = Uncertain
+	if !slices.ContainsFunc(copies, func(u tooluse.Use) bool { return u.Pattern == "" }) || guessed && v.IsData(id) && v.Serves(user) {
+		use.Reliance = Possible
 	}
 	return use
 }
@@ -186,3 +207,5 @@ func clauses(a, b string) string {
 	}
 	return a + ", " + b
 }
+
+func quoted(name string) string { return md.Code(md.Clip(name, 120)) }
