@@ -103,8 +103,8 @@ next:
 	return gaps
 }
 
-func (w columnWalk) isEphemeral(id graph.ID) bool {
-	return w.Type(id) == graph.KindTable && w.Entity(id).Properties.Get(graph.KeyMaterialized) == "ephemeral"
+func (v View) isEphemeral(id graph.ID) bool {
+	return v.Type(id) == graph.KindTable && v.Entity(id).Properties.Get(graph.KeyMaterialized) == "ephemeral"
 }
 
 // readers lists a table's neighbours. Downstream, an ephemeral model gives way

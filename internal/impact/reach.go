@@ -1,6 +1,7 @@
 package impact
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/sextant/sextant/graph"
@@ -12,6 +13,8 @@ const MaxDepth = 100
 
 // Reach is how far a change travels, and how certainly.
 type Reach struct {
+	// Starts are what changes: one entity, or several in a [View.Union].
+	Starts []graph.ID
 	// Reached lists what is affected, without the start.
 	Reached []graph.ID
 	// Deeper reports whether more lies beyond the depth.
@@ -20,7 +23,6 @@ type Reach struct {
 	Unknown map[graph.ID]string
 
 	v         View
-	start     graph.ID
 	direction graph.Direction
 	// distance and via tell of the walk along edges, which a change to one name does without.
 	distance func(graph.ID) int
@@ -29,6 +31,8 @@ type Reach struct {
 	whole map[graph.ID]bool
 	// uses holds what the loss of a name reaches.
 	uses map[graph.ID]Use
+	// from holds, in a union, the start that leads to each entity.
+	from map[graph.ID]graph.ID
 }
 
 // AnyChange follows every change that could be made to an entity, and so reaches at
@@ -44,7 +48,7 @@ func (v View) AnyChange(start graph.ID, direction graph.Direction, depth int, wi
 	} else {
 		r = v.walk(start, direction, depth, withColumns)
 	}
-	if r.start, r.direction = start, direction; direction == graph.Downstream {
+	if r.Starts, r.direction = []graph.ID{start}, direction; direction == graph.Downstream {
 		r.add(start, r.usersOffTheWalk(), depth)
 	}
 	return r
@@ -52,8 +56,34 @@ func (v View) AnyChange(start graph.ID, direction graph.Direction, depth int, wi
 
 // OneChange follows a change that hits some users of an entity, as [Users], [ColumnUsers] or [ParameterUsers] finds them.
 func (v View) OneChange(start graph.ID, users []Use, depth int) *Reach {
-	r := &Reach{v: v, start: start, direction: graph.Downstream, distance: func(graph.ID) int { return 0 }, via: func(graph.ID) graph.ID { return graph.None }}
+	r := &Reach{v: v, Starts: []graph.ID{start}, direction: graph.Downstream, distance: func(graph.ID) int { return 0 }, via: func(graph.ID) graph.ID { return graph.None }}
 	r.add(start, users, depth)
+	return r
+}
+
+// Union joins reaches that go the same way. An entity that several have keeps its closest reliance.
+func (v View) Union(reaches ...*Reach) *Reach {
+	if len(reaches) == 1 {
+		return reaches[0]
+	}
+	r := v.OneChange(graph.None, nil, 0)
+	r.Starts, r.uses, r.from, r.whole, r.Unknown = nil, map[graph.ID]Use{}, map[graph.ID]graph.ID{}, map[graph.ID]bool{}, map[graph.ID]string{}
+	for _, part := range reaches {
+		r.Starts, r.direction, r.Deeper = append(r.Starts, part.Starts[0]), part.direction, r.Deeper || part.Deeper
+		for _, id := range part.Reached {
+			u := part.Use(id)
+			if was, known := r.uses[id]; !known {
+				r.Reached = append(r.Reached, id)
+			} else if was.Reliance.Rank() <= u.Reliance.Rank() {
+				continue
+			}
+			u.Path = part.Path(id)
+			r.uses[id], r.from[id], r.whole[id] = u, part.Starts[0], part.whole[id]
+			if delete(r.Unknown, id); part.Unknown[id] != "" {
+				r.Unknown[id] = part.Unknown[id]
+			}
+		}
+	}
 	return r
 }
 
@@ -94,13 +124,13 @@ func (v View) walk(start graph.ID, direction graph.Direction, depth int, withCol
 
 // usersOffTheWalk lists the users of the start that its own edges may not lead to.
 func (r *Reach) usersOffTheWalk() (users []Use) {
-	switch r.v.Type(r.start) {
+	switch r.v.Type(r.Starts[0]) {
 	case graph.KindColumn: // a reader that names it fails as a whole
-		return ColumnUsers(r.v.Graph, r.start, nil)
+		return ColumnUsers(r.v.Graph, r.Starts[0], nil)
 	case graph.KindOperation:
-		return Users(r.v.Graph, r.start)
+		return Users(r.v.Graph, r.Starts[0])
 	}
-	return slices.DeleteFunc(r.v.usersOfColumns(r.start), func(u Use) bool { return r.distance(u.ID) == 1 })
+	return slices.DeleteFunc(r.v.usersOfColumns(r.Starts[0]), func(u Use) bool { return r.distance(u.ID) == 1 })
 }
 
 // add counts in some users, and what follows from them.
@@ -112,7 +142,7 @@ func (r *Reach) add(start graph.ID, users []Use, depth int) {
 		r.uses = map[graph.ID]Use{}
 	}
 	holders := map[graph.ID]bool{} // the tables of the traced columns
-	if r.start == start && r.whole != nil {
+	if len(r.Starts) == 1 && r.whole != nil {
 		for _, id := range r.Reached {
 			holders[r.v.Whole(id)] = holders[r.v.Whole(id)] || !r.whole[id]
 		}
@@ -148,7 +178,7 @@ func (r *Reach) Via(id graph.ID) graph.ID {
 	} else if path := r.uses[id].Path; len(path) > 0 {
 		return path[len(path)-1]
 	}
-	return r.start
+	return cmp.Or(r.from[id], r.Starts[0])
 }
 
 // Path lists the entities between the start and one that was reached, in order from the start.
@@ -180,9 +210,9 @@ func (r *Reach) Use(id graph.ID) Use {
 	case r.distance(id) > 1:
 		return Use{ID: id, Reliance: Indirect}
 	case r.direction == graph.Upstream:
-		return Use{ID: id, Reliance: r.v.use(id, r.start).Reliance}
+		return Use{ID: id, Reliance: r.v.use(id, r.Starts[0]).Reliance}
 	default:
-		return r.v.use(r.start, id)
+		return r.v.use(r.Starts[0], id)
 	}
 }
 
