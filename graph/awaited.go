@@ -3,57 +3,32 @@ package graph
 import (
 	"slices"
 	"strings"
+
+	"github.com/sextant/sextant/internal/awaited"
 )
 
-// Linked is the subject of the states that can be found by word. The first line
-// of each one's value lists, with spaces between, the words that it awaits.
-const Linked = "links:"
-
-// Awaiting lists, in order, the keys of the [Linked] states that await any of
-// some words. It may also list those that await one in another version of g.
-func (g *Graph) Awaiting(words ...string) []string {
-	var ids []ID
-	g.names.mu.RLock()
-	for _, word := range words {
-		ids = append(ids, g.names.awaiting[g.names.hash(word)]...)
-	}
-	g.names.mu.RUnlock()
-	slices.Sort(ids)
-	var keys []string
-	for _, id := range slices.Compact(ids) {
-		if key := g.names.ids.Text(int32(id)); g.StateOf(Linked, key) != "" {
-			keys = append(keys, key)
-		}
-	}
-	slices.Sort(keys)
-	return keys
+func init() {
+	awaited.Origins = func(g any, words ...string) []string { return g.(*Graph).awaiting(words) }
+	awaited.Written = func(before, g any) []string { return g.(*Graph).rewritten(before.(*Graph), awaited.Key) }
 }
 
-// NewStates lists, in no fixed order, the keys under a name that have a value
-// which they had not in before. It costs nothing unless that name was written to.
-func (g *Graph) NewStates(before *Graph, name string) (keys []string) {
-	id := g.names.id(name)
-	was, is := before.slot(id), g.slot(id)
-	if was == is {
-		return nil
-	}
-	for key, value := range is.state {
-		if was.state[key] != value {
-			keys = append(keys, key)
+func (g *Graph) awaiting(words []string) (origins []string) {
+	for _, id := range g.names.awaiting.Find(words) {
+		if s := g.slot(ID(id)); s.state[awaited.Key] != "" {
+			origins = append(origins, strings.TrimPrefix(s.name, originPrefix))
 		}
 	}
-	return keys
+	slices.Sort(origins)
+	return origins
 }
 
-func (n *names) addAwaiting(s State) {
-	words, _, _ := strings.Cut(s.Value, "\n")
-	id := n.intern(s.Key)
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	for word := range strings.FieldsSeq(words) {
-		h := n.hash(word)
-		if at, found := slices.BinarySearch(n.awaiting[h], id); !found {
-			n.awaiting[h] = slices.Insert(n.awaiting[h], at, id)
+// rewritten lists the origins that have a state which they had not in before.
+func (g *Graph) rewritten(before *Graph, key string) (origins []string) {
+	for i := range g.slots.Differences(&before.slots) {
+		s := g.slot(ID(i))
+		if origin, ok := strings.CutPrefix(s.name, originPrefix); ok && s.state[key] != "" && s.state[key] != before.slot(ID(i)).state[key] {
+			origins = append(origins, origin)
 		}
 	}
+	return origins
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+
+	"github.com/sextant/sextant/internal/awaited"
 )
 
 var editors atomic.Uint64
@@ -52,10 +54,9 @@ func (e *Editor) SetState(s State) {
 	}
 	r.state[s.Key] = s.Value
 	if strings.HasPrefix(s.URN, originPrefix) {
-		e.g.names.addWithState(s.Key, id)
-	}
-	if s.URN == Linked {
-		e.g.names.addAwaiting(s)
+		if e.g.names.addWithState(s.Key, id); s.Key == awaited.Key {
+			e.g.names.awaiting.Add(int32(id), s.Value)
+		}
 	}
 }
 

@@ -31,7 +31,7 @@ func (g *Graph) Assertions(id ID) []Assertion {
 	for s := range g.members(id) {
 		all = append(all, s.facts...)
 	}
-	slices.SortFunc(all, compareAssertions)
+	slices.SortFunc(all, g.compareAssertions)
 	return all
 }
 

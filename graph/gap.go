@@ -42,12 +42,14 @@ type Gap struct {
 	Contract bool `json:"contract,omitempty"`
 	// Sites are the files or statements that were left unread.
 	Sites []Site `json:"sites,omitempty"`
+	// More counts the files that Sites leaves out, as it does of a language with very many.
+	More int `json:"more,omitempty"`
 	// Origin is set by [Graph.Gaps].
 	Origin string `json:"-"`
 }
 
 // Count returns the number of files or statements that the gap stands for.
-func (g Gap) Count() int { return max(1, len(g.Sites)) }
+func (g Gap) Count() int { return max(1, len(g.Sites)+g.More) }
 
 // Gaps lists the gaps of all origins, by origin.
 func (g *Graph) Gaps() (all []Gap) {

@@ -16,7 +16,7 @@ func (e *Editor) resolve() {
 	}
 	var done paged.Array[bool]
 	for _, id := range touched {
-		if done.Get(int(id)) || sameRole(e.base.slot(id), e.g.slot(id)) {
+		if done.Get(int(id)) || e.g.sameRole(e.base.slot(id), e.g.slot(id)) {
 			continue
 		}
 		if family := e.family(id, &done); len(family) == 1 {
@@ -35,9 +35,9 @@ func (e *Editor) resolve() {
 
 // sameRole reports whether two versions of a slot agree on all that decides
 // which names are one entity, and which of them is its URN.
-func sameRole(a, b *slot) bool {
+func (g *Graph) sameRole(a, b *slot) bool {
 	return a != noSlot && a.mentioned() == b.mentioned() && (len(a.facts) == 0) == (len(b.facts) == 0) &&
-		a.mayBe(KindTable) == b.mayBe(KindTable) && a.mayBe(KindColumn) == b.mayBe(KindColumn) &&
+		g.mayBe(a, KindTable) == g.mayBe(b, KindTable) && g.mayBe(a, KindColumn) == g.mayBe(b, KindColumn) &&
 		slices.Equal(a.claimants, b.claimants) &&
 		slices.EqualFunc(a.facts, b.facts, func(x, y Assertion) bool { return slices.Equal(x.Aliases, y.Aliases) })
 }
@@ -107,7 +107,7 @@ func (e *Editor) partition(family []ID) [][]ID {
 			if table := e.tableCalled(s, &sets); table != None {
 				moved = sets.join(id, table) || moved
 			}
-			if table, name, ok := splitColumn(s.name); ok && s.mayBe(KindColumn) {
+			if table, name, ok := splitColumn(s.name); ok && e.g.mayBe(s, KindColumn) {
 				key := column{sets.find(g.names.id(table)), strings.ToLower(name)}
 				if first := columns[key]; first != None {
 					moved = sets.join(id, first) || moved
@@ -133,7 +133,7 @@ func (e *Editor) partition(family []ID) [][]ID {
 // soleClaimant returns the one entity that claims a name, or None.
 func (e *Editor) soleClaimant(id ID, sets *unions) ID {
 	s := e.g.slot(id)
-	sole, mayBeTable := None, s.mayBe(KindTable)
+	sole, mayBeTable := None, e.g.mayBe(s, KindTable)
 	declares := func(a Assertion) bool { return slices.Contains(a.Aliases, s.name) }
 	for _, claimant := range s.claimants {
 		if !mayBeTable && !slices.ContainsFunc(e.g.slot(claimant).facts, declares) || sets.forbidden(id, claimant) {
@@ -173,17 +173,17 @@ func (e *Editor) tableCalled(s *slot, sets *unions) ID {
 	if id == None || !s.mentioned() && !slices.ContainsFunc(s.columns, func(c ID) bool { return g.slot(c).mentioned() }) {
 		return None
 	}
-	if t := g.slot(id); t.mayBe(KindTable) && (len(t.facts) > 0 || e.soleClaimant(id, sets) != None) {
+	if t := g.slot(id); e.g.mayBe(t, KindTable) && (len(t.facts) > 0 || e.soleClaimant(id, sets) != None) {
 		return id
 	}
 	return None
 }
 
 // mayBe reports whether what is filed under the name gives it this type, or none.
-func (s *slot) mayBe(typ string) bool {
+func (g *Graph) mayBe(s *slot, typ string) bool {
 	var best Assertion
 	for _, a := range s.facts {
-		if a.Type != "" && (best.Entity == nil || compareAssertions(a, best) < 0) {
+		if a.Type != "" && (best.Entity == nil || g.compareAssertions(a, best) < 0) {
 			best = a
 		}
 	}

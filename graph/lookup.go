@@ -52,7 +52,7 @@ func (g *Graph) columnUnder(table *slot, name string) ID {
 }
 
 func (g *Graph) columnNamed(name ID) ID {
-	if !g.slot(name).mayBe(KindColumn) {
+	if !g.mayBe(g.slot(name), KindColumn) {
 		return None
 	}
 	return g.entityOf(name)

@@ -8,15 +8,11 @@ import (
 	"github.com/sextant/sextant/internal/cmpbool"
 )
 
-// generatedSources are the importers' sources, the most trusted first. What
-// people wrote themselves, under any other source, outranks them all.
-var generatedSources = []string{"dbt", "postgres", "sql", "backstage", "openapi", "mcp", "mcp-config", "agents", "markdown", "openlineage", "codeowners"}
-
 // compareAssertions puts first the assertion that wins a conflict.
-func compareAssertions(a, b Assertion) int {
+func (g *Graph) compareAssertions(a, b Assertion) int {
 	return cmp.Or(
 		cmpbool.FalseFirst(a.Stamp.Origin != Direct, b.Stamp.Origin != Direct),
-		slices.Index(generatedSources, a.Source)-slices.Index(generatedSources, b.Source),
+		int(g.rank(b)-g.rank(a)),
 		cmp.Compare(a.Stamp.Origin, b.Stamp.Origin),
 		cmp.Compare(a.URN, b.URN))
 }
@@ -102,7 +98,7 @@ func (e *Editor) fullerName(x, y ID) int {
 // finalName returns a name as it is or, for a column, under its table's URN.
 func (g *Graph) finalName(s *slot) string {
 	table, column, ok := splitColumn(s.name)
-	if !ok || !s.mayBe(KindColumn) {
+	if !ok || !g.mayBe(s, KindColumn) {
 		return s.name
 	}
 	urn := g.slot(g.entityOf(g.names.id(table))).name
@@ -125,7 +121,7 @@ func (e *Editor) mergedRecord(head ID, names []ID) *Entity {
 		for _, id := range names {
 			facts = append(facts, g.slot(id).facts...)
 		}
-		slices.SortFunc(facts, compareAssertions)
+		slices.SortFunc(facts, g.compareAssertions)
 	}
 	if len(facts) == 1 && facts[0].URN == urn && facts[0].Type != "" && facts[0].Name != "" {
 		return facts[0].Entity

@@ -8,6 +8,7 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2"
 
+	"github.com/sextant/sextant/internal/awaited"
 	"github.com/sextant/sextant/internal/text/intern"
 )
 
@@ -29,14 +30,14 @@ type names struct {
 	laterNamed map[uint64][]ID
 	byOrigin   map[string]*roaring.Bitmap // the names that an origin's facts are filed under
 	byState    map[string]*roaring.Bitmap // by key, the subjects of origins that have had such a state
-	awaiting   map[uint64][]ID            // by the hash of a word, the keys of Linked states, in order
+	awaiting   awaited.Index
 }
 
 func newNames(rules Rules) *names {
 	n := &names{
 		rules: rules, same: map[string][]string{}, seed: maphash.MakeSeed(),
 		typeNumbers: map[string]int32{}, ids: intern.New(), origins: intern.New(),
-		firstNamed: map[uint64]ID{}, laterNamed: map[uint64][]ID{}, byOrigin: map[string]*roaring.Bitmap{}, awaiting: map[uint64][]ID{},
+		firstNamed: map[uint64]ID{}, laterNamed: map[uint64][]ID{}, byOrigin: map[string]*roaring.Bitmap{},
 		byState: map[string]*roaring.Bitmap{},
 	}
 	for _, pair := range rules.Same {

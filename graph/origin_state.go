@@ -15,6 +15,7 @@ const (
 )
 
 // StateFor returns a plain state that describes an origin rather than an entity.
+// In a batch, the origin "" is the batch's own.
 func StateFor(origin, key, value string) State { return State{originPrefix + origin, key, value} }
 
 // OriginState returns what [StateFor] recorded, or "".
@@ -33,7 +34,13 @@ func (g *Graph) OriginsWith(key string) (origins []string) {
 
 // allStates returns a batch's states, with those that hold its sites and gaps.
 func (b Batch) allStates(origin string, partial bool) []State {
-	states := slices.Clip(b.States)
+	var states []State
+	for _, s := range b.States {
+		if s.URN == originPrefix {
+			s.URN += origin
+		}
+		states = append(states, s)
+	}
 	if !partial || len(b.Sites) > 0 {
 		states = append(states, StateFor(origin, sitesKey, encodeSites(b.Sites)))
 	}

@@ -3,6 +3,7 @@ package ingest
 import (
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/sextant/sextant/ingest/internal/formats/agents"
@@ -14,11 +15,14 @@ import (
 	"github.com/sextant/sextant/ingest/internal/formats/markdown"
 	"github.com/sextant/sextant/ingest/internal/formats/openapi"
 	"github.com/sextant/sextant/ingest/internal/formats/openlineage"
+	"github.com/sextant/sextant/ingest/internal/formats/postgres"
 	"github.com/sextant/sextant/ingest/internal/formats/sqlschema"
+	"github.com/sextant/sextant/ingest/internal/formats/toolreach"
 	"github.com/sextant/sextant/ingest/internal/reader"
+	"github.com/sextant/sextant/ingest/internal/unread"
 )
 
-// formats are asked in this order whether a file is theirs.
+// formats are asked in this order whether a file is theirs, and are linked in it.
 var formats = []*reader.Format{
 	&dbt.Format,
 	&agents.Servers,
@@ -31,14 +35,48 @@ var formats = []*reader.Format{
 	&agents.Format,
 	&markdown.Format,
 	&codeowners.Format,
+	&postgres.Format,
+	&toolreach.Format,
 }
 
-// recognize returns the format of a file, or nil.
-func (r *run) recognize(name string, head []byte) *reader.Format {
-	if f := firstFormat(func(f *reader.Format) bool { return f.Placed != nil && f.Placed(r.fullPath(name)) }); f != nil {
-		return f
+// Version changes whenever a release would make something else of the same files.
+func Version() string {
+	const pipeline = 1 // raised for a change in the linker, in redaction or in the kinds of unread file
+	version := strconv.Itoa(pipeline)
+	for _, f := range formats {
+		version += " " + f.Name + "." + strconv.Itoa(f.Version)
 	}
-	return firstFormat(func(f *reader.Format) bool { return f.Recognize(name, head) })
+	return version
+}
+
+// Defines reports whether a file's name says that it may define something that
+// others rely on, whether or not it can be read. Where only the content tells,
+// as of YAML, the gaps and [Inputs] do.
+func Defines(name string) bool {
+	kind := unread.Of(name, nil)
+	return kind != nil && kind.Contract || slices.ContainsFunc(formats, func(f *reader.Format) bool { return f.Defines != nil && f.Defines(name) })
+}
+
+// recognize lists the formats that want a file: at most one that takes all of it, and those that share it.
+func (r *run) recognize(name string, head []byte) (wanting []*reader.Format) {
+	placed := func(f *reader.Format) bool { return f.Placed != nil && name != "" && f.Placed(r.place(name)) }
+	wants := func(f *reader.Format) bool { return f.Recognize != nil && f.Recognize(name, head) }
+	for _, match := range []func(*reader.Format) bool{placed, wants} {
+		if f := firstFormat(func(f *reader.Format) bool { return !f.Shares && match(f) }); f != nil {
+			wanting = append(wanting, f)
+			break
+		}
+	}
+	for _, f := range formats {
+		if f.Shares && (placed(f) || wants(f)) {
+			wanting = append(wanting, f)
+		}
+	}
+	return wanting
+}
+
+func formatNamed(name string) *reader.Format {
+	return firstFormat(func(f *reader.Format) bool { return f.Name == name })
 }
 
 // byExtension returns the format that a file's name suggests, or nil.
@@ -56,9 +94,11 @@ func firstFormat(match func(*reader.Format) bool) *reader.Format {
 
 // supported says what can be imported.
 func supported() string {
-	titles := make([]string, len(formats))
-	for i, f := range formats {
-		titles[i] = f.Title
+	var titles []string
+	for _, f := range formats {
+		if f.Read != nil {
+			titles = append(titles, f.Title)
+		}
 	}
 	return "Sextant reads " + strings.Join(titles, "; ")
 }

@@ -19,6 +19,7 @@ import (
 	"path/filepath"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/ingest/internal/reader"
 )
 
 // Options adjust an import. The zero value is ready to use.
@@ -56,6 +57,11 @@ type Import struct {
 	Warnings  []string
 	// Err names the file, line and cause of a fault. Batch is then empty.
 	Err error
+
+	ownOrigin string // the one that is named after the file
+	inputs    inputs
+	gap       graph.Gap // what Err comes to in a tree
+	unlinked  *reader.Extract
 }
 
 // Skip is a file or folder that was not imported.
@@ -70,6 +76,11 @@ type Result struct {
 	Skipped []Skip
 	// Folders are those that were looked in, in full, for noticing new files.
 	Folders []string
+	// Gaps are the kinds of file that [Path] or [FS] found and cannot read. [ReadTree] has them in an import.
+	Gaps []graph.Gap
+	// Outside are the paths of a [Tree] that are not among its Files and were read
+	// or looked for, as dbt's artifacts are. Their changes belong in Changed.
+	Outside []string
 }
 
 // Path reads a file, or all that it recognises in a folder. It fails if there
@@ -77,7 +88,7 @@ type Result struct {
 // dbt project's is "dbt:" and its name. A postgres:// URL is read as a database.
 func Path(ctx context.Context, name string, o Options) (Result, error) {
 	if isURL(name) {
-		return Result{Imports: []Import{database(ctx, name, o)}}, ctx.Err()
+		return Result{Imports: []Import{newRun(ctx, o, noFiles{}, "").database(name)}}, ctx.Err()
 	}
 	abs, err := filepath.Abs(name)
 	if err != nil {
@@ -105,7 +116,8 @@ func Path(ctx context.Context, name string, o Options) (Result, error) {
 	}
 	defer root.Close()
 
-	r := &run{ctx: ctx, options: o, fsys: root.FS(), onDisk: true}
+	r := newRun(ctx, o, root.FS(), filepath.Clean(dir))
+	r.onDisk = true
 	r.locate = func(rel string) (shown, full string) {
 		switch {
 		case rel == file:
@@ -125,7 +137,7 @@ func Path(ctx context.Context, name string, o Options) (Result, error) {
 // FS reads all that it recognises in fsys, as [Path] reads a folder. The name
 // stands for the folder in paths and origins.
 func FS(ctx context.Context, fsys fs.FS, name string, o Options) (Result, error) {
-	r := &run{ctx: ctx, options: o, fsys: fsys}
+	r := newRun(ctx, o, fsys, name)
 	r.locate = func(rel string) (shown, full string) { return path.Join(name, rel), path.Join(name, rel) }
 	return r.folder()
 }
@@ -133,7 +145,8 @@ func FS(ctx context.Context, fsys fs.FS, name string, o Options) (Result, error)
 // Stream reads standard input or a request's body, which errors call name. It
 // is a partial write unless o.Origin is set. The error is also the import's Err.
 func Stream(ctx context.Context, src io.Reader, name string, o Options) (Import, error) {
-	r := &run{ctx: ctx, options: o, fsys: noFiles{}, total: -1}
+	r := newRun(ctx, o, noFiles{}, "")
+	r.total = -1
 	r.locate = func(string) (shown, full string) { return name, "" }
 	imp := r.stream(src)
 	return imp, imp.Err

@@ -1,12 +1,14 @@
 // Package reader is the contract between package ingest, which finds files,
-// and the packages that each turn one kind of file into records.
+// and the packages that each turn one kind of file into an [Extract].
 //
-// A format never touches the operating system. It reads its [Input], and other
-// files through [Input.Open], which reaches nothing outside the imported folder.
+// A reader never touches the operating system, and resolves no name that
+// another file may define: it refers to it, and leaves that to the linker. It
+// reads its [Input], and other files through [Input.Open].
 package reader
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"io"
 	"io/fs"
@@ -23,31 +25,43 @@ type Format struct {
 	Name string
 	// Title completes the sentence "Sextant reads ...".
 	Title string
+	// Version is raised whenever the same files would give another extract, which has them read again.
+	Version int
+	// Rank decides conflicts with other sources. Zero leaves that to each entity's Source.
+	Rank graph.Rank
+	// Contract is set if its files define what others rely on, such as tables or APIs.
+	Contract bool
+	// Defines, if set, reports whether a file's name alone says that it may be such a file.
+	Defines func(name string) bool
+	// Shares is set if it takes only some of what a file says, so that other formats
+	// read the file too. Its origin is then the file's, "#" and its name.
+	Shares bool
 	// Recognize reports whether a file, of which it sees the slash-separated
 	// name and the first text, is of this format.
 	Recognize func(name string, head []byte) bool
-	// Placed, if set, claims a file by its whole slash-separated path, before any format is asked to recognise it.
+	// Placed, if set, claims a file by its [Input.Place], before any format is asked to recognise it.
 	Placed func(path string) bool
 	// Extensions claim a file that the user named and no format recognised, so
 	// that a damaged one gets this format's error.
 	Extensions []string
 	// Survey, if set, is shown each folder before it is walked.
 	Survey func(Folder) Survey
-	// Late formats are read after the others, and in the order of the table of
-	// formats. [Input.Known] then holds the records of those before.
-	Late bool
-	// Mutual, for a Late format, makes Known hold those of its own files too,
-	// at the price of reading each twice.
-	Mutual bool
-	// Read returns a file's records. A batch without an Origin gets the file's.
-	Read func(in *Input) (graph.Batch, error)
-	// Relink is set if the records depend on [Input.Known]. When entities have
-	// come or gone, it returns the write, if any, that makes a stored origin say
-	// what reading its file again would. It is called often, so it should be quick.
-	Relink func(s *Stored) (graph.Batch, bool)
-	// Awaits returns the clues, as package naming makes them, to the entities for whose
-	// sake Relink need be called. Without it, Relink is called whenever any has moved.
-	Awaits func(memo string, documents []graph.Document) []string
+	// Read returns all that a file, or the folder that it stands for, says.
+	Read func(in *Input) (Extract, error)
+	// Database is set, in place of Recognize and Read, for a running database.
+	Database *Database
+	// Inference is set if some facts follow from a file and the graph together.
+	Inference *Inference
+	// Derive is set if some follow from the graph alone. It is called after every
+	// write, with no [Change.Moved], and returns false if the change cannot alter them.
+	Derive func(c Change) (graph.Batch, bool)
+}
+
+// Database reads a catalogue at a URL.
+type Database struct {
+	Wants func(url string) bool
+	// Read sets the extract's origin even with an error. Neither holds the password.
+	Read func(ctx context.Context, url string) (Extract, error)
 }
 
 // Folder is a folder that is about to be walked.
@@ -68,6 +82,12 @@ type Survey struct {
 	Skip map[string]string
 	// Advice says what the folder lacks before it can be imported.
 	Advice string
+	// Awaits are the files that would change the survey by appearing, and that git may ignore.
+	Awaits []string
+	// Sources are the files and folders that Main is built from, as far as their files have these Extensions.
+	Sources, Extensions []string
+	// Unread is the kind of those files if there is no Main to speak for them.
+	Unread string
 }
 
 // Input is a file to read, and what a format may know of its surroundings.
@@ -78,12 +98,16 @@ type Input struct {
 	Name string
 	// Named is whether the user named this file, rather than a folder that holds it.
 	Named bool
-	// FullPath returns the slash-separated path of a file of FS, from the root of the disk if it is on one.
-	FullPath func(name string) string
+	// Place returns a file's path with the name of its repository in front or,
+	// outside git, with the few folders above. It is the same in every checkout.
+	Place func(name string) string
 	// FS is the imported folder, for listing. It is empty for a stream.
 	FS fs.FS
 	// Open opens another file of FS as UTF-8, and counts it as part of this import.
 	Open func(name string) (io.ReadCloser, error)
+	// Watch has the input read again when a file, or any in a folder, comes, goes
+	// or changes. Open and Include do so by themselves.
+	Watch func(name string)
 	// Include has another file of FS imported under its own origin, once in a
 	// run. If no format recognises it, the one named as reads it. If it is gone,
 	// so are its facts.
@@ -93,21 +117,22 @@ type Input struct {
 	// Origin returns the origin to use, given the one that the content suggests
 	// or "" for the file's own. The user's choice overrides both.
 	Origin func(suggested string) string
-	// Previous returns what an origin asserts now.
-	Previous func(origin string) graph.Records
-	// Known returns the stored graph. For a Late format it includes this run's other imports.
-	Known func() *graph.Graph
+	// OriginOf returns the origin that is named after a file of FS.
+	OriginOf func(name string) string
+	// Stored is the graph before this import. It is for keeping the URNs and the results that an earlier import gave.
+	Stored *graph.Graph
 	// Schemas maps a development "schema" or "database.schema" to production's.
 	Schemas map[string]string
 	// DocumentPaths maps patterns of paths to the entities that such documents are about.
 	DocumentPaths map[string][]string
 	// Namespaces maps OpenLineage namespaces to others.
 	Namespaces map[string]string
-	// Keep stores a memo with the import, for [Format.Relink]. It must hold no secret.
-	Keep func(memo string)
 	// Warnf tells the user of something that does not stop the import.
 	Warnf func(format string, args ...any)
 }
+
+// Previous returns what an origin asserts now.
+func (in *Input) Previous(origin string) graph.Records { return Asserted(in.Stored, origin) }
 
 // Error places a fault in a file.
 type Error struct {

@@ -29,6 +29,7 @@ func Locate(in *reader.Input, from, reference string) (string, error) {
 	}
 	switch info, err := fs.Stat(in.FS, name); {
 	case errors.Is(err, fs.ErrNotExist):
+		in.Watch(name)
 		return name, fmt.Errorf("%s: %w", reference, fs.ErrNotExist)
 	case err != nil || !info.Mode().IsRegular():
 		return "", fmt.Errorf("%s is not a file in the imported folder", reference)

@@ -16,13 +16,13 @@ func FuzzRedact(f *testing.F) {
 		if strings.Contains(before+after, secret) {
 			return
 		}
-		for name, redact := range map[string]func(string) string{"Code": Code, "Message": Message, "Text": Text, "Logins": Logins} {
+		for name, redact := range map[string]func(string) string{"Code": Code, "Message": Message, "Text": Text, "JSON": JSON} {
 			text := before + "\npostgres://app:" + secret + "@db/shop\n" + after
 			if got := redact(text); strings.Contains(got, secret) || utf8.ValidString(text) && !utf8.ValidString(got) {
 				t.Errorf("%s gave %q", name, got)
 			}
 		}
-		if got := Logins(before); json.Valid([]byte(before)) && !json.Valid([]byte(got)) {
+		if got := JSON(before); json.Valid([]byte(before)) && !json.Valid([]byte(got)) {
 			t.Errorf("%s is no longer JSON", got)
 		}
 	})

@@ -11,8 +11,8 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// redacted is a word, so that SQL which holds it still parses.
-const redacted = "REDACTED"
+// Mark stands where a secret was. It is a word, so that SQL which holds it still parses.
+const Mark = "REDACTED"
 
 const (
 	secretName = `(?:password|passwd|passphrase|pwd|secret|credentials?|(?:api|access|account|private|secret)[_-]?key|[a-z][_-]token)`
@@ -25,19 +25,19 @@ type redaction struct {
 }
 
 var (
-	anywhere = []redaction{
-		{regexp.MustCompile(`://[^\s/:@'"]*:[^\s/'"]*@`), "://"},
-		{regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?-----END [A-Z ]*PRIVATE KEY-----`), redacted},
-	}
+	anyLogin = regexp.MustCompile(`://[^\s/:@'"]*:[^\s/'"]*@`)
+	// A key that was cut short, as in a summary, has no last line.
+	privateKey = regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----(?:.*?-----END [A-Z ]*PRIVATE KEY-----|(?:\s*[\w+/=]{40,})+)`)
+	quotedKey  = regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY-----[^"]*?-----END [A-Z ]*PRIVATE KEY-----`)
 	// inCode leave alone whatever could be a column or an ordinary condition.
 	inCode = []redaction{
-		{regexp.MustCompile(`(?i)(` + secretName + `(?:\s*=>?\s*|\s+))'[^\s'(),|]+'`), "$1'" + redacted + "'"},
-		{regexp.MustCompile(`(?i)((?:^|[\s;?&'"])\w*` + secretName + `=)[^\s&;'"]+`), "${1}" + redacted},
+		{regexp.MustCompile(`(?i)(` + secretName + `(?:\s*=>?\s*|\s+))'[^\s'(),|]+'`), "$1'" + Mark + "'"},
+		{regexp.MustCompile(`(?i)((?:^|[\s;?&'"])\w*` + secretName + `=)[^\s&;'"]+`), "${1}" + Mark},
 	}
 	inMessages = []redaction{
-		{regexp.MustCompile(`(?i)((?:` + secretName + `|token|signature|\bsig)["']?\s*=\s*)` + anyValue), "${1}" + redacted},
-		{regexp.MustCompile(`(?i)((?:` + secretName + `["']?|["']token["'])\s*:[ \t]*)` + anyValue), "${1}" + redacted},
-		{regexp.MustCompile(`\b(Bearer|Basic) [\w.~+/=-]{12,}`), "$1 " + redacted},
+		{regexp.MustCompile(`(?i)((?:` + secretName + `|token|signature|\bsig)["']?\s*=\s*)` + anyValue), "${1}" + Mark},
+		{regexp.MustCompile(`(?i)((?:` + secretName + `["']?|["']token["'])\s*:[ \t]*)` + anyValue), "${1}" + Mark},
+		{regexp.MustCompile(`\b(Bearer|Basic) [\w.~+/=-]{12,}`), "$1 " + Mark},
 	}
 	secretKey = regexp.MustCompile(`(?i)(?:` + secretName + `|token|authorization)$`)
 	// Nearly all SQL has none of these, which spares it the patterns.
@@ -45,9 +45,22 @@ var (
 	keyOwners = []string{"api", "access", "account", "private"}
 )
 
+const keyHint = "PRIVATE KEY-----"
+
+// anywhere takes out logins and private keys, and leaves each line where it was.
+func anywhere(s string) string {
+	if strings.Contains(s, "://") && strings.Contains(s, "@") {
+		s = anyLogin.ReplaceAllString(s, "://")
+	}
+	if strings.Contains(s, keyHint) {
+		s = privateKey.ReplaceAllStringFunc(s, func(key string) string { return Mark + strings.Repeat("\n", strings.Count(key, "\n")) })
+	}
+	return s
+}
+
 // Code takes logins and keys out of SQL or a description.
 func Code(s string) string {
-	s = apply(anywhere, s)
+	s = anywhere(s)
 	lower := strings.ToLower(s)
 	if !slices.ContainsFunc(hints, func(hint string) bool { return strings.Contains(lower, hint) }) && !namesKey(lower) {
 		return s
@@ -91,7 +104,7 @@ const maxDepth = 200
 func valueAt(depth int, key string, v gjson.Result) any {
 	switch {
 	case depth > maxDepth, !v.IsBool() && v.Type != gjson.Null && secretKey.MatchString(key):
-		return redacted
+		return Mark
 	case v.IsObject():
 		object := map[string]any{}
 		for k, member := range v.Map() {

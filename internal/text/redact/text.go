@@ -16,8 +16,8 @@ var (
 
 	inURLs = []redaction{
 		{regexp.MustCompile(`(https?://)[^\s/@'"]+@`), "$1"},
-		{regexp.MustCompile(`(https://hooks\.slack\.com/\w+/)[\w/]+`), "${1}" + redacted},
-		{regexp.MustCompile(`(?i)([?&][\w-]*(?:` + secretName + `|key|token|signature|sig|auth)=)[^\s&"'<>)]+`), "${1}" + redacted},
+		{regexp.MustCompile(`(https://hooks\.slack\.com/\w+/)[\w/]+`), "${1}" + Mark},
+		{regexp.MustCompile(`(?i)([?&][\w-]*(?:` + secretName + `|key|token|signature|sig|auth)=)[^\s&"'<>)]+`), "${1}" + Mark},
 	}
 	scheme   = regexp.MustCompile(`\b(Bearer|Basic) [\w.~+/=-]{12,}`)
 	labelled = regexp.MustCompile(`(?im)((?:` + secretName + `|token)["']?[ \t]*[=:][ \t]*)("[^"\n]+"|'[^'\n]+'|[^\s&;,"'` + "`" + `]+)([ \t]+\pL)?`)
@@ -28,20 +28,20 @@ var (
 // Text takes secrets out of what a person wrote, and leaves its sentences and
 // its placeholders, such as $TOKEN, as they are.
 func Text(s string) string {
-	s = apply(anywhere, s)
+	s = withoutIssued(anywhere(s))
 	if strings.Contains(s, "://") {
 		s = apply(inURLs, s)
-	}
-	if containsAny(s, issuedHints) {
-		s = issued.ReplaceAllString(s, redacted)
 	}
 	if containsAny(s, []string{"Bearer ", "Basic "}) {
 		s = scheme.ReplaceAllStringFunc(s, func(m string) string {
 			if word, value, _ := strings.Cut(m, " "); strings.ContainsAny(value, "0123456789=") || word == "Bearer" && len(value) > 15 {
-				return word + " " + redacted
+				return word + " " + Mark
 			}
 			return m // "Basic authentication"
 		})
+	}
+	if !strings.ContainsAny(s, "=:'") {
+		return s
 	}
 	lines := strings.SplitAfter(s, "\n")
 	for i, line := range lines {
@@ -57,16 +57,16 @@ func hideLabelled(match string) string {
 	label, value, after := m[1], m[2], m[3]
 	isPlaceholder := strings.IndexAny(strings.TrimLeft(value, `"'`), "$<{") == 0
 	isSentence := after != "" && strings.Contains(label, ":") && !strings.ContainsAny(value, `0123456789"'`)
-	if isPlaceholder || isSentence || strings.Contains(value, redacted) {
+	if isPlaceholder || isSentence || strings.Contains(value, Mark) {
 		return match
 	}
-	return label + redacted + after
+	return label + Mark + after
 }
 
 // Named returns the value of an annotation, column or property, without secrets.
 func Named(key, value string) string {
 	if value != "" && (secretKey.MatchString(key) || secretLabel.MatchString(key)) {
-		return redacted
+		return Mark
 	}
 	return Text(value)
 }
@@ -84,13 +84,37 @@ func URL(address string) string {
 	return address
 }
 
-// Logins takes the user and password out of URLs, and leaves all else. JSON stays valid.
-func Logins(s string) string {
-	if !strings.Contains(s, "@") || !strings.Contains(s, "://") {
+// JSON takes out of JSON, which stays valid, what can only be a secret: the
+// logins of URLs, private keys and the tokens of well-known services.
+func JSON(s string) string {
+	const shortest = 8
+	if len(s) < shortest {
 		return s
 	}
-	return login.ReplaceAllString(s, "://")
+	if strings.Contains(s, "@") && strings.Contains(s, "://") {
+		s = login.ReplaceAllString(s, "://")
+	}
+	if strings.Contains(s, keyHint) {
+		s = quotedKey.ReplaceAllString(s, Mark)
+	}
+	return withoutIssued(s)
 }
+
+func withoutIssued(s string) string {
+	for i := 2; i < len(s); i++ { // one pass finds the last letter of any hint
+		if hints := issuedByEnd[s[i]]; hints != nil && slices.ContainsFunc(hints, func(hint string) bool { return strings.HasSuffix(s[:i+1], hint) }) {
+			return issued.ReplaceAllString(s, Mark)
+		}
+	}
+	return s
+}
+
+var issuedByEnd = func() (byEnd [256][]string) {
+	for _, hint := range issuedHints {
+		byEnd[hint[len(hint)-1]] = append(byEnd[hint[len(hint)-1]], hint)
+	}
+	return byEnd
+}()
 
 func containsAny(s string, parts []string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })

@@ -3,21 +3,19 @@
 // client configs. It starts nothing.
 //
 // A file's entity keeps the names and the text as they were written. Its edges
-// to tools are worked out from those alone, when it is read and again by
-// [Relink], so it does not matter whether the file or the tools came first.
+// to tools are worked out from those alone, by the linker, whenever the
+// tools change, so it does not matter whether the file or the tools came first.
 package agents
 
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest/internal/formats/markdown"
 	"github.com/sextant/sextant/ingest/internal/naming"
 	"github.com/sextant/sextant/ingest/internal/reader"
-	"github.com/sextant/sextant/internal/text/redact"
 )
 
 const (
@@ -28,13 +26,12 @@ const (
 // Format is a file of instructions or permissions.
 var Format = reader.Format{
 	Name:      source,
+	Version:   1,
+	Rank:      graph.RankOf(source),
 	Title:     "agents' skills, rules, commands and permission lists",
-	Late:      true,
 	Placed:    func(file string) bool { return placeOf(file) != nil },
-	Recognize: func(string, []byte) bool { return false },
 	Read:      read,
-	Relink:    func(s *reader.Stored) (graph.Batch, bool) { return markdown.Relink(s, source) },
-	Awaits:    markdown.Awaits,
+	Inference: &reader.Inference{Prepare: prepare, Names: markdown.Names, Concerned: concerned},
 }
 
 // The properties of a file's entity.
@@ -50,13 +47,13 @@ const (
 	descriptionLineKey = "description_line"
 )
 
-func read(in *reader.Input) (graph.Batch, error) {
+func read(in *reader.Input) (reader.Extract, error) {
 	data, err := reader.ReadText(in, maxBytes)
 	if err != nil {
-		return graph.Batch{}, err
+		return reader.Extract{}, err
 	}
 	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))
-	at := placeOf(in.FullPath(in.Name))
+	at := placeOf(in.Place(in.Name))
 	var f *file
 	if at.isJSON() {
 		f, err = readPermissions(text)
@@ -65,9 +62,9 @@ func read(in *reader.Input) (graph.Batch, error) {
 	}
 	switch {
 	case err != nil:
-		return graph.Batch{}, err
+		return reader.Extract{}, err
 	case f.body == "" && f.description == "" && len(f.allowed)+len(f.denied) == 0 && in.Previous(in.Origin("")).Len() == 0:
-		return graph.Batch{}, reader.Unusable("it has no instructions, and permits no MCP tool")
+		return reader.Extract{}, reader.Unusable("it has no instructions, and permits no MCP tool")
 	}
 
 	shown := shownPath(in, at)
@@ -76,16 +73,17 @@ func read(in *reader.Input) (graph.Batch, error) {
 		Properties: graph.NewProperties(map[string]any{"kind": at.kind, pathKey: shown, allowedKey: f.allowed, deniedKey: f.denied}),
 	}
 	e.URN, e.Name = at.identify(f.name)
-	var batch graph.Batch
+	var x reader.Extract
 	doc := graph.Document{
 		Entity: e.URN, Title: e.Name, Body: cmp.Or(f.body, f.description), Source: source, SourceID: shown,
 		Properties: graph.NewProperties(map[string]any{lineKey: f.bodyLine, descriptionLineKey: f.descriptionLine}),
 	}
 	if doc.Body != "" {
-		batch.Records, err = markdown.Attach(in, text, doc)
+		err = markdown.Attach(&x, in, text, doc)
 	}
-	batch.Entities, batch.Edges = []graph.Entity{e}, append(batch.Edges, toolsOf(in.Known()).edges(&e, doc)...)
-	return batch, err
+	x.Entities = []graph.Entity{e}
+	x.Define(e.URN, "", 1)
+	return x, err
 }
 
 // shownPath is a file's path in the imported folder or, if that is longer, in
@@ -117,15 +115,6 @@ func (f *file) allow(name string, line int) {
 		f.allowed = map[string]int{}
 	}
 	f.allowed[name] = cmp.Or(f.allowed[name], line)
-}
-
-var privateKey = regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?-----END [A-Z ]*PRIVATE KEY-----`)
-
-// redacted takes the secrets out of text, and leaves each line where it was.
-func redacted(text string) string {
-	return redact.Text(privateKey.ReplaceAllStringFunc(text, func(key string) string {
-		return redact.Text(key) + strings.Repeat("\n", strings.Count(key, "\n"))
-	}))
 }
 
 // identify names a skill or an agent as its editor does. A rule has no name of

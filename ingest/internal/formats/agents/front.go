@@ -6,6 +6,7 @@ import (
 
 	"github.com/sextant/sextant/ingest/internal/naming"
 	"github.com/sextant/sextant/ingest/internal/tree"
+	"github.com/sextant/sextant/internal/text/redact"
 )
 
 var (
@@ -46,7 +47,7 @@ func readInstructions(text string) *file {
 	}
 	body := strings.TrimLeft(text[len(front):], " \t\n")
 	f.bodyLine = 1 + strings.Count(text[:len(text)-len(body)], "\n")
-	f.body = redacted(strings.TrimRight(body, " \t\n"))
+	f.body = strings.TrimRight(body, " \t\n")
 	if f.body == "" { // the description stands in for it
 		f.bodyLine = f.descriptionLine
 	}
@@ -63,7 +64,7 @@ func prose(value string) string {
 	if node := parsed(value); node.Is(tree.String) {
 		value = node.Text()
 	}
-	return redacted(strings.Join(strings.Fields(value), " "))
+	return redact.Text(strings.Join(strings.Fields(value), " "))
 }
 
 // eachListed finds the names in a list, which may be YAML's or be separated by commas or spaces.
@@ -87,7 +88,7 @@ func ruleName(rule string) string {
 	if strings.Contains(rule, "(") {
 		return ""
 	}
-	return redacted(rule)
+	return redact.Text(rule)
 }
 
 // servers lists a subagent's own servers, each a name or a map from its name to its entry.

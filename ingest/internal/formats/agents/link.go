@@ -6,11 +6,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/ingest/internal/formats/markdown"
+	"github.com/sextant/sextant/ingest/internal/reader"
 	"github.com/sextant/sextant/internal/backend/tooluse"
 )
 
@@ -83,41 +84,48 @@ func (b *toolbox) usedBy(e *graph.Entity, doc graph.Document) findings {
 	return found
 }
 
-// Relink returns a partial batch for each stored file whose edges are no longer
-// those that reading it would give.
-func Relink(g *graph.Graph) (batches []graph.Batch) {
-	origins := map[string]bool{}
-	for id := range g.OfType("skill", "rule", "agent") {
-		for _, a := range g.Assertions(id) {
-			origins[a.Stamp.Origin] = origins[a.Stamp.Origin] || a.Source == source
-		}
-	}
+// prepare returns the inference of the tools that a file uses, and of what its text is about.
+func prepare(g *graph.Graph) func(*reader.Extract) {
 	b := toolsOf(g)
-	for _, origin := range slices.Sorted(maps.Keys(origins)) {
-		if !origins[origin] {
-			continue
+	return func(x *reader.Extract) {
+		if len(x.Entities) != 1 { // it has been replaced by something that is no one file
+			return
 		}
-		batch := b.relink(origin)
-		if change, _ := g.Plan(batch, time.Time{}); !change.Empty() {
-			batches = append(batches, batch)
+		markdown.Infer(g, x)
+		doc, _ := markdown.OwnDocument(x)
+		uses := b.edges(&x.Entities[0], doc)
+		x.Edges = append(slices.DeleteFunc(x.Edges, func(e graph.Edge) bool { return e.Type != graph.EdgeDocuments }), uses...)
+		x.Sites = slices.DeleteFunc(x.Sites, func(l graph.Located) bool { return l.Target != "" })
+		for _, e := range uses {
+			for _, text := range append(e.Properties.List(graph.KeyAlsoLines), e.Properties.Get(graph.KeyLine)) {
+				if line, err := strconv.Atoi(text); err == nil && len(x.Sites) > 0 {
+					site := x.Sites[0].Site
+					site.Line = max(1, line)
+					x.Sites = append(x.Sites, graph.Located{Subject: e.Source, Target: e.Target, Site: site})
+				}
+			}
 		}
 	}
-	return batches
 }
 
-func (b *toolbox) relink(origin string) graph.Batch {
-	var was graph.Records
-	for _, facts := range b.g.Asserted(origin) {
-		was.Entities, was.Edges, was.Documents = append(was.Entities, facts.Entities...), append(was.Edges, facts.Edges...), append(was.Documents, facts.Documents...)
+// concerned makes every file due when a tool changes, or a table that has a tool's name comes or goes.
+func concerned(c reader.Change) func(origin, rules string) bool {
+	if !toolsChanged(c) && !slices.ContainsFunc(c.Moved, func(id graph.ID) bool { return shadowsTool(c, id) }) {
+		return nil
 	}
-	if len(was.Entities) != 1 { // an export that was imported again, which is no one file
-		return graph.Batch{}
-	}
-	e, own := &was.Entities[0], graph.Document{}
-	if i := slices.IndexFunc(was.Documents, func(d graph.Document) bool { return d.Entity == e.URN }); i >= 0 {
-		own = was.Documents[i]
-	}
-	batch := graph.Batch{Origin: origin, Partial: true}
-	batch.Edges, batch.Remove.Edges = b.edges(e, own), slices.DeleteFunc(was.Edges, func(e graph.Edge) bool { return e.Type == "documents" })
-	return batch
+	return func(string, string) bool { return true }
+}
+
+func toolsChanged(c reader.Change) bool {
+	isTool := func(kind string) bool { return kind == graph.KindTool || kind == graph.KindBackend }
+	return slices.ContainsFunc(c.Changed, func(id graph.ID) bool {
+		return (isTool(c.Before.Type(id)) || isTool(c.Graph.Type(id))) && !slices.Equal(c.Before.Assertions(id), c.Graph.Assertions(id))
+	})
+}
+
+func shadowsTool(c reader.Change, id graph.ID) bool {
+	return slices.ContainsFunc([]*graph.Graph{c.Before, c.Graph}, func(g *graph.Graph) bool {
+		return g.Type(id) == graph.KindTable && g.Entity(id) != nil &&
+			slices.ContainsFunc(c.Graph.Named(g.Entity(id).Name), func(other graph.ID) bool { return c.Graph.Type(other) == graph.KindTool })
+	})
 }

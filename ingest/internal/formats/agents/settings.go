@@ -20,8 +20,11 @@ import (
 
 // Servers is an MCP client's list of servers.
 var Servers = reader.Format{
-	Name:  "mcp-config",
-	Title: "MCP client configs",
+	Name:    "mcp-config",
+	Version: 1,
+	Rank:    graph.RankSettings,
+	Derive:  remember,
+	Title:   "MCP client configs",
 	Recognize: func(name string, head []byte) bool {
 		base := strings.ToLower(path.Base(name))
 		return slices.Contains([]string{".mcp.json", "mcp.json", "mcp_config.json", "claude_desktop_config.json"}, base) ||
@@ -74,7 +77,7 @@ func readPermissions(text string) (*file, error) {
 }
 
 // readServers keeps, of each server, only its name, its transport and where it connects.
-func readServers(in *reader.Input) (batch graph.Batch, err error) {
+func readServers(in *reader.Input) (batch reader.Extract, err error) {
 	text, err := reader.ReadText(in, maxBytes)
 	if err != nil {
 		return batch, err
@@ -92,6 +95,7 @@ func readServers(in *reader.Input) (batch graph.Batch, err error) {
 				in.Warnf("the server %.80q is left out, since its name is empty or has one of : , # which separate names", name)
 			default:
 				batch.Entities = append(batch.Entities, server(name, command, url, entry))
+				batch.Define(backendURN(name), "", 1+strings.Count(root.Raw[:min(key.Index, len(root.Raw))], "\n"))
 			}
 		}
 	}

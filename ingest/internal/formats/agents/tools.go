@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/ingest/internal/formats/toolreach"
+	"github.com/sextant/sextant/ingest/internal/reader"
 	"github.com/sextant/sextant/internal/backend/toolschema"
 )
 
@@ -81,16 +83,20 @@ func (b *toolbox) everListed(server string) (names []string) {
 	return slices.Compact(slices.Sorted(slices.Values(append(names, b.listed[server]...))))
 }
 
-// Remember returns the states that add a graph's tools to those ever listed, where that is news.
-func Remember(g *graph.Graph) (states []graph.State) {
-	b := toolsOf(g)
+// remember adds a graph's tools to those ever listed, where that is news.
+func remember(c reader.Change) (graph.Batch, bool) {
+	if !toolsChanged(c) {
+		return graph.Batch{}, false
+	}
+	var states []graph.State
+	b := toolsOf(c.Graph)
 	for _, server := range slices.Sorted(maps.Keys(b.listed)) {
 		names, _ := json.Marshal(b.everListed(server)) // strings always marshal
 		if urn := backendURN(server); b.g.StateOf(urn, everListedKey) != string(names) {
 			states = append(states, graph.State{URN: urn, Key: everListedKey, Value: string(names)})
 		}
 	}
-	return states
+	return graph.Batch{Origin: toolreach.Origin, Partial: true, States: states}, len(states) > 0
 }
 
 var notInName = regexp.MustCompile(`[^a-zA-Z0-9_*]`)

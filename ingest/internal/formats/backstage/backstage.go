@@ -25,6 +25,10 @@ const source = "backstage"
 // Format is a Backstage catalog file.
 var Format = reader.Format{
 	Name:      source,
+	Version:   1,
+	Rank:      graph.RankCatalog,
+	Contract:  true,
+	Defines:   isCatalogFile,
 	Title:     "Backstage catalog files",
 	Recognize: recognize,
 	Read:      read,
@@ -36,22 +40,24 @@ var (
 )
 
 func recognize(name string, head []byte) bool {
-	return tree.MayHold(name) && (apiVersion.Match(head) || strings.HasPrefix(path.Base(name), "catalog-info."))
+	return tree.MayHold(name) && (apiVersion.Match(head) || isCatalogFile(name))
 }
+
+func isCatalogFile(name string) bool { return strings.HasPrefix(path.Base(name), "catalog-info.") }
 
 // catalogFile gathers the records of one file.
 type catalogFile struct {
 	in      *reader.Input
-	records graph.Records
+	records reader.Extract
 	err     error          // the first fault
 	lines   map[string]int // where each full reference was declared
 	linked  map[graph.Edge]bool
 }
 
-func read(in *reader.Input) (graph.Batch, error) {
+func read(in *reader.Input) (reader.Extract, error) {
 	text, err := reader.ReadText(in, tree.MaxBytes)
 	if err != nil {
-		return graph.Batch{}, err
+		return reader.Extract{}, err
 	}
 	docs, err := tree.Parse(text)
 	r := &catalogFile{in: in, err: err, lines: map[string]int{}, linked: map[graph.Edge]bool{}}
@@ -62,11 +68,11 @@ func read(in *reader.Input) (graph.Batch, error) {
 	}
 	switch {
 	case r.err != nil && templated.Match(text):
-		return graph.Batch{}, reader.Unusable("it is a template whose names are not filled in")
+		return reader.Extract{}, reader.Unusable("it is a template whose names are not filled in")
 	case r.err == nil && len(r.lines) == 0:
-		return graph.Batch{}, reader.Unusable("it holds no entities, so nothing was changed")
+		return reader.Extract{}, reader.Unusable("it holds no entities, so nothing was changed")
 	}
-	return graph.Batch{Records: r.records}, r.err
+	return r.records, r.err
 }
 
 func (r *catalogFile) fail(at *tree.Node, message string, args ...any) {
@@ -99,6 +105,8 @@ func (r *catalogFile) add(doc *tree.Node) {
 func (r *catalogFile) include(target *tree.Node, optional bool) {
 	name, err := tree.Locate(r.in, r.in.Name, target.Text())
 	if name != "" && strings.ContainsAny(target.Text(), "*{[") {
+		folder, _ := doublestar.SplitPattern(name)
+		r.in.Watch(folder)
 		if matches, _ := doublestar.Glob(r.in.FS, name, doublestar.WithFilesOnly(), doublestar.WithNoFollow()); len(matches) > 0 {
 			for _, match := range matches {
 				if !strings.Contains(match, "node_modules/") {

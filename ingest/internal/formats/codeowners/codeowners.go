@@ -26,22 +26,23 @@ const (
 // Format is a CODEOWNERS file.
 var Format = reader.Format{
 	Name:      source,
+	Version:   1,
+	Rank:      graph.RankOwners,
 	Title:     fileName,
-	Late:      true,
 	Recognize: func(name string, _ []byte) bool { return strings.EqualFold(path.Base(name), fileName) },
 	Read:      read,
-	Relink:    relink,
+	Inference: &reader.Inference{Prepare: prepare, Concerned: concerned},
 }
 
 // folders are where the file may be, besides the root. Of two, the host reads the earlier.
 var folders = []string{".github", ".", "docs", ".gitlab"}
 
-func read(in *reader.Input) (graph.Batch, error) {
+func read(in *reader.Input) (reader.Extract, error) {
 	text, err := reader.ReadText(in, maxBytes)
 	if err != nil {
-		return graph.Batch{}, err
+		return reader.Extract{}, err
 	}
-	root, folder := path.Dir(in.Name), path.Base(path.Dir(in.FullPath(in.Name)))
+	root, folder := path.Dir(in.Name), path.Base(path.Dir(in.Place(in.Name)))
 	if slices.Contains(folders, folder) {
 		root = path.Join(root, "..") // which is outside FS if only this file was named
 	} else {
@@ -52,25 +53,19 @@ func read(in *reader.Input) (graph.Batch, error) {
 		return err == nil
 	}
 	for _, earlier := range folders[:slices.Index(folders, folder)] {
-		if exists(earlier, fileName) && !in.Named {
+		if in.Watch(path.Join(root, earlier, fileName)); exists(earlier, fileName) && !in.Named {
 			in.Warnf("it is not used, because %s comes first", path.Join(earlier, fileName))
-			return graph.Batch{}, nil
+			return reader.Extract{}, nil
 		}
 	}
 	gitLab := folder == ".gitlab" || folder != ".github" && exists(".gitlab-ci.yml") && !exists(".github")
 	sections := parse(string(text), gitLab, in.Warnf)
 	if len(sections) == 1 && len(sections[0].rules) == 0 {
-		return graph.Batch{}, reader.Unusable(`it holds no rules, such as "/models/ @shop/analytics"`)
+		return reader.Extract{}, reader.Unusable(`it holds no rules, such as "/models/ @shop/analytics"`)
 	}
 	r := repository{Rules: redact.Text(string(text)), GitLab: gitLab, File: path.Join(folder, path.Base(in.Name))}
-	r.place(in.Origin(""))
 	r.findProjects(in, root)
-	in.Keep(reader.JSON(r))
-	files := r.definitions(in.Known(), in.Origin(""))
-	if len(files) == 0 {
-		in.Warnf("nothing that this repository defines has been imported yet; import its whole folder")
-	}
-	return owners(in.Known(), sections, files), nil
+	return reader.Extract{Rules: reader.JSON(r)}, nil
 }
 
 type writer struct {

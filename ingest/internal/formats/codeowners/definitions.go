@@ -34,7 +34,7 @@ func (r repository) definitions(g *graph.Graph, own string) map[string][]string 
 			continue
 		}
 		for _, a := range g.Assertions(id) {
-			if file, inside := r.locate(a); inside && (slices.Contains(defining, a.Source) || !hasOwner(g, id)) {
+			if file, inside := r.locate(g, id, a); inside && (slices.Contains(defining, a.Source) || !hasOwner(g, id)) {
 				files[file] = append(files[file], a.URN)
 			}
 		}
@@ -46,7 +46,14 @@ func (r repository) definitions(g *graph.Graph, own string) map[string][]string 
 }
 
 // locate returns the file that an assertion comes from, and whether that is in the repository.
-func (r repository) locate(a graph.Assertion) (string, bool) {
+func (r repository) locate(g *graph.Graph, id graph.ID, a graph.Assertion) (string, bool) {
+	if a.Source == "dbt" || a.Source == "sql" { // whose origin may be a project or a folder
+		for _, site := range g.Sites(id) {
+			if site.Repository+"/" == strings.TrimPrefix(r.Prefix, "git:") {
+				return site.Path, true
+			}
+		}
+	}
 	if a.Source == "dbt" && a.Properties.Get(graph.KeyPath) != "" { // which starts at the project's folder
 		folder, found := r.Projects[a.Properties.Get(graph.KeyProject)]
 		return path.Join(folder, a.Properties.Get(graph.KeyPath)), found || r.AtRoot
@@ -92,7 +99,7 @@ func (r *repository) findProjects(in *reader.Input, root string) {
 	if r.AtRoot = in.Named || exists("target/manifest.json") || exists("manifest.json"); r.AtRoot {
 		return
 	}
-	g := in.Known()
+	g := in.Stored
 	for id := range g.All() {
 		if g.Type(id) != graph.KindTable {
 			continue

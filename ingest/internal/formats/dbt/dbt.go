@@ -21,16 +21,19 @@ const source = "dbt"
 // Format is a dbt project's artifacts.
 var Format = reader.Format{
 	Name:      source,
+	Version:   1,
+	Rank:      graph.RankModel,
+	Contract:  true,
 	Title:     "a dbt project, its target folder or its manifest.json",
 	Recognize: recognize,
 	Survey:    survey,
 	Read:      read,
 }
 
-func read(in *reader.Input) (graph.Batch, error) {
+func read(in *reader.Input) (reader.Extract, error) {
 	files, err := readArtifacts(in)
 	if err != nil {
-		return graph.Batch{}, err
+		return reader.Extract{}, err
 	}
 	p := newProject(in, files)
 	p.batch.Origin = in.Origin("dbt:" + p.name)

@@ -92,7 +92,7 @@ func (p *project) state(r *resource, key string) string {
 	if r.previous.URN == "" {
 		return ""
 	}
-	g := p.in.Known()
+	g := p.in.Stored
 	return g.State(g.Lookup(r.previous.URN), key)
 }
 

@@ -28,7 +28,7 @@ type project struct {
 	relations  map[sqlparse.Name]*resource // by their names in production
 	compiledAs map[sqlparse.Name]*resource // by their names in compiled SQL, in lower case
 
-	batch  graph.Batch
+	batch  reader.Extract
 	linked map[graph.Edge]bool
 	plain  map[columnFacts]graph.Properties // most columns have the same as another
 }

@@ -26,6 +26,8 @@ const maxLine = 16 << 20
 // Format is JSON Lines of records.
 var Format = reader.Format{
 	Name:       "jsonl",
+	Version:    1,
+	Contract:   true,
 	Title:      `JSON Lines of entities, edges and documents, such as {"kind":"entity","urn":"table:orders"}`,
 	Extensions: []string{".jsonl", ".ndjson"},
 	Recognize:  recognize,
@@ -41,7 +43,7 @@ func recognize(_ string, head []byte) bool {
 	return reader.OpensObject(head) && urnField.Match(head) && recordStart.Match(head)
 }
 
-func read(in *reader.Input) (graph.Batch, error) {
+func read(in *reader.Input) (reader.Extract, error) {
 	d := decoder{texts: intern.New(), properties: map[string]graph.Properties{}}
 	lines := bufio.NewScanner(in)
 	lines.Buffer(make([]byte, 64<<10), maxLine)
@@ -63,24 +65,24 @@ func read(in *reader.Input) (graph.Batch, error) {
 		}
 		err := checkSyntax(line)
 		if err == nil {
-			err = d.add(redact.Logins(string(line)))
+			err = d.add(redact.JSON(string(line)))
 		}
 		if err != nil && lines.Err() == nil { // a failed read cuts a line short, and is the real cause
-			return graph.Batch{}, &reader.Error{Line: n, Err: err}
+			return reader.Extract{}, &reader.Error{Line: n, Err: err}
 		}
 	}
 	batch := d.result()
 	switch err := lines.Err(); {
 	case errors.Is(err, bufio.ErrTooLong):
-		return graph.Batch{}, reader.Errorf(n+1, "the line is longer than %d MB; write one record on each line", maxLine>>20)
+		return reader.Extract{}, reader.Errorf(n+1, "the line is longer than %d MB; write one record on each line", maxLine>>20)
 	case err != nil:
-		return graph.Batch{}, err
+		return reader.Extract{}, err
 	case batch.Len()+batch.Remove.Len() == 0:
-		return graph.Batch{}, reader.Unusable("it holds no records, so nothing was changed")
+		return reader.Extract{}, reader.Unusable("it holds no records, so nothing was changed")
 	}
 	// Replacing an origin with a list of removals would remove the rest too.
 	batch.Partial = batch.Len() == 0
-	return batch, nil
+	return reader.Extract{Batch: batch}, nil
 }
 
 func checkSyntax(line []byte) error {

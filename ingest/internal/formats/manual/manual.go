@@ -21,14 +21,13 @@ const source = "manual"
 // Format is hand-written YAML or CSV.
 var Format = reader.Format{
 	Name:       source,
+	Version:    1,
+	Rank:       graph.RankWritten,
+	Contract:   true,
 	Title:      "YAML and CSV of entities (name, type) or edges (from, type, to)",
 	Extensions: []string{".yaml", ".yml", ".csv", ".tsv"},
-	Late:       true, // a bare name may be that of anything imported with it
-	Mutual:     true,
 	Recognize:  recognize,
 	Read:       read,
-	Relink:     relink,
-	Awaits:     awaits,
 }
 
 func recognize(name string, head []byte) bool {
@@ -42,10 +41,10 @@ func recognize(name string, head []byte) bool {
 	}
 }
 
-func read(in *reader.Input) (graph.Batch, error) {
+func read(in *reader.Input) (reader.Extract, error) {
 	text, err := reader.ReadText(in, tree.MaxBytes)
 	if err != nil {
-		return graph.Batch{}, err
+		return reader.Extract{}, err
 	}
 	rowsOf := csvRows
 	if tree.MayHold(in.Name) && (in.Name != "" || recognizeYAML(text[:min(len(text), reader.HeadSize)])) {
@@ -53,13 +52,12 @@ func read(in *reader.Input) (graph.Batch, error) {
 	}
 	rows, err := rowsOf(text)
 	if err != nil {
-		return graph.Batch{}, err
+		return reader.Extract{}, err
 	}
 	if len(rows) == 0 {
-		return graph.Batch{}, reader.Unusable("it holds no records, so nothing was changed")
+		return reader.Extract{}, reader.Unusable("it holds no records, so nothing was changed")
 	}
-	records, err := build(in, rows)
-	return graph.Batch{Records: records}, err
+	return build(rows)
 }
 
 // The kinds of record.

@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/sextant/sextant/ingest/internal/naming"
+	"github.com/sextant/sextant/ingest/internal/reader"
 	"github.com/sextant/sextant/ingest/internal/tree"
 )
 
@@ -35,7 +36,7 @@ func (b *builder) identify(r row) string {
 	case typ != "" && (!isURN(text) || prefix == typ):
 		urn = naming.Mint(typ, text)
 	default:
-		urn = b.refer(reference{Text: text, Subject: true}, r.Line)
+		urn = b.records.Refer(reader.Reference{Text: text, Role: reader.Subject, Line: r.Line})
 	}
 	for _, called := range []string{strings.ToLower(id.Text()), strings.ToLower(name.Text())} {
 		if other, taken := b.local[called]; taken && other != urn {
@@ -76,23 +77,7 @@ func (b *builder) resolve(n *tree.Node, typ string) string {
 	if urn := b.local[strings.ToLower(text)]; urn != "" {
 		return urn
 	}
-	return b.refer(reference{Text: text}, n.Line)
-}
-
-// warnOfDoubts tells of the names that mean nothing yet, or several things.
-func (b *builder) warnOfDoubts() {
-	g := b.in.Known()
-	for i, r := range b.references {
-		urn, known := naming.Resolve(g, r.Text)
-		if known || r.Owner || r.Subject {
-			continue
-		}
-		if others := append(g.Claimants(urn), naming.Named(g, r.Text)...); len(others) > 1 {
-			b.in.Warnf("line %d: %q could be %s or %s; write the URN of one", b.lines[i], r.Text, g.Entity(others[0]).URN, g.Entity(others[1]).URN)
-		} else if !strings.Contains(r.Text, ":") && urn != r.Text {
-			b.in.Warnf("line %d: nothing is called %q yet, so it is taken for a table until something is", b.lines[i], r.Text)
-		}
-	}
+	return b.records.Refer(reader.Reference{Text: text, Line: n.Line})
 }
 
 func (b *builder) owner(n *tree.Node) string {
@@ -100,5 +85,5 @@ func (b *builder) owner(n *tree.Node) string {
 	if urn := b.local[strings.ToLower(text)]; strings.HasPrefix(urn, "team:") || strings.HasPrefix(urn, "person:") {
 		return urn
 	}
-	return b.refer(reference{Text: text, Owner: true}, n.Line)
+	return b.records.Refer(reader.Reference{Text: text, Role: reader.Owner, Line: n.Line})
 }

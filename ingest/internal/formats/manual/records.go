@@ -14,18 +14,13 @@ import (
 
 // builder turns rows into records.
 type builder struct {
-	in      *reader.Input
-	records graph.Records
+	records reader.Extract
 	err     error             // the first fault
 	local   map[string]string // URNs, by what this file calls its entities; "" if several
-
-	references []reference
-	lines      []int // where each is first written
-	indexes    map[reference]int
 }
 
-func build(in *reader.Input, rows []row) (graph.Records, error) {
-	b := &builder{in: in, local: map[string]string{}, indexes: map[reference]int{}}
+func build(rows []row) (reader.Extract, error) {
+	b := &builder{local: map[string]string{}}
 	urns := make([]string, len(rows))
 	for i, r := range rows {
 		if r.kind == entityKind {
@@ -39,7 +34,7 @@ func build(in *reader.Input, rows []row) (graph.Records, error) {
 		}
 		switch {
 		case b.err != nil:
-			return graph.Records{}, b.err
+			return reader.Extract{}, b.err
 		case r.kind == entityKind:
 			b.entity(f, urns[i])
 		case r.kind == edgeKind:
@@ -48,13 +43,7 @@ func build(in *reader.Input, rows []row) (graph.Records, error) {
 			b.document(f)
 		}
 	}
-	if b.err != nil || len(b.references) == 0 {
-		return b.records, b.err
-	}
-	bind(in.Known(), in.Origin(""), b.references, func() graph.Records { return b.records })
-	b.warnOfDoubts()
-	in.Keep(memoOf(b.references, reader.JSON(b.records)))
-	return fill(b.records, b.references), nil
+	return b.records, b.err
 }
 
 func (b *builder) fail(at *tree.Node, message string, args ...any) {
@@ -97,24 +86,26 @@ func (b *builder) entity(f *fields, urn string) {
 		URN: urn, Type: entityType(f.take(typeKeys...)), Name: f.take(nameKeys...).Prose(), Description: f.take(descriptionKeys...).Prose(),
 		Source: cmp.Or(f.take("source").Prose(), source),
 	}
+	_, referred := reader.Referred(urn)
 	// A name that only points at a table or tool must not replace its own.
-	if f.text(urnKeys) == "" && (e.Type == "" || e.Type == "table" || e.Type == "column" || e.Type == "tool" || naming.IsDBT(urn) || strings.HasPrefix(urn, blank)) {
+	if f.text(urnKeys) == "" && (e.Type == "" || e.Type == "table" || e.Type == "column" || e.Type == "tool" || naming.IsDBT(urn) || referred) {
 		e.Name = ""
 	}
 	for _, alias := range split(f.take(aliasKeys...)) {
 		e.Aliases = append(e.Aliases, b.name(alias))
 	}
 	for _, owner := range split(f.take(ownerKeys...)) {
-		b.link(urn, verbs["owned_by"], b.owner(owner), "")
+		b.link(urn, verbs["owned_by"], b.owner(owner), "", owner.Line)
 	}
 	for _, key := range f.Keys {
 		if v, ok := verbs[key]; ok {
 			for _, other := range split(f.take(key)) {
-				b.link(urn, v, b.resolve(other, ""), "")
+				b.link(urn, v, b.resolve(other, ""), "", other.Line)
 			}
 		}
 	}
 	e.Properties = f.rest()
+	b.records.Define(urn, "", f.Line)
 	b.records.Entities = append(b.records.Entities, e)
 }
 
@@ -140,15 +131,16 @@ func (b *builder) edge(f *fields) {
 	}
 	for _, s := range sources {
 		for _, t := range targets {
-			b.link(end(s, fromType, v == verbs["owns"]), v, end(t, toType, v == verbs["owned_by"] || v == verbs["member_of"]), properties)
+			b.link(end(s, fromType, v == verbs["owns"]), v, end(t, toType, v == verbs["owned_by"] || v == verbs["member_of"]), properties, f.Line)
 		}
 	}
 }
 
-func (b *builder) link(from string, v verb, to string, properties graph.Properties) {
+func (b *builder) link(from string, v verb, to string, properties graph.Properties, line int) {
 	if v.reversed {
 		from, to = to, from
 	}
+	b.records.Locate(from, to, "", line)
 	b.records.Edges = append(b.records.Edges, graph.Edge{Source: from, Target: to, Type: v.edge, Properties: properties})
 }
 

@@ -49,7 +49,7 @@ func splitFrontMatter(text string, warnf func(string, ...any)) (front *tree.Node
 }
 
 // declaredIn lists the entities that front matter names.
-func declaredIn(front *tree.Node, in *reader.Input) (references []reference) {
+func declaredIn(front *tree.Node, in *reader.Input) (references []reader.Reference) {
 	for key, value := range front.Members() {
 		key = naming.Key(key)
 		sure, typ := slices.Contains(sureKeys, key), strings.TrimSuffix(key, "s")
@@ -71,7 +71,11 @@ func declaredIn(front *tree.Node, in *reader.Input) (references []reference) {
 				if typed {
 					name = naming.Mint(typ, name)
 				}
-				references = append(references, reference{Name: name, Loose: !sure})
+				r := reader.Reference{Text: name, Line: item.Line}
+				if !sure {
+					r.Role = reader.Optional
+				}
+				references = append(references, r)
 			}
 		}
 	}

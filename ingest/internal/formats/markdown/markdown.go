@@ -21,7 +21,6 @@ import (
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest/internal/naming"
 	"github.com/sextant/sextant/ingest/internal/reader"
-	"github.com/sextant/sextant/internal/text/redact"
 )
 
 const (
@@ -33,12 +32,15 @@ const (
 // Format is a Markdown file.
 var Format = reader.Format{
 	Name:      source,
+	Version:   1,
+	Rank:      graph.RankProse,
 	Title:     "Markdown",
-	Late:      true,
 	Recognize: recognize,
 	Read:      read,
-	Relink:    relink,
-	Awaits:    Awaits,
+	Inference: &reader.Inference{
+		Prepare: func(g *graph.Graph) func(*reader.Extract) { return func(x *reader.Extract) { Infer(g, x) } },
+		Names:   Names,
+	},
 }
 
 var boilerplate = regexp.MustCompile(`(?i)(^|/)((un)?licen[cs]es?([.-].*)?|copying|notices?|code[_-]of[_-]conduct|authors|contributors|` +
@@ -48,29 +50,28 @@ func recognize(name string, _ []byte) bool {
 	return slices.Contains([]string{".md", ".markdown", ".mdx"}, strings.ToLower(path.Ext(name)))
 }
 
-func read(in *reader.Input) (graph.Batch, error) {
+func read(in *reader.Input) (reader.Extract, error) {
 	text, err := reader.ReadText(in, maxBytes)
 	if err != nil {
-		return graph.Batch{}, err
+		return reader.Extract{}, err
 	}
 	front, body, err := splitFrontMatter(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), in.Warnf)
 	if err != nil {
-		return graph.Batch{}, err
+		return reader.Extract{}, err
 	}
-	body = redact.Text(strings.TrimSpace(body))
-	p := page{Declared: declaredIn(front, in)}
-	p.Ruled, err = ruledBy(in)
-	p.bind(in.Known())
-	switch isAttached := len(urnsOf(p.Declared))+len(p.Ruled) > 0; {
+	body = strings.TrimSpace(body)
+	declared := declaredIn(front, in)
+	ruled, err := ruledBy(in)
+	switch isAttached := len(ruled) > 0 || slices.ContainsFunc(declared, func(r reader.Reference) bool { return r.Role != reader.Optional }); {
 	case err != nil:
-		return graph.Batch{}, err
+		return reader.Extract{}, err
 	case body == "":
-		return graph.Batch{}, reader.Unusable("it has no text")
+		return reader.Extract{}, reader.Unusable("it has no text")
 	case isAttached || in.Named:
 	case boilerplate.MatchString(in.Name):
-		return graph.Batch{}, reader.Unusable("a licence, a template or someone else's file; name it to import it")
+		return reader.Extract{}, reader.Unusable("a licence, a template or someone else's file; name it to import it")
 	case strings.HasPrefix(body, "{% docs "):
-		return graph.Batch{}, reader.Unusable("holds dbt docs blocks, which the manifest covers")
+		return reader.Extract{}, reader.Unusable("holds dbt docs blocks, which the manifest covers")
 	}
 
 	file, outline := pathOf(in), outlineOf(body)
@@ -78,27 +79,28 @@ func read(in *reader.Input) (graph.Batch, error) {
 		Title: cmp.Or(front.Field("title").Prose(), outline.title, path.Base(file)), Body: body, Source: source, SourceID: file,
 		Properties: graph.NewProperties(map[string]any{"author": front.Field("author").Prose()}),
 	}
-	p.Own = graph.Entity{
+	own := graph.Entity{
 		URN: ownURN(in, file, doc.Title), Type: entityType, Name: doc.Title, Description: cmp.Or(front.Field("description").Prose(), outline.opening), Source: source,
 		Properties: graph.NewProperties(map[string]any{"path": file, "tags": front.Field("tags").Texts()}),
 	}
-	if len(p.Declared)+len(p.Ruled) > 0 {
-		in.Keep(reader.JSON(p))
-	}
-	return graph.Batch{Records: p.records(in.Known(), doc, outline)}, nil
+	var x reader.Extract
+	x.Entities, doc.Entity = []graph.Entity{own}, own.URN
+	x.Define(own.URN, "", 1)
+	attach(&x, doc, declared, ruled)
+	return x, nil
 }
 
 // ruledBy lists the entities that the config's path rules give a file. A
 // pattern matches the end of its path, whichever folder was imported.
-func ruledBy(in *reader.Input) (references []reference, err error) {
+func ruledBy(in *reader.Input) (references []reader.Reference, err error) {
 	for _, pattern := range slices.Sorted(maps.Keys(in.DocumentPaths)) {
 		glob := "**/" + strings.Trim(strings.TrimPrefix(filepath.ToSlash(pattern), "./"), "/")
 		if !doublestar.ValidatePattern(glob) {
 			return nil, fmt.Errorf("the config's document_paths has %q, want a pattern such as runbooks/orders/**", pattern)
 		}
-		if file := strings.TrimPrefix(in.FullPath(in.Name), "/"); doublestar.MatchUnvalidated(glob, file) || doublestar.MatchUnvalidated(glob+"/**", file) {
+		if file := in.Place(in.Name); doublestar.MatchUnvalidated(glob, file) || doublestar.MatchUnvalidated(glob+"/**", file) {
 			for _, name := range in.DocumentPaths[pattern] {
-				references = append(references, reference{Name: name})
+				references = append(references, reader.Reference{Text: name})
 			}
 		}
 	}
@@ -118,9 +120,9 @@ func pathOf(in *reader.Input) string {
 
 // ownURN names a document by its path, with the folder above if another repository's has that.
 func ownURN(in *reader.Input, file, title string) string {
-	urn, g, origin := entityType+":"+naming.Safe(file), in.Known(), in.Origin("")
+	urn, g, origin := entityType+":"+naming.Safe(file), in.Stored, in.Origin("")
 	if slices.ContainsFunc(g.Assertions(g.Lookup(urn)), func(a graph.Assertion) bool { return a.Stamp.Origin != origin && a.Name != title }) {
-		folder := path.Base(strings.TrimSuffix(in.FullPath(in.Name), file))
+		folder := path.Base(strings.TrimSuffix(in.Place(in.Name), file))
 		return entityType + ":" + naming.Safe(folder+"/"+file)
 	}
 	return urn

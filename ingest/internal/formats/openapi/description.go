@@ -22,7 +22,7 @@ type description struct {
 	in      *reader.Input
 	api     string
 	root    place
-	records graph.Records
+	records reader.Extract
 	err     error // the first fault
 
 	files   map[string]*tree.Node

@@ -24,7 +24,7 @@ var untitled = []string{"", "api", "fastapi", "openapi", "openapi-definition", "
 // this one's URN ends in its file's name. It then keeps that URN.
 func URN(in *reader.Input, file string, doc *tree.Node) string {
 	urn := titleURN(in, file, doc)
-	for _, e := range in.Previous(filepath.FromSlash(in.FullPath(file))).Entities {
+	for _, e := range in.Previous(in.OriginOf(file)).Entities {
 		if e.URN == urn || strings.HasPrefix(e.URN, urn+"@") {
 			return e.URN
 		}
@@ -42,9 +42,9 @@ func URN(in *reader.Input, file string, doc *tree.Node) string {
 
 // storedHolder returns the file of the imported folder that gave a URN before, or "".
 func storedHolder(in *reader.Input, urn string) string {
-	g := in.Known()
+	g := in.Stored
 	for _, a := range g.Assertions(g.Lookup(urn)) {
-		file, inside := strings.CutPrefix(filepath.ToSlash(a.Stamp.Origin), in.FullPath(".")+"/")
+		file, inside := strings.CutPrefix(filepath.ToSlash(a.Stamp.Origin), strings.TrimSuffix(filepath.ToSlash(in.OriginOf("-")), "-"))
 		if _, err := fs.Stat(in.FS, file); inside && err == nil && a.Source == Source && a.URN == urn {
 			return file
 		}
@@ -73,7 +73,7 @@ func titleURN(in *reader.Input, file string, doc *tree.Node) string {
 	}
 	name := naming.Slug(doc.Get("info", "title").Prose())
 	if slices.Contains(untitled, name) {
-		name = cmp.Or(nameFromPath(in.FullPath(file)), name, "untitled")
+		name = cmp.Or(nameFromPath(in.Place(file)), name, "untitled")
 	}
 	if m := majorNumber.FindStringSubmatch(doc.Get("info", "version").Text()); m != nil && m[1] != "0" && m[1] != "1" && !strings.HasSuffix(name, "-v"+m[1]) {
 		name += "-v" + m[1]

@@ -24,12 +24,17 @@ const Source = "openapi"
 // Format is an OpenAPI description.
 var Format = reader.Format{
 	Name:      Source,
+	Version:   1,
+	Rank:      graph.RankOf(Source),
+	Contract:  true,
+	Defines:   usualName.MatchString,
 	Title:     "OpenAPI 2.0 to 3.2",
 	Recognize: recognize,
 	Read:      read,
 }
 
 var (
+	usualName   = regexp.MustCompile(`(?i)(^|[/._-])(openapi|swagger)[^/]*\.(ya?ml|json)$`)
 	declaration = regexp.MustCompile(`(?m)(^ *|[{,]\s*)["']?(openapi|swagger)["']?\s*:\s*["']?[23]\.\d`)
 	// With sorted keys, the declaration can come a long way after one of these.
 	sortedStart = regexp.MustCompile(`^(\s|#.*\n|---|\{)*"?(basePath|components|consumes|definitions|externalDocs|host|info|paths)"?\s*:`)
@@ -39,27 +44,26 @@ func recognize(name string, head []byte) bool {
 	return tree.MayHold(name) && (declaration.Match(head) || len(head) == reader.HeadSize && sortedStart.Match(head))
 }
 
-func read(in *reader.Input) (graph.Batch, error) {
+func read(in *reader.Input) (reader.Extract, error) {
 	text, err := reader.ReadText(in, tree.MaxBytes)
 	if err != nil {
-		return graph.Batch{}, err
+		return reader.Extract{}, err
 	}
 	foreign := reader.Unusable(`it is not an OpenAPI description, which has "openapi" or "swagger" at its top level`)
 	if !declaration.Match(text) {
-		return graph.Batch{}, foreign
+		return reader.Extract{}, foreign
 	}
 	docs, err := tree.Parse(text)
 	if err != nil {
-		return graph.Batch{}, err
+		return reader.Extract{}, err
 	}
 	if len(docs) == 0 || Version(docs[0]) == "" {
-		return graph.Batch{}, foreign
+		return reader.Extract{}, foreign
 	}
 	if CutShort(docs[0]) {
-		return graph.Batch{}, reader.Unusable(`it has neither "info" nor "paths"; is it cut short?`)
+		return reader.Extract{}, reader.Unusable(`it has neither "info" nor "paths"; is it cut short?`)
 	}
-	records, err := Describe(in, in.Name, docs[0], URN(in, in.Name, docs[0]))
-	return graph.Batch{Records: records}, err
+	return Describe(in, in.Name, docs[0], URN(in, in.Name, docs[0]))
 }
 
 // Version returns the version of OpenAPI that a document declares, or "".
@@ -71,9 +75,9 @@ func Version(doc *tree.Node) string {
 func CutShort(doc *tree.Node) bool { return !doc.Get("info").Is(tree.Map) && doc.Get("paths") == nil }
 
 // Describe returns the records of a description that lies in a file, as those of the API with this URN.
-func Describe(in *reader.Input, file string, doc *tree.Node, urn string) (graph.Records, error) {
+func Describe(in *reader.Input, file string, doc *tree.Node, urn string) (reader.Extract, error) {
 	if v := Version(doc); !strings.HasPrefix(v, "2") && !strings.HasPrefix(v, "3") {
-		return graph.Records{}, errors.New("it is OpenAPI " + v + ", want 2.0 to 3.2")
+		return reader.Extract{}, errors.New("it is OpenAPI " + v + ", want 2.0 to 3.2")
 	}
 	r := &description{in: in, api: urn, root: place{doc, file}, files: map[string]*tree.Node{file: doc}, named: map[*tree.Node]string{}, taken: map[string]bool{}}
 	info := doc.Get("info")

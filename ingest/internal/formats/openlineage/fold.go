@@ -13,7 +13,8 @@ import (
 // carries replace its origin's or, if it is partial, add to those of no origin.
 // The records that come of all events are asserted by [Source].
 func Fold(g *graph.Graph, b graph.Batch) []graph.Batch {
-	log, whole := carried(b), !b.Partial && b.Origin != ""
+	log, rest := carried(b)
+	whole := !b.Partial && b.Origin != ""
 	if log == "" && whole && b.Origin == Source && b.Len() == 0 {
 		b.States = append(b.States, graph.State{URN: eraSubject, Key: "removed", Value: "true"})
 	}
@@ -30,7 +31,7 @@ func Fold(g *graph.Graph, b graph.Batch) []graph.Batch {
 	}
 	f.swap(b.Origin, log)
 	if log != "" {
-		b.States = nil // what is left empties the origin, whose file may have held something else
+		b.States = rest // what is left empties the origin, whose file may have held something else
 	}
 	return []graph.Batch{b, f.records()}
 }

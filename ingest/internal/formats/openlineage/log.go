@@ -37,11 +37,13 @@ func Carry(events []Event) graph.Batch {
 	return graph.Batch{States: []graph.State{{URN: carrier, Key: "log", Value: string(log)}}}
 }
 
-func carried(b graph.Batch) (log string) {
-	if len(b.States) == 1 && b.States[0].URN == carrier {
-		return b.States[0].Value
+// carried returns the log that a batch carries, if any, and its other states.
+func carried(b graph.Batch) (log string, rest []graph.State) {
+	i := slices.IndexFunc(b.States, func(s graph.State) bool { return s.URN == carrier })
+	if i < 0 {
+		return "", b.States
 	}
-	return ""
+	return b.States[i].Value, slices.Concat(b.States[:i], b.States[i+1:])
 }
 
 // Origins lists the origins that have a log, in no fixed order.

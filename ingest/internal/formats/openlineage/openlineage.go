@@ -36,6 +36,8 @@ const (
 // Format is a file of events: one, an array, or one after another.
 var Format = reader.Format{
 	Name:      Source,
+	Version:   1,
+	Rank:      graph.RankObserved,
 	Title:     "OpenLineage events",
 	Recognize: recognize,
 	Read:      read,
@@ -53,10 +55,10 @@ func recognize(_ string, head []byte) bool {
 	return jsonStart.Match(head) && (eventField.Match(head) && subjectField.Match(head) || eventStart.Match(head))
 }
 
-func read(in *reader.Input) (graph.Batch, error) {
+func read(in *reader.Input) (reader.Extract, error) {
 	events, problems, err := Read(in, in.Namespaces, false)
 	if err != nil {
-		return graph.Batch{}, err
+		return reader.Extract{}, err
 	}
 	for _, p := range problems {
 		in.Warnf("line %d: %s", p.Line, p.Reason)
@@ -64,11 +66,11 @@ func read(in *reader.Input) (graph.Batch, error) {
 	switch {
 	case len(events) > 0:
 	case len(problems) > 0:
-		return graph.Batch{}, reader.Unusable(fmt.Sprintf("line %d: %s", problems[0].Line, problems[0].Reason))
+		return reader.Extract{}, reader.Unusable(fmt.Sprintf("line %d: %s", problems[0].Line, problems[0].Reason))
 	default:
-		return graph.Batch{}, reader.Unusable("it holds no events")
+		return reader.Extract{}, reader.Unusable("it holds no events")
 	}
-	return Carry(events), nil
+	return reader.Extract{Batch: Carry(events)}, nil
 }
 
 // Problem is something wrong with one event.

@@ -18,14 +18,18 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest/internal/formats/sqlschema"
+	"github.com/sextant/sextant/ingest/internal/reader"
 	"github.com/sextant/sextant/internal/sql/sqlparse"
 )
 
 // Source is the source of the records, and the name of the format.
 const Source = "postgres"
 
-// IsURL reports whether name is a PostgreSQL connection URL.
-func IsURL(name string) bool {
+// Format is a running PostgreSQL database.
+var Format = reader.Format{Name: Source, Version: 1, Rank: graph.RankDatabase, Contract: true, Database: &reader.Database{Wants: isURL, Read: read}}
+
+// isURL reports whether name is a PostgreSQL connection URL.
+func isURL(name string) bool {
 	scheme, _, ok := strings.Cut(strings.ToLower(name), "://")
 	scheme, _, _ = strings.Cut(scheme, "+") // SQLAlchemy names its driver there
 	return ok && slices.Contains([]string{"postgres", "postgresql", "jdbc:postgresql"}, scheme)
@@ -35,17 +39,17 @@ func IsURL(name string) bool {
 var errURL = errors.New("the URL is not valid; write it as postgres://USER:PASSWORD@HOST:PORT/DATABASE?sslmode=MODE, " +
 	"percent-encode any / ? # @ or % in the password, or give the password in PGPASSWORD")
 
-// Read returns the tables and views of the database at a URL. The batch's
+// read returns the tables and views of the database at a URL. The batch's
 // origin, which is set even with an error, is that URL without its login and
 // parameters. No error holds the password.
-func Read(ctx context.Context, rawURL string) (graph.Batch, error) {
+func read(ctx context.Context, rawURL string) (reader.Extract, error) {
 	config, err := parse(rawURL)
 	if err != nil {
-		return graph.Batch{Origin: "postgres://"}, err
+		return reader.Extract{Batch: graph.Batch{Origin: "postgres://"}}, err
 	}
 	server := "postgres://" + net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port)))
 	database := cmp.Or(config.Database, config.User)
-	batch := graph.Batch{Origin: server + "/" + database}
+	batch := reader.Extract{Batch: graph.Batch{Origin: server + "/" + database}}
 	tables, err := readCatalog(ctx, config, database)
 	if err != nil {
 		message := strings.Join(strings.Fields(err.Error()), " ")

@@ -29,6 +29,9 @@ var (
 // files that undo them. Each is a numbered file, or lies in a numbered folder.
 func series(fsys fs.FS, dir string) (up, down []string) {
 	children, _ := fs.ReadDir(fsys, dir) // the walk reports a folder that cannot be read
+	children = slices.DeleteFunc(children, func(e fs.DirEntry) bool {
+		return !strings.ContainsAny(e.Name()[:1], "0123456789VvRU") && !isSQL(e.Name())
+	})
 	slices.SortStableFunc(children, func(a, b fs.DirEntry) int { return compareVersions(a.Name(), b.Name()) })
 	var last []string
 	for _, child := range children {
@@ -107,6 +110,9 @@ func seriesFrom(in *reader.Input) (dir string, names []string) {
 		}
 		defer f.Close()
 		return io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(transform.Nop)), reader.HeadSize))
+	}
+	if !numbered.MatchString(path.Base(in.Name)) && !numbered.MatchString(path.Base(path.Dir(in.Name))) {
+		return "", nil
 	}
 	for _, dir := range []string{path.Dir(in.Name), path.Dir(path.Dir(in.Name))} {
 		if up, _ := series(in.FS, dir); len(up) > 0 && up[0] == in.Name && isMigrations(up, head) {

@@ -25,6 +25,10 @@ var extensions = []string{".sql", ".ddl", ".psql", ".pgsql"}
 // Format is SQL that defines tables.
 var Format = reader.Format{
 	Name:       source,
+	Version:    1,
+	Rank:       graph.RankSchema,
+	Contract:   true,
+	Defines:    isSQL,
 	Title:      "SQL schema files, dumps and folders of migrations",
 	Extensions: extensions,
 	Recognize:  recognize,
@@ -68,18 +72,19 @@ type script struct {
 	gaps []gap
 }
 
-func read(in *reader.Input) (graph.Batch, error) {
+func read(in *reader.Input) (reader.Extract, error) {
 	first, err := readScript(in, "")
 	if err != nil {
-		return graph.Batch{}, err
+		return reader.Extract{}, err
 	}
 	scripts, origin := []script{first}, ""
 	if dir, names := seriesFrom(in); len(names) > 0 {
 		origin = in.Origin(folderOrigin(in, dir))
+		in.Watch(dir)
 		for _, name := range names[1:] {
 			next, err := openScript(in, name)
 			if err != nil {
-				return graph.Batch{}, err
+				return reader.Extract{}, err
 			}
 			scripts = append(scripts, next)
 		}
@@ -91,7 +96,7 @@ func read(in *reader.Input) (graph.Batch, error) {
 		for _, p := range schema.Read(upwards(s.text)) {
 			line, message := s.line(p.Line), redact.Message(p.Message)
 			if p.Unclosed {
-				return graph.Batch{}, placed(s.name, reader.Errorf(line, "the file ends in the middle of a statement (%s); is it cut short?", message))
+				return reader.Extract{}, placed(s.name, reader.Errorf(line, "the file ends in the middle of a statement (%s); is it cut short?", message))
 			}
 			firstProblem = cmp.Or(firstProblem, placed(s.name, reader.Errorf(line, "%s", message)))
 			in.Warnf("%s:%d: statement not understood: %s", cmp.Or(s.name, in.Name, "input"), line, message)
@@ -99,9 +104,9 @@ func read(in *reader.Input) (graph.Batch, error) {
 	}
 	records := Records(dialect, source, schema.Tables())
 	if records.Len() == 0 {
-		return graph.Batch{}, cmp.Or(firstProblem, error(reader.Unusable("it defines no table or view")))
+		return reader.Extract{}, cmp.Or(firstProblem, error(reader.Unusable("it defines no table or view")))
 	}
-	return graph.Batch{Origin: origin, Records: records}, nil
+	return reader.Extract{Batch: graph.Batch{Origin: origin, Records: records}}, nil
 }
 
 func openScript(in *reader.Input, name string) (script, error) {

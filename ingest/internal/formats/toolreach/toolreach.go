@@ -16,13 +16,15 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest/internal/naming"
+	"github.com/sextant/sextant/ingest/internal/reader"
 	"github.com/sextant/sextant/internal/backend/address"
 )
 
 const (
-	origin = "inferred"
+	// Origin asserts what is inferred.
+	Origin = "inferred"
 	// A plain state is set if there were any backends, and lists the databases whose tables were looked for.
-	stateSubject, stateKey = origin + ":", "backends"
+	stateSubject, stateKey = Origin + ":", "backends"
 	// annotation names, in Backstage, the backends that an entity describes.
 	annotation = "sextant/backend"
 )
@@ -37,12 +39,36 @@ type inference struct {
 	sought  []string // databases
 }
 
-// HadBackends reports whether the last inference found a backend. Until one comes, no other change calls for another.
-func HadBackends(g *graph.Graph) bool { return g.StateOf(stateSubject, stateKey) != "" }
+// Format reads no file.
+var Format = reader.Format{Name: Origin, Version: 1, Derive: derive}
 
-// Concerns reports whether a change to an entity, as it is in one version of a
+func derive(c reader.Change) (graph.Batch, bool) {
+	hadBackends := c.Graph.StateOf(stateSubject, stateKey) != "" // until one comes, no other change matters
+	for _, id := range c.Changed {
+		for _, version := range [...]*graph.Graph{c.Before, c.Graph} {
+			if version.Entity(id) == nil { // here it is at most another name of an entity, which has changed too
+				continue
+			}
+			due := false
+			switch version.Type(id) {
+			case graph.KindTool, graph.KindBackend:
+				due = true
+			case graph.KindTable:
+				due = hadBackends && c.Renamed(id) && concerns(version, c.Graph, id)
+			case graph.KindDatabase, graph.KindSchema, graph.KindResource, graph.KindService, graph.KindAPI:
+				due = hadBackends && concerns(version, c.Graph, id)
+			}
+			if due {
+				return infer(c.Graph), true
+			}
+		}
+	}
+	return graph.Batch{}, false
+}
+
+// concerns reports whether a change to an entity, as it is in one version of a
 // graph, can alter what was last inferred in g. It spares most writes a pass over the graph.
-func Concerns(version, g *graph.Graph, id graph.ID) bool {
+func concerns(version, g *graph.Graph, id graph.ID) bool {
 	mayBeServer := func(id graph.ID) bool {
 		p := version.Entity(id).Properties
 		return isServer(p) || len(annotated(p)) > 0 || p.Get("servers") != "" || p.Get("remotes") != ""
@@ -59,9 +85,9 @@ func Concerns(version, g *graph.Graph, id graph.ID) bool {
 	return true
 }
 
-// Infer returns all that can be inferred of a graph's backends, to replace what was before.
-func Infer(g *graph.Graph) graph.Batch {
-	in := &inference{g: g, batch: graph.Batch{Origin: origin}, byHost: map[string][]graph.ID{}, tables: tablesByDatabase(g)}
+// infer returns all that can be inferred of a graph's backends, to replace what was before.
+func infer(g *graph.Graph) graph.Batch {
+	in := &inference{g: g, batch: graph.Batch{Origin: Origin}, byHost: map[string][]graph.ID{}, tables: tablesByDatabase(g)}
 	backends := slices.SortedFunc(g.OfType(graph.KindBackend), g.Compare)
 	if in.batch.States = []graph.State{{URN: stateSubject, Key: stateKey}}; len(backends) == 0 {
 		return in.batch
@@ -168,7 +194,7 @@ var inferred = graph.NewProperties(map[string]any{"inferred": true})
 // neighbours lists, by URN, what other origins' edges join an entity to.
 func (in *inference) neighbours(id graph.ID, d graph.Direction) (ids []graph.ID) {
 	for _, l := range in.g.Links(id) {
-		if l.Direction&d != 0 && l.Stamp.Origin != origin {
+		if l.Direction&d != 0 && l.Stamp.Origin != Origin {
 			ids = append(ids, l.Other)
 		}
 	}
@@ -180,7 +206,7 @@ func (in *inference) neighbours(id graph.ID, d graph.Direction) (ids []graph.ID)
 func (in *inference) described(urns ...string) (found graph.ID) {
 	for _, urn := range urns {
 		id := in.g.Lookup(urn)
-		if slices.ContainsFunc(in.g.Assertions(id), func(a graph.Assertion) bool { return a.Stamp.Origin != origin }) {
+		if slices.ContainsFunc(in.g.Assertions(id), func(a graph.Assertion) bool { return a.Stamp.Origin != Origin }) {
 			found = cmp.Or(found, id)
 		}
 	}

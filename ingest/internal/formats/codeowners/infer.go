@@ -44,21 +44,34 @@ func owners(g *graph.Graph, sections []*section, files map[string][]string) grap
 	return w.batch
 }
 
-func relink(s *reader.Stored) (graph.Batch, bool) {
-	var r repository
-	if json.Unmarshal([]byte(s.Memo), &r) != nil {
-		return graph.Batch{}, false
+// placed returns the rules of an origin, and whether it has any.
+func placed(origin, rules string) (r repository, ok bool) {
+	ok = json.Unmarshal([]byte(rules), &r) == nil
+	r.place(origin)
+	return r, ok
+}
+
+func prepare(g *graph.Graph) func(*reader.Extract) {
+	return func(x *reader.Extract) {
+		if r, ok := placed(x.Origin, x.Rules); ok {
+			x.Records = owners(g, parse(r.Rules, r.GitLab, func(string, ...any) {}), r.definitions(g, x.Origin)).Records
+		}
 	}
-	r.place(s.Origin)
-	if !r.concerns(s) || !s.Intact() {
-		return graph.Batch{}, false
+}
+
+func concerned(c reader.Change) func(origin, rules string) bool {
+	if len(c.Moved) == 0 {
+		return nil
 	}
-	return owners(s.Graph, parse(r.Rules, r.GitLab, func(string, ...any) {}), r.definitions(s.Graph, s.Origin)), true
+	return func(origin, rules string) bool {
+		r, ok := placed(origin, rules)
+		return ok && r.concerns(c)
+	}
 }
 
 // concerns reports whether what has moved is an owner that the rules may name,
 // or changes what the files define. It spares most writes a pass over the graph.
-func (r *repository) concerns(s *reader.Stored) bool {
+func (r *repository) concerns(s reader.Change) bool {
 	clues := sync.OnceValue(func() map[string]bool {
 		all := map[string]bool{}
 		for word := range strings.FieldsSeq(strings.ReplaceAll(r.Rules, ",", " ")) {
@@ -78,7 +91,7 @@ func (r *repository) concerns(s *reader.Stored) bool {
 				}
 			case typ != "" && !slices.Contains(unowned, typ):
 				for _, a := range g.Assertions(id) {
-					if file, inside := r.locate(a); inside && !slices.Contains(defining, a.Source) {
+					if file, inside := r.locate(g, id, a); inside && !slices.Contains(defining, a.Source) {
 						return true // it may have gained or lost another owner
 					} else if inside {
 						defined[i][[2]string{file, a.URN}] = true

@@ -1,0 +1,124 @@
+// Package unread names the kinds of file that Sextant knows of and cannot read,
+// so that an answer can say what it has not seen. When a kind gets a reader,
+// its row is deleted.
+package unread
+
+import (
+	"bytes"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Kind is a kind of file that has no reader.
+type Kind struct {
+	// Name completes "3 ... files".
+	Name string
+	// Contract is set if such a file may define something that others rely on.
+	Contract bool
+	// Remedy says how to get its facts into the graph, if there is a way.
+	Remedy string
+
+	endings string // of the lower-case path, with spaces between; "/" starts a whole name
+	word    string // text that the head must hold, which spares most files the pattern
+	pattern string // what the head must match
+}
+
+// DBT is the kind of the files of a dbt project that has no manifest.
+const DBT = "dbt source"
+
+const (
+	yaml       = ".yaml .yml"
+	script     = ".ts .tsx .mts .cts .js .jsx .mjs .cjs"
+	dumpSchema = "import the database's URL or a dump of its schema"
+)
+
+// kinds are tried in order.
+var kinds = []Kind{
+	{Name: DBT, Contract: true, Remedy: "run `dbt compile` in the project", endings: ".sql", word: "{{", pattern: `\{\{-?\s*(ref|source|config)\(`},
+	{Name: "Dataform", Contract: true, endings: ".sqlx /workflow_settings.yaml /dataform.json"},
+	{Name: "SQLMesh", Contract: true, endings: ".sql", word: "MODEL", pattern: `(?m)^MODEL\s*\(`},
+	{Name: "SQL template", Contract: true, endings: ".sql.j2 .sql.jinja .sql.jinja2 .sql.tmpl .sql.tpl .sql.erb"},
+	{Name: "SQL template", Contract: true, endings: ".sql", word: "{", pattern: `\{\{|\{%`},
+	{Name: "SQL query", Contract: true, endings: ".sql .ddl .psql .pgsql .hql .bq .cql"},
+	{Name: "Terraform", Contract: true, endings: ".tf .tf.json"},
+	{Name: "Protobuf", Contract: true, endings: ".proto"},
+	{Name: "Thrift", Contract: true, endings: ".thrift"},
+	{Name: "GraphQL", Contract: true, endings: ".graphql .graphqls .gql"},
+	{Name: "Avro", Contract: true, endings: ".avsc .avdl .avpr"},
+	{Name: "LookML", Contract: true, endings: ".lkml .lookml"},
+	{Name: "Prisma", Contract: true, Remedy: dumpSchema, endings: ".prisma"},
+	{Name: "Rails schema", Contract: true, Remedy: dumpSchema, endings: "/db/schema.rb"},
+	{Name: "Rails schema", Contract: true, Remedy: dumpSchema, endings: ".rb", word: "ActiveRecord::", pattern: `ActiveRecord::(Schema|Migration)\b`},
+	{Name: "Django model", Contract: true, Remedy: dumpSchema, endings: ".py", word: "django.", pattern: `\bmodels\.(Model\b|\w+(Field|Key)\()|\bmigrations\.Migration\b`},
+	{Name: "SQLAlchemy model", Contract: true, Remedy: dumpSchema, endings: ".py", pattern: `__tablename__|\btable=True\b|from alembic import op\b`},
+	{Name: "Drizzle schema", Contract: true, Remedy: dumpSchema, endings: script, word: "drizzle-orm", pattern: `\b(pg|mysql|sqlite)Table\(`},
+	{Name: "Liquibase", Contract: true, Remedy: dumpSchema, endings: yaml + " .xml .json", word: "databaseChangeLog"},
+	{Name: "Airflow", Contract: true, Remedy: "send its OpenLineage events", endings: ".py", word: "airflow", pattern: `(?m)^\s*(from|import) airflow\b`},
+	{Name: "Dagster", Contract: true, Remedy: "send its OpenLineage events", endings: ".py", word: "dagster", pattern: `(?m)^\s*(from|import) dagster`},
+	{Name: "AsyncAPI", Contract: true, endings: yaml + " .json", word: "asyncapi", pattern: `(?m)^\s*"?asyncapi"?\s*:\s*["']?\d`},
+	{Name: "Prometheus rule", endings: yaml + " .rules", word: "expr:", pattern: `(?m)^[\s-]*(alert|record):`},
+	{Name: "Grafana dashboard", endings: ".json", word: `"panels"`, pattern: `"(datasource|gridPos|schemaVersion)"`},
+	{Name: "Compose", Contract: true, endings: "/compose.yaml /compose.yml /docker-compose.yaml /docker-compose.yml"},
+	{Name: "Compose", Contract: true, endings: yaml, word: "services:", pattern: `(?ms)^services:\s*$.*^\s+(image|build|depends_on|environment):`},
+	{Name: "Helm", Contract: true, endings: "/chart.yaml"},
+	{Name: "Helm", Contract: true, endings: yaml + " .tpl", word: "{{", pattern: `\.(Values|Release|Chart)\.`},
+	{Name: "Kubernetes", Contract: true, endings: "/kustomization.yaml /kustomization.yml"},
+	{Name: "Kubernetes", Contract: true, endings: yaml, word: "apiVersion:", pattern: `(?m)^kind:\s*["']?[A-Z]`},
+	{Name: "Jupyter notebook", endings: ".ipynb"},
+	{Name: "Python", endings: ".py"},
+	{Name: "TypeScript", endings: ".ts .tsx .mts .cts"},
+	{Name: "JavaScript", endings: script + " .vue .svelte"},
+	{Name: "Go", endings: ".go"},
+	{Name: "Java", endings: ".java"},
+	{Name: "Kotlin", endings: ".kt"},
+	{Name: "Scala", endings: ".scala"},
+	{Name: "Ruby", endings: ".rb .rake"},
+	{Name: "PHP", endings: ".php"},
+	{Name: "C#", endings: ".cs"},
+	{Name: "Rust", endings: ".rs"},
+	{Name: "C and C++", endings: ".c .cc .cpp .h .hpp"},
+	{Name: "Elixir", endings: ".ex .exs"},
+	{Name: "Swift", endings: ".swift"},
+	{Name: "R", endings: ".r"},
+	{Name: "shell", endings: ".sh .bash"},
+}
+
+type matcher struct {
+	*Kind
+	ending  string
+	pattern *regexp.Regexp
+}
+
+// byExtension lists, in order, the kinds that a file's last extension allows.
+var byExtension = sync.OnceValue(func() map[string][]matcher {
+	all := map[string][]matcher{}
+	for i, k := range kinds {
+		pattern := regexp.MustCompile(k.pattern)
+		for ending := range strings.FieldsSeq(k.endings) {
+			all[path.Ext(ending)] = append(all[path.Ext(ending)], matcher{&kinds[i], ending, pattern})
+		}
+	}
+	return all
+})
+
+// Of returns the kind of a file, given its slash-separated path and the start of its text, or nil.
+func Of(name string, head []byte) *Kind {
+	name = "/" + strings.ToLower(name)
+	for _, m := range byExtension()[path.Ext(name)] {
+		if strings.HasSuffix(name, m.ending) && bytes.Contains(head, []byte(m.word)) && m.pattern.Match(head) {
+			return m.Kind
+		}
+	}
+	return nil
+}
+
+// Named returns the kind that has a name. One that a later release wrote has only that.
+func Named(name string) Kind {
+	if i := slices.IndexFunc(kinds, func(k Kind) bool { return k.Name == name }); i >= 0 {
+		return kinds[i]
+	}
+	return Kind{Name: name}
+}
