@@ -33,3 +33,10 @@ func (tx *Tx) Blob(name string, number int) ([]byte, error) {
 	}
 	return data[1:], nil
 }
+
+// State returns one plain state, or "". It says which blobs go with this transaction's view.
+func (tx *Tx) State(subject, key string) (value string, err error) {
+	err = tx.each(tx.engine.dialect(`SELECT value FROM states WHERE namespace = $1 AND hashed(subject) = hashed($2) AND hashed(key) = hashed($3)`),
+		[]any{subject, key}, []any{&value}, func() error { return nil })
+	return value, err
+}

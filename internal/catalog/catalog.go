@@ -28,6 +28,7 @@ import (
 	"github.com/sextant/sextant/graph/store"
 	"github.com/sextant/sextant/ingest"
 	"github.com/sextant/sextant/internal/server/access"
+	"github.com/sextant/sextant/internal/workspace/words"
 	"github.com/sextant/sextant/search"
 )
 
@@ -47,6 +48,8 @@ type Options struct {
 	Log       *slog.Logger
 	// Namespace is which of the store's graphs to hold, by default [access.DefaultNamespace].
 	Namespace string
+	// Workplace, if set, has [Catalog.Current] answer from a checkout.
+	Workplace Workplace
 
 	shared *store.Store // another catalog's, which that one closes
 }
@@ -73,6 +76,8 @@ type Snapshot struct {
 	position store.Position
 	era      int // counts the times that the graph had to be read afresh
 	origins  map[string]Origin
+	files    *fileStore // nil in a mirror
+	work     *overlay   // nil if it is just what is stored
 }
 
 // Open opens a data folder. It reads no facts until they are asked for.
@@ -97,7 +102,9 @@ func Open(ctx context.Context, o Options) (*Catalog, error) {
 	}
 	c := &Catalog{options: o, store: s}
 	c.past, _ = lru.New[int64, *Snapshot](pastGraphs) // fails only for a size under 1
-	c.current.Store(&Snapshot{Graph: graph.New(o.Rules)})
+	files := &fileStore{store: s, namespace: o.Namespace}
+	files.lists, _ = lru.New[int64, []words.File](listsKept)
+	c.current.Store(&Snapshot{Graph: graph.New(o.Rules), files: files})
 	return c, nil
 }
 
@@ -194,7 +201,7 @@ func (c *Catalog) caughtUp(s *Snapshot, tx *store.Tx) (*Snapshot, error) {
 			c.options.Log.Warn("reading the graph afresh: the store was set back in time, or has forgotten the way from here",
 				"had", s.Revision(), "store", tx.Head().Revision)
 		}
-		s = &Snapshot{Graph: graph.New(c.options.Rules), era: s.era + 1}
+		s = &Snapshot{Graph: graph.New(c.options.Rules), era: s.era + 1, files: s.files}
 	}
 	d := s.edit()
 	if err := tx.Replay(s.position, d); err != nil {
@@ -209,9 +216,10 @@ type draft struct {
 	origins map[string]Origin
 	shared  bool // origins is still the earlier snapshot's
 	era     int
+	files   *fileStore
 }
 
-func (s *Snapshot) edit() *draft { return &draft{s.Edit(), s.origins, true, s.era} }
+func (s *Snapshot) edit() *draft { return &draft{s.Edit(), s.origins, true, s.era, s.files} }
 
 // SetState takes the states that describe origins for itself, and passes on the rest.
 func (d *draft) SetState(s graph.State) {
@@ -232,5 +240,5 @@ func (d *draft) SetState(s graph.State) {
 }
 
 func (d *draft) done(p store.Position) *Snapshot {
-	return &Snapshot{Graph: d.Done(p.Revision), position: p, era: d.era, origins: d.origins}
+	return &Snapshot{Graph: d.Done(p.Revision), position: p, era: d.era, origins: d.origins, files: d.files}
 }

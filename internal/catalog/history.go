@@ -54,7 +54,7 @@ func (c *Catalog) Rewind(ctx context.Context, s *Snapshot, revision int64) (*Sna
 	if err != nil {
 		return nil, err
 	}
-	past := &Snapshot{Graph: g, position: store.Position{Revision: revision}, era: s.era}
+	past := &Snapshot{Graph: g, position: store.Position{Revision: revision}, era: s.era, files: s.files}
 	c.past.Add(revision, past)
 	return past, nil
 }

@@ -20,6 +20,7 @@ const relinkedSubject = "relinked:"
 type journal interface {
 	Append(graph.Stamp, graph.Change) error
 	PutStates([]graph.State) error
+	PutBlobs(name string, pieces [][]byte) error
 	Head() store.Position
 	LatestOf(origin string) (int64, error)
 }
@@ -29,6 +30,7 @@ type trial struct{ head store.Position }
 
 func (t *trial) Append(graph.Stamp, graph.Change) error { t.head.Revision++; return nil }
 func (t *trial) PutStates([]graph.State) error          { return nil }
+func (t *trial) PutBlobs(string, [][]byte) error        { return nil }
 func (t *trial) Head() store.Position                   { return t.head }
 func (t *trial) LatestOf(string) (int64, error)         { return 0, nil }
 

@@ -15,7 +15,7 @@ import (
 // Beside opens another namespace of the same store. Close it first.
 func (c *Catalog) Beside(ctx context.Context, namespace string) (*Catalog, error) {
 	o := c.options
-	o.Namespace, o.shared = namespace, c.store
+	o.Namespace, o.shared, o.Workplace = namespace, c.store, nil
 	return Open(ctx, o)
 }
 

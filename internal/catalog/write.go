@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/graph/store"
 	"github.com/sextant/sextant/ingest"
 	"github.com/sextant/sextant/internal/server/access"
@@ -56,6 +57,11 @@ func (c *Catalog) CommitAt(ctx context.Context, at time.Time, imports ...ingest.
 	return c.write(ctx, &write{at: at, plan: func(*Snapshot) ([]ingest.Import, error) { return imports, nil }})
 }
 
+// CommitRepositories is [Catalog.Commit] that also records the repositories which the imports were read from.
+func (c *Catalog) CommitRepositories(ctx context.Context, updates []RepositoryUpdate, imports ...ingest.Import) ([]Outcome, error) {
+	return c.write(ctx, &write{updates: updates, plan: func(*Snapshot) ([]ingest.Import, error) { return imports, nil }})
+}
+
 // Update commits what plan makes of the latest graph, with no other write in
 // between. It is for writes that depend on what is there, such as counters.
 func (c *Catalog) Update(ctx context.Context, plan func(*Snapshot) ([]ingest.Import, error)) ([]Outcome, error) {
@@ -63,9 +69,10 @@ func (c *Catalog) Update(ctx context.Context, plan func(*Snapshot) ([]ingest.Imp
 }
 
 type write struct {
-	who  *access.Identity
-	at   time.Time
-	plan func(*Snapshot) ([]ingest.Import, error)
+	who     *access.Identity
+	at      time.Time
+	plan    func(*Snapshot) ([]ingest.Import, error)
+	updates []RepositoryUpdate
 
 	done     bool
 	outcomes []Outcome
@@ -161,8 +168,20 @@ func (w *write) apply(tx *store.Tx, s *Snapshot) (*Snapshot, error) {
 	for _, im := range imports {
 		err = errors.Join(err, im.Err, mayWrite(w.who, im.Batch.Origin))
 	}
+	for _, u := range w.updates {
+		err = errors.Join(err, u.check(s))
+	}
 	if w.err = err; err != nil {
 		return s, nil //nolint:nilerr // reported to the write's own caller
+	}
+	for _, u := range w.updates {
+		state, err := s.putRepository(tx, u)
+		if err != nil {
+			return nil, err
+		}
+		if s, err = s.record(tx, graph.Stamp{}, graph.Change{}, []graph.State{state}); err != nil {
+			return nil, err
+		}
 	}
 	s, w.outcomes, err = s.store(tx, w.time(), imports)
 	for _, outcome := range w.outcomes {

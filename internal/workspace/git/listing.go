@@ -1,0 +1,141 @@
+package git
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
+)
+
+// installed are the folders that hold other people's files, ignored or not.
+var installed = []string{".git", ".hg", ".svn", "node_modules", ".venv", "site-packages"}
+
+// Listing is what lies in a folder. Its paths are slash-separated, relative to the folder and sorted.
+type Listing struct {
+	// Files are those that git does not ignore. Some may be gone, or be links or submodules.
+	Files []string
+	// Nested are the repositories and worktrees inside it, which are no part of it.
+	Nested []string
+}
+
+// List lists a folder as git sees it. Outside a checkout, or where git is
+// missing or refuses, it applies git's rules itself.
+func List(ctx context.Context, dir string) (Listing, error) {
+	top := Top(dir)
+	if top != "" {
+		if out, err := Output(ctx, dir, "ls-files", "-z", "--cached", "--others", "--exclude-standard"); err == nil {
+			return parseListing(string(out)), nil
+		}
+	}
+	var w walker
+	if home, err := os.UserHomeDir(); err == nil && top != "" {
+		_, common := Folders(top)
+		w.readRules(os.DirFS(home), ".config/git/ignore", nil)
+		w.readRules(os.DirFS(common), "info/exclude", nil)
+	}
+	if top == "" {
+		top = dir
+	}
+	under, err := filepath.Rel(top, dir)
+	if err != nil {
+		return Listing{}, err
+	}
+	return w.list(ctx, os.DirFS(top), filepath.ToSlash(under))
+}
+
+// Walk lists a file system, honouring the .gitignore files in it.
+func Walk(ctx context.Context, fsys fs.FS) (Listing, error) { return new(walker).list(ctx, fsys, ".") }
+
+// Ignored lists the files and folders that git ignores in a checkout, without what is inside those folders.
+func Ignored(ctx context.Context, dir string) ([]string, error) {
+	out, err := Output(ctx, dir, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+	var names []string
+	for name := range strings.SplitSeq(string(out), "\x00") {
+		if name != "" {
+			names = append(names, strings.TrimSuffix(name, "/"))
+		}
+	}
+	return names, err
+}
+
+// Installed reports whether a path lies in a folder of installed packages, or of a version control system.
+func Installed(name string) bool {
+	for part := range strings.SplitSeq(name, "/") {
+		if slices.Contains(installed, part) {
+			return true
+		}
+	}
+	return false
+}
+
+func parseListing(out string) (l Listing) {
+	for name := range strings.SplitSeq(out, "\x00") {
+		if folder, nested := strings.CutSuffix(name, "/"); nested {
+			l.Nested = append(l.Nested, folder)
+		} else if name != "" && !Installed(name) {
+			l.Files = append(l.Files, name)
+		}
+	}
+	slices.Sort(l.Files)
+	l.Files = slices.Compact(l.Files) // a file in conflict is listed for each side
+	return l
+}
+
+type walker struct {
+	rules []gitignore.Pattern
+	found Listing
+}
+
+func (w *walker) list(ctx context.Context, fsys fs.FS, under string) (Listing, error) {
+	prefix := strings.TrimPrefix(under+"/", "./")
+	err := fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, err error) error {
+		rel, inside := strings.CutPrefix(name, prefix)
+		parts, onTheWay := strings.Split(name, "/"), name == "." || strings.HasPrefix(prefix, name+"/")
+		switch {
+		case err != nil && onTheWay:
+			return err
+		case err != nil: // a folder that cannot be listed is reported by whoever opens it
+			w.found.Files = append(w.found.Files, rel)
+			return fs.SkipDir
+		case name == ".":
+			parts = nil
+		case onTheWay:
+		case !inside || Installed(entry.Name()) || gitignore.NewMatcher(w.rules).Match(parts, entry.IsDir()):
+			return skip(entry)
+		case !entry.IsDir():
+			w.found.Files = append(w.found.Files, rel)
+			return nil
+		default:
+			if _, err := fs.Lstat(fsys, path.Join(name, ".git")); err == nil {
+				w.found.Nested = append(w.found.Nested, rel)
+				return fs.SkipDir
+			}
+		}
+		w.readRules(fsys, path.Join(name, ".gitignore"), parts)
+		return ctx.Err()
+	})
+	slices.Sort(w.found.Files)
+	return w.found, err
+}
+
+func skip(entry fs.DirEntry) error {
+	if entry.IsDir() {
+		return fs.SkipDir
+	}
+	return nil
+}
+
+// readRules adds the patterns of an ignore file, if it is there. They hold under a folder.
+func (w *walker) readRules(fsys fs.FS, name string, folder []string) {
+	text, _ := fs.ReadFile(fsys, name) // as git does, take one that cannot be read for none
+	for line := range strings.Lines(strings.TrimPrefix(string(text), "\ufeff")) {
+		if line = strings.TrimRight(line, "\r\n"); strings.TrimSpace(line) != "" && line[0] != '#' {
+			w.rules = append(w.rules, gitignore.ParsePattern(line, folder))
+		}
+	}
+}
