@@ -39,6 +39,8 @@ type Reading struct {
 	Readers string `json:"readers"`
 	// Renamed says that the user chose Origin.
 	Renamed bool `json:"renamed,omitempty"`
+	// Forced are the files and folders that git ignores, and the user named all the same.
+	Forced []string `json:"forced,omitempty"`
 	// Projects are its origins that are named for a project, which another repository may take over.
 	Projects []string `json:"projects,omitempty"`
 	// Sender names the machine that sent a folder with no git identity.

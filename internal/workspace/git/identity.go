@@ -110,3 +110,8 @@ func Head(ctx context.Context, dir string) (branch, commit string) {
 	}
 	return "", commit
 }
+
+// Has reports whether a checkout has a commit.
+func Has(ctx context.Context, dir, commit string) bool {
+	return commit != "" && commitOf(ctx, dir, commit) != ""
+}

@@ -54,13 +54,24 @@ func Walk(ctx context.Context, fsys fs.FS) (Listing, error) { return new(walker)
 // Ignored lists the files and folders that git ignores in a checkout, without what is inside those folders.
 func Ignored(ctx context.Context, dir string) ([]string, error) {
 	out, err := Output(ctx, dir, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-	var names []string
+	if err != nil || len(out) == 0 {
+		return nil, err
+	}
+	names := strings.Split(strings.TrimSuffix(strings.ReplaceAll(string(out), "/\x00", "\x00"), "\x00"), "\x00")
+	return WhichIgnored(ctx, dir, names...), nil // it also lists a folder that merely has nothing else yet
+}
+
+// WhichIgnored returns those of a checkout's paths that a rule of git ignores.
+func WhichIgnored(ctx context.Context, dir string, names ...string) (ignored []string) {
+	cmd := Command(ctx, dir, "--no-literal-pathspecs", "check-ignore", "-z", "--stdin")
+	cmd.Stdin = strings.NewReader("./" + strings.Join(names, "\x00./") + "\x00")
+	out, _ := cmd.Output() // it fails if it ignores none
 	for name := range strings.SplitSeq(string(out), "\x00") {
-		if name != "" {
-			names = append(names, strings.TrimSuffix(name, "/"))
+		if name = strings.TrimPrefix(name, "./"); name != "" {
+			ignored = append(ignored, name)
 		}
 	}
-	return names, err
+	return ignored
 }
 
 // Installed reports whether a path lies in a folder of installed packages, or of a version control system.

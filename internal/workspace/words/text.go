@@ -14,7 +14,7 @@ import (
 )
 
 // MaxFile is the size of the largest file that is searched or quoted.
-const MaxFile = 256 << 20
+const MaxFile = 16 << 20
 
 // ErrNotText is the error for a file that is binary, too large, a link, or where secrets are kept.
 var ErrNotText = errors.New("it is not a text file that may be read")
