@@ -1,10 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
 	"os"
+	"slices"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -13,6 +15,7 @@ import (
 	"github.com/sextant/sextant/internal/backend"
 	"github.com/sextant/sextant/internal/backend/usage"
 	"github.com/sextant/sextant/internal/catalog"
+	"github.com/sextant/sextant/internal/workspace/checkout"
 	"github.com/sextant/sextant/internal/query"
 	"github.com/sextant/sextant/internal/server/client"
 	"github.com/sextant/sextant/internal/server/telemetry"
@@ -30,6 +33,9 @@ type app struct {
 
 	server, namespace string
 	remote            *client.Client // nil unless the command works on a server
+
+	checkout string // the folder that questions are about, if the user named one
+	longLived, shared bool // it is a server; and one whose clients may be anywhere
 
 	ui      *ui  // set while `sextant ui` runs
 	started bool // the command line has been accepted
@@ -79,6 +85,7 @@ type workspace struct {
 	*catalog.Catalog
 	config    *config.Config
 	embedder  *embed.Embedder // nil if vectors are off
+	place *checkout.Workplace
 	backends  *backend.Pool
 	usage     *usage.Recorder
 	log       *slog.Logger
@@ -97,7 +104,11 @@ func (a *app) open(ctx context.Context, c *config.Config, log *slog.Logger) (w *
 	}
 	w.embedder, err = newEmbedder(c, w.progress.bytes("Fetching the model"))
 	if err == nil {
-		w.Catalog, err = catalog.Open(ctx, catalogOptions(c, w.embedder, log))
+		options := catalogOptions(c, w.embedder, log)
+		if w.place = a.workplace(c, log); !a.demo {
+			options.Workplace = w.place
+		}
+		w.Catalog, err = catalog.Open(ctx, options)
 	}
 	if err == nil && a.demo {
 		err = loadDemo(ctx, w.Catalog)
@@ -110,11 +121,28 @@ func (a *app) open(ctx context.Context, c *config.Config, log *slog.Logger) (w *
 	return w, nil
 }
 
+// workplace returns the checkout that questions are answered from: the one that
+// was named, or else the working folder's. A server's is the one that it watches.
+func (a *app) workplace(c *config.Config, log *slog.Logger) *checkout.Workplace {
+	folders := []string{"."}
+	if a.shared {
+		folders = c.Sources
+	}
+	if named := cmp.Or(a.checkout, os.Getenv("SEXTANT_CHECKOUT")); named != "" {
+		folders = slices.Concat([]string{named}, folders)
+	}
+	// A database is a team's, which a question from one laptop must not write to.
+	return checkout.NewWorkplace(checkout.Options{Folders: folders, Follow: a.longLived, Advance: c.Database == "", Log: log})
+}
+
 func (w *workspace) close() (err error) {
 	w.progress.stop()
 	if w.backends != nil {
 		w.backends.Close()
 		err = w.usage.Flush(context.Background())
+	}
+	if w.place != nil {
+		w.place.Close()
 	}
 	if w.Catalog != nil {
 		err = errors.Join(err, w.Close())

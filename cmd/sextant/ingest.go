@@ -11,6 +11,7 @@ import (
 
 	"github.com/sextant/sextant/ingest"
 	"github.com/sextant/sextant/internal/catalog"
+	"github.com/sextant/sextant/internal/workspace/checkout"
 	"github.com/sextant/sextant/internal/workspace/sources"
 )
 
@@ -24,10 +25,14 @@ A postgres:// URL reads that database's catalogue, and none of its rows.
 
 Reading a file or dbt project again replaces what it said before, removals
 included. Standard input only adds and updates, unless --origin names it.
-A bad file changes nothing and does not stop the others; the exit status is 1.
+A file that cannot be read keeps its earlier facts. If it was found in a folder it
+is a gap; if you named it, the exit status is 1.
+
+A repository needs importing only once: questions asked in a checkout are
+answered from its files as they are then.
 
 With --server the files are read here, and their facts are stored there.`,
-		Example: `  sextant ingest target/
+		Example: `  sextant ingest .
   sextant ingest postgres://reader@localhost/shop
   my-exporter | sextant ingest - --origin warehouse
   SEXTANT_TOKEN=... sextant ingest . --server https://sextant.example.com`,
@@ -42,7 +47,7 @@ With --server the files are read here, and their facts are stored there.`,
 		},
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if a.remote != nil {
-				return a.ingest(cmd.Context(), a.serverTarget(paths), paths, &run)
+				return a.ingest(cmd.Context(), a.serverTarget(), paths, &run)
 			}
 			return a.with(cmd.Context(), func(w *workspace) error {
 				defer a.noteProjectFolder(w.config.DataDir)
@@ -65,6 +70,9 @@ type ingestion struct {
 	Imports  []imported    `json:"imports"`
 	Skipped  []pathProblem `json:"skipped"`
 	Errors   []pathProblem `json:"errors"`
+	// Unread are the files that were found in a folder and could not be read. They are gaps, and no failure.
+	Unread []pathProblem `json:"unread,omitempty"`
+	Repositories []catalog.Repository `json:"repositories,omitempty"`
 }
 
 type imported struct {
@@ -86,9 +94,13 @@ func (a *app) ingest(ctx context.Context, to target, paths []string, report *ing
 		return err
 	}
 	// One path at a time, so that each is read against what the last one wrote.
-	for _, path := range paths {
-		if err := a.ingestPath(ctx, to, path, report); err != nil {
+	for ; len(paths) > 0; paths = paths[1:] {
+		nested, err := a.ingestPath(ctx, to, paths[0], report)
+		if err != nil {
 			return err
+		}
+		if report.origin == "" {
+			paths = slices.Concat(paths, nested)
 		}
 	}
 	// Vectors are left to a server, or to the first question that needs them.
@@ -105,7 +117,7 @@ func (a *app) ingest(ctx context.Context, to target, paths []string, report *ing
 		a.printIngested(report)
 		if n := report.graph.Counts(); report.DryRun {
 			a.printf("Nothing was written. The graph %s would have %s.", to.where, sizeOf(n.Entities, n.Edges, n.Documents))
-		} else if len(report.Imports) > 0 {
+		} else if len(report.Imports)+len(report.Repositories) > 0 {
 			a.printf("The graph %s has %s.", to.where, sizeOf(n.Entities, n.Edges, n.Documents))
 		}
 	}
@@ -118,11 +130,13 @@ func (a *app) ingest(ctx context.Context, to target, paths []string, report *ing
 	return err
 }
 
-// ingestPath commits what is good under one path. Bad input goes in the report, and is not its error.
-func (a *app) ingestPath(ctx context.Context, to target, path string, report *ingestion) (err error) {
-	options := to.OptionsFor(report.graph, report.origin)
-	options.Progress = to.progress.bytes("Reading")
-	result := a.read(ctx, report.graph, path, options)
+// ingestPath commits what is good under one path, and returns the repositories that
+// lie in it. Bad input goes in the report, and is not its error.
+func (a *app) ingestPath(ctx context.Context, to target, path string, report *ingestion) (nested []string, err error) {
+	request := to.request
+	request.Path, request.Options = path, to.OptionsFor(report.graph, report.origin)
+	request.Options.Progress = to.progress.bytes("Reading")
+	result := a.read(ctx, report.graph, request)
 	for _, skip := range result.Skipped {
 		report.Skipped = append(report.Skipped, pathProblem{skip.Path, skip.Reason})
 	}
@@ -135,26 +149,33 @@ func (a *app) ingestPath(ctx context.Context, to target, path string, report *in
 	var outcomes []catalog.Outcome
 	if report.DryRun {
 		report.graph, outcomes = report.graph.Try(good...)
-		for i := range outcomes {
-			outcomes[i].Origin = to.name(outcomes[i].Origin)
-		}
-	} else if outcomes, err = to.Commit(ctx, good...); err == nil {
+	} else if outcomes, err = to.CommitRepositories(ctx, result.Updates, good...); err == nil {
 		report.graph, err = to.Snapshot(ctx)
 	}
 	for i, outcome := range outcomes {
-		im := good[i]
-		report.Imports = append(report.Imports, imported{im.Path, im.Format, outcome, outcome.Unchanged(), im.Warnings})
+		switch im := good[i]; {
+		case im.Unread != nil:
+			report.Unread = append(report.Unread, pathProblem{im.Path, im.Unread.Error()})
+		case im.Format != ingest.Coverage:
+			report.Imports = append(report.Imports, imported{im.Path, im.Format, outcome, outcome.Unchanged(), im.Warnings})
+		}
 	}
-	return err
+	for _, u := range result.Updates {
+		if !u.Forget {
+			report.Repositories = append(report.Repositories, u.Repository)
+		}
+	}
+	return result.Nested, err
 }
 
-func (a *app) read(ctx context.Context, s *catalog.Snapshot, path string, options ingest.Options) ingest.Result {
-	if path == "-" {
-		im, err := ingest.Stream(ctx, a.stdin, "standard input", options)
-		im.Path, im.Err = "standard input", err
-		return ingest.Result{Imports: []ingest.Import{im}}
+func (a *app) read(ctx context.Context, s *catalog.Snapshot, request checkout.Request) (read checkout.Imported) {
+	if request.Path != "-" {
+		return sources.Read(ctx, s, request)
 	}
-	return sources.Read(ctx, s, path, options)
+	im, err := ingest.Stream(ctx, a.stdin, "standard input", request.Options)
+	im.Path, im.Err = "standard input", err
+	read.Imports = []ingest.Import{im}
+	return read
 }
 
 // noteProjectFolder catches an import that the project's own editor entry will not see.

@@ -37,6 +37,11 @@ func (a *app) printIngested(report *ingestion) {
 		skipped = append(skipped, md.List(byReason[reason], few)+": "+reason)
 	}
 	a.printSome("skipped ", skipped)
+	var unread []string
+	for _, problem := range report.Unread {
+		unread = append(unread, problem.Message)
+	}
+	a.printSome("not read: ", unread)
 }
 
 func (a *app) printByFormat(imports []imported) {

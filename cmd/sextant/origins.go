@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sextant/sextant/internal/catalog"
+	"github.com/sextant/sextant/internal/workspace/checkout"
 	"github.com/sextant/sextant/internal/query"
 	"github.com/sextant/sextant/internal/server/client"
 	"github.com/sextant/sextant/internal/text/md"
@@ -58,7 +59,11 @@ func (a *app) originCommand(use, short string, change func(context.Context, *cat
 			outcome, err = a.changeOnServer(ctx, args[0], request)
 		} else {
 			err = a.with(ctx, func(w *workspace) error {
-				name, err := w.OriginNamed(ctx, args[0])
+				ofPath, err := checkout.OriginOf(ctx, args[0])
+				if err != nil {
+					return err
+				}
+				name, err := w.OriginNamed(ctx, args[0], ofPath)
 				if err == nil {
 					outcome, err = change(ctx, w.Catalog, name)
 				}
@@ -80,8 +85,8 @@ func (a *app) originCommand(use, short string, change func(context.Context, *cat
 func (a *app) changeOnServer(ctx context.Context, name string, request func(string) client.Request) (outcome catalog.Outcome, err error) {
 	err = a.remote.JSON(ctx, request(name), &outcome)
 	if e, ok := errors.AsType[*query.Error](err); ok && e.Code == query.NotFound {
-		if path, pathErr := filepath.Abs(name); pathErr == nil {
-			again := a.remote.JSON(ctx, request(client.FindCheckouts(path).Shared(path)), &outcome)
+		if origin, pathErr := checkout.OriginOf(ctx, name); pathErr == nil {
+			again := a.remote.JSON(ctx, request(origin), &outcome)
 			if e, ok := errors.AsType[*query.Error](again); !ok || e.Code != query.NotFound {
 				err = again
 			}

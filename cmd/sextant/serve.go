@@ -44,7 +44,7 @@ func (a *app) serveCommand() *cobra.Command {
 					return usagef("--watch: %w", err)
 				}
 			}
-			c.Sources = append(c.Sources, watch...)
+			c.Sources, a.shared = append(c.Sources, watch...), true
 			listener, err := a.listen(cmd.Context(), c, noAuth)
 			if err != nil {
 				return err
@@ -108,6 +108,7 @@ func drainDelay(c *config.Config, listener net.Listener) time.Duration {
 // in the background, so only what needs it waits for it.
 func (a *app) serving(ctx context.Context, c *config.Config, work func(*workspace, *namespace.Space) error) (err error) {
 	phase.Store(starting)
+	a.longLived = true
 	w, err := a.open(ctx, c, a.logger(c, slog.LevelInfo))
 	if err != nil {
 		return err

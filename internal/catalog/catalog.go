@@ -16,7 +16,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"maps"
 	"os"
 	"sync"
 	"sync/atomic"
@@ -75,7 +74,6 @@ type Snapshot struct {
 	*graph.Graph
 	position store.Position
 	era      int // counts the times that the graph had to be read afresh
-	origins  map[string]Origin
 	files    *fileStore // nil in a mirror
 	work     *overlay   // nil if it is just what is stored
 }
@@ -213,32 +211,20 @@ func (c *Catalog) caughtUp(s *Snapshot, tx *store.Tx) (*Snapshot, error) {
 // draft is the next snapshot in the making.
 type draft struct {
 	*graph.Editor
-	origins map[string]Origin
-	shared  bool // origins is still the earlier snapshot's
-	era     int
-	files   *fileStore
+	era   int
+	files *fileStore
 }
 
-func (s *Snapshot) edit() *draft { return &draft{s.Edit(), s.origins, true, s.era, s.files} }
+func (s *Snapshot) edit() *draft { return &draft{s.Edit(), s.era, s.files} }
 
-// SetState takes the states that describe origins for itself, and passes on the rest.
+// SetState files what describes an origin under that origin, so that writing one copies no other's.
 func (d *draft) SetState(s graph.State) {
-	if s.URN != originSubject {
-		d.Editor.SetState(s)
-		return
+	if s.URN == originSubject {
+		s = graph.StateFor(s.Key, originKey, s.Value)
 	}
-	if d.shared {
-		if d.origins, d.shared = maps.Clone(d.origins), false; d.origins == nil {
-			d.origins = map[string]Origin{}
-		}
-	}
-	if origin, ok := decodeOrigin(s); ok {
-		d.origins[s.Key] = origin
-	} else {
-		delete(d.origins, s.Key)
-	}
+	d.Editor.SetState(s)
 }
 
 func (d *draft) done(p store.Position) *Snapshot {
-	return &Snapshot{Graph: d.Done(p.Revision), position: p, era: d.era, origins: d.origins, files: d.files}
+	return &Snapshot{Graph: d.Done(p.Revision), position: p, era: d.era, files: d.files}
 }

@@ -3,7 +3,6 @@ package catalog
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -61,31 +60,29 @@ func (c *Catalog) Rewind(ctx context.Context, s *Snapshot, revision int64) (*Sna
 
 func abs(n int64) int64 { return max(n, -n) }
 
-// OriginNamed returns the origin, past or present, that has a name or is the
-// file at that path. If there is none it returns the name.
-func (c *Catalog) OriginNamed(ctx context.Context, name string) (origin string, err error) {
-	path, err := filepath.Abs(name)
-	if err != nil {
-		return "", err
-	}
+// OriginNamed returns the first of some names that an origin or a repository has
+// now, or else that an origin once had, or else just the first.
+func (c *Catalog) OriginNamed(ctx context.Context, names ...string) (origin string, err error) {
 	s, err := c.Snapshot(ctx)
 	if err != nil {
 		return "", err
 	}
-	if origins := s.Origins(); !slices.Contains(origins, name) && slices.Contains(origins, path) {
-		return path, nil
+	present := s.Origins()
+	for _, r := range s.Repositories() {
+		present = append(present, r.Origin)
 	}
-	origin = name
+	if i := slices.IndexFunc(names, func(name string) bool { return slices.Contains(present, name) }); i >= 0 {
+		return names[i], nil
+	}
+	origin = names[0]
 	err = c.History(ctx, func(tx *store.Tx) error {
-		asName, err := tx.LatestOf(name)
-		if err != nil || asName > 0 {
-			return err
+		for _, name := range names {
+			if latest, err := tx.LatestOf(name); err != nil || latest > 0 {
+				origin = name
+				return err
+			}
 		}
-		asPath, err := tx.LatestOf(path)
-		if asPath > 0 {
-			origin = path
-		}
-		return err
+		return nil
 	})
 	return origin, err
 }

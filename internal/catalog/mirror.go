@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/graph/store"
@@ -71,8 +70,6 @@ func (s *sender) send(p piece) {
 // depends on what is known.
 type Mirror struct {
 	*Snapshot
-	// Local gives this machine's name for an origin or a file.
-	Local   func(string) string
 	options ingest.Options
 }
 
@@ -109,42 +106,12 @@ func (m *Mirror) Receive(r io.Reader) error {
 		if err := decoder.Decode(&p); err != nil {
 			return fmt.Errorf("the graph was cut short: %w", err)
 		}
-		for _, facts := range [][]graph.Facts{p.Removed, p.Added} {
-			for i := range facts {
-				facts[i].Origin = m.Local(facts[i].Origin)
-			}
-		}
 		d.Apply(graph.Change{Removed: p.Removed, Added: p.Added})
 		if p.State != nil {
-			d.SetState(m.localState(*p.State))
+			d.SetState(*p.State)
 		}
 	}
 	m.Snapshot = d.done(first.Start.Head)
 	m.options = ingest.Options{Schemas: first.Start.Schemas, DocumentPaths: first.Start.DocumentPaths, Namespaces: first.Start.Namespaces}
 	return nil
-}
-
-// localState makes an origin's files this machine's, so that an import notices those that are gone.
-func (m *Mirror) localState(s graph.State) graph.State {
-	s.Key = m.Local(s.Key) // what is kept about an origin has its name for a key
-	if s.URN != originSubject {
-		return s
-	}
-	o, ok := decodeOrigin(s)
-	if !ok {
-		return s
-	}
-	for i := range o.Files {
-		o.Files[i].Path = m.Local(o.Files[i].Path)
-	}
-	// A manifest is built, so a checkout that lacks it says nothing of the project.
-	if len(o.Files) > 0 && strings.HasPrefix(s.Key, "dbt:") {
-		if _, here := statFile(o.Files[0].Path); !here {
-			o.Files = nil
-		}
-	}
-	o.Elsewhere = false
-	value, _ := json.Marshal(o) // strings and numbers always marshal
-	s.Value = string(value)
-	return s
 }

@@ -3,14 +3,18 @@ package catalog
 import (
 	"encoding/json"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest"
 )
 
-// originSubject is what states that describe origins have in place of a URN.
-const originSubject = ""
+// A state that describes an origin is stored with originSubject in place of a URN, and held under originKey.
+const (
+	originSubject = ""
+	originKey     = "read from"
+)
 
 // Origin says where an origin's facts were last read from.
 type Origin struct {
@@ -29,19 +33,45 @@ type File struct {
 }
 
 // Origin describes an origin; it is empty for one that was read from no file.
-func (s *Snapshot) Origin(name string) Origin { return s.origins[name] }
+func (s *Snapshot) Origin(name string) (o Origin) {
+	_ = json.Unmarshal([]byte(s.OriginState(name, originKey)), &o) // there is no state for such an origin
+	if s.files == nil {                                              // a mirror, to which the server is elsewhere
+		o.Elsewhere = !o.Elsewhere
+	}
+	return o
+}
 
 // Origins lists, in order, the origins that have a say in the graph.
 func (s *Snapshot) Origins() []string { return ingest.Origins(s.Graph) }
 
 // HasEvents reports whether an origin holds OpenLineage events, whose facts it shares with all others that do.
 func (s *Snapshot) HasEvents(origin string) bool {
-	return s.origins[origin].Format == "openlineage" && !s.Asserts(origin)
+	return s.Origin(origin).Format == "openlineage" && !s.Asserts(origin)
 }
 
-// Changed lists the files that have been written to since they were imported,
-// and those that are gone.
-func (o Origin) Changed() (modified, missing []string) {
+// ChangedFiles lists an origin's files that have been written to since they
+// were imported, and those that are gone. The asking checkout has none.
+func (s *Snapshot) ChangedFiles(origin string) (modified, missing []string) {
+	from, paths := ingest.Inputs(s.Graph, origin)
+	if from == "" {
+		return s.Origin(origin).changed()
+	}
+	r, _ := s.RepositoryOf(origin)
+	if r.Root == "" || s.WorkingTree().Read && s.WorkingTree().Name == r.Name {
+		return nil, nil
+	}
+	for i, path := range paths {
+		path = filepath.Join(r.Root, path)
+		if info, err := os.Stat(path); err != nil && i == 0 { // the others may only have been looked for
+			missing = append(missing, path)
+		} else if err == nil && !info.IsDir() && info.ModTime().After(r.Imported) {
+			modified = append(modified, path)
+		}
+	}
+	return modified, missing
+}
+
+func (o Origin) changed() (modified, missing []string) {
 	if o.Elsewhere {
 		return nil, nil
 	}
@@ -69,7 +99,7 @@ func (s *Snapshot) originState(im ingest.Import) []graph.State {
 	if name == "" || im.Batch.Partial {
 		return nil
 	}
-	was, now := s.origins[name], Origin{Format: im.Format, Path: im.Path, Elsewhere: im.Elsewhere}
+	was, now := s.Origin(name), Origin{Format: im.Format, Path: im.Path, Elsewhere: im.Elsewhere}
 	for _, path := range im.Files {
 		if im.Elsewhere {
 			now.Files = append(now.Files, File{Path: path})
@@ -77,7 +107,7 @@ func (s *Snapshot) originState(im ingest.Import) []graph.State {
 			now.Files = append(now.Files, file)
 		}
 	}
-	if len(im.Files)+im.Batch.Len()+len(im.Batch.States) == 0 { // it has been removed
+	if len(im.Files)+im.Batch.Len()+len(im.Batch.States) == 0 || im.Format == ingest.Deleted { // it has been removed
 		now = Origin{}
 	}
 	if now.Format == was.Format && slices.Equal(now.Files, was.Files) {
@@ -89,9 +119,4 @@ func (s *Snapshot) originState(im ingest.Import) []graph.State {
 		state.Value = string(value)
 	}
 	return []graph.State{state}
-}
-
-func decodeOrigin(s graph.State) (o Origin, ok bool) {
-	ok = json.Unmarshal([]byte(s.Value), &o) == nil // an empty value removes the origin
-	return o, ok
 }

@@ -53,7 +53,7 @@ func (s *Snapshot) Overlaid(tree WorkingTree, imports ...ingest.Import) *Snapsho
 	next := *s
 	if len(imports) > 0 {
 		tried, _ := s.Try(imports...)
-		next.Graph, next.origins = tried.Edit().Done(s.Revision()), tried.origins
+		next.Graph = tried.Edit().Done(s.Revision())
 	}
 	next.work = &overlay{WorkingTree: tree, stored: s.Stored()}
 	return &next

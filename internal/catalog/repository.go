@@ -57,7 +57,11 @@ type repositoryRecord struct {
 }
 
 func (s *Snapshot) repositoryRecord(name string) (repositoryRecord, bool) {
-	return decodeRepository(s.StateOf(repositorySubject, name))
+	r, ok := decodeRepository(s.StateOf(repositorySubject, name))
+	if s.files == nil { // a mirror, whose checkouts are the server's
+		r.Root = ""
+	}
+	return r, ok
 }
 
 func decodeRepository(value string) (r repositoryRecord, ok bool) {
@@ -104,6 +108,19 @@ func (s *Snapshot) RepositoryOf(origin string) (found Repository, ok bool) {
 		}
 	}
 	return found, ok
+}
+
+// OriginsOf lists, in order, the origins that were read from a repository, even those that gave only gaps.
+func (s *Snapshot) OriginsOf(r Repository) []string {
+	origins := s.Origins()
+	for _, gap := range s.Gaps() {
+		origins = append(origins, gap.Origin)
+	}
+	slices.Sort(origins)
+	return slices.DeleteFunc(slices.Compact(origins), func(origin string) bool {
+		from, _ := ingest.Inputs(s.Graph, origin)
+		return from != r.Origin
+	})
 }
 
 // Holds reports whether an origin is named for the repository, or for a file of it.

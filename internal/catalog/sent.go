@@ -9,6 +9,7 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest"
+	"github.com/sextant/sextant/internal/workspace/words"
 )
 
 // JSONLines is the media type of an export, and of the facts that fill a mirror.
@@ -17,6 +18,8 @@ const JSONLines = "application/x-ndjson"
 // Imports is the body of POST /v1/imports.
 type Imports struct {
 	Imports []Sent `json:"imports"`
+	// Repositories are those that the imports were read from.
+	Repositories []RepositoryUpdate `json:"repositories,omitempty"`
 }
 
 // Imported is its answer.
@@ -35,6 +38,8 @@ type Sent struct {
 	Write   SentRecords   `json:"write,omitzero"`
 	Remove  SentRecords   `json:"remove,omitzero"`
 	States  []graph.State `json:"states,omitempty"`
+	Sites []graph.Located `json:"sites,omitempty"`
+	Gaps []graph.Gap `json:"gaps,omitempty"`
 }
 
 // SentRecords is [graph.Records] as JSON.
@@ -44,22 +49,27 @@ type SentRecords struct {
 	Documents []graph.Document `json:"documents,omitempty"`
 }
 
-// Sending returns an import as it is sent. Shared gives the receiver's name for an origin or a file.
-func Sending(im ingest.Import, shared func(string) string) Sent {
+// Sending returns an import as it is sent.
+func Sending(im ingest.Import) Sent {
 	b := im.Batch
-	sent := Sent{shared(b.Origin), b.Partial, im.Format, im.Path, nil, SentRecords(b.Records), SentRecords(b.Remove), slices.Clone(b.States)}
-	for _, file := range im.Files {
-		sent.Files = append(sent.Files, shared(file))
+	return Sent{b.Origin, b.Partial, im.Format, im.Path, im.Files, SentRecords(b.Records), SentRecords(b.Remove), b.States, b.Sites, b.Gaps}
+}
+
+// Updates returns the repositories that were sent. None has a Root, so that no client makes a server read its disk.
+func (b Imports) Updates() ([]RepositoryUpdate, error) {
+	updates := slices.Clone(b.Repositories)
+	for i, u := range updates {
+		if _, err := words.DecodeFiles(u.Index.Files); err != nil || u.Name == "" || u.Origin == "" || strings.ContainsFunc(u.Name+u.Origin, unicode.IsControl) {
+			return nil, fmt.Errorf("repository %d (%.200q) lacks a name or an origin, or its list of files is damaged", i, u.Name)
+		}
+		updates[i].Root = ""
 	}
-	for i, s := range sent.States {
-		sent.States[i].Key = shared(s.Key) // what is kept about an origin has its name for a key
-	}
-	return sent
+	return updates, nil
 }
 
 // Import returns what was sent, with an error if no importer would have written it.
 func (im Sent) Import() ingest.Import {
-	b := graph.Batch{Origin: im.Origin, Partial: im.Partial, Records: graph.Records(im.Write), Remove: graph.Records(im.Remove), States: im.States}
+	b := graph.Batch{Origin: im.Origin, Partial: im.Partial, Records: graph.Records(im.Write), Remove: graph.Records(im.Remove), States: im.States, Sites: im.Sites, Gaps: im.Gaps}
 	return ingest.Import{Batch: b, Format: im.Format, Path: im.Path, Files: im.Files, Elsewhere: true, Err: im.check()}
 }
 
@@ -79,6 +89,9 @@ func (im Sent) check() error {
 	for _, s := range im.States {
 		if names = append(names, s.URN, s.Key); strings.ContainsRune(s.Value, 0) {
 			return fmt.Errorf("the state %.80q of %.80q holds a NUL", s.Key, s.URN)
+		}
+		if s.URN == repositorySubject || s.Key == originKey { // these name files on the server's disk
+			return fmt.Errorf("the state %.80q of %.80q is the server's own", s.Key, s.URN)
 		}
 	}
 	if i := slices.IndexFunc(names, func(name string) bool { return name == "" || strings.ContainsFunc(name, unicode.IsControl) }); i >= 0 {

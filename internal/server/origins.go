@@ -48,7 +48,7 @@ func (s server) imports(c *gin.Context, _ arguments) (any, error) {
 	if !s.decode(c, &body) {
 		return nil, nil
 	}
-	if len(body.Imports) == 0 {
+	if len(body.Imports)+len(body.Repositories) == 0 {
 		return nil, invalid("imports is empty; send at least one")
 	}
 	imports := make([]ingest.Import, len(body.Imports))
@@ -57,11 +57,19 @@ func (s server) imports(c *gin.Context, _ arguments) (any, error) {
 			return nil, invalid("import %d (%.200s): %v; nothing was written", i, sent.Path, imports[i].Err)
 		}
 	}
-	outcomes, err := space(c).Catalog.Commit(c.Request.Context(), imports...)
+	updates, err := body.Updates()
+	if err != nil {
+		return nil, invalid("%v; nothing was written", err)
+	}
+	outcomes, err := space(c).Catalog.CommitRepositories(c.Request.Context(), updates, imports...)
 	if err != nil {
 		return nil, err
 	}
-	return catalog.Imported{Revision: outcomes[len(outcomes)-1].Revision, Outcomes: outcomes}, nil
+	stored, err := space(c).Catalog.Snapshot(c.Request.Context())
+	if err != nil {
+		return nil, err
+	}
+	return catalog.Imported{Revision: stored.Revision(), Outcomes: outcomes}, nil
 }
 
 // facts fills a client's mirror. They are gathered first, so that a slow client holds no transaction open.

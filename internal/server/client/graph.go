@@ -14,16 +14,12 @@ import (
 // Graph is a server's graph, for reading this machine's files against and into.
 // It is not safe for concurrent use.
 type Graph struct {
-	Checkouts
 	client *Client
 	mirror catalog.Mirror
 }
 
-// Graph returns the server's graph, for the files under paths. It makes no call.
-func (c *Client) Graph(paths ...string) *Graph {
-	checkouts := FindCheckouts(paths...)
-	return &Graph{checkouts, c, catalog.Mirror{Local: checkouts.Local}}
-}
+// Graph returns the server's graph. It makes no call.
+func (c *Client) Graph() *Graph { return &Graph{client: c} }
 
 // Snapshot returns the latest graph. It fetches all of it the first time, and then what has changed.
 func (g *Graph) Snapshot(ctx context.Context) (*catalog.Snapshot, error) {
@@ -45,14 +41,14 @@ func (g *Graph) OptionsFor(s *catalog.Snapshot, origin string) ingest.Options {
 	return g.mirror.OptionsFor(s, origin)
 }
 
-// Commit stores imports that were read against a [Graph.Snapshot], all or none.
-func (g *Graph) Commit(ctx context.Context, imports ...ingest.Import) ([]catalog.Outcome, error) {
-	if len(imports) == 0 {
+// CommitRepositories stores imports that were read against a [Graph.Snapshot], all or none.
+func (g *Graph) CommitRepositories(ctx context.Context, updates []catalog.RepositoryUpdate, imports ...ingest.Import) ([]catalog.Outcome, error) {
+	if len(imports)+len(updates) == 0 {
 		return nil, nil
 	}
-	var body catalog.Imports
+	body := catalog.Imports{Repositories: updates}
 	for _, im := range imports {
-		body.Imports = append(body.Imports, catalog.Sending(im, g.Shared))
+		body.Imports = append(body.Imports, catalog.Sending(im))
 	}
 	var answer catalog.Imported
 	err := g.client.JSON(ctx, Request{Method: http.MethodPost, Path: "/v1/imports", Body: body}, &answer)

@@ -64,7 +64,7 @@ func plainFolder(path string) catalog.Repository {
 
 // OriginOf returns the origin that a file or folder on this machine has, or would have.
 func OriginOf(ctx context.Context, path string) (string, error) {
-	path, err := realPath(path)
+	path, err := RealPath(path)
 	if err != nil {
 		return "", err
 	}
@@ -75,8 +75,8 @@ func OriginOf(ctx context.Context, path string) (string, error) {
 	return strings.TrimSuffix(nameOf(ctx, top, nil).Origin+"/"+relative(top, path), "/."), nil
 }
 
-// realPath makes a path absolute and follows its links, as far as it exists.
-func realPath(path string) (string, error) {
+// RealPath makes a path absolute and follows its links, as far as it exists.
+func RealPath(path string) (string, error) {
 	abs, err := filepath.Abs(path)
 	if err != nil {
 		return "", err
@@ -84,7 +84,7 @@ func realPath(path string) (string, error) {
 	if target, err := filepath.EvalSymlinks(abs); err == nil || abs == filepath.Dir(abs) {
 		return target, err
 	}
-	dir, err := realPath(filepath.Dir(abs))
+	dir, err := RealPath(filepath.Dir(abs))
 	return filepath.Join(dir, filepath.Base(abs)), err
 }
 

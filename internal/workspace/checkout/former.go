@@ -31,7 +31,8 @@ func formerNames(ctx context.Context, s *catalog.Snapshot, r catalog.Repository)
 // formerOrigins returns an empty import for each origin that holds the facts
 // of r's files under another name, such as the absolute paths of store format 1.
 func formerOrigins(ctx context.Context, s *catalog.Snapshot, r catalog.Repository, named ...string) (gone []ingest.Import) {
-	names, checkouts := formerNames(ctx, s, r), map[string]string{}
+	var origins []string
+	checkouts := map[string]string{}
 	for _, origin := range s.Origins() {
 		from, _ := ingest.Inputs(s.Graph, origin)
 		rel, ours := "", false
@@ -42,16 +43,15 @@ func formerOrigins(ctx context.Context, s *catalog.Snapshot, r catalog.Repositor
 		case filepath.IsAbs(origin) && !r.Reading.Renamed && !s.Origin(origin).Elsewhere:
 			rel, ours = inCheckout(ctx, r, origin, checkouts)
 		}
-		ours = ours && within(rel, named...)
-		for _, former := range names {
-			ours = ours || from == former.Origin || origin == former.Origin
-		}
-		if ours {
-			gone = append(gone, ingest.Import{Batch: graph.Batch{Origin: origin}, Format: ingest.Deleted, Path: origin})
+		if ours && within(rel, named...) {
+			origins = append(origins, origin)
 		}
 	}
-	for _, former := range names { // its own origin may hold nothing but gaps
-		gone = append(gone, ingest.Import{Batch: graph.Batch{Origin: former.Origin}, Format: ingest.Deleted, Path: former.Root})
+	for _, former := range formerNames(ctx, s, r) {
+		origins = append(append(origins, s.OriginsOf(former)...), former.Origin)
+	}
+	for _, origin := range origins {
+		gone = append(gone, ingest.Import{Batch: graph.Batch{Origin: origin}, Format: ingest.Deleted, Path: origin})
 	}
 	return gone
 }
@@ -59,7 +59,7 @@ func formerOrigins(ctx context.Context, s *catalog.Snapshot, r catalog.Repositor
 // inCheckout returns the name in r of an absolute path, if that lies in any
 // checkout of r. origins remembers the repository of each checkout.
 func inCheckout(ctx context.Context, r catalog.Repository, path string, origins map[string]string) (rel string, ok bool) {
-	path, err := realPath(path)
+	path, err := RealPath(path)
 	if err != nil {
 		return "", false
 	}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/sextant/sextant/ingest"
@@ -31,6 +32,8 @@ type Request struct {
 	DataDir string
 	// OnlyChanged leaves alone the files that are as they were imported.
 	OnlyChanged bool
+	// Sender names this machine, if the import is for a server.
+	Sender string
 	// Busy, if set, names changed files that are to be left for later.
 	Busy func(path string) bool
 }
@@ -39,17 +42,22 @@ type Request struct {
 type Imported struct {
 	ingest.Result
 	Updates []catalog.RepositoryUpdate
+	// Wanted are the absolute paths of the ignored files that were read or looked for.
+	Wanted []string
 	// Nested are the repositories that lie in a plain folder, each to be imported by itself.
 	Nested []string
 }
 
 // Import reads a repository, or a file or folder of one. A folder outside git is a repository of its own.
 func Import(ctx context.Context, s *catalog.Snapshot, req Request) (Imported, error) {
-	path, err := realPath(req.Path)
+	if strings.Contains(req.Path, "://") {
+		return Imported{}, ErrNoRepository
+	}
+	path, err := RealPath(req.Path)
 	if err != nil {
 		return Imported{}, err
 	}
-	info, statErr := os.Stat(path)
+	info, statErr := os.Stat(req.Path)
 	folder := statErr == nil && info.IsDir()
 	// A folder that was given a name keeps it only if it is given again.
 	r, _ := identify(ctx, slices.DeleteFunc(s.Repositories(), func(r catalog.Repository) bool { return r.Reading.Renamed }), path)
@@ -63,7 +71,10 @@ func Import(ctx context.Context, s *catalog.Snapshot, req Request) (Imported, er
 		r, _ = s.Repository(path)
 		r.Name, r.Origin, r.Root = path, path, path
 	}
-	named := relative(r.Root, path)
+	named, unnamed := relative(r.Root, path), req.Sender != "" && !isGit(r) && !r.Reading.Renamed
+	if unnamed {
+		r.Reading.Sender = req.Sender
+	}
 	if !within(named, r.Under...) {
 		req.OnlyChanged = false
 	}
@@ -78,6 +89,9 @@ func Import(ctx context.Context, s *catalog.Snapshot, req Request) (Imported, er
 	defer d.root.Close()
 	im := importing{disk: d, stored: s, options: req.Options, named: []string{named}, dir: shownTop(req.Path, named, r.Root), onlyChanged: req.OnlyChanged, busy: req.Busy}
 	read, err := im.read(ctx)
+	if err == nil && unnamed {
+		err = checkSameProject(s, r, req.Sender, read.Imports)
+	}
 	switch {
 	case err != nil:
 		return Imported{}, err
@@ -85,7 +99,7 @@ func Import(ctx context.Context, s *catalog.Snapshot, req Request) (Imported, er
 	case statErr != nil:
 		return Imported{}, fmt.Errorf("%s: %w", req.Path, errors.Unwrap(statErr))
 	case im.found == 0 && len(read.Nested) == 0:
-		return Imported{Result: ingest.Result{Folders: read.Folders}}, fmt.Errorf("%s: nothing to import: it has no files that git does not ignore", req.Path)
+		return Imported{}, fmt.Errorf("%s: nothing to import: it has no files that git does not ignore", req.Path)
 	}
 	return read, nil
 }
@@ -96,7 +110,7 @@ func shownTop(given, named, root string) string {
 	for rest := named; rest != "."; rest = filepath.ToSlash(filepath.Dir(rest)) {
 		top = filepath.Join(top, "..")
 	}
-	if reached, err := realPath(top); err != nil || reached != root { // it was named through a link
+	if reached, err := RealPath(top); err != nil || reached != root { // it was named through a link
 		return root
 	}
 	return top
@@ -127,7 +141,7 @@ func (im *importing) read(ctx context.Context) (read Imported, err error) {
 	}
 	incremental := im.onlyChanged && len(before.Files) > 0 && current(im.stored, im.Repository)
 	changed := slices.DeleteFunc(words.Differences(before.Files, onDisk), func(f words.File) bool {
-		return !f.Ignored && !within(f.Path, im.named...) || incremental && im.busy != nil && im.busy(filepath.Join(im.Root, f.Path))
+		return len(before.Files) > 0 && !f.Ignored && !within(f.Path, im.named...) || incremental && im.busy != nil && im.busy(filepath.Join(im.Root, f.Path))
 	})
 	files := words.Apply(before.Files, changed)
 	tree := treeOf(im.Repository, im.root.FS(), files)
@@ -166,7 +180,7 @@ func (im *importing) read(ctx context.Context) (read Imported, err error) {
 	return read, err
 }
 
-// note adds what ingest cannot know: the projects that were taken over, the repositories inside, and the folders.
+// note adds what ingest cannot know: the projects that were taken over, the repositories inside, and the ignored files to watch.
 func (im *importing) note(read *Imported, files []words.File) {
 	projects := slices.Clone(im.Reading.Projects)
 	for i, imported := range read.Imports {
@@ -192,13 +206,12 @@ func (im *importing) note(read *Imported, files []words.File) {
 			read.Skipped = append(read.Skipped, ingest.Skip{Path: shown, Reason: "a repository or worktree of its own"})
 		}
 	}
-	folders := map[string]bool{}
 	for _, f := range files {
 		if f.Exists() && (f.Ignored || within(f.Path, im.named...)) {
 			im.found++
 		}
-		for dir := filepath.Dir(f.Path); !folders[dir]; dir = filepath.Dir(dir) {
-			folders[dir], read.Folders = true, append(read.Folders, filepath.Join(im.Root, dir))
+		if f.Ignored {
+			read.Wanted = append(read.Wanted, filepath.Join(im.Root, f.Path))
 		}
 	}
 }

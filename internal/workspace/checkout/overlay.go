@@ -56,7 +56,7 @@ func Read(ctx context.Context, from Source, dir string) (*catalog.Snapshot, erro
 	if err != nil {
 		return nil, err
 	}
-	if dir, err = realPath(dir); err != nil {
+	if dir, err = RealPath(dir); err != nil {
 		return nil, err
 	}
 	r, _ := identify(ctx, s.Repositories(), dir)

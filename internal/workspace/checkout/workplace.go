@@ -101,7 +101,7 @@ func (w *Workplace) Over(ctx context.Context, c *catalog.Catalog, stored *catalo
 // asking returns the repository that questions come from.
 func (w *Workplace) asking(ctx context.Context, stored []catalog.Repository) (r catalog.Repository, imported bool) {
 	for _, dir := range w.options.Folders {
-		if dir, err := realPath(dir); err == nil && exists(dir) {
+		if dir, err := RealPath(dir); err == nil && exists(dir) {
 			if r, imported = identify(ctx, stored, dir); r.Name != "" {
 				return r, imported
 			}

@@ -35,7 +35,7 @@ func List(s *catalog.Snapshot) Listing {
 	rows := []Origin{}
 	for _, name := range s.Origins() {
 		row := Origin{Name: name, Format: s.Origin(name).Format, Events: s.HasEvents(name)}
-		row.Modified, row.Missing = s.Origin(name).Changed()
+		row.Modified, row.Missing = s.ChangedFiles(name)
 		for _, f := range s.Asserted(name) {
 			row.Entities, row.Edges, row.Documents = row.Entities+len(f.Entities), row.Edges+len(f.Edges), row.Documents+len(f.Documents)
 			if f.Revision > row.Revision {
@@ -47,16 +47,30 @@ func List(s *catalog.Snapshot) Listing {
 	return Listing{rows}
 }
 
-// Remove takes away all that an origin asserts.
+// Remove takes away all that an origin asserts or, given a repository's origin, all that was read from it.
 func Remove(ctx context.Context, c *catalog.Catalog, name string) (catalog.Outcome, error) {
-	outcomes, err := c.Update(ctx, func(s *catalog.Snapshot) ([]ingest.Import, error) {
-		if !slices.Contains(s.Origins(), name) {
-			return nil, catalog.Unknown(fmt.Sprintf("no origin is named %q; `sextant origins list` shows their names", name))
-		}
-		return []ingest.Import{{Batch: graph.Batch{Origin: name}}}, nil
-	})
+	s, err := c.Snapshot(ctx)
 	if err != nil {
 		return catalog.Outcome{}, err
 	}
-	return outcomes[0], nil
+	names := []string{name}
+	var forgotten []catalog.RepositoryUpdate
+	for _, r := range s.Repositories() {
+		if r.Origin == name {
+			names, forgotten = append(names, s.OriginsOf(r)...), append(forgotten, catalog.RepositoryUpdate{Repository: r, Forget: true})
+		}
+	}
+	if len(forgotten) == 0 && !slices.Contains(s.Origins(), name) {
+		return catalog.Outcome{}, catalog.Unknown(fmt.Sprintf("no origin is named %q; `sextant origins list` shows their names", name))
+	}
+	imports := make([]ingest.Import, len(names))
+	for i, origin := range names {
+		imports[i].Batch = graph.Batch{Origin: origin}
+	}
+	outcomes, err := c.CommitRepositories(ctx, forgotten, imports...)
+	all := catalog.Outcome{Origin: name}
+	for _, o := range outcomes {
+		all.Revision, all.Entities, all.Edges, all.Documents = o.Revision, all.Entities.Plus(o.Entities), all.Edges.Plus(o.Edges), all.Documents.Plus(o.Documents)
+	}
+	return all, err
 }

@@ -1,14 +1,15 @@
 package sources
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
@@ -16,6 +17,8 @@ import (
 
 	"github.com/sextant/sextant/ingest"
 	"github.com/sextant/sextant/internal/catalog"
+	"github.com/sextant/sextant/internal/workspace/git"
+	"github.com/sextant/sextant/internal/workspace/checkout"
 )
 
 const (
@@ -26,13 +29,6 @@ const (
 	// pollEvery is how often a path is read when its changes cannot be heard.
 	pollEvery = 30 * time.Second
 )
-
-// imported are the endings of the files that may be new to the graph. Other
-// changes, such as to a repository's source code, start no import.
-var imported = []string{
-	"", ".json", ".jsonl", ".ndjson", ".yaml", ".yml", ".md", ".markdown", ".mdx", ".mdc", ".cursorrules", ".windsurfrules",
-	".sql", ".ddl", ".psql", ".pgsql", ".csv", ".tsv", ".txt", ".gitignore",
-}
 
 // Watch imports a file or folder, and again whenever it changes, until ctx
 // ends. Of the processes that watch one path for one data folder, one does the
@@ -51,13 +47,14 @@ type watcher struct {
 	events  *fsnotify.Watcher
 
 	watched map[string]bool // folders
-	files   map[string]bool // that the last import read
+	files   map[string]bool // that the last import read, and git may ignore
+	ignored map[string]bool // the other files and folders that git ignores
 	faults  map[string]bool // that it logged
 	deaf    bool            // some folder could not be watched
 }
 
 func (w *watcher) run(ctx context.Context, dataDir, path string) (err error) {
-	if w.path, err = filepath.Abs(path); err != nil {
+	if w.path, err = checkout.RealPath(path); err != nil {
 		return err
 	}
 	lock := flock.New(filepath.Join(dataDir, fmt.Sprintf("watch-%.8x.lock", sha256.Sum256([]byte(w.path)))))
@@ -112,8 +109,7 @@ func (w *watcher) matters(event fsnotify.Event) bool {
 	case err != nil || !filepath.IsLocal(rel):
 		return false
 	}
-	info, err := os.Lstat(event.Name)
-	return err == nil && info.IsDir() || slices.Contains(imported, strings.ToLower(filepath.Ext(event.Name)))
+	return !w.ignored[event.Name]
 }
 
 // refresh imports what is whole, and reports whether another look is needed.
@@ -126,34 +122,40 @@ func (w *watcher) refresh(ctx context.Context) (again bool) {
 		}
 	}
 	defer func() { w.faults = faults }()
+	w.files, w.ignored, w.deaf = map[string]bool{}, map[string]bool{}, missing(filepath.Dir(w.path))
+	for paths := []string{w.path}; len(paths) > 0; paths = paths[1:] {
+		nested, unsettled, err := w.importOnce(ctx, paths[0], started, fault)
+		if err != nil {
+			fault(err)
+		}
+		paths, again = append(paths, nested...), again || unsettled || err != nil
+	}
+	return again
+}
+
+// importOnce stores what has changed under a path, and returns the repositories that lie in it.
+func (w *watcher) importOnce(ctx context.Context, path string, started time.Time, fault func(error)) (nested []string, again bool, err error) {
 	s, err := w.catalog.Snapshot(ctx)
 	if err != nil {
-		fault(err)
-		return true
+		return nil, false, err
 	}
-	result := Read(ctx, s, w.path, w.catalog.OptionsFor(s, ""))
-	again = w.listen(result)
-
-	w.files = map[string]bool{}
-	var whole []ingest.Import
-	for _, im := range result.Imports {
-		for _, file := range im.Files {
-			w.files[file] = true
+	isBusy := func(file string) bool {
+		is := busy(file, started)
+		again = again || is
+		return is
+	}
+	read := Read(ctx, s, checkout.Request{Path: path, Options: w.catalog.OptionsFor(s, ""), DataDir: w.catalog.Folder(), OnlyChanged: true, Busy: isBusy})
+	added := w.listen(ctx, path, read)
+	whole := slices.DeleteFunc(read.Imports, func(im ingest.Import) bool {
+		if slices.ContainsFunc(im.Files, isBusy) {
+			return true
 		}
-		switch {
-		case slices.ContainsFunc(im.Files, func(file string) bool { return busy(file, started) }):
-			again = true
-		case im.Err != nil:
-			fault(im.Err)
-		default:
-			whole = append(whole, im)
+		if err := cmp.Or(im.Err, im.Unread); err != nil {
+			fault(err)
 		}
-	}
-	outcomes, err := w.catalog.Commit(ctx, whole...)
-	if err != nil {
-		fault(err)
-		return true
-	}
+		return im.Err != nil
+	})
+	outcomes, err := w.catalog.CommitRepositories(ctx, read.Updates, whole...)
 	for i, o := range outcomes {
 		if !o.Unchanged() {
 			w.log.Info("imported", "file", whole[i].Path, "format", whole[i].Format, "revision", o.Revision, "warnings", len(whole[i].Warnings))
@@ -162,7 +164,7 @@ func (w *watcher) refresh(ctx context.Context) (again bool) {
 			}
 		}
 	}
-	return again
+	return read.Nested, again || added, err
 }
 
 // busy reports whether a file was being written at, or just before, the time it was read.
@@ -173,17 +175,31 @@ func busy(file string, read time.Time) bool {
 
 // listen watches the folders that an import went through. It reports whether
 // any is new, since that may have changed before it was watched.
-func (w *watcher) listen(result ingest.Result) (added bool) {
-	folders := []string{filepath.Dir(w.path), w.path}
-	for _, folder := range result.Folders {
-		folders = append(folders, folder, filepath.Join(folder, "target")) // dbt's, which is ignored and may be empty
-	}
-	for _, im := range result.Imports {
-		for _, file := range im.Files {
-			folders = append(folders, filepath.Dir(file))
+func (w *watcher) listen(ctx context.Context, path string, read checkout.Imported) (added bool) {
+	folders := []string{filepath.Dir(path)}
+	if git.Top(path) != "" {
+		names, _ := git.Ignored(ctx, path) // without git, ignored files start an import that finds nothing new
+		for _, name := range names {
+			w.ignored[filepath.Join(path, name)] = true
 		}
 	}
-	w.deaf = missing(filepath.Dir(w.path))
+	_ = filepath.WalkDir(path, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.IsDir() {
+			return nil //nolint:nilerr // the import reports what cannot be listed
+		}
+		if name != path && (w.ignored[name] || git.Installed(entry.Name()) || slices.Contains(read.Nested, name)) {
+			return fs.SkipDir
+		}
+		folders = append(folders, name)
+		return nil
+	})
+	files := read.Wanted
+	for _, im := range read.Imports {
+		files = append(files, im.Files...)
+	}
+	for _, file := range files {
+		w.files[file], w.files[filepath.Dir(file)], folders = true, true, append(folders, filepath.Dir(file))
+	}
 	for _, folder := range folders {
 		if w.watched[folder] {
 			continue
