@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -15,10 +14,10 @@ import (
 	"github.com/sextant/sextant/internal/backend"
 	"github.com/sextant/sextant/internal/backend/usage"
 	"github.com/sextant/sextant/internal/catalog"
-	"github.com/sextant/sextant/internal/workspace/checkout"
 	"github.com/sextant/sextant/internal/query"
 	"github.com/sextant/sextant/internal/server/client"
 	"github.com/sextant/sextant/internal/server/telemetry"
+	"github.com/sextant/sextant/internal/workspace/checkout"
 	"github.com/sextant/sextant/internal/workspace/config"
 	"github.com/sextant/sextant/internal/workspace/sources"
 	"github.com/sextant/sextant/search/embed"
@@ -34,8 +33,8 @@ type app struct {
 	server, namespace string
 	remote            *client.Client // nil unless the command works on a server
 
-	checkout string // the folder that questions are about, if the user named one
-	longLived, shared bool // it is a server; and one whose clients may be anywhere
+	checkout          string // the folder that questions are about, if the user named one
+	longLived, shared bool   // it is a server; and one whose clients may be anywhere
 
 	ui      *ui  // set while `sextant ui` runs
 	started bool // the command line has been accepted
@@ -85,7 +84,7 @@ type workspace struct {
 	*catalog.Catalog
 	config    *config.Config
 	embedder  *embed.Embedder // nil if vectors are off
-	place *checkout.Workplace
+	place     *checkout.Workplace
 	backends  *backend.Pool
 	usage     *usage.Recorder
 	log       *slog.Logger
@@ -128,8 +127,8 @@ func (a *app) workplace(c *config.Config, log *slog.Logger) *checkout.Workplace 
 	if a.shared {
 		folders = c.Sources
 	}
-	if named := cmp.Or(a.checkout, os.Getenv("SEXTANT_CHECKOUT")); named != "" {
-		folders = slices.Concat([]string{named}, folders)
+	if a.checkout != "" {
+		folders = slices.Concat([]string{a.checkout}, folders)
 	}
 	// A database is a team's, which a question from one laptop must not write to.
 	return checkout.NewWorkplace(checkout.Options{Folders: folders, Follow: a.longLived, Advance: c.Database == "", Log: log})

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/url"
 	"os"
@@ -33,7 +35,8 @@ func (a *app) connectCommand() *cobra.Command {
 		Use:   "connect " + strings.Join(editor.Names(), "|"),
 		Short: "Print the entry that connects an editor, or add it with --write",
 		Long: `Print the entry that connects an editor, or add it with --write, which keeps the
-rest of the editor's file as it is, comments included.
+rest of the editor's file as it is, comments included. In a git repository,
+--write also imports that repository.
 
 The entry has the editor start ` + "`sextant stdio`" + ` itself, with any --data, --config or
 --demo that you give here. With --url it names a running server instead.`,
@@ -48,7 +51,7 @@ The entry has the editor start ` + "`sextant stdio`" + ` itself, with any --data
 			}
 			return nil
 		},
-		RunE: func(*cobra.Command, []string) error { return a.connect(c) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return a.connect(cmd.Context(), c) },
 	}
 	cmd.Flags().BoolVar(&c.write, "write", false, "add the entry to the editor's file")
 	cmd.Flags().BoolVar(&c.project, "project", false, "give this repository its own entry and data folder")
@@ -58,8 +61,8 @@ The entry has the editor start ` + "`sextant stdio`" + ` itself, with any --data
 	return cmd
 }
 
-func (a *app) connect(c connection) error {
-	root := projectRoot()
+func (a *app) connect(ctx context.Context, c connection) error {
+	root, inRepository := repositoryRoot()
 	ownData := c.project && c.url == "" && a.dataDir == "" && !a.demo
 	if ownData {
 		a.dataDir = filepath.Join(root, projectData)
@@ -84,6 +87,10 @@ func (a *app) connect(c connection) error {
 	if err == nil && ownData {
 		err = makeIgnoredFolder(a.dataDir)
 	}
+	local := c.url == "" && !a.demo
+	if err == nil && local && inRepository {
+		err = a.with(ctx, func(w *workspace) error { return a.importQuietly(ctx, w, root) })
+	}
 	switch {
 	case err != nil:
 		return err
@@ -96,10 +103,29 @@ func (a *app) connect(c connection) error {
 	}
 	if entry.Headers != nil {
 		a.printf("Set %s in the environment that %s starts in.", client.TokenVariable, c.editor.Title)
-	} else if c.url == "" && !a.demo {
+	} else if local && !inRepository {
 		a.printf("To add to its graph: %s", a.suggest("ingest PATH"))
 	}
 	return nil
+}
+
+// importQuietly imports a repository, and says so in a line.
+func (a *app) importQuietly(ctx context.Context, w *workspace, root string) (err error) {
+	var report ingestion
+	if report.graph, err = w.Snapshot(ctx); err != nil {
+		return err
+	}
+	if _, err := a.ingestPath(ctx, w.target(), root, &report); err != nil {
+		return err
+	}
+	err = w.Index(ctx, w.progress.items("Indexing"))
+	w.progress.stop()
+	if n := report.graph.Counts(); len(report.Errors) > 0 {
+		a.notef("note: %s", report.Errors[0].Message)
+	} else if !a.json {
+		a.printf("Imported %s; answers follow its files from now on. The graph has %s.", root, sizeOf(n.Entities, n.Edges, n.Documents))
+	}
+	return err
 }
 
 var notInName = regexp.MustCompile(`[^\w-]+`)
@@ -129,7 +155,14 @@ func (a *app) entry(c connection) (editor.Server, error) {
 		return editor.Server{}, err
 	}
 	program, err := executable()
-	return editor.Server{Name: entryName, Command: program, Args: append([]string{"stdio"}, a.travelling(settings, settings.Named)...)}, err
+	args := append([]string{"stdio"}, a.travelling(settings, settings.Named)...)
+	if folder := c.editor.ProjectVariable(); a.checkout != "" {
+		named, absErr := filepath.Abs(a.checkout)
+		args, err = append(args, "--checkout", named), errors.Join(err, absErr)
+	} else if folder != "" && !a.demo {
+		args = append(args, "--checkout", folder)
+	}
+	return editor.Server{Name: entryName, Command: program, Args: args}, err
 }
 
 // travelling returns the flags that bring a command in an editor's file to this

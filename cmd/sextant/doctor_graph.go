@@ -29,7 +29,7 @@ func (a *app) examineFacts(s *catalog.Snapshot) (found []finding) {
 		}
 	}
 	for _, name := range s.Origins() {
-		modified, missing := s.Origin(name).Changed()
+		modified, missing := s.ChangedFiles(name)
 		files, state := missing, " is gone"
 		if len(missing) == 0 {
 			files, state = modified, " has changed"

@@ -71,7 +71,7 @@ type ingestion struct {
 	Skipped  []pathProblem `json:"skipped"`
 	Errors   []pathProblem `json:"errors"`
 	// Unread are the files that were found in a folder and could not be read. They are gaps, and no failure.
-	Unread []pathProblem `json:"unread,omitempty"`
+	Unread       []pathProblem        `json:"unread,omitempty"`
 	Repositories []catalog.Repository `json:"repositories,omitempty"`
 }
 

@@ -28,7 +28,7 @@ type importer interface {
 func (w *workspace) target() target {
 	return target{
 		importer: w, where: "in " + w.Location(), progress: w.progress,
-		index: func(ctx context.Context) error { return w.Index(ctx, w.progress.items("Indexing")) },
+		index:   func(ctx context.Context) error { return w.Index(ctx, w.progress.items("Indexing")) },
 		request: checkout.Request{DataDir: w.Folder()},
 	}
 }

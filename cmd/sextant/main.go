@@ -49,7 +49,7 @@ func (a *app) root() *cobra.Command {
 		Use:   "sextant",
 		Short: "A knowledge graph of your tables, jobs, dashboards and runbooks, for AI agents",
 		Example: `  sextant assemble --demo "debug the user sessions pipeline" --intent debug
-  sextant ingest target/
+  sextant ingest .
   sextant connect cursor --write`,
 		Version:       version(),
 		SilenceUsage:  true,
@@ -73,6 +73,7 @@ func (a *app) root() *cobra.Command {
 	flags.StringVar(&a.configFile, "config", "", "the config `file` (default: sextant/config.json in your config folder)")
 	flags.StringVar(&a.server, "server", "", "work on the graph of the Sextant at this `URL`, with the token in SEXTANT_TOKEN (default: SEXTANT_SERVER)")
 	flags.StringVar(&a.namespace, "namespace", "", "the `name` of a team's own graph (default: default or, on a server, the token's)")
+	flags.StringVar(&a.checkout, "checkout", "", "answer from the checkout that holds this `folder` (default: the working folder's, or else the last imported)")
 	flags.BoolVar(&a.json, "json", false, "print JSON")
 	flags.BoolVar(&a.verbose, "verbose", false, "log more, on standard error")
 	must(root.MarkPersistentFlagDirname("data"))

@@ -12,10 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sextant/sextant/internal/catalog"
-	"github.com/sextant/sextant/internal/workspace/checkout"
 	"github.com/sextant/sextant/internal/query"
 	"github.com/sextant/sextant/internal/server/client"
 	"github.com/sextant/sextant/internal/text/md"
+	"github.com/sextant/sextant/internal/workspace/checkout"
 	"github.com/sextant/sextant/internal/workspace/sources"
 )
 

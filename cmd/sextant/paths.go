@@ -6,6 +6,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"github.com/sextant/sextant/internal/workspace/checkout"
+	"github.com/sextant/sextant/internal/workspace/git"
 )
 
 // executable returns an absolute path by which an editor can start this program.
@@ -30,20 +33,23 @@ func sameFile(a, b string) bool {
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
-// projectRoot returns the top of the git repository that holds the working
+// repositoryRoot returns the top of the git repository that holds the working
 // folder, or else that folder.
-func projectRoot() string {
-	start, err := os.Getwd()
+func repositoryRoot() (root string, inRepository bool) {
+	dir, err := checkout.RealPath(".")
 	if err != nil {
-		return "."
+		return ".", false
 	}
 	home, _ := os.UserHomeDir() // a repository of dotfiles is nobody's project
-	for dir := start; dir != home && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
-			return dir
-		}
+	if top := git.Top(dir); top != "" && !sameFile(top, home) {
+		return top, true
 	}
-	return start
+	return dir, false
+}
+
+func projectRoot() string {
+	root, _ := repositoryRoot()
+	return root
 }
 
 // makeIgnoredFolder makes a folder that git will not offer to commit.

@@ -188,6 +188,9 @@ func (a *app) stdio(ctx context.Context) error {
 		spaces := namespace.NewSet(home, namespace.Options{Version: version(), Log: w.log})
 		entered, err := spaces.Enter(ctx, home.Name, access.Local, false)
 		if err == nil {
+			if _, inRepository := repositoryRoot(); !inRepository {
+				entered.MCP.UseRoots(w.place.Suggest)
+			}
 			err = entered.MCP.ServeStdio(ctx, a.stdin, a.stdout)
 		}
 		return errors.Join(err, spaces.Close())

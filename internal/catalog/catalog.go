@@ -73,7 +73,7 @@ type Catalog struct {
 type Snapshot struct {
 	*graph.Graph
 	position store.Position
-	era      int // counts the times that the graph had to be read afresh
+	era      int        // counts the times that the graph had to be read afresh
 	files    *fileStore // nil in a mirror
 	work     *overlay   // nil if it is just what is stored
 }

@@ -177,7 +177,7 @@ func TestOriginRemembersItsFiles(t *testing.T) {
 			if err := step.do(); err != nil {
 				t.Fatal(err)
 			}
-			if modified, missing := s.Origin("a").Changed(); len(modified) != step.modified || len(missing) != step.missing {
+			if modified, missing := s.ChangedFiles("a"); len(modified) != step.modified || len(missing) != step.missing {
 				t.Errorf("modified %v and missing %v, want %d and %d", modified, missing, step.modified, step.missing)
 			}
 		}

@@ -35,7 +35,7 @@ type File struct {
 // Origin describes an origin; it is empty for one that was read from no file.
 func (s *Snapshot) Origin(name string) (o Origin) {
 	_ = json.Unmarshal([]byte(s.OriginState(name, originKey)), &o) // there is no state for such an origin
-	if s.files == nil {                                              // a mirror, to which the server is elsewhere
+	if s.files == nil {                                            // a mirror, to which the server is elsewhere
 		o.Elsewhere = !o.Elsewhere
 	}
 	return o

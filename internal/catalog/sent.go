@@ -30,16 +30,16 @@ type Imported struct {
 
 // Sent is an import that was read on another machine, against a [Mirror].
 type Sent struct {
-	Origin  string        `json:"origin,omitempty"`
-	Partial bool          `json:"partial,omitempty"`
-	Format  string        `json:"format,omitempty"`
-	Path    string        `json:"path,omitempty"`
-	Files   []string      `json:"files,omitempty"`
-	Write   SentRecords   `json:"write,omitzero"`
-	Remove  SentRecords   `json:"remove,omitzero"`
-	States  []graph.State `json:"states,omitempty"`
-	Sites []graph.Located `json:"sites,omitempty"`
-	Gaps []graph.Gap `json:"gaps,omitempty"`
+	Origin  string          `json:"origin,omitempty"`
+	Partial bool            `json:"partial,omitempty"`
+	Format  string          `json:"format,omitempty"`
+	Path    string          `json:"path,omitempty"`
+	Files   []string        `json:"files,omitempty"`
+	Write   SentRecords     `json:"write,omitzero"`
+	Remove  SentRecords     `json:"remove,omitzero"`
+	States  []graph.State   `json:"states,omitempty"`
+	Sites   []graph.Located `json:"sites,omitempty"`
+	Gaps    []graph.Gap     `json:"gaps,omitempty"`
 }
 
 // SentRecords is [graph.Records] as JSON.

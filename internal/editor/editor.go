@@ -25,13 +25,14 @@ type Editor struct {
 	urlKey      string // empty if its file takes no remote servers
 	typed       bool   // whether an entry states its transport
 	variable    string // how it refers to the environment variable NAME
+	project     string // how an entry refers to the open project, if the editor starts servers elsewhere
 }
 
 // All lists the editors that Sextant knows.
 var All = []Editor{
 	{
 		Name: "cursor", Title: "Cursor", section: "mcpServers", urlKey: "url", variable: "${env:NAME}",
-		userDir: os.UserHomeDir, userFile: ".cursor/mcp.json", projectFile: ".cursor/mcp.json",
+		userDir: os.UserHomeDir, userFile: ".cursor/mcp.json", projectFile: ".cursor/mcp.json", project: "${workspaceFolder}",
 	},
 	{
 		Name: "windsurf", Title: "Windsurf", section: "mcpServers", urlKey: "serverUrl", variable: "${env:NAME}",
@@ -113,6 +114,10 @@ func (e Editor) TakesURL() bool { return e.urlKey != "" }
 
 // Variable returns the text that the editor replaces by an environment variable.
 func (e Editor) Variable(name string) string { return strings.Replace(e.variable, "NAME", name, 1) }
+
+// ProjectVariable returns the text that the editor replaces by the open project's
+// folder. It is "" if there is none, or the editor starts its servers in that folder.
+func (e Editor) ProjectVariable() string { return e.project }
 
 // Snippet returns a whole file that holds only the given server.
 func (e Editor) Snippet(s Server) ([]byte, error) {

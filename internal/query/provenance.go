@@ -22,7 +22,7 @@ func (c *call) noteChangedFiles(ids ...graph.ID) {
 	}
 	var files []string
 	for _, name := range slices.Sorted(maps.Keys(origins)) {
-		modified, _ := c.snapshot.Origin(name).Changed()
+		modified, _ := c.snapshot.ChangedFiles(name)
 		for _, path := range modified {
 			files = append(files, md.Code(path))
 		}

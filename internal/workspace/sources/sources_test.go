@@ -15,6 +15,7 @@ import (
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest"
 	"github.com/sextant/sextant/internal/catalog"
+	"github.com/sextant/sextant/internal/workspace/checkout"
 )
 
 func entity(urn string) string { return fmt.Sprintf(`{"kind":"entity","urn":%q}`+"\n", urn) }
@@ -112,7 +113,7 @@ func TestAMissingFolderRemovesNothing(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if _, err := c.Commit(t.Context(), Read(t.Context(), s, dir, c.OptionsFor(s, "")).Imports...); (err != nil) != wantErr {
+		if _, err := c.Commit(t.Context(), Read(t.Context(), s, checkout.Request{Path: dir, Options: c.OptionsFor(s, "")}).Imports...); (err != nil) != wantErr {
 			t.Fatalf("got %v", err)
 		}
 		if err := os.RemoveAll(dir); err != nil {
@@ -137,7 +138,7 @@ func importer(t *testing.T, dir string) (*catalog.Catalog, func() []ingest.Impor
 		if err != nil {
 			t.Fatal(err)
 		}
-		imports := Read(t.Context(), s, dir, c.OptionsFor(s, "")).Imports
+		imports := Read(t.Context(), s, checkout.Request{Path: dir, Options: c.OptionsFor(s, "")}).Imports
 		if _, err := c.Commit(t.Context(), imports...); err != nil {
 			t.Fatal(err)
 		}
@@ -195,7 +196,7 @@ func TestBrokenMigrationsKeepTheirFactsWhenTheFirstIsDeleted(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if imports := Read(t.Context(), s, dir, c.OptionsFor(s, "")).Imports; len(imports) != 1 || imports[0].Err == nil {
+	if imports := Read(t.Context(), s, checkout.Request{Path: dir, Options: c.OptionsFor(s, "")}).Imports; len(imports) != 1 || imports[0].Err == nil {
 		t.Errorf("got %+v, want only an error", imports)
 	}
 }

@@ -17,8 +17,8 @@ import (
 
 	"github.com/sextant/sextant/ingest"
 	"github.com/sextant/sextant/internal/catalog"
-	"github.com/sextant/sextant/internal/workspace/git"
 	"github.com/sextant/sextant/internal/workspace/checkout"
+	"github.com/sextant/sextant/internal/workspace/git"
 )
 
 const (
