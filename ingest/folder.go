@@ -3,6 +3,7 @@ package ingest
 import (
 	"cmp"
 	"fmt"
+	"github.com/sextant/sextant/internal/workspace/git"
 	"io/fs"
 	"path"
 	"slices"
@@ -25,7 +26,7 @@ func (r *run) folder() (Result, error) {
 }
 
 // walk considers the files of a folder that its .gitignore files leave.
-func (f *finder) walk(dir string, ignore ignoreRules) error {
+func (f *finder) walk(dir string, ignore git.Rules) error {
 	if err := f.ctx.Err(); err != nil {
 		return err
 	}
@@ -40,15 +41,15 @@ func (f *finder) walk(dir string, ignore ignoreRules) error {
 	_, full := f.locate(dir)
 	f.result.Folders = append(f.result.Folders, full)
 	f.survey(dir)
-	own, usable := readIgnoreRules(f.fsys, dir)
+	own, usable := git.ReadRules(f.fsys, path.Join(dir, ".gitignore"), dir)
 	if ignore = slices.Concat(ignore, own); !usable {
-		f.skipped[path.Join(dir, ".gitignore")] = fmt.Sprintf("it is larger than %d MB, which is the limit, so its patterns are not applied", maxIgnoreFile>>20)
+		f.skipped[path.Join(dir, ".gitignore")] = fmt.Sprintf("it is larger than %d MB, which is the limit, so its patterns are not applied", git.MaxIgnoreFile>>20)
 	}
 	for _, child := range children {
 		name := path.Join(dir, child.Name())
 		switch _, settled := f.skipped[name]; {
 		case settled || child.Name() == ".git" || child.Name() == ".gitignore":
-		case ignore.match(name, child.IsDir()):
+		case ignore.Match(name, child.IsDir()):
 			f.skipped[name] = "ignored by .gitignore"
 		case !child.IsDir():
 			f.consider(name, false)

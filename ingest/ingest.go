@@ -17,6 +17,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest/internal/reader"
@@ -62,6 +63,12 @@ type Import struct {
 	inputs    inputs
 	gap       graph.Gap // what Err comes to in a tree
 	unlinked  *reader.Extract
+}
+
+// Unread reports whether the import only records, as a gap, that a file could not be read. Its last warning says why.
+func (im Import) Unread() bool {
+	return im.Batch.Partial && im.Batch.Len() == 0 && len(im.Warnings) > 0 &&
+		slices.ContainsFunc(im.Batch.Gaps, func(g graph.Gap) bool { return g.Code == graph.GapUnreadFile })
 }
 
 // Skip is a file or folder that was not imported.

@@ -131,7 +131,7 @@ func (a *app) judge(ctx context.Context, run *checking) (*check.Report, error) {
 
 // judgeRemotely reads the files as an import into the server would, and has the server judge them.
 func (a *app) judgeRemotely(ctx context.Context, run *checking) (*check.Report, error) {
-	remote := a.remote.Graph(run.paths...)
+	remote := a.remote.Graph()
 	s, err := remote.Snapshot(ctx)
 	if err == nil {
 		err = run.propose(ctx, remote.OptionsFor(s, ""))
@@ -140,12 +140,6 @@ func (a *app) judgeRemotely(ctx context.Context, run *checking) (*check.Report, 
 		return nil, err
 	}
 	p, report := &run.proposal, new(check.Report)
-	for i := range p.Parts {
-		p.Parts[i].Origin = remote.Shared(p.Parts[i].Origin)
-	}
-	for i := range p.Folders {
-		p.Folders[i].Prefix = remote.Shared(p.Folders[i].Prefix)
-	}
 	return report, a.remote.JSON(ctx, client.Request{Method: http.MethodPost, Path: "/v1/check", Body: p}, report)
 }
 

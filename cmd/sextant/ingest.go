@@ -154,8 +154,8 @@ func (a *app) ingestPath(ctx context.Context, to target, path string, report *in
 	}
 	for i, outcome := range outcomes {
 		switch im := good[i]; {
-		case im.Unread != nil:
-			report.Unread = append(report.Unread, pathProblem{im.Path, im.Unread.Error()})
+		case im.Unread():
+			report.Unread = append(report.Unread, pathProblem{im.Path, im.Warnings[len(im.Warnings)-1]})
 		case im.Format != ingest.Coverage:
 			report.Imports = append(report.Imports, imported{im.Path, im.Format, outcome, outcome.Unchanged(), im.Warnings})
 		}

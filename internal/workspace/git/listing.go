@@ -1,15 +1,15 @@
 package git
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 )
 
 // installed are the folders that hold other people's files, ignored or not.
@@ -33,10 +33,12 @@ func List(ctx context.Context, dir string) (Listing, error) {
 		}
 	}
 	var w walker
-	if home, err := os.UserHomeDir(); err == nil && top != "" {
+	if top != "" {
+		home, _ := os.UserHomeDir()
 		_, common := Folders(top)
-		w.readRules(os.DirFS(home), ".config/git/ignore", nil)
-		w.readRules(os.DirFS(common), "info/exclude", nil)
+		global, _ := ReadRules(os.DirFS(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config"))), "git/ignore", ".")
+		own, _ := ReadRules(os.DirFS(common), "info/exclude", ".")
+		w.rules = append(global, own...)
 	}
 	if top == "" {
 		top = dir
@@ -98,7 +100,7 @@ func parseListing(out string) (l Listing) {
 }
 
 type walker struct {
-	rules []gitignore.Pattern
+	rules Rules // those of every folder so far
 	found Listing
 }
 
@@ -106,18 +108,21 @@ func (w *walker) list(ctx context.Context, fsys fs.FS, under string) (Listing, e
 	prefix := strings.TrimPrefix(under+"/", "./")
 	err := fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, err error) error {
 		rel, inside := strings.CutPrefix(name, prefix)
-		parts, onTheWay := strings.Split(name, "/"), name == "." || strings.HasPrefix(prefix, name+"/")
-		switch {
+		// The walk has left the folders whose rules do not hold here.
+		for len(w.rules) > 0 && !strings.HasPrefix(name, w.rules[len(w.rules)-1].folder) {
+			w.rules = w.rules[:len(w.rules)-1]
+		}
+		switch onTheWay := name == "." || strings.HasPrefix(prefix, name+"/"); {
 		case err != nil && onTheWay:
 			return err
-		case err != nil: // a folder that cannot be listed is reported by whoever opens it
-			w.found.Files = append(w.found.Files, rel)
+		case err != nil:
 			return fs.SkipDir
-		case name == ".":
-			parts = nil
 		case onTheWay:
-		case !inside || Installed(entry.Name()) || gitignore.NewMatcher(w.rules).Match(parts, entry.IsDir()):
-			return skip(entry)
+		case !inside || Installed(entry.Name()) || w.rules.Match(name, entry.IsDir()):
+			if entry.IsDir() {
+				return fs.SkipDir
+			}
+			return nil
 		case !entry.IsDir():
 			w.found.Files = append(w.found.Files, rel)
 			return nil
@@ -127,26 +132,13 @@ func (w *walker) list(ctx context.Context, fsys fs.FS, under string) (Listing, e
 				return fs.SkipDir
 			}
 		}
-		w.readRules(fsys, path.Join(name, ".gitignore"), parts)
+		own, usable := ReadRules(fsys, path.Join(name, ".gitignore"), name)
+		if !usable {
+			return fmt.Errorf("%s is larger than %d MB, which is the limit", path.Join(name, ".gitignore"), MaxIgnoreFile>>20)
+		}
+		w.rules = append(w.rules, own...)
 		return ctx.Err()
 	})
 	slices.Sort(w.found.Files)
 	return w.found, err
-}
-
-func skip(entry fs.DirEntry) error {
-	if entry.IsDir() {
-		return fs.SkipDir
-	}
-	return nil
-}
-
-// readRules adds the patterns of an ignore file, if it is there. They hold under a folder.
-func (w *walker) readRules(fsys fs.FS, name string, folder []string) {
-	text, _ := fs.ReadFile(fsys, name) // as git does, take one that cannot be read for none
-	for line := range strings.Lines(strings.TrimPrefix(string(text), "\ufeff")) {
-		if line = strings.TrimRight(line, "\r\n"); strings.TrimSpace(line) != "" && line[0] != '#' {
-			w.rules = append(w.rules, gitignore.ParsePattern(line, folder))
-		}
-	}
 }

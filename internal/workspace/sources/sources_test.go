@@ -170,13 +170,14 @@ func TestADeletedProjectLeavesNoOwnedPlaceholders(t *testing.T) {
 	}
 }
 
-func TestARenamedProjectIsPointedOut(t *testing.T) {
+func TestARenamedProjectLeavesNothingBehind(t *testing.T) {
 	dir := t.TempDir()
-	_, run := importer(t, dir)
-	for project, want := range []bool{false, true} {
-		write(t, filepath.Join(dir, "manifest.json"), manifest(fmt.Sprint("shop", project)))
-		if warnings := strings.Join(run()[0].Warnings, "\n"); strings.Contains(warnings, "origins remove dbt:shop0") != want {
-			t.Errorf("import %d warns of %q", project, warnings)
+	c, run := importer(t, dir)
+	for _, project := range []string{"shop", "store"} {
+		write(t, filepath.Join(dir, "manifest.json"), manifest(project))
+		run()
+		if g, err := c.Graph(t.Context()); err != nil || !slices.Equal(g.Origins(), []string{"dbt:" + project}) {
+			t.Errorf("as %s, the origins are %v, %v", project, g.Origins(), err)
 		}
 	}
 }
@@ -196,8 +197,8 @@ func TestBrokenMigrationsKeepTheirFactsWhenTheFirstIsDeleted(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if imports := Read(t.Context(), s, checkout.Request{Path: dir, Options: c.OptionsFor(s, "")}).Imports; len(imports) != 1 || imports[0].Err == nil {
-		t.Errorf("got %+v, want only an error", imports)
+	if imports := Read(t.Context(), s, checkout.Request{Path: dir, Options: c.OptionsFor(s, "")}).Imports; !imports[0].Unread() || slices.ContainsFunc(imports, func(im ingest.Import) bool { return im.Format == ingest.Deleted }) {
+		t.Errorf("got %+v, want only a gap", imports)
 	}
 }
 

@@ -1,4 +1,4 @@
-package ingest
+package git
 
 import (
 	"io"
@@ -8,9 +8,12 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
-const maxIgnoreFile = 2 << 20
+// MaxIgnoreFile is the size of the largest file of [Rules].
+const MaxIgnoreFile = 2 << 20
 
 // ignoreRule is a line of a .gitignore file.
 type ignoreRule struct {
@@ -20,21 +23,22 @@ type ignoreRule struct {
 	anchored, foldersOnly, negated bool
 }
 
-// ignoreRules are those that hold in a folder, the outermost file's first.
-type ignoreRules []ignoreRule
+// Rules are those that hold in a folder, the outermost file's first. They stand in for
+// git where it cannot be asked. go-git's matcher will not do: it takes "!docs/" to bring back every file in docs.
+type Rules []ignoreRule
 
 // literalBraces escapes what doublestar takes for alternatives and git for text.
 var literalBraces = strings.NewReplacer(`\\`, `\\`, `\{`, `\{`, `\}`, `\}`, "{", `\{`, "}", `\}`)
 
-// readIgnoreRules returns the rules of a folder's .gitignore, if it has one. One that is too large is not usable.
-func readIgnoreRules(fsys fs.FS, dir string) (rules ignoreRules, usable bool) {
-	f, err := fsys.Open(path.Join(dir, ".gitignore"))
+// ReadRules returns the rules of an ignore file that holds for a folder, if it is there. One that is too large is not usable.
+func ReadRules(fsys fs.FS, name, dir string) (rules Rules, usable bool) {
+	f, err := fsys.Open(name)
 	if err != nil {
 		return nil, true
 	}
 	defer f.Close()
-	text, _ := io.ReadAll(io.LimitReader(decoded(f), maxIgnoreFile+1))
-	if len(text) > maxIgnoreFile {
+	text, _ := io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(transform.Nop)), MaxIgnoreFile+1))
+	if len(text) > MaxIgnoreFile {
 		return nil, false
 	}
 	for line := range strings.Lines(string(text)) {
@@ -60,10 +64,10 @@ func readIgnoreRules(fsys fs.FS, dir string) (rules ignoreRules, usable bool) {
 	return rules, true
 }
 
-// match reports whether git ignores a file or folder whose own folder it does
+// Match reports whether git ignores a file or folder whose own folder it does
 // not. A rule speaks only of what it names: "!docs/" brings back that folder,
 // and leaves each file in it to the other rules.
-func (rules ignoreRules) match(name string, isDir bool) bool {
+func (rules Rules) Match(name string, isDir bool) bool {
 	for _, r := range slices.Backward(rules) {
 		subject := path.Base(name)
 		if r.anchored {
