@@ -22,6 +22,8 @@ type Gap struct {
 // mostSearched bounds the entities whose names are looked for in unread files. Past it, every unread file counts.
 const mostSearched = 200
 
+const importRuns = " Import dbt's run_results.json and sources.json, or OpenLineage events."
+
 // NotImported is the gap of a question that was asked in a repository that was never imported.
 func NotImported(repository string) Gap {
 	return Gap{graph.GapNotImported, 1, "This repository, " + quoted(repository) + ", was never imported, so its files are not searched. Run `sextant ingest .` in it."}
@@ -58,16 +60,15 @@ func (v View) NoRuns(ids []graph.ID) []Gap {
 			unrun++
 		}
 	}
-	const remedy = " Import dbt's run_results.json and sources.json, or OpenLineage events."
 	text := fmt.Sprintf("%s of %s tables and jobs have a recorded run", md.Number(recorded), md.Number(total))
 	if fresh == 0 {
 		text += ", and none has a freshness result"
 	}
 	switch {
 	case total > 0 && (recorded == 0 || unrun > 0):
-		return []Gap{{graph.GapNoRuns, total - recorded, text + "." + remedy}}
+		return []Gap{{graph.GapNoRuns, total - recorded, text + "." + importRuns}}
 	case total == 0 && !slices.ContainsFunc(ids, func(id graph.ID) bool { return v.Entity(id).Properties.Get(graph.KeyStatus) != "" }):
-		return []Gap{{graph.GapNoRuns, len(ids), "No run or status is recorded for any of them." + remedy}}
+		return []Gap{{graph.GapNoRuns, len(ids), "No run or status is recorded for any of them." + importRuns}}
 	}
 	return nil
 }
@@ -216,4 +217,38 @@ func Summarize(recorded []graph.Gap) (gaps []Gap) {
 		gaps = append(gaps, Gap{code, count, md.Count(count, w.noun) + " " + w.state + " (" + example + "). " + w.remedy})
 	}
 	return gaps
+}
+
+// GapsIn words the gaps that lie in some files.
+func GapsIn(g *graph.Graph, files []File) []Gap {
+	among := map[graph.Site]bool{}
+	for _, f := range files {
+		among[fileOf(f.Site)] = true
+	}
+	var in []graph.Gap
+	for _, gap := range g.Gaps() {
+		if gap.Sites = slices.DeleteFunc(gap.Sites, func(s graph.Site) bool { return !among[fileOf(s)] }); len(gap.Sites) > 0 {
+			in = append(in, gap)
+		}
+	}
+	return Summarize(in)
+}
+
+// WholeGaps words all that a graph is known to leave out.
+func (v View) WholeGaps() []Gap {
+	gaps := append(Summarize(v.Gaps()), NoBI(v.Graph)...)
+	if types := v.Counts().Types; types[graph.KindTable]+types[graph.KindJob] > 0 && !v.HasRuns() {
+		gaps = append(gaps, Gap{graph.GapNoRuns, types[graph.KindTable] + types[graph.KindJob], "No run or freshness result is recorded." + importRuns})
+	}
+	return gaps
+}
+
+// HasRuns reports whether any job or table has a status or a freshness result.
+func (v View) HasRuns() bool {
+	for id := range v.OfType(graph.KindJob, graph.KindTable) {
+		if p := v.Entity(id).Properties; p.Get(graph.KeyStatus) != "" || p.Get(graph.KeyFreshness) != "" {
+			return true
+		}
+	}
+	return false
 }

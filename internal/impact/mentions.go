@@ -1,8 +1,10 @@
 package impact
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -188,4 +190,37 @@ func Unresolved(texts Texts, g *graph.Graph, files []File, resolved []graph.Site
 		return known[fileOf(f.Site)] && (slices.Contains(declarations, strings.ToLower(path.Ext(f.Path))) ||
 			!slices.ContainsFunc(f.Sites(texts), func(s graph.Site) bool { return !known[s] }))
 	})
+}
+
+var (
+	identifier = regexp.MustCompile(`[\pL_][\pL\pN_]*(?:-[\pL\pN_]+)*`)
+	hump       = regexp.MustCompile(`([\p{Ll}\pN])(\p{Lu})`)
+)
+
+// NamedIn finds the entities whose names a file's text has, with the lines. A column counts only if its table does.
+func NamedIn(g *graph.Graph, file graph.Site, text []byte) map[graph.ID][]graph.Site {
+	found, meanings := map[graph.ID][]graph.Site{}, map[string][]graph.ID{}
+	file.Line = 0
+	for line := range bytes.Lines(text) {
+		file.Line++
+		for _, word := range identifier.FindAllString(string(line), -1) {
+			ids, known := meanings[word]
+			if !known {
+				for _, spelling := range slices.Compact([]string{hump.ReplaceAllString(word, "${1}_$2"), word, strings.ReplaceAll(word, "_", "")}) {
+					ids = append(ids, g.Named(spelling)...)
+				}
+				ids = slices.DeleteFunc(ids, func(id graph.ID) bool {
+					return !slices.Contains(searchedKinds, g.Type(id)) && g.Type(id) != graph.KindService
+				})
+				meanings[word] = ids
+			}
+			for _, id := range ids {
+				found[id] = append(found[id], file)
+			}
+		}
+	}
+	maps.DeleteFunc(found, func(id graph.ID, _ []graph.Site) bool {
+		return g.Type(id) == graph.KindColumn && found[g.Parent(id)] == nil
+	})
+	return found
 }

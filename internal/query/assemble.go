@@ -6,6 +6,8 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/cmpbool"
+	"github.com/sextant/sextant/internal/impact"
+	"github.com/sextant/sextant/internal/text/md"
 	"github.com/sextant/sextant/search"
 )
 
@@ -58,7 +60,8 @@ type assembly struct {
 	trails     []trail
 	suspects   []change
 	passages   []search.Passage
-	tools      []graph.ID    // that fit the task, the best first
+	tools      []graph.ID // that fit the task, the best first
+	gaps       []impact.Gap
 	change     *impactResult // if the task is one change whose reach is known
 }
 
@@ -84,6 +87,9 @@ func askAssemble(c *call) (result, error) {
 		if err := a.findPassages(); err != nil {
 			return nil, err
 		}
+		if err := a.findGaps(); err != nil {
+			return nil, err
+		}
 		c.noteChangedFiles(a.seeds...)
 	}
 	return a.packed(), nil
@@ -105,6 +111,34 @@ func (a *assembly) explore() error {
 	return a.findTools()
 }
 
+// findGaps finds what was not read that bears on the task.
+func (a *assembly) findGaps() error {
+	if a.change != nil {
+		a.gaps = a.change.gaps
+		return nil
+	}
+	about := a.seeds
+	if a.debugs() {
+		if about = slices.Concat(a.allUpstream(a.seeds...).Levels...); len(a.troubles) == 0 {
+			a.gaps = append(a.NoRuns(about), a.Undescribed(about)...)
+		}
+	} else if a.args.text("intent") == "build" {
+		files, err := impact.Mentions(a.ctx, a.current, a.Graph, a.seeds[0])
+		if err != nil {
+			return err
+		}
+		if len(files) > 0 {
+			a.note("the name of %s is in %s; impact lists them.", a.label(a.seeds[0]), md.Count(len(files), "file"))
+		}
+		if a.IsData(a.seeds[0]) {
+			a.gaps = impact.NoBI(a.Graph)
+		}
+	}
+	recorded, err := a.Touching(a.ctx, a.current, a.searched, about)
+	a.gaps = append(a.gaps, impact.Summarize(slices.DeleteFunc(recorded, func(g graph.Gap) bool { return g.Code == graph.GapColumnLineage }))...)
+	return err
+}
+
 // findPassages ranks the passages of the best entities' documents, by how well
 // they answer the query and how much their entity matters.
 func (a *assembly) findPassages() error {
@@ -119,7 +153,7 @@ func (a *assembly) findPassages() error {
 	if len(urns) == 0 {
 		return nil
 	}
-	passages, err := a.catalog.Passages(a.ctx, a.passageQuery(), urns)
+	passages, err := a.catalog.PassagesIn(a.ctx, a.current, a.passageQuery(), urns)
 	if err != nil {
 		return err
 	}

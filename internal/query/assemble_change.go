@@ -40,6 +40,9 @@ func (a *assembly) findChange() (err error) {
 	} else if backend := a.changedBackend(words); backend != graph.None {
 		r = a.impactOf(backend, a.AnyChange(backend, graph.Downstream, impact.MaxDepth, false))
 		r.affected = slices.DeleteFunc(slices.Clone(r.reach.Reached), func(id graph.ID) bool { return a.Type(id) == graph.KindTool })
+		if err := r.investigate(); err != nil {
+			return err
+		}
 	} else {
 		if slices.Contains(words, "column") && slices.ContainsFunc(words, isTaskVerb) {
 			a.note("no one column was recognised as the one that changes, so what that would break is not worked out; ask impact about table#column.")
@@ -156,8 +159,12 @@ func (l *layout) addChange() {
 	} else {
 		add(r.upgradeHint(), "summary line")
 	}
+	if len(r.files) > 0 {
+		add(r.filesLine(), "summary line")
+	}
 	if len(r.affected) == 0 {
 		add(r.nothingDepends(), "summary line")
+		r.addFiles(l.page, r.listedFiles(), nil)
 		return
 	}
 	add(r.ownersLine(r.reach.OwnersToTell(r.affected)), "summary line")
@@ -174,4 +181,5 @@ func (l *layout) addChange() {
 		}
 		l.lines[c.id] = add(line, l.Type(c.id))
 	}
+	r.addFiles(l.page, r.listedFiles(), nil)
 }

@@ -19,7 +19,7 @@ func (l *layout) addTroubles(from, to int) {
 		if len(t.path) > 1 {
 			where = fmt.Sprintf("%d upstream of %s", len(t.path)-1, l.label(t.path[len(t.path)-1]))
 		}
-		text := fmt.Sprintf("- %s: %s (%s), %s", t.Severity.String(), l.urn(t.Entity), where, l.explain(t.Problem))
+		text := fmt.Sprintf("- %s: %s (%s)%s, %s", t.Severity.String(), l.urn(t.Entity), where, l.where(span(l.Sites(t.Entity), 0, 1)), l.explain(t.Problem))
 		if owners := l.Owners(t.Entity); len(owners) > 0 && t.Severity != impact.Skipped {
 			text += "\n  " + l.ownersLine(t.Entity)
 		}
@@ -59,6 +59,8 @@ func (l *layout) addEntities(candidates []*candidate) {
 		text := l.mention(c.id, remarks...)
 		if impact.IsParty(l.Type(c.id)) {
 			text = l.contact(c.id, remarks...)
+		} else if c.seed || c.score >= essential {
+			text += l.where(span(l.Sites(c.id), 0, 1))
 		}
 		l.lastLine = l.page.Add(assemble.Item{Section: section, Text: "- " + text, Kind: l.Type(c.id), Needs: []*assemble.Item{l.lastLine}})
 		l.lines[c.id] = l.lastLine
@@ -160,7 +162,7 @@ func (l *layout) addProvenance(candidates []*candidate) {
 		}
 	}
 	for _, origin := range order {
-		l.page.Add(assemble.Item{Section: provenanceSection, Text: "- " + provenance(latest[origin]), Kind: "origin",
+		l.page.Add(assemble.Item{Section: provenanceSection, Text: "- " + l.provenance(latest[origin]), Kind: "origin",
 			Needs: []*assemble.Item{first[origin], l.lastLine}})
 	}
 }

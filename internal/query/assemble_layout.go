@@ -8,6 +8,7 @@ import (
 
 	"github.com/sextant/sextant/assemble"
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/text/md"
 )
 
@@ -44,7 +45,7 @@ type layout struct {
 func (a *assembly) packed() assembled {
 	l := layout{assembly: a, page: &assemble.Page{Head: a.head(), Beyond: maps.Clone(a.crowded)},
 		lines: map[graph.ID]*assemble.Item{}, origins: map[string]bool{}}
-	l.page.Sections(changeSection, problemsSection, suspectsSection, seedsSection, trailsSection, relatedSection, toolsSection, relationshipsSection, documentsSection, provenanceSection)
+	l.page.Sections(changeSection, filesSection, problemsSection, suspectsSection, seedsSection, trailsSection, relatedSection, toolsSection, relationshipsSection, documentsSection, provenanceSection)
 	l.page.Fetch = func() string {
 		return "Raise token_budget, or list them with get_context, impact, get_documents or what_changed."
 	}
@@ -55,6 +56,7 @@ func (a *assembly) packed() assembled {
 		lesser = len(related)
 	}
 	l.addEntities(seeds[:min(1, len(seeds))])
+	addGaps(l.page, a.gaps)
 	l.addChange()
 	l.addTroubles(0, fewTroubles)
 	l.addSuspects(0, fewTroubles)
@@ -97,7 +99,7 @@ func (a *assembly) packed() assembled {
 	result := assembled{Packed: a.pack(l.page), layout: &l, notes: a.notes, entities: []scoredJSON{}}
 	for _, c := range a.candidates {
 		if l.lines[c.id].Shown() {
-			result.entities = append(result.entities, scoredJSON{a.entityJSON(c.id), math.Round(c.score*1e6) / 1e6})
+			result.entities = append(result.entities, scoredJSON{a.entityJSON(c.id), math.Round(c.score*1e6) / 1e6, listed(a.sites(c))})
 		}
 	}
 	return result
@@ -122,14 +124,30 @@ func (a *assembly) head() []string {
 		summary = "The task is one change, which is followed to any depth."
 	}
 	if a.debugs() && len(a.troubles) == 0 {
-		summary += " No failure or staleness is recorded at or upstream of the seeds."
+		switch {
+		case slices.ContainsFunc(a.gaps, func(g impact.Gap) bool { return g.Code == graph.GapNoRuns }):
+			summary += " Cannot tell whether anything at or upstream of the seeds is failing or stale, for want of run results."
+		case len(a.allGaps(a.gaps)) > 0:
+			summary += " Nothing failing or stale was found at or upstream of the seeds, but not all was read."
+		default:
+			summary += " No failure or staleness is recorded at or upstream of the seeds."
+		}
 	}
 	return append(head, summary)
 }
 
 type scoredJSON struct {
 	entityJSON
-	Score float64 `json:"score"`
+	Score float64      `json:"score"`
+	Sites []graph.Site `json:"sites"`
+}
+
+// sites lists where a candidate is defined or, if a change reaches it, where it uses what changes.
+func (a *assembly) sites(c *candidate) []graph.Site {
+	if c.basis == byChange {
+		return a.change.reach.Sites(c.id)
+	}
+	return a.Sites(c.id)
 }
 
 // assembled is a packed assembly.
@@ -148,6 +166,7 @@ func (a assembled) body() any {
 		Tokens    int          `json:"tokens"`
 		Truncated bool         `json:"truncated"`
 		Entities  []scoredJSON `json:"entities"`
+		Gaps      []impact.Gap `json:"gaps"`
 		Notes     []string     `json:"notes,omitempty"`
-	}{a.Text, a.Tokens, a.Truncated, a.entities, a.notes}
+	}{a.Text, a.Tokens, a.Truncated, a.entities, a.layout.allGaps(a.layout.gaps), a.notes}
 }

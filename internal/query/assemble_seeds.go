@@ -7,6 +7,7 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/impact"
+	"github.com/sextant/sextant/internal/text/md"
 	"github.com/sextant/sextant/search"
 )
 
@@ -79,6 +80,9 @@ func (a *assembly) noteUnknownName() {
 	for _, word := range queryWord.FindAllString(a.args.text("query"), wordsRead) {
 		if name := strings.Trim(word, "`"); strings.Contains(name, "_") && len(a.view.candidates(name))+len(a.byDot(name)) == 0 {
 			a.note("nothing is named %s, so the seeds are only the nearest matches.", quoted(name))
+			if sites, _ := a.current.Mentions(a.ctx, impact.LastName(name)); len(sites) > 0 {
+				a.note("that name is in %s; impact lists them.", md.Count(len(sites), "file"))
+			}
 			return
 		}
 	}

@@ -70,7 +70,7 @@ type contextResult struct {
 func askContext(c *call) (result, error) {
 	id, err := c.resolve(c.args.text("urn"))
 	if err != nil {
-		return nil, err
+		return c.askAboutFile(c.args.text("urn"), err)
 	}
 	types := c.args.types()
 	r := contextResult{call: c, id: id, columns: c.Columns(id), neighbourhood: c.around([]graph.ID{id}, c.args.integer("depth"), types, nil)}
@@ -102,15 +102,17 @@ func (r contextResult) rank(id graph.ID) int {
 func (r contextResult) body() any {
 	type recordJSON struct {
 		*graph.Entity
-		Placeholder   bool   `json:"placeholder,omitempty"`
-		Inherited     string `json:"inherited_description,omitempty"`
-		InheritedFrom string `json:"inherited_from,omitempty"`
+		Sites         []graph.Site `json:"sites,omitempty"`
+		Placeholder   bool         `json:"placeholder,omitempty"`
+		Inherited     string       `json:"inherited_description,omitempty"`
+		InheritedFrom string       `json:"inherited_from,omitempty"`
 	}
 	type relatedJSON struct {
 		entityJSON
-		Description string `json:"description,omitempty"`
-		Distance    int    `json:"distance"`
-		Direction   string `json:"direction"`
+		Description string       `json:"description,omitempty"`
+		Distance    int          `json:"distance"`
+		Direction   string       `json:"direction"`
+		Sites       []graph.Site `json:"sites,omitempty"`
 	}
 	type originJSON struct {
 		*graph.Stamp
@@ -119,7 +121,7 @@ func (r contextResult) body() any {
 	records := func(ids []graph.ID) []recordJSON {
 		all := make([]recordJSON, len(ids))
 		for i, id := range ids {
-			all[i] = recordJSON{Entity: r.Entity(id), Placeholder: r.Placeholder(id)}
+			all[i] = recordJSON{Entity: r.Entity(id), Sites: r.Sites(id), Placeholder: r.Placeholder(id)}
 			if from := r.describer(id); from != id {
 				all[i].Inherited, all[i].InheritedFrom = r.Entity(from).Description, r.Entity(from).URN
 			}
@@ -130,7 +132,7 @@ func (r contextResult) body() any {
 	related := []relatedJSON{}
 	for _, id := range ordered[min(len(ordered), r.args.integer("offset")):] {
 		direction, _ := r.place(id)
-		related = append(related, relatedJSON{r.entityJSON(id), r.Entity(id).Description, r.all.Distance(id), directionWords[direction]})
+		related = append(related, relatedJSON{r.entityJSON(id), r.Entity(id).Description, r.all.Distance(id), directionWords[direction], r.Sites(id)})
 	}
 	origins := []originJSON{}
 	for _, a := range r.Assertions(r.id) {

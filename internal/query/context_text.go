@@ -98,6 +98,9 @@ func (r contextResult) addSummary(p *assemble.Page) {
 	} else {
 		p.Add(assemble.Item{Text: "Name: " + md.Brief(e.Name, briefBytes) + ". Type: " + md.Brief(e.Type, 40) + "." + sentence("Source", e.Source)})
 	}
+	if sites := r.Sites(r.id); len(sites) > 0 {
+		p.Add(assemble.Item{Text: "Defined" + r.where(sites) + ".", Kind: "site"})
+	}
 	if description := r.description(r.id, bytesPerToken*r.budget()); description != "" {
 		// A long one starts with a share of the budget, and gets the rest if room is left.
 		p.Add(assemble.Item{Text: "Description: " + md.Clip(description, r.budget()), Fuller: "Description: " + description, Kind: "description", Elastic: true})
@@ -131,7 +134,7 @@ func (r contextResult) addSources(p *assemble.Page) {
 	}
 	e := r.Entity(r.id)
 	for _, a := range r.Assertions(r.id) {
-		text := "- From " + provenance(a.Stamp)
+		text := "- From " + r.provenance(a.Stamp)
 		if a.URN != e.URN {
 			text += ", as " + md.Code(a.URN)
 		}
@@ -162,6 +165,9 @@ func (r contextResult) line(id graph.ID) (section, text string) {
 	if strings.Count(statement, mention) > 1 { // a cycle: describe it once
 		at := strings.Index(statement, mention) + len(mention)
 		statement = statement[:at] + strings.ReplaceAll(statement[at:], mention, r.urn(id))
+	}
+	if via == r.id && direction != graph.Sideways {
+		statement += r.where(span(r.SitesBetween(id, via), 0, 1))
 	}
 	return placeHeadings[direction], "- " + statement
 }

@@ -50,7 +50,7 @@ func (r documentsResult) markdown() string {
 				continue
 			}
 			if !opened {
-				opened, part = true, documentHeading(d, i > 0)+"\n"+part
+				opened, part = true, r.documentHeading(d, i > 0)+"\n"+part
 				if len(items) > 0 {
 					part = "\n" + part
 				}
@@ -63,21 +63,21 @@ func (r documentsResult) markdown() string {
 	return r.pack(p).Text
 }
 
-func documentHeading(d graph.Attachment, continued bool) string {
+func (c *call) documentHeading(d graph.Attachment, continued bool) string {
 	heading := "## Document: " + md.Brief(cmp.Or(d.Title, "untitled"), briefBytes)
 	if continued {
 		return heading + " (continued)"
 	}
-	return heading + "\n" + documentSource(d)
+	return heading + "\n" + c.documentSource(d)
 }
 
 // documentSource says where a document came from.
-func documentSource(d graph.Attachment) string {
+func (c *call) documentSource(d graph.Attachment) string {
 	text := "From "
 	if source := strings.TrimSpace(d.Source + " " + d.SourceID); source != "" {
 		text += md.Brief(source, briefBytes) + ", "
 	}
-	text += provenance(d.Stamp)
+	text += c.provenance(d.Stamp)
 	if author := d.Properties.Get(graph.KeyAuthor); author != "" {
 		text += ", by " + md.Brief(author, 80)
 	}

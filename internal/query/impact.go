@@ -10,7 +10,11 @@ import (
 type impactResult struct {
 	*call
 	reach    *impact.Reach
-	id       graph.ID
+	id       graph.ID // None if name means several entities, or none
+	name     string
+	missing  string // why name is not in the graph
+	files    []impact.File
+	gaps     []impact.Gap
 	upstream bool
 	affected []graph.ID // those reached that the types filter keeps
 	change   *oneChange // nil for any change at all
@@ -20,24 +24,38 @@ func askImpact(c *call) (result, error) {
 	if c.args.text("change") != "" {
 		return askChange(c)
 	}
-	id, err := c.resolve(c.args.text("urn"))
-	if err != nil {
-		return nil, err
-	}
-	if c.args.text("to") != "" {
-		return askPath(c, id)
-	}
 	direction, types := graph.Downstream, c.args.types()
 	if c.args.text("direction") == "upstream" {
 		direction = graph.Upstream
 	}
-	r := c.impactOf(id, c.AnyChange(id, direction, c.args.integer("depth"), types.names(graph.KindColumn)))
+	follow := func(id graph.ID) *impact.Reach {
+		return c.AnyChange(id, direction, c.args.integer("depth"), types.names(graph.KindColumn))
+	}
+	id, err := c.resolve(c.args.text("urn"))
+	switch {
+	case err != nil && c.args.text("to") != "":
+		return nil, err
+	case err != nil:
+		return c.askAboutName(c.args.text("urn"), err, follow)
+	case c.args.text("to") != "":
+		return askPath(c, id)
+	}
+	r := c.impactOf(id, follow(id))
 	r.upstream = direction == graph.Upstream
 	if len(r.affected) == 0 {
 		c.noteUnknownTypes(types)
 	}
 	c.noteChangedFiles(id)
-	return r, nil
+	err = r.investigate()
+	return r, err
+}
+
+// subjectURN is the URN of what changes or, if that is no one entity, the name that was asked about.
+func (r impactResult) subjectURN() string {
+	if r.id == graph.None {
+		return r.name
+	}
+	return r.Entity(r.id).URN
 }
 
 func (c *call) impactOf(id graph.ID, reach *impact.Reach) impactResult {
@@ -92,6 +110,8 @@ type affectedJSON struct {
 	Reliance       impact.Reliance `json:"reliance"`
 	Sites          []graph.Site    `json:"sites"`
 	Reason         string          `json:"reason,omitempty"`
+	Class          impact.Class    `json:"class,omitempty"` // of a file
+	NamesTable     bool            `json:"names_table,omitempty"`
 }
 
 func (v view) affectedJSON(s *impact.Reach, id graph.ID) affectedJSON {
@@ -117,6 +137,16 @@ func (r impactResult) body() any {
 		a.Uses = r.usesJSON(id)
 		affected = append(affected, a)
 	}
+	for _, f := range span(r.files, max(0, r.args.integer("offset")-len(ordered)), len(r.files)) {
+		affected = append(affected, r.fileJSON(f))
+	}
+	types, notes := r.countTypes(r.affected), r.notes
+	if len(r.files) > 0 {
+		types[fileType] += len(r.files)
+	}
+	if r.missing != "" {
+		notes = append([]string{r.missing}, notes...)
+	}
 	found, _ := r.reach.OwnersToTell(r.affected)
 	owners := []ownerJSON{}
 	for _, o := range found {
@@ -124,6 +154,7 @@ func (r impactResult) body() any {
 	}
 	return struct {
 		URN       string         `json:"urn"`
+		Sites     []graph.Site   `json:"sites"`
 		Total     int            `json:"total"`
 		Direction string         `json:"direction"`
 		Depth     int            `json:"depth"`
@@ -132,8 +163,9 @@ func (r impactResult) body() any {
 		Types     map[string]int `json:"types"`
 		Affected  []affectedJSON `json:"affected"`
 		Owners    []ownerJSON    `json:"owners"`
+		Gaps      []impact.Gap   `json:"gaps"`
 		Notes     []string       `json:"notes,omitempty"`
-	}{r.Entity(r.id).URN, len(r.affected), r.args.text("direction"), r.args.integer("depth"), r.reach.Deeper,
-		r.Placeholder(r.id) && len(r.reach.Reached) == 0 || len(r.reach.Unknown) > 0,
-		r.countTypes(r.affected), affected, owners, r.notes}
+	}{r.subjectURN(), listed(r.ownSites()), len(r.affected) + len(r.files), r.args.text("direction"), r.args.integer("depth"), r.reach.Deeper,
+		r.missing != "" || r.Placeholder(r.id) && len(r.reach.Reached) == 0 || len(r.reach.Unknown) > 0,
+		types, affected, owners, r.allGaps(r.gaps), notes}
 }

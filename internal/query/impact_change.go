@@ -2,6 +2,7 @@ package query
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -71,12 +72,25 @@ func askChange(c *call) (result, error) {
 			id, name, err = owner, part, nil
 		}
 	}
-	if err != nil {
-		return nil, err
+	ref, r := c.args.text("urn"), impactResult{}
+	if err == nil {
+		r, err = c.impactOfChange(id, verb, name, c.args.integer("depth"))
+		if ref += "#" + name; err != nil && c.takesParameters(id) {
+			return nil, err
+		}
+	} else if name != "" && !strings.EqualFold(name, impact.LastName(ref)) && !slices.Contains(changeFiller, name) {
+		if mistake, ok := errors.AsType[*Error](err); !ok || mistake.Code != NotFound {
+			return nil, err
+		}
+		ref += "#" + name
 	}
-	r, err := c.impactOfChange(id, verb, name, c.args.integer("depth"))
 	if err != nil {
-		return nil, err
+		return c.askAboutName(ref, err, func(id graph.ID) *impact.Reach {
+			if c.Type(id) == graph.KindColumn {
+				return c.OneChange(id, impact.ColumnUsers(c.Graph, id, nil), c.args.integer("depth"))
+			}
+			return c.OneChange(id, impact.Users(c.Graph, id), c.args.integer("depth"))
+		})
 	}
 	c.noteChangedFiles(r.id)
 	return r, nil
@@ -91,7 +105,8 @@ func (c *call) impactOfChange(id graph.ID, verb, name string, depth int) (impact
 	}
 	r := c.impactOf(id, c.OneChange(id, uses, depth))
 	r.change = change
-	return r, nil
+	err = r.investigate()
+	return r, err
 }
 
 func (v view) takesParameters(id graph.ID) bool {
@@ -161,7 +176,11 @@ func (r impactResult) verdict() string {
 	for _, id := range r.affected {
 		counts[r.reach.Use(id).Reliance]++
 	}
-	text := fmt.Sprintf("Would break: %s. May break: %s. Affected in turn: %s.", md.Number(counts[impact.Direct]), md.Number(counts[impact.Possible]), md.Number(counts[impact.Indirect]))
+	may := md.Number(counts[impact.Possible])
+	if len(r.files) > 0 {
+		may = strings.TrimPrefix(may+" and ", "0 and ") + md.Count(len(r.files), "file")
+	}
+	text := fmt.Sprintf("Would break: %s. May break: %s. Affected in turn: %s.", md.Number(counts[impact.Direct]), may, md.Number(counts[impact.Indirect]))
 	if n := len(r.change.spared); n > 0 {
 		text += " Spared, going by the arguments that they pass: " + md.Number(n) + "."
 	}
@@ -171,7 +190,9 @@ func (r impactResult) verdict() string {
 func (r impactResult) changeLine(id graph.ID, label func(graph.ID) string) string {
 	use := r.reach.Use(id)
 	line := "- " + r.mention(id, use.Reason)
-	if path := r.Entity(id).Properties.Get(graph.KeyPath); path != "" && use.Reliance != impact.Indirect && r.Entity(id).Source == "dbt" { // the file to edit
+	if sites := r.usedAt(id); sites != "" {
+		line += sites
+	} else if path := r.Entity(id).Properties.Get(graph.KeyPath); path != "" && use.Reliance != impact.Indirect && r.Entity(id).Source == "dbt" { // the file to edit
 		line += " in " + md.Code(md.Clip(path, briefBytes))
 	}
 	if len(r.reach.Path(id)) > 0 {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sextant/sextant/assemble"
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/backend/tooluse"
 	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/text/md"
 )
@@ -17,19 +18,38 @@ const (
 	fewSteps  = 4 // of a path, when space is short
 )
 
-// nothingDepends is the all-clear, with what it cannot speak for.
+// nothingDepends gives the all-clear, unless something could belie it.
 func (r impactResult) nothingDepends() string {
-	text := "Nothing depends on it, among what has been imported."
-	if slices.ContainsFunc(r.Assertions(r.id), func(a graph.Assertion) bool { return a.Source == "sql" || a.Source == "postgres" }) {
-		text += " A database's functions and triggers are not imported."
+	switch {
+	case len(r.files) > 0:
+		return "No reader was resolved, so check the files that name it."
+	case len(r.allGaps(r.gaps)) > 0:
+		return "None found, but there may be some in what was not read."
+	case r.upstream:
+		return "It depends on nothing that has been imported."
 	}
-	return text
+	return "Nothing depends on it, among what has been imported."
+}
+
+// usedAt gives the lines where an entity uses what comes before it. A tool's users have their evidence instead.
+func (r impactResult) usedAt(id graph.ID) string {
+	if u, _ := tooluse.Between(r.Graph, id, r.reach.Via(id)); u.File != "" {
+		return ""
+	}
+	return r.where(r.reach.Sites(id))
 }
 
 func (r impactResult) markdown() string {
-	p := &assemble.Page{Head: r.head()}
-	if len(r.affected) == 0 {
+	p := &assemble.Page{Head: r.head(), Beyond: map[string]int{}}
+	addGaps(p, r.gaps)
+	files := r.listedFiles()
+	if offset := r.args.integer("offset"); len(r.affected) == 0 {
+		p.Head = append(p.Head, pageNote(offset, len(files))...)
+		items := r.addFiles(p, span(files, offset, len(files)), nil)
+		p.Fetch = func() string { return nextPage(offset, items, p.Beyond[fileType] > 0) }
 		return r.pack(p).Text
+	} else if offset > 0 {
+		files = nil
 	}
 	listed, tests := r.apartFromTests()
 	l := r.listing(listed, r.rank)
@@ -59,13 +79,23 @@ func (r impactResult) markdown() string {
 	if r.Type(r.id) == graph.KindBackend && !r.upstream && r.change == nil {
 		p.Add(assemble.Item{Text: r.upgradeHint(), Kind: "summary line"})
 	}
-	l.add(p, len(l.ids), func(id graph.ID) (string, string) { return r.section(id), r.line(id, label, fewSteps) })
+	line := func(id graph.ID) (string, string) { return r.section(id), r.line(id, label, fewSteps) }
+	// The files come last, but the first of them get their room before a hub's many entities do.
+	l.add(p, fewNeighbours, line)
+	fileItems := r.addFiles(p, span(files, 0, 2*fewNeighbours), nil)
+	l.add(p, len(l.ids), line)
+	fileItems = r.addFiles(p, span(files, 2*fewNeighbours, len(files)), fileItems)
+	for _, item := range l.items {
+		p.Sections(item.Section)
+	}
 	for i, id := range l.ids {
 		if r.reach.Distance(id) > fewSteps+1 {
 			l.items[i].Fuller = r.line(id, label, impact.MaxDepth)
 		}
 	}
-	p.Beyond = maps.Clone(l.beyond)
+	for typ, n := range l.beyond {
+		p.Beyond[typ] += n
+	}
 	for _, o := range span(owners, r.fewOwners(), len(owners)) {
 		if l.room < 0 {
 			p.Beyond["owner"]++
@@ -74,7 +104,12 @@ func (r impactResult) markdown() string {
 		p.Add(assemble.Item{Section: "More owners", Text: "- " + r.contact(o.ID, "owns "+md.Number(o.Count)), Kind: "owner",
 			Needs: append(slices.Clone(l.last()), ownersLine)})
 	}
-	p.Fetch = l.next
+	p.Fetch = func() string {
+		if len(fileItems) > 0 && (p.Beyond[fileType] > 0 || !fileItems[len(fileItems)-1].Shown()) {
+			return l.next() + " For the files: types=file."
+		}
+		return l.next()
+	}
 	return r.pack(p).Text
 }
 
@@ -106,12 +141,25 @@ func (r impactResult) upgradeHint() string {
 
 func (r impactResult) head() []string {
 	total := md.Count(len(r.affected), "entity")
-	head := []string{fmt.Sprintf("# %s affected by a change to %s", total, r.mention(r.id))}
+	subject := quoted(r.name)
+	if r.id != graph.None {
+		subject = r.mention(r.id) + r.where(span(r.Sites(r.id), 0, 1))
+	}
+	if r.missing != "" {
+		return []string{"# " + md.Count(len(r.files), "file") + " with the name " + quoted(impact.LastName(r.name)), r.missing, r.filesLine()}
+	}
+	if len(r.files) > 0 {
+		total += " and up to " + md.Count(len(r.files), "file")
+	}
+	head := []string{fmt.Sprintf("# %s affected by a change to %s", total, subject)}
 	if r.upstream {
-		head[0] = fmt.Sprintf("# %s upstream of %s", total, r.mention(r.id))
+		head[0] = fmt.Sprintf("# %s upstream of %s", total, subject)
 	}
 	if r.change != nil {
-		head = []string{fmt.Sprintf("# %s affected by %s %s", total, r.change.title, r.mention(r.id)), r.verdict()}
+		head = []string{fmt.Sprintf("# %s affected by %s %s", total, r.change.title, subject)}
+		if len(r.affected)+len(r.change.spared) > 0 || len(r.files)+len(r.allGaps(r.gaps)) == 0 {
+			head = append(head, r.verdict())
+		}
 	}
 	switch {
 	case len(r.reach.Reached) > len(r.affected):
@@ -119,8 +167,6 @@ func (r impactResult) head() []string {
 	case len(r.reach.Reached) > 0 || r.change != nil && len(r.change.spared) > 0:
 	case r.Placeholder(r.id):
 		head = append(head, "Lineage unknown: others name this entity, but nothing that describes it has been imported.")
-	case r.upstream:
-		head = append(head, "It depends on nothing that has been imported.")
 	default:
 		head = append(head, r.nothingDepends())
 	}
@@ -131,6 +177,9 @@ func (r impactResult) head() []string {
 	}
 	if n := len(r.reach.Unknown); n > 0 {
 		head = append(head, fmt.Sprintf("Column lineage unknown for %s, counted as if the whole table changed, with all that follows from them.", md.Number(n)))
+	}
+	if len(r.files) > 0 {
+		head = append(head, r.filesLine())
 	}
 	return head
 }
@@ -228,11 +277,13 @@ func (r impactResult) line(id graph.ID, label func(graph.ID) string, steps int) 
 	remarks = append(remarks, r.Derivation(id, r.reach.Via(id)).String())
 	if reason := r.reach.Unknown[id]; reason != "" {
 		remarks = append(remarks, "lineage unknown: "+md.Brief(reason, briefBytes))
+	} else if !r.reach.Traced(id) && !r.reach.WithTable(id) {
+		remarks = append(remarks, r.reach.Use(id).Reason)
 	}
 	if links := r.Between(id, r.reach.Via(id)); len(links) > 0 && !slices.ContainsFunc(links, func(l graph.Link) bool { return !l.Inferred() }) {
 		remarks = append(remarks, "inferred")
 	}
-	line := "- " + r.mention(id, remarks...)
+	line := "- " + r.mention(id, remarks...) + r.usedAt(id)
 	switch path := r.reach.Path(id); {
 	case len(path) > steps:
 		line += " via " + label(path[0]) + " → … → " + joinPath(path[len(path)-2:], label)

@@ -109,11 +109,11 @@ func (c *call) travel() error {
 	if err != nil {
 		return err
 	}
-	past, err := c.catalog.Rewind(c.ctx, c.snapshot, then[0].Revision)
+	past, err := c.catalog.Rewind(c.ctx, c.snapshot.Stored(), then[0].Revision)
 	if err != nil {
 		return err
 	}
 	c.asOf = "As of revision " + strconv.FormatInt(past.Revision(), 10) + ", made at " + md.Time(then[0].Time) + "."
-	c.view, c.snapshot = view{impact.View{Graph: past.Graph, Past: past != c.snapshot}}, past
+	c.view, c.snapshot = view{impact.View{Graph: past.Graph, Past: past != c.snapshot.Stored()}}, past
 	return nil
 }

@@ -18,7 +18,8 @@ type pathResult struct {
 	reach    *impact.Reach
 	from, to graph.ID
 	upstream bool
-	path     []graph.ID // from first; empty if change travels neither way
+	gaps     []impact.Gap // if there is no path
+	path     []graph.ID   // from first; empty if change travels neither way
 }
 
 // askPath finds a shortest path at any depth: the way that was asked or, failing that, the other.
@@ -51,14 +52,23 @@ func askPath(c *call, from graph.ID) (result, error) {
 		}
 	}
 	c.noteChangedFiles(from, to)
-	return r, nil
+	if len(r.path) == 0 {
+		var recorded []graph.Gap
+		recorded, err = c.Touching(c.ctx, c.current, c.searched, []graph.ID{from, to})
+		r.gaps = impact.Summarize(recorded)
+	}
+	return r, err
 }
 
 func (r pathResult) markdown() string {
 	if len(r.path) == 0 {
+		text := "Neither depends on the other, among what has been imported."
+		if gaps := r.allGaps(r.gaps); len(gaps) > 0 {
+			text = "None found, but there may be one in what was not read. Gap: " + gaps[len(gaps)-1].Message
+		}
 		return r.pack(&assemble.Page{Head: []string{
 			fmt.Sprintf("# No path between %s and %s", r.urn(r.from), r.urn(r.to)),
-			"Neither depends on the other, among what has been imported.",
+			text,
 		}}).Text
 	}
 	head := fmt.Sprintf("# %s from %s downstream to %s", md.Count(len(r.path)-1, "step"), r.urn(r.from), r.urn(r.to))
@@ -69,7 +79,7 @@ func (r pathResult) markdown() string {
 	p := &assemble.Page{Head: append([]string{head, "This is a shortest path; there may be others."}, pageNote(offset, len(r.path)-1)...)}
 	var items []*assemble.Item
 	for i := offset + 1; i < len(r.path); i++ {
-		items = append(items, p.Add(assemble.Item{Text: fmt.Sprintf("%d. %s", i, r.step(r.path[i-1], r.path[i])), Kind: "step", Needs: items[max(0, len(items)-1):]}))
+		items = append(items, p.Add(assemble.Item{Text: fmt.Sprintf("%d. %s", i, r.step(r.path[i-1], r.path[i])+r.where(span(r.reach.Sites(r.path[i]), 0, 1))), Kind: "step", Needs: items[max(0, len(items)-1):]}))
 	}
 	p.Fetch = func() string { return nextPage(offset, items, false) }
 	return r.pack(p).Text
@@ -103,6 +113,7 @@ func (r pathResult) body() any {
 		Total     int            `json:"total"`
 		Direction string         `json:"direction,omitempty"`
 		Affected  []affectedJSON `json:"affected"`
+		Gaps      []impact.Gap   `json:"gaps"`
 		Notes     []string       `json:"notes,omitempty"`
-	}{r.Entity(r.from).URN, r.Entity(r.to).URN, len(affected), direction, affected, r.notes}
+	}{r.Entity(r.from).URN, r.Entity(r.to).URN, len(affected), direction, affected, r.allGaps(r.gaps), r.notes}
 }

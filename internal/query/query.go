@@ -12,6 +12,7 @@ import (
 
 	"github.com/sextant/sextant/assemble"
 	"github.com/sextant/sextant/internal/catalog"
+	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/text/md"
 )
 
@@ -66,8 +67,14 @@ func (e *Engine) Ask(ctx context.Context, q Question, args map[string]any) (Answ
 	if c.args, c.notes, err = coerce(q.Params, args); err != nil {
 		return nil, err
 	}
-	if c.snapshot, err = e.catalog.Snapshot(ctx); err != nil {
+	if c.current, err = e.catalog.Current(ctx); err != nil {
 		return nil, err
+	}
+	if c.snapshot = c.current; q.Writes {
+		c.snapshot = c.current.Stored()
+	} else if checkout, imported := c.current.Checkout(); checkout.Name != "" && !imported {
+		c.unimported = []impact.Gap{impact.NotImported(checkout.Name)}
+		c.note("%s", c.unimported[0].Message)
 	}
 	if since, stale := e.catalog.Stale(); stale && !q.Writes {
 		c.note("this may be stale: this server has not kept up with its database since %s.", md.Time(since))
@@ -88,12 +95,15 @@ func (e *Engine) Ask(ctx context.Context, q Question, args map[string]any) (Answ
 type call struct {
 	*Engine
 	view
-	ctx      context.Context
-	snapshot *catalog.Snapshot
-	args     arguments
-	skimPast int      // if set, a revision that only adds more facts than this is counted, and not read
-	asOf     string   // says which revision is shown, if one was asked for
-	notes    []string // what the asker should know about how the answer was made
+	ctx        context.Context
+	current    *catalog.Snapshot // with the asking checkout as it is on disk
+	snapshot   *catalog.Snapshot // what is asked about, which as_of makes an earlier one
+	unimported []impact.Gap      // of a question from a repository that was never imported
+	home       *string           // the repository that sites need not name, once that is worked out
+	args       arguments
+	skimPast   int      // if set, a revision that only adds more facts than this is counted, and not read
+	asOf       string   // says which revision is shown, if one was asked for
+	notes      []string // what the asker should know about how the answer was made
 }
 
 func (c *call) note(format string, args ...any) {
@@ -105,8 +115,11 @@ func (c *call) budget() int { return cmp.Or(c.args.integer("token_budget"), defa
 // withinBudget cuts an error that long names have made longer than the budget.
 func (c *call) withinBudget(err error) error {
 	e, ok := errors.AsType[*Error](err)
-	if !ok || c.budget() == 0 {
+	if !ok {
 		return err
+	}
+	if e.Code == NotFound && len(c.unimported) > 0 {
+		e = &Error{e.Code, e.Message + "\n" + c.unimported[0].Message}
 	}
 	message := e.Message
 	for size := len(message); len(message) > c.budget() && c.tokenizer.Count(message) > c.budget(); {

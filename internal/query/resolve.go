@@ -26,7 +26,16 @@ func (c *call) resolve(ref string) (graph.ID, error) {
 			return c.resolveColumn(table, column)
 		}
 		if found = c.byDot(ref); len(found) == 0 {
+			found = c.byEnd(ref)
+		}
+		if len(found) == 0 {
 			return graph.None, c.notFound(ref)
+		}
+	}
+	if own := preferred(found, c.inCheckout); len(own) < len(found) {
+		others := slices.DeleteFunc(found, func(id graph.ID) bool { return slices.Contains(own, id) })
+		if found = own; len(own) == 1 {
+			c.note("%s means this repository's own here, not %s.", quoted(ref), c.list(others, 3))
 		}
 	}
 	if len(found) == 1 {
@@ -39,6 +48,17 @@ func (c *call) resolve(ref string) (graph.ID, error) {
 	}
 	slices.SortStableFunc(found, func(a, b graph.ID) int { return cmpbool.FalseFirst(impact.IsPart(c.Type(a)), impact.IsPart(c.Type(b))) })
 	return graph.None, fail(Ambiguous, "%s names %s. Ask again with one of: %s", quoted(ref), md.Count(len(found), "entity"), c.list(found, c.fewInError()))
+}
+
+// inCheckout reports whether the asking checkout defines an entity.
+func (c *call) inCheckout(id graph.ID) bool {
+	checkout, _ := c.current.Checkout()
+	return checkout.Name != "" && slices.ContainsFunc(c.Sites(id), func(s graph.Site) bool { return s.Repository == checkout.Name })
+}
+
+// lacksColumns reports whether a table may have columns that the graph does not.
+func (v view) lacksColumns(table graph.ID) bool {
+	return v.Placeholder(table) || len(v.Columns(table)) == 0
 }
 
 // fewInError is how many entities an error names, so that it keeps to the budget too.
@@ -83,8 +103,8 @@ func (c *call) resolveColumn(tableRef, name string) (graph.ID, error) {
 	for _, id := range c.Columns(table) {
 		names = append(names, c.Entity(id).Name)
 	}
-	if len(names) == 0 {
-		return graph.None, fail(NotFound, "No such entity: no columns of %s are known. Ask about it as a whole.", c.urn(table))
+	if c.lacksColumns(table) {
+		return graph.None, fail(NotFound, "No such entity: the columns of %s are not known, since its schema was never imported. Ask about it as a whole.", c.urn(table))
 	}
 	slices.SortStableFunc(names, func(a, b string) int { return sharedPairs(b, name) - sharedPairs(a, name) })
 	for i := range names {
@@ -122,7 +142,7 @@ func (c *call) notFound(ref string) error {
 	name = name[strings.LastIndexAny(strings.TrimRight(name, `:/\.`), `:/\.`)+1:]
 	var nearest []graph.ID
 	for _, text := range slices.Compact([]string{name, ref}) {
-		results, err := c.catalog.Search(c.ctx, search.Query{Text: text, Mode: "keyword", Size: min(5, c.fewInError()), MinConfidence: new(0.0)})
+		results, err := c.catalog.SearchIn(c.ctx, c.current, search.Query{Text: text, Mode: "keyword", Size: min(5, c.fewInError()), MinConfidence: new(0.0)})
 		if err != nil {
 			return fail(NotFound, "%s The search for near names failed: %v", message, err)
 		}

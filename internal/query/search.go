@@ -18,7 +18,7 @@ type hit struct {
 
 // find searches, and notes anything unusual about how that went.
 func (c *call) find(q search.Query) (search.Results, []hit, error) {
-	results, err := c.catalog.Search(c.ctx, q)
+	results, err := c.catalog.SearchIn(c.ctx, c.current, q)
 	if err != nil {
 		return results, nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/text/md"
 )
 
@@ -63,6 +64,19 @@ func (v view) byFile(ref string) []graph.ID {
 	})
 }
 
+// byEnd reads the end of the name of a table that is only a placeholder, and so has no shorter forms.
+func (v view) byEnd(ref string) (ids []graph.ID) {
+	ref = strings.ToLower(ref)
+	for id := range v.OfType(graph.KindTable) {
+		if v.Placeholder(id) {
+			if rest, ok := strings.CutSuffix(strings.ToLower(v.Entity(id).URN), ref); ok && strings.TrimRight(rest, ".:/") != rest {
+				ids = append(ids, id)
+			}
+		}
+	}
+	return v.Sorted(ids)
+}
+
 // byDot reads table.column.
 func (v view) byDot(ref string) []graph.ID {
 	dot := strings.LastIndexByte(ref, '.')
@@ -90,6 +104,13 @@ func (c *call) respellTypes() {
 		if slices.Contains(tableWords, meant) {
 			meant = "table"
 		}
+		if meant == fileType || meant == string(impact.Mention) {
+			if !c.knownTypes().names(typ) {
+				types[i] = fileType
+				c.args["types"] = []string(types)
+			}
+			continue
+		}
 		if meant == typ {
 			continue
 		}
@@ -109,7 +130,7 @@ func (c *call) noteUnknownTypes(filter typeFilter) {
 		return
 	}
 	known := c.knownTypes()
-	if i := slices.IndexFunc(filter, func(t string) bool { return !known.names(t) }); i >= 0 && len(known) > 0 {
+	if i := slices.IndexFunc(filter, func(t string) bool { return !known.names(t) && t != fileType }); i >= 0 && len(known) > 0 {
 		c.note("no entity has the type %s. The types are %s.", quoted(filter[i]), md.Brief(md.List(known, 30), 400))
 	}
 }

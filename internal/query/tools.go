@@ -42,7 +42,7 @@ func (a *assembly) findTools() error {
 	if len(prefixes) == 0 {
 		return nil
 	}
-	results, err := a.catalog.Search(a.ctx, search.Query{
+	results, err := a.catalog.SearchIn(a.ctx, a.current, search.Query{
 		Text: a.args.text("query"), Mode: "hybrid", Types: []string{"tool"}, Prefixes: prefixes, Size: 3 * fewTools,
 	})
 	for _, h := range results.Hits {

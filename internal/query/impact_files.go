@@ -1,0 +1,182 @@
+package query
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/sextant/sextant/assemble"
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/impact"
+	"github.com/sextant/sextant/internal/text/md"
+)
+
+const (
+	// fileType stands for a file in an answer and in a types filter. Files are not in the graph.
+	fileType     = "file"
+	filesSection = "Files that name it"
+	fewLines     = 6 // of one file
+	// A name is common if more files than these have it without its table: as one plain word, or as any name.
+	commonWord, commonName = 8, 40
+	// fewNamesakes is how many columns of one name are followed together.
+	fewNamesakes = 20
+)
+
+// investigate adds what the walk cannot know: the files that name what changes, and the gaps in the graph.
+func (r *impactResult) investigate() (err error) {
+	if r.gaps, err = r.reach.Gaps(r.ctx, r.current, r.searched); err != nil {
+		return err
+	}
+	if r.upstream || !r.args.types().keeps(fileType) {
+		return nil
+	}
+	files, err := impact.Mentions(r.ctx, r.current, r.Graph, r.reach.Starts...)
+	if err != nil || len(files) == 0 {
+		return err
+	}
+	resolved := r.ownSites()
+	for _, id := range r.reach.Reached {
+		resolved = append(resolved, r.reach.Sites(id)...)
+	}
+	r.files = impact.Unresolved(r.current, r.Graph, files, resolved)
+	return nil
+}
+
+// ownSites lists where the entities that change are defined.
+func (r impactResult) ownSites() (sites []graph.Site) {
+	for _, id := range r.reach.Starts {
+		sites = append(sites, r.Sites(id)...)
+	}
+	return sites
+}
+
+// askAboutName answers impact for a name that means no one entity, if files have it: for the
+// columns that share it, or else with the files alone. Otherwise it returns the failure to resolve it.
+func (c *call) askAboutName(ref string, failure error, follow func(graph.ID) *impact.Reach) (result, error) {
+	mistake, ok := errors.AsType[*Error](failure)
+	ref = strings.Trim(ref, "`'\" ")
+	if !ok || mistake.Code == InvalidArgument || strings.Contains(ref, " ") {
+		return nil, failure
+	}
+	starts, isFile := c.candidates(ref), false
+	if files := c.filesAt(ref); len(starts) == 0 && len(files) == 1 {
+		starts, isFile = c.definedIn(files[0]), true
+	}
+	if len(starts) > fewNamesakes || isFile && len(starts) == 0 || !isFile && len(c.KeepType(starts, graph.KindColumn)) < len(starts) {
+		return nil, failure
+	}
+	var reaches []*impact.Reach
+	for _, id := range starts {
+		reaches = append(reaches, follow(id))
+	}
+	r := c.impactOf(graph.None, c.Union(reaches...))
+	r.name, r.upstream = ref, c.args.text("direction") == "upstream"
+	if len(starts) > 0 {
+		if err := r.investigate(); err != nil {
+			return nil, err
+		}
+		if isFile {
+			c.note("the file defines %s.", c.list(starts, 4))
+		} else if c.note("%s is a column of %s; this answer is for all of them: %s.", quoted(ref), md.Count(len(starts), "table"), c.list(starts, 4)); len(r.files) == 0 {
+			return nil, failure
+		}
+		return r, nil
+	}
+	word := impact.LastName(ref)
+	var tables []string
+	if qualifier := strings.TrimSuffix(ref, word); strings.HasSuffix(qualifier, "#") || strings.HasSuffix(qualifier, ".") {
+		tables = append(tables, impact.LastName(qualifier[:len(qualifier)-1]))
+	}
+	files, err := impact.Search(c.ctx, c.current, []string{word}, tables)
+	if err != nil {
+		return nil, err
+	}
+	if mistake.Code != NotFound || r.upstream || modelFile.MatchString(ref) || !slices.ContainsFunc(files, func(f impact.File) bool { return f.WithTable || tables == nil }) {
+		return nil, failure
+	}
+	r.files, r.gaps, r.missing = files, impact.GapsIn(c.Graph, files), mistake.Message
+	if table, _, _ := strings.Cut(ref, "#"); table != ref {
+		if ids := c.candidates(table); len(ids) == 1 && c.lacksColumns(ids[0]) {
+			r.gaps = append(r.gaps, impact.NoColumns(c.Graph, ids[0]))
+		}
+	}
+	return r, nil
+}
+
+// listedFiles returns the files that get a line each. The others are only counted, unless files were asked for.
+func (r impactResult) listedFiles() []impact.File {
+	if r.args.types().names(fileType) {
+		return r.files
+	}
+	listed := slices.DeleteFunc(slices.Clone(r.files), func(f impact.File) bool { return f.Class.Apart() })
+	withTable := slices.DeleteFunc(slices.Clone(listed), func(f impact.File) bool { return !f.WithTable })
+	name, most := impact.LastName(r.name), commonName
+	if r.id != graph.None {
+		name = r.Entity(r.id).Name
+	}
+	if !strings.Contains(name, "_") && (name == strings.ToLower(name) || name == strings.ToUpper(name)) {
+		most = commonWord
+	}
+	if r.ofColumn() && len(listed)-len(withTable) > most {
+		return withTable
+	}
+	return listed
+}
+
+// ofColumn reports whether the name that files have is known to be a column's.
+func (r impactResult) ofColumn() bool {
+	return len(r.KeepType(r.reach.Starts, graph.KindColumn)) > 0 || slices.ContainsFunc(r.files, func(f impact.File) bool { return f.WithTable })
+}
+
+// filesLine counts the files, and says how to list those that are not listed.
+func (r impactResult) filesLine() string {
+	listed := r.listedFiles()
+	apart, others := map[string]int{}, len(r.files)-len(listed)
+	for _, f := range r.files {
+		if f.Class.Apart() && !r.args.types().names(fileType) {
+			apart[map[impact.Class]string{impact.ClassTest: "test file", impact.ClassMigration: "migration", impact.ClassGenerated: "generated file", impact.ClassChangelog: "changelog"}[f.Class]]++
+			others--
+		}
+	}
+	var rest []string
+	if others > 0 {
+		rest = append(rest, md.Number(others)+" that do not name its table")
+	}
+	if len(apart) > 0 {
+		rest = append(rest, md.Tally(apart, len(apart)))
+	}
+	text := "Mentions, found by the name alone: " + md.Count(len(r.files), "file") + "."
+	if len(rest) > 0 {
+		text += " Only counted: " + strings.Join(rest, ", ") + "; impact with types=file lists all."
+	}
+	return text
+}
+
+// addFiles offers a line for each of some files, each needing the one before.
+func (r impactResult) addFiles(p *assemble.Page, files []impact.File, items []*assemble.Item) []*assemble.Item {
+	for _, f := range files {
+		if len(items) >= r.mostLines() {
+			p.Beyond[fileType]++
+			continue
+		}
+		var remarks []string
+		if f.Class != impact.ClassCode {
+			remarks = append(remarks, string(f.Class))
+		}
+		if f.WithTable {
+			remarks = append(remarks, "names its table too")
+		}
+		text := "- " + r.at(f.Sites(r.current), fewLines)
+		if len(remarks) > 0 {
+			text += " (" + strings.Join(remarks, ", ") + ")"
+		}
+		items = append(items, p.Add(assemble.Item{Section: filesSection, Text: text, Kind: fileType, Needs: items[max(0, len(items)-1):]}))
+	}
+	return items
+}
+
+func (r impactResult) fileJSON(f impact.File) affectedJSON {
+	a := affectedJSON{entityJSON: entityJSON{URN: fileType + ":" + f.Path, Type: fileType, Name: f.Path}, Distance: 1, Via: r.subjectURN(),
+		Reliance: impact.Mention, Sites: f.Sites(r.current), Class: f.Class, NamesTable: f.WithTable}
+	return a
+}
