@@ -97,6 +97,9 @@ func New(asker Asker, o Options) *Server {
 		o.Gateway.Attach(s.sdk, tools)
 	}
 	s.sdk.AddReceivingMiddleware(s.counting, s.observing, s.recovering, s.identifying)
+	if graph, ok := asker.(describer); ok && tools > 0 {
+		s.sdk.AddReceivingMiddleware(s.covering(graph))
+	}
 	s.http = newHTTPHandlers(s.sdk)
 	return s
 }

@@ -112,7 +112,7 @@ func (a *app) examineGraph(ctx context.Context, w *workspace) []finding {
 	if n.Entities == 0 {
 		found = append(found, finding{"graph", warning, "it is empty", "Fill it with: " + a.suggest("ingest PATH")})
 	}
-	found = append(found, a.examineFacts(g)...)
+	found = slices.Concat(found, a.examineCoverage(ctx, w), a.examineFacts(g))
 	if err := w.CheckIndex(ctx, w.progress.items("Indexing")); err != nil {
 		return append(found, finding{
 			"index", broken, err.Error(),

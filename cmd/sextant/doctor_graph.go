@@ -1,12 +1,14 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/catalog"
+	"github.com/sextant/sextant/internal/query"
 	"github.com/sextant/sextant/internal/text/md"
 )
 
@@ -43,16 +45,7 @@ func (a *app) examineFacts(s *catalog.Snapshot) (found []finding) {
 			return
 		}
 		slices.Sort(items)
-		const enough = 10
-		message := count(len(items), one, many) + ":"
-		for i, item := range items {
-			if i == enough && !a.verbose && !a.json {
-				message += fmt.Sprintf("\n%19s %d more; --verbose lists them", "", len(items)-i)
-				break
-			}
-			message += fmt.Sprintf("\n%19s %s", "", md.Line(item))
-		}
-		found = append(found, finding{check, warning, message, fix})
+		found = append(found, finding{check, warning, count(len(items), one, many) + ":" + a.itemize(items), fix})
 	}
 	report("matches", doubtful, "name fits several entities, and is kept apart", "names fit several entities, and are kept apart",
 		"Use the full name, or pair the right ones under same_entities in the config.")
@@ -64,6 +57,48 @@ func (a *app) examineFacts(s *catalog.Snapshot) (found []finding) {
 		"Put them behind Sextant with `sextant tools import`, so that it can tell when a tool goes.")
 	report("origins", stale, "origin is stale", "origins are stale",
 		"Ingest them again, list them under sources in the config, or use `sextant origins remove`.")
+	return found
+}
+
+// itemize puts items on lines of their own under a finding.
+func (a *app) itemize(items []string) string {
+	const enough = 10
+	var b strings.Builder
+	for i, item := range items {
+		if i == enough && !a.verbose && !a.json {
+			fmt.Fprintf(&b, "\n%19s %d more; --verbose lists them", "", len(items)-i)
+			break
+		}
+		fmt.Fprintf(&b, "\n%19s %s", "", md.Line(item))
+	}
+	return b.String()
+}
+
+// examineCoverage says how much of each repository was read, and lists what was not.
+func (a *app) examineCoverage(ctx context.Context, w *workspace) (found []finding) {
+	s, err := w.coverage(ctx)
+	if err != nil {
+		return []finding{{"coverage", broken, err.Error(), ""}}
+	}
+	for _, r := range s.Repositories {
+		f := finding{"coverage", healthy, r.String(), ""}
+		if len(r.Unread) > 0 {
+			items := make([]string, len(r.Unread))
+			for i, gap := range r.Unread {
+				items[i] = query.GapLine(gap)
+			}
+			f.Status, f.Message, f.Fix = warning, f.Message+"; not read:"+a.itemize(items), "Answers say when one of these bears on them."
+		}
+		found = append(found, f)
+	}
+	for _, gap := range s.Gaps {
+		switch gap.Code {
+		case graph.GapNotImported:
+			found = append(found, finding{"coverage", warning, gap.Message, ""})
+		case graph.GapNoBI, graph.GapNoRuns: // many teams have neither
+			found = append(found, finding{"coverage", healthy, gap.Message, ""})
+		}
+	}
 	return found
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"runtime"
@@ -11,25 +12,26 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/sextant/sextant/internal/catalog"
+	"github.com/sextant/sextant/internal/impact"
+	"github.com/sextant/sextant/internal/query"
 	"github.com/sextant/sextant/internal/server/client"
 )
 
 func (a *app) statusCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status",
-		Short: "Count what the graph holds",
+		Short: "Count what the graph holds, and what was not read",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if a.remote != nil {
-				var s catalog.Status
+				var s query.Status
 				if err := a.remote.JSON(cmd.Context(), client.Request{Path: "/v1/status"}, &s); err != nil {
 					return err
 				}
 				return a.printStatus(a.remote.String(), s)
 			}
 			return a.with(cmd.Context(), func(w *workspace) error {
-				s, err := w.Status(cmd.Context())
+				s, err := w.coverage(cmd.Context())
 				if err != nil {
 					return err
 				}
@@ -41,7 +43,7 @@ func (a *app) statusCommand() *cobra.Command {
 	return remotely(cmd)
 }
 
-func (a *app) printStatus(where string, s catalog.Status) error {
+func (a *app) printStatus(where string, s query.Status) error {
 	if a.json {
 		return a.printJSON(s)
 	}
@@ -54,7 +56,29 @@ func (a *app) printStatus(where string, s catalog.Status) error {
 	if s.PendingEmbeddings > 0 {
 		a.printf("%s yet to be embedded", count(s.PendingEmbeddings, "text is", "texts are"))
 	}
+	for _, r := range s.Repositories {
+		a.printf("%s", r)
+		for _, gap := range r.Gaps {
+			a.printf("  %s", gap.Message)
+		}
+	}
+	for _, gap := range s.Gaps {
+		// The gaps of one code are counted for each repository above.
+		if !slices.ContainsFunc(s.Repositories, func(r query.Coverage) bool {
+			return slices.ContainsFunc(r.Gaps, func(g impact.Gap) bool { return g.Code == gap.Code })
+		}) {
+			a.printf("%s", gap.Message)
+		}
+	}
 	return nil
+}
+
+func (w *workspace) coverage(ctx context.Context) (query.Status, error) {
+	engine, err := w.engine()
+	if err != nil {
+		return query.Status{}, err
+	}
+	return engine.Status(ctx)
 }
 
 func sizeOf(entities, edges, documents int) string {

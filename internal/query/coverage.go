@@ -91,7 +91,7 @@ func (e *Engine) Covers(ctx context.Context) (string, error) {
 	if len(types)+len(names) == 0 {
 		return emptyGraph, nil
 	}
-	text := "It has " + cmp.Or(md.Brief(md.Tally(types, 4), 120), "no entities")
+	text := "This graph has " + cmp.Or(md.Brief(md.Tally(types, 4), 120), "no entities")
 	if len(names) > 0 {
 		text += ", from " + md.List(names, 3)
 	}
@@ -130,4 +130,15 @@ func addGaps(p *assemble.Page, gaps []impact.Gap) {
 			p.Add(assemble.Item{Text: "Gap: " + g.Message, Kind: "gap"})
 		}
 	}
+}
+
+// GapLine words one recorded gap with its first place, as plain text.
+func GapLine(g graph.Gap) string {
+	switch len(g.Sites) {
+	case 0:
+		return cmp.Or(g.Subject, g.Origin) + ": " + g.Message
+	case 1:
+		return g.Sites[0].String() + ": " + g.Message
+	}
+	return g.Sites[0].String() + " and " + md.Number(len(g.Sites)-1) + " more: " + g.Message
 }

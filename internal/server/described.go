@@ -9,6 +9,7 @@ import (
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/catalog"
 	"github.com/sextant/sextant/internal/change/check"
+	"github.com/sextant/sextant/internal/query"
 	"github.com/sextant/sextant/internal/server/access"
 	"github.com/sextant/sextant/internal/server/picture"
 	"github.com/sextant/sextant/internal/server/record"
@@ -83,7 +84,7 @@ var operations = map[string]operation{
 	"GET /readyz":          {id: "readiness", summary: "Whether to send requests here; 503 while starting or draining", reply: probeReply{}},
 	"GET /metrics":         {id: "metrics", summary: "Metrics for Prometheus", reply: mediaTypes{"text/plain"}},
 	"GET /v1/openapi.json": {id: "describe", summary: "This description", reply: map[string]any{}},
-	"GET /v1/status":       {id: "status", summary: "Count what the graph holds", reply: catalog.Status{}},
+	"GET /v1/status":       {id: "status", summary: "Count what the graph holds, and what was not read", reply: query.Status{}},
 	"GET /v1/audit": {id: "audit", summary: "Who wrote or called what, newest first", reply: access.Page{}, parameters: paged(
 		optional("identity", "Only this token's"), optional("action", "Only this action"), optional("since", "A time, or a duration such as 2h"),
 		optional("all", "true for every namespace's"))},

@@ -71,7 +71,7 @@ func parameters(c *gin.Context) (url.Values, bool) {
 }
 
 func (s server) status(c *gin.Context) {
-	status, err := space(c).Catalog.Status(c.Request.Context())
+	status, err := space(c).Engine.Status(c.Request.Context())
 	s.respond(c, status, err)
 }
 
