@@ -14,7 +14,7 @@ func TestAMirrorTakesADifferenceWholeOrNotAtAll(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer c.Close()
-	m := Mirror{Local: func(name string) string { return name }}
+	var m Mirror
 	for i, urn := range []string{"table:first", "table:second"} {
 		b := graph.Batch{Records: graph.Records{Entities: []graph.Entity{{URN: urn}}}, States: []graph.State{{URN: urn, Key: "runs", Value: "1"}}}
 		var sent bytes.Buffer
