@@ -89,7 +89,12 @@ func (e *Editor) count(origin string, facts int) {
 // claims lists the other names that an entity's record says it goes by. An
 // alias has its shorter forms too, as it would have as the URN of a merged record.
 func claims(e *Entity) []string {
-	names := shorterNames(e.URN)
+	var names []string
+	if outerName(e.URN) != "" {
+		names = scopedClaims(e.URN)
+	} else {
+		names = shorterNames(e.URN)
+	}
 	for _, alias := range e.Aliases {
 		names = append(append(names, alias), shorterNames(alias)...)
 	}

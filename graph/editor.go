@@ -72,14 +72,15 @@ func (e *Editor) Done(revision int64) *Graph {
 	return e.g
 }
 
-// release gives up the slots of names that have left the graph. A column's stays, since its table lists it.
+// release gives up the slots of names that have left the graph. A column's or a scoped name's stays, since another name lists it.
 func (e *Editor) release() {
 	for _, id := range e.touched {
 		if e.g.entityOf(id) != None {
 			continue
 		}
 		s := e.g.slot(id)
-		if _, _, isColumn := splitColumn(s.name); !isColumn && !s.mentioned() && len(s.state)+len(s.claimants)+len(s.columns) == 0 {
+		if _, _, isColumn := splitColumn(s.name); !isColumn && outerName(s.name) == "" && !s.mentioned() &&
+			len(s.state)+len(s.claimants)+len(s.columns)+len(s.inner) == 0 {
 			e.g.slots.Set(int(id), nil)
 		}
 	}
@@ -111,6 +112,9 @@ func (e *Editor) placed(id ID) ID {
 	if table, _, ok := splitColumn(s.name); ok {
 		r := e.rare(e.named(table))
 		r.columns = append(r.columns, id)
+	} else if outer := outerName(s.name); outer != "" {
+		r := e.rare(e.named(outer))
+		r.inner = append(r.inner, id)
 	}
 	return id
 }
@@ -142,7 +146,7 @@ func (e *Editor) own(id ID) *slot {
 		facts: slices.Clone(s.facts), out: slices.Clone(s.out), in: slices.Clone(s.in)}
 	if s.rare != noRare {
 		c.rare = &rare{documents: slices.Clone(s.documents), state: maps.Clone(s.state),
-			claimants: slices.Clone(s.claimants), columns: slices.Clip(s.columns), members: s.members}
+			claimants: slices.Clone(s.claimants), columns: slices.Clip(s.columns), inner: slices.Clip(s.inner), members: s.members}
 	}
 	e.g.slots.Set(int(id), c)
 	e.touched = append(e.touched, id)

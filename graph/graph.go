@@ -55,6 +55,7 @@ type rare struct {
 	state     map[string]string
 	claimants []ID // names that give this one as an alias or a shorter name, once for each claim
 	columns   []ID // names of the form "this#column"
+	inner     []ID // scoped names whose next outer name this is
 	members   []ID // all names of the entity, if this one stands for several
 }
 

@@ -60,7 +60,10 @@ func (e *Editor) family(id ID, done *paged.Array[bool]) []ID {
 
 func (e *Editor) relatives(id ID) []ID {
 	s := e.g.slot(id)
-	ids := slices.Concat(s.claimants, s.columns)
+	ids := slices.Concat(s.claimants, s.columns, s.inner)
+	if outer := outerName(s.name); outer != "" {
+		ids = append(ids, e.named(outer))
+	}
 	for _, fact := range s.facts {
 		for _, name := range claims(fact.Entity) {
 			ids = append(ids, e.named(name))
@@ -104,6 +107,12 @@ func (e *Editor) partition(family []ID) [][]ID {
 			if claimant := e.soleClaimant(id, &sets); claimant != None {
 				moved = sets.join(id, claimant) || moved
 			}
+			if outer := outerName(s.name); outer != "" && len(s.facts)+len(s.claimants) == 0 {
+				moved = sets.join(id, g.names.id(outer)) || moved
+			}
+			if local, fuller := e.sameElsewhere(s, &sets); local != None {
+				moved = sets.join(local, fuller) || moved
+			}
 			if table := e.tableCalled(s, &sets); table != None {
 				moved = sets.join(id, table) || moved
 			}
@@ -134,7 +143,9 @@ func (e *Editor) partition(family []ID) [][]ID {
 func (e *Editor) soleClaimant(id ID, sets *unions) ID {
 	s := e.g.slot(id)
 	sole, mayBeTable := None, e.g.mayBe(s, KindTable)
-	declares := func(a Assertion) bool { return slices.Contains(a.Aliases, s.name) }
+	declares := func(a Assertion) bool {
+		return slices.Contains(a.Aliases, s.name) || strings.HasPrefix(a.URN, s.name+scopeMark)
+	}
 	for _, claimant := range s.claimants {
 		if !mayBeTable && !slices.ContainsFunc(e.g.slot(claimant).facts, declares) || sets.forbidden(id, claimant) {
 			continue

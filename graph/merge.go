@@ -91,7 +91,8 @@ func (e *Editor) fullerName(x, y ID) int {
 		cmpbool.FalseFirst(!a.mentioned(), !b.mentioned()),
 		len(bParts)-len(aParts),
 		cmpbool.FalseFirst(len(a.claimants) > 0, len(b.claimants) > 0),
-		len(b.name)-len(a.name),
+		len(PlainName(b.name))-len(PlainName(a.name)),
+		len(a.name)-len(b.name),         // the widest scope, which lasts longest
 		strings.Compare(b.name, a.name)) // lower case first
 }
 
@@ -99,9 +100,9 @@ func (e *Editor) fullerName(x, y ID) int {
 func (g *Graph) finalName(s *slot) string {
 	table, column, ok := splitColumn(s.name)
 	if !ok || !g.mayBe(s, KindColumn) {
-		return s.name
+		return g.shownName(s.name)
 	}
-	urn := g.slot(g.entityOf(g.names.id(table))).name
+	urn := g.shownName(g.slot(g.entityOf(g.names.id(table))).name)
 	if urn == "" || urn == table || strings.Contains(urn, "#") {
 		return s.name
 	}
@@ -132,7 +133,7 @@ func (e *Editor) mergedRecord(head ID, names []ID) *Entity {
 		merged = merged.over(fact.Entity)
 		aliases, merged.Aliases = append(aliases, merged.Aliases...), nil
 		if !g.sameColumn(fact.URN, urn) { // a column's other names follow from its table's
-			aliases = append(aliases, fact.URN)
+			aliases = append(aliases, g.shownName(fact.URN))
 		}
 	}
 	typ, name := guess(urn)

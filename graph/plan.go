@@ -41,6 +41,7 @@ func (g *Graph) storedEdge(source *slot, l link) Edge {
 // are news. Of records that b gives twice, the later is written over the
 // earlier. The change may share memory with b.
 func (g *Graph) Plan(b Batch, now time.Time) (Change, []State) {
+	b = g.inScope(b)
 	p := g.newPlan(b)
 	for _, id := range p.subjects() {
 		p.review(ID(id))

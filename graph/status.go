@@ -48,7 +48,9 @@ func ParseStatus(word string) Status {
 }
 
 // Compare orders statuses from the best to the worst, with [StatusUnknown] first.
-func (s Status) Compare(o Status) int { return slices.Index(statusOrder, s) - slices.Index(statusOrder, o) }
+func (s Status) Compare(o Status) int {
+	return slices.Index(statusOrder, s) - slices.Index(statusOrder, o)
+}
 
 // Bad reports whether something did not go well.
 func (s Status) Bad() bool { return s.Compare(StatusSkipped) >= 0 }

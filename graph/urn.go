@@ -40,7 +40,7 @@ func ColumnURN(table, column string) string {
 
 // splitTable takes apart a URN that TableURN made for some platform.
 func splitTable(urn string) (platform string, parts []string) {
-	rest, isTable := strings.CutPrefix(urn, tablePrefix)
+	rest, isTable := strings.CutPrefix(PlainName(urn), tablePrefix)
 	if !isTable {
 		return "", nil
 	}
@@ -77,6 +77,7 @@ func splitColumn(name string) (table, column string, ok bool) {
 // guess returns the type and name that a URN suggests, for an entity that
 // nobody has described.
 func guess(urn string) (typ, name string) {
+	urn = PlainName(urn)
 	if _, column, ok := splitColumn(urn); ok {
 		return "column", column
 	}

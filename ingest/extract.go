@@ -36,6 +36,9 @@ func (r *run) finish(imp *Import, e entry, x reader.Extract) {
 	if rank := e.format.Rank; rank != 0 && x.Origin != "" && slices.ContainsFunc(x.Entities, func(e graph.Entity) bool { return graph.RankOf(e.Source) != rank }) {
 		x.States = append(x.States, rank.State())
 	}
+	if e.format.Local && r.tracked {
+		x.States = append(x.States, scopeOf(r.repository, e.name))
+	}
 	if imp.Batch = x.Batch; link.Needed(e.format, &x) {
 		imp.unlinked = &x
 	}

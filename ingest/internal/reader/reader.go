@@ -33,6 +33,9 @@ type Format struct {
 	Contract bool
 	// Defines, if set, reports whether a file's name alone says that it may be such a file.
 	Defines func(name string) bool
+	// Local is set if the names in its files mean something only in their repository,
+	// so that another repository's table, service or document of the same name stays apart.
+	Local bool
 	// Shares is set if it takes only some of what a file says, so that other formats
 	// read the file too. Its origin is then the file's, "#" and its name.
 	Shares bool

@@ -26,6 +26,7 @@ const (
 // Format is a file of instructions or permissions.
 var Format = reader.Format{
 	Name:      source,
+	Local:     true,
 	Version:   1,
 	Rank:      graph.RankOf(source),
 	Title:     "agents' skills, rules, commands and permission lists",

@@ -32,6 +32,7 @@ const (
 // Format is a Markdown file.
 var Format = reader.Format{
 	Name:      source,
+	Local:     true,
 	Version:   1,
 	Rank:      graph.RankProse,
 	Title:     "Markdown",

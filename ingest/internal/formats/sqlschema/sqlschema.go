@@ -25,6 +25,7 @@ var extensions = []string{".sql", ".ddl", ".psql", ".pgsql"}
 // Format is SQL that defines tables.
 var Format = reader.Format{
 	Name:       source,
+	Local:      true,
 	Version:    1,
 	Rank:       graph.RankSchema,
 	Contract:   true,
