@@ -1,9 +1,11 @@
 package query
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/sextant/sextant/assemble"
 	"github.com/sextant/sextant/graph"
@@ -18,6 +20,8 @@ type changesResult struct {
 	gone    bool   // the subject is no longer in the graph
 	since   int64
 	changes []change
+	commits []history.Commit
+	gaps    []graph.Gap
 }
 
 func askChanges(c *call) (result, error) {
@@ -27,14 +31,15 @@ func askChanges(c *call) (result, error) {
 	var unresolved error
 	if ref != "" {
 		var id graph.ID
-		if id, unresolved = c.resolve(ref); unresolved == nil {
+		if id, unresolved = c.resolveOrStored(ref); unresolved == nil {
 			from := []graph.ID{id}
 			if c.Type(id) == graph.KindBackend { // its tools lie downstream, but are what changes when it does
-				from = append(from, c.KeepType(c.Dependents(id), "tool")...)
+				from = append(from, c.KeepType(c.Dependents(id), graph.KindTool)...)
 			}
 			r.subject, lineage = c.Entity(id).URN, c.allUpstream(from...)
 		}
 	}
+	var since time.Time
 	err := c.history(func(tx *store.Tx) (err error) {
 		if c.args.text("since") != "" {
 			if r.since, err = c.moment(tx, "since"); err != nil {
@@ -49,12 +54,104 @@ func askChanges(c *call) (result, error) {
 		if err == nil {
 			r.changes, err = c.changesIn(tx, revisions, lineage)
 		}
+		if err == nil {
+			since, err = r.sinceTime(tx)
+		}
+		if err == nil {
+			err = r.foldFirstImports(tx)
+		}
 		return err
 	})
-	if err == nil && unresolved != nil {
+	switch {
+	case err != nil:
+	case unresolved != nil:
 		err = r.keepRemoved(ref, unresolved)
+	default:
+		r.commits, r.gaps = c.commitsTo(c.sitesReached(lineage), since)
 	}
-	return r, err
+	return r, cmp.Or(err, c.ctx.Err())
+}
+
+// resolveOrStored also finds what the working tree has lost, and then turns the call to the stored graph.
+func (c *call) resolveOrStored(ref string) (graph.ID, error) {
+	id, err := c.resolve(ref)
+	if current, stored := c.view, c.snapshot.Stored(); err != nil && stored.Graph != c.Graph {
+		c.view = view{Graph: stored.Graph}
+		if id, storedErr := c.resolve(ref); storedErr == nil {
+			c.note("it is gone from the checkout, and is shown as it was last imported.")
+			return id, nil
+		}
+		c.view = current
+	}
+	return id, err
+}
+
+// sinceTime gives the argument since as a time, which is how commits are chosen. It is zero if there is none.
+func (r *changesResult) sinceTime(tx *store.Tx) (time.Time, error) {
+	text := r.args.text("since")
+	if t, isTime := ParseTime(text, time.Now()); text == "" || isTime && !revisionForm.MatchString(text) {
+		return t, nil
+	}
+	revisions, err := tx.Revisions(r.since, r.since)
+	if len(revisions) == 0 {
+		return time.Time{}, err
+	}
+	return revisions[0].Time, err
+}
+
+// foldFirstImports makes one change of each repository's first import, which added everything and changed nothing.
+func (r *changesResult) foldFirstImports(tx *store.Tx) error {
+	if len(r.changes) == 0 || len(r.snapshot.Repositories()) == 0 {
+		return nil
+	}
+	revisions, err := tx.Revisions(tx.Oldest()+1, r.Revision())
+	repositoryOf, first := map[string]string{}, map[string]store.Revision{}
+	for _, revision := range revisions {
+		if _, seen := repositoryOf[revision.Origin]; !seen {
+			repository, _ := r.snapshot.RepositoryOf(revision.Origin)
+			repositoryOf[revision.Origin] = repository.Name
+			if _, seen := first[repository.Name]; !seen && repository.Name != "" {
+				first[repository.Name] = revision
+			}
+		}
+	}
+	var kept []change
+	folded := map[string]bool{}
+	for _, c := range r.changes {
+		name := repositoryOf[c.Origin]
+		switch revision, ok := first[name]; {
+		case !ok || tx.Oldest() > 0 || !c.Time.Equal(revision.Time) || c.Kind == history.Removal:
+			kept = append(kept, c)
+		case !folded[name]:
+			stamp := *c.Stamp
+			folded[name], stamp.Origin = true, name
+			kept = append(kept, change{&history.Entry{URN: name, Kind: history.Arrival, Text: "first imported"}, &stamp})
+		}
+	}
+	r.changes = kept
+	return err
+}
+
+// event is a change that an import made, or else a commit.
+type event struct {
+	change
+	commit *history.Commit
+}
+
+// events lists uncommitted edits, and then commits and changes together, the newest first.
+func (r changesResult) events() []event {
+	events, commits := make([]event, 0, len(r.changes)+len(r.commits)), r.commits
+	for _, c := range r.changes {
+		// A first import only took in what the commits had made, so it waits for them.
+		for len(commits) > 0 && (commits[0].Uncommitted || commits[0].Time.After(c.Time) || c.URN == c.Origin) {
+			events, commits = append(events, event{commit: &commits[0]}), commits[1:]
+		}
+		events = append(events, event{change: c})
+	}
+	for i := range commits {
+		events = append(events, event{commit: &commits[i]})
+	}
+	return events
 }
 
 // keepRemoved narrows the changes to an entity that is no longer there, which
@@ -84,7 +181,11 @@ var changeKinds = [...]string{history.Removal: "removal", history.Shape: "schema
 	history.Addition: "new column", history.Condition: "status change", history.Detail: "other change", history.Arrival: "addition"}
 
 func (r changesResult) markdown() string {
-	title := "# " + md.Count(len(r.changes), "change")
+	events := r.events()
+	title := "# " + md.Count(len(events), "change")
+	if len(events) == 0 && len(r.gaps) > 0 {
+		title += " found"
+	}
 	if r.subject != "" {
 		title += " to " + md.Code(r.subject)
 	}
@@ -96,10 +197,21 @@ func (r changesResult) markdown() string {
 	}
 	offset := r.args.integer("offset")
 	p := &assemble.Page{Head: []string{title, fmt.Sprintf("After revision %d, up to %d; the newest first.", r.since, r.Revision())}, Beyond: map[string]int{}}
-	p.Head = append(p.Head, pageNote(offset, len(r.changes))...)
+	if len(r.commits) > 0 {
+		p.Head[1] = "From git and from imports; the newest first."
+	}
+	p.Head = append(p.Head, pageNote(offset, len(events))...)
+	for _, gap := range r.gaps[:min(len(r.gaps), fewHistoryGaps)] {
+		p.Head = append(p.Head, "Not known: "+gap.Message+".")
+	}
 	var items []*assemble.Item
 	var beyond [len(changeKinds)]int
-	for _, c := range r.changes[min(offset, len(r.changes)):] {
+	for _, e := range events[min(offset, len(events)):] {
+		if e.commit != nil {
+			items = append(items, r.addCommit(p, e.commit, items))
+			continue
+		}
+		c := e.change
 		if len(items) >= r.mostLines() {
 			beyond[c.Kind]++
 			continue
@@ -112,7 +224,7 @@ func (r changesResult) markdown() string {
 	for kind, n := range beyond {
 		p.Beyond[changeKinds[kind]] = n
 	}
-	p.Fetch = func() string { return nextPage(offset, items, offset+len(items) < len(r.changes)) }
+	p.Fetch = func() string { return nextPage(offset, items, offset+len(items) < len(events)) }
 	return r.pack(p).Text
 }
 
@@ -139,18 +251,32 @@ func diffText(c change) string {
 func (r changesResult) body() any {
 	type changeJSON struct {
 		*graph.Stamp
-		URN    string `json:"urn"`
-		Change string `json:"change"`
-		Kind   string `json:"kind"`
-		Diff   string `json:"diff,omitempty"`
+		URN    string          `json:"urn"`
+		Change string          `json:"change"`
+		Kind   string          `json:"kind"`
+		Diff   string          `json:"diff,omitempty"`
+		Commit *history.Commit `json:"commit,omitempty"`
 	}
-	changes := []changeJSON{}
-	for _, c := range r.changes[min(r.args.integer("offset"), len(r.changes)):] {
-		changes = append(changes, changeJSON{c.Stamp, r.changedURN(c), c.Text, changeKinds[c.Kind], c.Diff})
+	changes, events := []changeJSON{}, r.events()
+	for _, e := range events[min(r.args.integer("offset"), len(events)):] {
+		if c := e.commit; c != nil {
+			changes = append(changes, changeJSON{&graph.Stamp{Origin: c.Repository, Time: c.Time}, r.subject, cmp.Or(c.Subject, "not committed yet"), commitKind, c.Files[0].Diff, c})
+		} else {
+			changes = append(changes, changeJSON{e.Stamp, r.changedURN(e.change), e.Text, changeKinds[e.Kind], e.Diff, nil})
+		}
+	}
+	type gapJSON struct {
+		graph.Gap
+		Count int `json:"count"`
+	}
+	var gaps []gapJSON
+	for _, gap := range r.gaps {
+		gaps = append(gaps, gapJSON{gap, gap.Count()})
 	}
 	return struct {
 		Total   int          `json:"total"`
 		Changes []changeJSON `json:"changes"`
+		Gaps    []gapJSON    `json:"gaps,omitempty"`
 		Notes   []string     `json:"notes,omitempty"`
-	}{len(r.changes), changes, r.notes}
+	}{len(events), changes, gaps, r.notes}
 }

@@ -18,7 +18,7 @@ func wentFromSQL(was, now *graph.Entity) bool {
 func (d *describer) inputs(edges []graph.Edge) map[string][]string {
 	inputs := map[string][]string{}
 	for _, e := range edges {
-		if e.Type == "feeds" && tableOf(e.Target) != e.Target {
+		if e.Type == graph.EdgeFeeds && tableOf(e.Target) != e.Target {
 			target := d.now(e.Target)
 			inputs[target] = append(inputs[target], d.now(e.Source))
 		}
@@ -27,7 +27,7 @@ func (d *describer) inputs(edges []graph.Edge) map[string][]string {
 }
 
 func isColumn(e *graph.Entity) bool {
-	return e.Type == "column" || e.Type == "" && tableOf(e.URN) != e.URN
+	return e.Type == graph.KindColumn || e.Type == "" && tableOf(e.URN) != e.URN
 }
 
 // arrivals words what came and went.
@@ -51,7 +51,7 @@ func (d *describer) arrivals(removed, added []*graph.Entity, oldInputs, newInput
 	for _, e := range added {
 		switch {
 		case told[e]:
-		case e.Type == "column":
+		case e.Type == graph.KindColumn:
 			d.add(e.URN, Addition, strings.TrimSpace("column added "+md.Brief(e.Properties.Get(graph.KeyDataType), 60)))
 		default:
 			d.entries = append(d.entries, Entry{URN: e.URN, Kind: Arrival, Text: "added", Whole: true})

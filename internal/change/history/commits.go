@@ -138,7 +138,9 @@ func (f Files) described(ctx context.Context, log []git.Commit) (commits []Commi
 			}
 			commit.Files = append(commit.Files, edit)
 		}
-		commits = append(commits, commit)
+		if len(commit.Files) > 0 {
+			commits = append(commits, commit)
+		}
 	}
 	return commits, undiffed
 }

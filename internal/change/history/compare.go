@@ -44,7 +44,7 @@ func (d *describer) property(urn, key string, old, fresh map[string]string, move
 	case "position", "checksum", "column_lineage", "relation", contract.Property:
 	case "compiled_sql":
 		// A macro or a variable changed, unless it comes of something already told.
-		if old["sql"] == fresh["sql"] && was != "" && now != "" && len(d.renamed) == 0 && !moved {
+		if old[graph.KeySQL] == fresh[graph.KeySQL] && was != "" && now != "" && len(d.renamed) == 0 && !moved {
 			d.rewrite(urn, "compiled SQL changed", was, now)
 		}
 	case "sql":

@@ -10,11 +10,11 @@ import (
 func (d *describer) contracts(was, now *graph.Entity) (told []string) {
 	a, b := was.Properties.Get(contract.Property), now.Properties.Get(contract.Property)
 	switch {
-	case now.Type == "tool" || now.Properties.Get(graph.KeyInputSchema) != "":
+	case now.Type == graph.KindTool || now.Properties.Get(graph.KeyInputSchema) != "":
 		d.judged(now.URN, contract.OneTool(contract.ToolOf(was), contract.ToolOf(now)))
 		return []string{"description", "title", "input_schema", "output_schema", "annotations"}
 	case a == b || a == "" || b == "":
-	case now.Type == "schema":
+	case now.Type == graph.KindSchema:
 		// Whether it breaks depends on the way it travels, which each operation decides.
 		for _, text := range contract.Schema(a, b) {
 			d.add(now.URN, Shape, text)

@@ -17,10 +17,10 @@ func (d *describer) edges(before, after []graph.Edge) {
 	tell := func(e graph.Edge, verb string) {
 		ofColumns := strings.Contains(e.Source, "#") || strings.Contains(e.Target, "#")
 		switch {
-		case d.whole[e.Source] && (d.whole[e.Target] || e.Type != "feeds" && e.Type != "writes"), ofColumns && (d.whole[e.Source] || d.whole[e.Target]):
+		case d.whole[e.Source] && (d.whole[e.Target] || e.Type != graph.EdgeFeeds && e.Type != "writes"), ofColumns && (d.whole[e.Source] || d.whole[e.Target]):
 			// It came or went with its entity. But a new feeder is news to what it feeds.
-		case d.whole[e.Target] && e.Type == "feeds":
-		case ofColumns && e.Type == "feeds":
+		case d.whole[e.Target] && e.Type == graph.EdgeFeeds:
+		case ofColumns && e.Type == graph.EdgeFeeds:
 			lineage[tableOf(e.Target)]++
 		case e.Type == "owned_by":
 			d.entries = append(d.entries, Entry{URN: e.Source, Kind: Relation, Text: "owner " + md.Code(e.Target) + " " + verb, Edge: new(e)})
@@ -43,7 +43,7 @@ func (d *describer) edges(before, after []graph.Edge) {
 	}
 	for e, properties := range was {
 		// A skill's guess at which server has a tool goes when the server itself says so.
-		if e.Type != "contains" || !(graph.Link{Properties: properties}).Inferred() {
+		if e.Type != graph.EdgeContains || !(graph.Link{Properties: properties}).Inferred() {
 			tell(e, "removed")
 		}
 	}
