@@ -169,7 +169,12 @@ func (g *Graph) shownName(name string) string {
 
 // LastingName returns a name of an entity that goes on meaning it when another
 // repository uses its URN too. Write that into a fact that is to outlive such an import.
-func (g *Graph) LastingName(id ID) string { return g.slot(id).name }
+func (g *Graph) LastingName(id ID) string {
+	if name := g.slot(id).name; strings.Contains(name, scopeMark) {
+		return name
+	}
+	return g.Entity(id).URN
+}
 
 // Namesakes lists, by URN, the entities that different repositories, or parts of one, describe by a plain name.
 func (g *Graph) Namesakes(name string) []ID {

@@ -17,7 +17,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest/internal/reader"
@@ -58,17 +57,15 @@ type Import struct {
 	Warnings  []string
 	// Err names the file, line and cause of a fault. Batch is then empty.
 	Err error
+	// Unread is such a fault in a file that [ReadTree] found. Batch then records it as a gap.
+	Unread error
+	// Strict says that the file was written to be imported, so that Unread is a failure of the import.
+	Strict bool
 
 	ownOrigin string // the one that is named after the file
 	inputs    inputs
 	gap       graph.Gap // what Err comes to in a tree
 	unlinked  *reader.Extract
-}
-
-// Unread reports whether the import only records, as a gap, that a file could not be read. Its last warning says why.
-func (im Import) Unread() bool {
-	return im.Batch.Partial && im.Batch.Len() == 0 && len(im.Warnings) > 0 &&
-		slices.ContainsFunc(im.Batch.Gaps, func(g graph.Gap) bool { return g.Code == graph.GapUnreadFile })
 }
 
 // Skip is a file or folder that was not imported.

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/ingest/internal/reader"
 )
 
 // Deleted is the Format of an import that removes what a deleted file said.
@@ -243,7 +244,8 @@ func (u *update) toGap(imp *Import, earlier map[[2]string]inputs) {
 	gaps := slices.DeleteFunc(u.stored().GapsOf(origin), func(g graph.Gap) bool { return g.Code == graph.GapUnreadFile })
 	imp.Batch = graph.Batch{Origin: origin, Partial: true, Gaps: append(gaps, imp.gap)}
 	imp.inputs.watched, imp.inputs.digest = append(imp.inputs.watched, was.watched...), ""
-	imp.Warnings, imp.Err = append(imp.Warnings, imp.Err.Error()), nil
+	imp.Unread, imp.Err = imp.Err, nil
+	imp.Strict = slices.ContainsFunc(formats, func(f *reader.Format) bool { return f.Strict && f.Name == imp.Format })
 }
 
 // within reports whether a path is one of some others, or lies in one.

@@ -10,6 +10,7 @@ import (
 	"github.com/sextant/sextant/internal/catalog"
 	"github.com/sextant/sextant/internal/query"
 	"github.com/sextant/sextant/internal/text/md"
+	"github.com/sextant/sextant/internal/workspace/sources"
 )
 
 // examineFacts lists doubtful matches, dangling references and stale origins.
@@ -49,6 +50,12 @@ func (a *app) examineFacts(s *catalog.Snapshot) (found []finding) {
 	}
 	report("matches", doubtful, "name fits several entities, and is kept apart", "names fit several entities, and are kept apart",
 		"Use the full name, or pair the right ones under same_entities in the config.")
+	var joins []string
+	for _, j := range sources.LikelyJoins(s.Graph) {
+		joins = append(joins, fmt.Sprintf(`"same_entities": [[%q, %q]] (%s in common)`, j.Table, j.Copy, count(j.Shared, "column", "columns")))
+	}
+	report("joins", joins, "source may be a copy of an application's table", "sources may be copies of applications' tables",
+		"Add each pair that is right to the config, so that impact runs from the application to the warehouse.")
 	report("graph", dangling, "entity is named by an edge or document, but described nowhere", "entities are named by an edge or document, but described nowhere",
 		"Ingest the files that describe them, or pair misspelt names under same_entities in the config.")
 	report("tools", unmet.gone, "use is of a tool that its backend does not list", "uses are of tools that their backends do not list",

@@ -25,8 +25,8 @@ A postgres:// URL reads that database's catalogue, and none of its rows.
 
 Reading a file or dbt project again replaces what it said before, removals
 included. Standard input only adds and updates, unless --origin names it.
-A file that cannot be read keeps its earlier facts. If it was found in a folder it
-is a gap; if you named it, the exit status is 1.
+A file that cannot be read keeps its earlier facts. If you named it, or it was
+written to be imported, the exit status is 1; any other is only a gap.
 
 A repository needs importing only once: questions asked in a checkout are
 answered from its files as they are then.
@@ -154,8 +154,10 @@ func (a *app) ingestPath(ctx context.Context, to target, path string, report *in
 	}
 	for i, outcome := range outcomes {
 		switch im := good[i]; {
-		case im.Unread():
-			report.Unread = append(report.Unread, pathProblem{im.Path, im.Warnings[len(im.Warnings)-1]})
+		case im.Unread != nil && im.Strict:
+			report.Errors = append(report.Errors, pathProblem{im.Path, im.Unread.Error()})
+		case im.Unread != nil:
+			report.Unread = append(report.Unread, pathProblem{im.Path, im.Unread.Error()})
 		case im.Format != ingest.Coverage:
 			report.Imports = append(report.Imports, imported{im.Path, im.Format, outcome, outcome.Unchanged(), im.Warnings})
 		}

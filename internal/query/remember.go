@@ -42,13 +42,13 @@ func askRemember(c *call) (result, error) {
 		return nil, err
 	}
 	caller, _ := c.ctx.Value(callerKey{}).(string)
-	note := graph.Document{Entity: c.Entity(id).URN, Source: noteSource,
+	note := graph.Document{Entity: c.LastingName(id), Source: noteSource,
 		Title: md.Line(redact.Text(c.args.text("title"))), Body: redact.Text(c.args.text("body")),
 		Properties: graph.NewProperties(map[string]any{"author": cmp.Or(c.args.text("author"), caller, "unknown"), "time": md.Time(time.Now())})}
 	if note.Body != c.args.text("body") {
 		c.note("what looked like a secret was taken out of it.")
 	}
-	r := remembered{call: c, URN: note.Entity, Title: note.Title, Notes: c.notes}
+	r := remembered{call: c, URN: c.Entity(id).URN, Title: note.Title, Notes: c.notes}
 	var refusal error
 	outcomes, err := c.catalog.Update(c.ctx, func(s *catalog.Snapshot) ([]ingest.Import, error) {
 		var b graph.Batch
@@ -77,7 +77,7 @@ func planNote(g *graph.Graph, note graph.Document, remove bool) (b graph.Batch, 
 	earlier := b.Remove.Documents
 	switch {
 	case remove && len(earlier) == 0:
-		return b, "", fail(NotFound, "%s has no note titled %s. Its notes: %s", md.Code(note.Entity), quoted(note.Title), cmp.Or(md.List(others, 5), "none"))
+		return b, "", fail(NotFound, "%s has no note titled %s. Its notes: %s", md.Code(graph.PlainName(note.Entity)), quoted(note.Title), cmp.Or(md.List(others, 5), "none"))
 	case remove:
 		return b, "deleted", nil
 	case slices.ContainsFunc(earlier, func(d graph.Document) bool { return d.Body == note.Body }):

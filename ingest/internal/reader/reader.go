@@ -36,6 +36,8 @@ type Format struct {
 	// Local is set if the names in its files mean something only in their repository,
 	// so that another repository's table, service or document of the same name stays apart.
 	Local bool
+	// Strict is set if its files are written to be imported, so that a damaged one fails the import of its folder.
+	Strict bool
 	// Shares is set if it takes only some of what a file says, so that other formats
 	// read the file too. Its origin is then the file's, "#" and its name.
 	Shares bool

@@ -197,7 +197,7 @@ func TestBrokenMigrationsKeepTheirFactsWhenTheFirstIsDeleted(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if imports := Read(t.Context(), s, checkout.Request{Path: dir, Options: c.OptionsFor(s, "")}).Imports; !imports[0].Unread() || slices.ContainsFunc(imports, func(im ingest.Import) bool { return im.Format == ingest.Deleted }) {
+	if imports := Read(t.Context(), s, checkout.Request{Path: dir, Options: c.OptionsFor(s, "")}).Imports; imports[0].Unread == nil || slices.ContainsFunc(imports, func(im ingest.Import) bool { return im.Format == ingest.Deleted }) {
 		t.Errorf("got %+v, want only a gap", imports)
 	}
 }

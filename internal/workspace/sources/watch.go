@@ -1,9 +1,9 @@
 package sources
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"io/fs"
 	"log/slog"
@@ -150,10 +150,8 @@ func (w *watcher) importOnce(ctx context.Context, path string, started time.Time
 		if slices.ContainsFunc(im.Files, isBusy) {
 			return true
 		}
-		if im.Err != nil {
-			fault(im.Err)
-		} else if im.Unread() {
-			fault(errors.New(im.Warnings[len(im.Warnings)-1]))
+		if err := cmp.Or(im.Err, im.Unread); err != nil {
+			fault(err)
 		}
 		return im.Err != nil
 	})

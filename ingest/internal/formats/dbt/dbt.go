@@ -21,6 +21,7 @@ const source = "dbt"
 // Format is a dbt project's artifacts.
 var Format = reader.Format{
 	Name:      source,
+	Strict:    true,
 	Version:   1,
 	Rank:      graph.RankModel,
 	Contract:  true,

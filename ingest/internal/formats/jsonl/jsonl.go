@@ -26,6 +26,7 @@ const maxLine = 16 << 20
 // Format is JSON Lines of records.
 var Format = reader.Format{
 	Name:       "jsonl",
+	Strict:     true,
 	Version:    1,
 	Contract:   true,
 	Title:      `JSON Lines of entities, edges and documents, such as {"kind":"entity","urn":"table:orders"}`,

@@ -21,6 +21,7 @@ const source = "manual"
 // Format is hand-written YAML or CSV.
 var Format = reader.Format{
 	Name:       source,
+	Strict:     true,
 	Version:    1,
 	Rank:       graph.RankWritten,
 	Contract:   true,
