@@ -76,7 +76,7 @@ func askChanges(c *call) (result, error) {
 func (c *call) resolveOrStored(ref string) (graph.ID, error) {
 	id, err := c.resolve(ref)
 	if current, stored := c.view, c.snapshot.Stored(); err != nil && stored.Graph != c.Graph {
-		c.view = view{Graph: stored.Graph}
+		c.view = viewOf(stored.Graph)
 		if id, storedErr := c.resolve(ref); storedErr == nil {
 			c.note("it is gone from the checkout, and is shown as it was last imported.")
 			return id, nil

@@ -35,7 +35,7 @@ func (c *call) sitesReached(reach *graph.Reach) iter.Seq2[graph.ID, graph.Site] 
 			return
 		}
 		for _, level := range reach.Levels {
-			for _, id := range c.sorted(slices.Clone(level)) {
+			for _, id := range c.Sorted(slices.Clone(level)) {
 				for _, site := range c.Sites(id) {
 					if !yield(id, site) {
 						return
