@@ -68,11 +68,21 @@ func shorterNames(urn string) []string {
 	return names
 }
 
+// columnless start the names of what has no columns, so that a "#" in one is a part of it, as in a link to a heading.
+var columnless = []string{
+	"http:", "https:", KindDocument + ":", KindRule + ":", KindSkill + ":", KindAgent + ":", KindTeam + ":", KindPerson + ":",
+	KindAlert + ":", KindPolicy + ":",
+}
+
 // splitColumn takes apart a name of the form "table#column".
 func splitColumn(name string) (table, column string, ok bool) {
 	table, column, ok = strings.Cut(name, "#")
-	return table, column, ok && table != "" && column != ""
+	return table, column, ok && table != "" && column != "" && !strings.HasSuffix(table, ":") &&
+		(strings.HasPrefix(table, tablePrefix) || !slices.ContainsFunc(columnless, func(prefix string) bool { return strings.HasPrefix(table, prefix) }))
 }
+
+// SplitColumn takes apart the URN of a column. Not every name with a "#" is one.
+func SplitColumn(urn string) (table, column string, ok bool) { return splitColumn(urn) }
 
 // guess returns the type and name that a URN suggests, for an entity that
 // nobody has described.

@@ -57,6 +57,7 @@ const (
 
 // The keys of [Properties] that some part of Sextant reads. Any other key is only shown.
 const (
+	KeyAccess           = "access"
 	KeyAlsoLines        = "also_lines"
 	KeyAnnotations      = "annotations"
 	KeyArguments        = "arguments"
@@ -100,6 +101,7 @@ const (
 	KeyServers          = "servers"
 	KeySlack            = "slack"
 	KeySQL              = "sql"
+	KeySQLFails         = "sql_fails"
 	KeyStatus           = "status"
 	KeyStatusMessage    = "status_message"
 	KeyTags             = "tags"

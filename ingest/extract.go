@@ -22,6 +22,9 @@ func (r *run) finish(imp *Import, e entry, x reader.Extract) {
 	if e.name == "" { // a stream or a database has no lines to point at
 		x.Sites = nil
 	}
+	if x.Origin == "" { // no later import would take them back
+		x.Gaps = nil
+	}
 	for i := range x.Sites {
 		complete(&x.Sites[i].Site)
 	}

@@ -10,6 +10,8 @@ import (
 	"sync"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/ingest/internal/formats/codeowners"
+	"github.com/sextant/sextant/ingest/internal/link"
 )
 
 // The keys of the states that say what an origin was read from.
@@ -99,4 +101,13 @@ func (r *run) digestOf(name string) string {
 		return "unreadable"
 	}
 	return sum(h)
+}
+
+// Owners lists the URNs of those to whom CODEOWNERS gives a file, whether or
+// not it defines an entity. The repository is named as in a [graph.Site].
+func Owners(g *graph.Graph, repository, path string) (urns []string) {
+	for origin, rules := range link.Rules(g, &codeowners.Format) {
+		urns = append(urns, codeowners.Of(g, origin, rules, repository, path)...)
+	}
+	return urns
 }

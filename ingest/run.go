@@ -78,7 +78,7 @@ func (r *run) file(name string) (Result, error) {
 }
 
 func (r *run) stream(src io.Reader) Import {
-	text := bufio.NewReaderSize(decoded(&meter{src, r}), reader.HeadSize)
+	text := bufio.NewReaderSize(reader.Decoded(&meter{src, r}), reader.HeadSize)
 	head, err := text.Peek(reader.HeadSize)
 	if err != nil && !errors.Is(err, io.EOF) {
 		shown, _ := r.locate("")
@@ -152,7 +152,7 @@ func (r *run) readFile(e entry) Import {
 	}
 	defer f.Close()
 	digest := newDigest()
-	r.extract(&imp, e, decoded(io.TeeReader(&meter{f, r}, digest)))
+	r.extract(&imp, e, reader.Decoded(io.TeeReader(&meter{f, r}, digest)))
 	imp.inputs.digest = sum(digest)
 	return imp
 }

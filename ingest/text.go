@@ -4,16 +4,8 @@ import (
 	"io"
 	"io/fs"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/sextant/sextant/ingest/internal/reader"
 )
-
-// decoded returns src as UTF-8, following its byte-order mark if it has one.
-func decoded(src io.Reader) io.Reader {
-	return transform.NewReader(src, unicode.BOMOverride(transform.Nop))
-}
 
 // head returns the start of a file's text.
 func (r *run) head(name string) ([]byte, error) {
@@ -22,7 +14,7 @@ func (r *run) head(name string) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close()
-	return io.ReadAll(io.LimitReader(decoded(f), reader.HeadSize))
+	return io.ReadAll(io.LimitReader(reader.Decoded(f), reader.HeadSize))
 }
 
 // open opens a file as text whose reading counts as progress.
@@ -34,7 +26,7 @@ func (r *run) open(name string) (io.ReadCloser, error) {
 	return struct {
 		io.Reader
 		io.Closer
-	}{decoded(&meter{f, r}), f}, nil
+	}{reader.Decoded(&meter{f, r}), f}, nil
 }
 
 // expect adds a file to the total against which progress is measured.

@@ -71,6 +71,9 @@ func Describe(values map[string]any, l *sqlparse.Lineage, name Namer) {
 	} else {
 		values["lineage_unknown"] = l.Unknown
 	}
+	if l.Fails {
+		values[graph.KeySQLFails] = true
+	}
 	var missing []string
 	for _, m := range l.Missing {
 		if len(m.Tables) == 0 { // it was looked for in a subquery, or in a model that dbt inlined
@@ -84,4 +87,15 @@ func Describe(values map[string]any, l *sqlparse.Lineage, name Namer) {
 	}
 	slices.Sort(missing)
 	values["missing_columns"] = slices.Compact(missing)
+}
+
+// Gap returns the gap of a table whose lineage is not all known.
+func Gap(urn, name string, l *sqlparse.Lineage) graph.Gap {
+	return graph.Gap{Code: graph.GapColumnLineage, Subject: urn, Message: "which columns " + name + " reads is not all known: " + l.Unknown}
+}
+
+// Line returns the line of a query that names the column which an edge of [Edges] starts at, or 0.
+func Line(e graph.Edge, lines sqlparse.Lines) int {
+	_, column, _ := graph.SplitColumn(e.Source)
+	return lines.Use(column)
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"hash/fnv"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -110,4 +111,15 @@ func hashes[T any](records []T) (sum uint64) {
 		sum += h.Sum64()
 	}
 	return sum
+}
+
+// Rules yields the origins of a format with their rules, unless they have been removed or reverted.
+func Rules(g *graph.Graph, f *reader.Format) iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
+		for _, origin := range awaited.Origins(g, formatWord(f)) {
+			if m := memoOf(g, origin); m.Format == f.Name && m.Digest == digest(g.Asserted(origin)) && !yield(origin, m.Rules) {
+				return
+			}
+		}
+	}
 }

@@ -95,7 +95,7 @@ func Mint(typ, name string) string {
 // graph describes it. A bare name that nothing has is taken for a table's, so
 // that the table may be imported later.
 func Resolve(g *graph.Graph, text string) (name string, known bool) {
-	if table, column, ok := strings.Cut(text, "#"); ok && table != "" && column != "" {
+	if table, column, ok := graph.SplitColumn(text); ok {
 		name, known = Resolve(g, table)
 		return graph.ColumnURN(name, column), known
 	}

@@ -6,6 +6,10 @@ import (
 	"fmt"
 	"io"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"golang.org/x/text/transform"
 )
 
 // ReadText reads all of a file that must be text of at most limit bytes.
@@ -47,4 +51,9 @@ func In(name string, err error) error {
 		return &Error{File: name, Err: err}
 	}
 	return nil
+}
+
+// Decoded returns src as UTF-8, following its byte-order mark if it has one.
+func Decoded(src io.Reader) io.Reader {
+	return transform.NewReader(src, unicode.BOMOverride(transform.Nop))
 }

@@ -35,11 +35,12 @@ const (
 
 // Node is a value. Its methods accept nil, which stands for one that is absent.
 type Node struct {
-	Kind   Kind
-	Line   int
-	Value  string
-	Keys   []string // of a Map, in the file's order
-	Values []*Node  // of a Map or a List
+	Kind    Kind
+	Line    int
+	KeyLine int // of its key, if it is a member of a map in YAML
+	Value   string
+	Keys    []string // of a Map, in the file's order
+	Values  []*Node  // of a Map or a List
 
 	index map[string]int // of Keys, if they are many
 }

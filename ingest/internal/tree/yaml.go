@@ -126,6 +126,8 @@ func (c *converter) fill(t *subtree, y *yaml.Node, depth int) error {
 			merged = append(merged, children[i+1].Items()...)
 		} else if !t.Add(key.Value, children[i+1]) {
 			return reader.Errorf(key.Line, "the key %.60q is given twice; is a \"-\" or \"---\" missing above it?", key.Value)
+		} else if children[i+1].KeyLine == 0 { // an alias shares its node
+			children[i+1].KeyLine = key.Line
 		}
 	}
 	for _, base := range merged {

@@ -23,7 +23,7 @@ func (s *Schema) alter(p *parser) {
 	name, t := s.find(nameOf(p.path()))
 	p.take("*")
 	if kind == View && (p.is("as") || p.is("(") || p.is("with")) {
-		view := &Table{Name: name, Kind: kind, Line: s.line}
+		view := &Table{Name: name, Kind: kind, At: Place{s.script, s.line}}
 		s.define(p, view)
 		s.add(view)
 		return
@@ -152,8 +152,12 @@ func (s *Schema) changeColumn(p *parser, t *Table, verb string) {
 		return
 	}
 	p.take("if", "exists")
+	at := s.here(p)
 	name := p.name()
 	c := t.columnToChange(p, name)
+	if t.Query == "" {
+		c.At = at
+	}
 	switch {
 	case s.dialect.in(MySQL, Generic) && verb == "change":
 		renamed := p.value(p.peek(0))

@@ -33,6 +33,9 @@ func (s *Schema) create(p *parser) {
 	// Any number of words may come first: OR REPLACE, UNLOGGED, DEFINER = ….
 	for ; kind == ""; kind = p.relationKind() {
 		if otherObjects[p.key()] && p.peek(-1).key != "=" && !p.is("event", "table") {
+			if key, r, ok := s.routine(p); ok {
+				s.routines[key] = r
+			}
 			return
 		}
 		if p.done() || p.is("(") && p.peek(1).key != ")" {
@@ -43,7 +46,7 @@ func (s *Schema) create(p *parser) {
 		p.skip()
 	}
 	keep := p.take("if", "not", "exists")
-	t := &Table{Name: s.qualify(nameOf(p.path())), Kind: kind, Line: s.line}
+	t := &Table{Name: s.qualify(nameOf(p.path())), Kind: kind, At: Place{s.script, s.line}}
 	old := s.byName[s.keyOf(t.Name)]
 	if temporary || strings.HasPrefix(t.Name.Table, "#") || keep && old != nil && !old.Partial {
 		return
@@ -109,7 +112,7 @@ func (s *Schema) inherit(t *Table, from Name, at int) {
 	}
 	columns := slices.DeleteFunc(slices.Clone(parent.Columns), func(c Column) bool { return t.column(c.Name) >= 0 })
 	for i := range columns {
-		columns[i].Comment = ""
+		columns[i].Comment, columns[i].At = "", Place{}
 	}
 	t.Columns = slices.Insert(t.Columns, at, columns...)
 }

@@ -75,11 +75,12 @@ func (p *parser) atIndex() bool {
 }
 
 func (s *Schema) references(p *parser, t *Table, name string, columns []string) {
+	at := s.here(p)
 	target := nameOf(p.path())
 	if target.Schema == "" && s.dialect == MySQL {
 		target.Schema = t.Name.Schema
 	}
-	fk := ForeignKey{Name: name, Columns: columns, Table: s.refer(t, target)}
+	fk := ForeignKey{Name: name, Columns: columns, Table: s.refer(t, target), At: at}
 	if p.is("(") {
 		fk.References = p.names()
 	}
@@ -130,7 +131,8 @@ func (p *parser) skipAngles() {
 // columnDefinition reads a column, which takes the place of the column named
 // old, or of one of its own name, or else comes last.
 func (s *Schema) columnDefinition(p *parser, t *Table, old string) {
-	c := Column{Name: p.name()}
+	c := Column{At: s.here(p)}
+	c.Name = p.name()
 	c.Type = p.columnType()
 	at := t.column(old)
 	if at < 0 {

@@ -15,6 +15,7 @@ type node struct {
 	text   string    // the expression that computes, or the reason for a doubt
 	role   Transform // of a condition; empty if it only gathers others
 
+	fatal bool  // of a doubt: the database would refuse the query
 	named bool  // the query names it
 	visit int   // the last walk that came by
 	under int   // the last walk that came by under an EXISTS
@@ -34,6 +35,11 @@ const (
 
 func doubt(reason string, inputs ...*node) *node {
 	return &node{kind: doubtful, text: reason, inputs: inputs}
+}
+
+// refusal is a doubt for which the database would refuse the query.
+func refusal(reason string, inputs ...*node) *node {
+	return &node{kind: doubtful, text: reason, inputs: inputs, fatal: true}
 }
 
 func decide(role Transform, inputs ...*node) *node {
@@ -144,6 +150,7 @@ func (r *resolver) conditions(l *Lineage, start *node, used map[Source]bool) {
 		s := queue[0]
 		if s.kind == doubtful {
 			l.Unknown = cmp.Or(l.Unknown, s.text)
+			l.Fails = l.Fails || s.fatal && s.text == l.Unknown
 		}
 		if s.kind == leaf && s.as != "" && !used[s.source] {
 			used[s.source] = true

@@ -82,6 +82,8 @@ type Lineage struct {
 	Missing []Missing
 	// Unknown is the first reason why the above may be incomplete, or is empty.
 	Unknown string
+	// Fails is set if that is a reason for the database to refuse the query, rather than a limit of what is known.
+	Fails bool
 
 	beyond func(string) Output
 }

@@ -45,7 +45,8 @@ func (s *Schema) rename(t *Table, to Name) {
 
 // renameColumn renames a column, also where keys and views name it.
 func (s *Schema) renameColumn(p *parser, t *Table, old, to string) {
-	t.columnToChange(p, old).Name = to
+	c := t.columnToChange(p, old)
+	c.Name, c.At = to, Place{s.script, s.line}
 	follow := func(name *string) {
 		if name != nil && strings.EqualFold(*name, old) {
 			*name = to

@@ -153,9 +153,9 @@ func (r *resolver) miss(pos int, column string, tables []Name) *node {
 	line := r.line(pos)
 	r.current.missing = append(r.current.missing, Missing{Column: column, Tables: tables, Line: line})
 	if len(tables) == 1 {
-		return doubt(fmt.Sprintf("line %d names the column %s, which %s does not have", line, column, tables[0]))
+		return refusal(fmt.Sprintf("line %d names the column %s, which %s does not have", line, column, tables[0]))
 	}
-	return doubt(fmt.Sprintf("line %d names the column %s, which none of its tables has", line, column))
+	return refusal(fmt.Sprintf("line %d names the column %s, which none of its tables has", line, column))
 }
 
 func (r *resolver) line(pos int) int {

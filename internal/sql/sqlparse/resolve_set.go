@@ -76,7 +76,7 @@ func uniteByPosition(out, next *relation) {
 	if rest := eitherRest(out.rest, next.rest); rest != nil {
 		unsure = doubt("a union matches columns by position, and " + rest.reason)
 	} else if len(out.columns) != len(next.columns) {
-		unsure = doubt(fmt.Sprintf("a union has %d columns in one branch and %d in another", len(out.columns), len(next.columns)))
+		unsure = refusal(fmt.Sprintf("a union has %d columns in one branch and %d in another", len(out.columns), len(next.columns)))
 	}
 	for i, c := range out.columns {
 		if unsure != nil {

@@ -21,7 +21,7 @@ const (
 type Table struct {
 	Name        Name
 	Kind        Kind
-	Line        int // where it is created
+	At          Place // where it is created
 	Comment     string
 	Columns     []Column
 	PrimaryKey  []string
@@ -30,8 +30,9 @@ type Table struct {
 	PartitionOf Name
 	// Query is the text that defines a view or fills a CREATE TABLE … AS, and
 	// Reads are the relations that it names.
-	Query string
-	Reads []Name
+	Query   string
+	QueryAt Place
+	Reads   []Name
 	// Lineage is set if Query is. For a query that cannot be read, it holds
 	// only the reason.
 	Lineage *Lineage
@@ -48,6 +49,8 @@ type Table struct {
 type Column struct {
 	Name, Type, Comment string
 	NotNull             bool
+	// At is where it was last defined or changed. It is zero if a query makes it.
+	At Place
 }
 
 // ForeignKey says that Columns refer to the columns References of Table.
@@ -57,6 +60,7 @@ type ForeignKey struct {
 	Columns    []string
 	Table      Name
 	References []string
+	At         Place
 }
 
 // Schema is the state that a series of scripts builds.
@@ -68,12 +72,16 @@ type Schema struct {
 	byName   map[Name]*Table
 	// referrers are the tables that may name a table, for renames to follow.
 	referrers map[Name][]*Table
-	line      int // of the statement being read
+	routines  map[string]Routine
+	queries   []Routine
+
+	script, line   int // of the statement being read
+	counted, below int // an offset in that statement, and the lines before it
 }
 
 // NewSchema returns an empty schema.
 func NewSchema(d Dialect) *Schema {
-	return &Schema{dialect: d, path: []string{d.defaultSchema()}, byName: map[Name]*Table{}, referrers: map[Name][]*Table{}}
+	return &Schema{dialect: d, path: []string{d.defaultSchema()}, byName: map[Name]*Table{}, referrers: map[Name][]*Table{}, routines: map[string]Routine{}}
 }
 
 // Problem is a statement that was not understood, at a line of its script.
@@ -85,15 +93,16 @@ type Problem struct {
 }
 
 // Read applies a script. Statements that do not shape tables, such as indexes,
-// grants, functions and INSERT, are passed over. Those that are not understood
+// grants and INSERT, are passed over; see [Schema.Routines]. Those that are not understood
 // are returned, and the others are still applied.
 func (s *Schema) Read(script string) (problems []Problem) {
 	for st := range Split(script, s.dialect) {
-		s.line = st.Line
+		s.line, s.counted, s.below = st.Line, 0, 0
 		if err := s.apply(st); err != nil {
 			problems = append(problems, Problem{Line: st.Line + err.Line - 1, Message: err.Message, Unclosed: st.Unclosed})
 		}
 	}
+	s.script++
 	return problems
 }
 
@@ -161,7 +170,7 @@ func (s *Schema) find(n Name) (Name, *Table) {
 func (s *Schema) altered(n Name, kind Kind) *Table {
 	n, t := s.find(n)
 	if t == nil {
-		t = &Table{Name: n, Kind: kind, Line: s.line, Partial: true}
+		t = &Table{Name: n, Kind: kind, At: Place{s.script, s.line}, Partial: true}
 		s.add(t)
 	}
 	return t

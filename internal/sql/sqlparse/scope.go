@@ -62,7 +62,7 @@ func (sc *scope) known(key string) (found *node) {
 	}
 	for _, t := range sc.tables {
 		if n := t.known(key); n != nil && found != nil && n != found {
-			return doubt("more than one table has a column "+key, found, n)
+			return refusal("more than one table has a column "+key, found, n)
 		} else if n != nil {
 			found = n
 		}
@@ -120,7 +120,7 @@ func (r *resolver) reference(ref ref, sc *scope) (n *node, whole bool) {
 			return n, true
 		}
 	case len(parts) == 2 && !r.dialect.in(BigQuery, Databricks, DuckDB):
-		return doubt(fmt.Sprintf("line %d names the table %s, which is not in its FROM", r.line(ref.pos), parts[0])), false
+		return refusal(fmt.Sprintf("line %d names the table %s, which is not in its FROM", r.line(ref.pos), parts[0])), false
 	}
 	return r.miss(ref.pos, parts[0], origins), false
 }

@@ -25,6 +25,7 @@ func (s *Schema) apply(st Statement) *Error {
 		return nil
 	}
 	if passedOver[first] && !st.Unclosed {
+		s.noteQuery(first, l)
 		return nil // without holding the tokens of a million rows
 	}
 	return parse(st.Text, s.dialect, func(p *parser) {
@@ -195,6 +196,9 @@ func (s *Schema) drop(p *parser) {
 		return
 	}
 	if p.relationKind() == "" {
+		if key, _, ok := s.routine(p); ok {
+			delete(s.routines, key)
+		}
 		return
 	}
 	p.take("if", "exists")

@@ -3,7 +3,6 @@ package sqlparse
 import (
 	"fmt"
 	"slices"
-	"strings"
 )
 
 // queryEndings may follow the query in a definition, and are no part of it.
@@ -15,6 +14,7 @@ var queryEndings = [][]string{
 // defineQuery reads the query of a view or of CREATE TABLE … AS.
 func (s *Schema) defineQuery(p *parser, t *Table) {
 	start := p.i
+	t.QueryAt = s.here(p)
 	for !p.done() && !slices.ContainsFunc(queryEndings, func(keys []string) bool { return p.is(keys...) }) {
 		p.skip()
 	}
@@ -27,7 +27,7 @@ func (s *Schema) defineQuery(p *parser, t *Table) {
 		names = nil // it matches the query's columns to these by name
 	}
 	if err := s.traceQuery(t, names); err != nil {
-		line := s.line + strings.Count(p.src[:p.tokens[start].pos], "\n") + err.Line - 1
+		line := t.QueryAt.Line + err.Line - 1
 		t.Lineage, t.Partial = &Lineage{Unknown: fmt.Sprintf("its SQL could not be read at line %d: %s", line, err.Message)}, names == nil
 		t.Reads = nil
 		for _, n := range p.relationsNamed(start) {

@@ -8,6 +8,7 @@ package backstage
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"path"
 	"regexp"
@@ -79,6 +80,13 @@ func (r *catalogFile) fail(at *tree.Node, message string, args ...any) {
 	r.err = cmp.Or(r.err, reader.Errorf(at.Line, message, args...))
 }
 
+// leaveOut warns of something that the file refers to and that cannot be followed, which is a gap.
+func (r *catalogFile) leaveOut(at *tree.Node, format string, args ...any) {
+	message := fmt.Sprintf(format, args...)
+	r.in.Warnf("line %d: %s", at.Line, message)
+	r.records.Gap(graph.Gap{Code: graph.GapUnresolved, Message: message}, "", at.Line)
+}
+
 func (r *catalogFile) add(doc *tree.Node) {
 	metadata := doc.Field("metadata")
 	self := ref{doc.Field("kind").Text(), cmp.Or(metadata.Field("namespace").Text(), "default"), metadata.Field("name").Text()}.folded()
@@ -97,7 +105,7 @@ func (r *catalogFile) add(doc *tree.Node) {
 		r.in.Warnf("line %d: %s is declared again; the one at line %d is kept", doc.Line, self, first)
 	default:
 		r.lines[self.String()] = doc.Line
-		r.addEntity(self, r.filled(metadata), r.filled(doc.Field("spec")))
+		r.addEntity(self, doc.Line, r.filled(metadata), r.filled(doc.Field("spec")))
 	}
 }
 
@@ -120,6 +128,6 @@ func (r *catalogFile) include(target *tree.Node, optional bool) {
 		r.in.Include(name, source)
 	}
 	if err != nil && (!optional || !errors.Is(err, fs.ErrNotExist)) {
-		r.in.Warnf("line %d: the target %v", target.Line, err)
+		r.leaveOut(target, "the target %v", err)
 	}
 }

@@ -18,7 +18,7 @@ var sharedTypes = map[string]string{
 	"dashboard": "dashboard", "job": "job", "dag": "job", "pipeline": "job", "skill": "skill",
 }
 
-func (r *catalogFile) addEntity(self ref, metadata, spec *tree.Node) {
+func (r *catalogFile) addEntity(self ref, line int, metadata, spec *tree.Node) {
 	name, profile := metadata.Field("name").Text(), spec.Field("profile")
 	e := graph.Entity{
 		URN: self.urn(), Type: self.typ(), Name: name, Description: metadata.Field("description").Prose(), Source: source,
@@ -54,6 +54,7 @@ func (r *catalogFile) addEntity(self ref, metadata, spec *tree.Node) {
 		e.URN, e.Type, e.Name = same, "", ""
 	}
 	r.records.Entities = append(r.records.Entities, e)
+	r.records.Define(e.URN, "", line)
 	r.relate(self, spec)
 }
 

@@ -44,7 +44,7 @@ func (r *catalogFile) filled(n *tree.Node) *tree.Node {
 func (r *catalogFile) load(kind string, target *tree.Node) *tree.Node {
 	name, err := tree.Locate(r.in, r.in.Name, target.Text())
 	if err != nil {
-		r.in.Warnf("line %d: %s %v", target.Line, kind, err)
+		r.leaveOut(target, "%s %v", kind, err)
 		return nil
 	}
 	text, err := r.in.ReadFile(name, maxFilled)
@@ -66,7 +66,7 @@ func (r *catalogFile) define(api *graph.Entity, definition *tree.Node) {
 	if definition.Is(tree.String) && mentionsOpenAPI(definition.Value) {
 		docs, err := tree.Parse([]byte(definition.Value))
 		if err != nil && api.Properties.Get("type") == "openapi" {
-			r.in.Warnf("line %d: the definition cannot be read: at its line %s", definition.Line, strings.TrimPrefix(err.Error(), ":"))
+			r.leaveOut(definition, "the definition cannot be read: at its line %s", strings.TrimPrefix(err.Error(), ":"))
 		}
 		doc = append(docs, nil)[0]
 	}
@@ -75,19 +75,26 @@ func (r *catalogFile) define(api *graph.Entity, definition *tree.Node) {
 	}
 	records, err := openapi.Describe(r.in, r.in.Name, doc, api.URN)
 	if err != nil {
-		r.in.Warnf("line %d: the definition cannot be read: %v", definition.Line, err)
+		r.leaveOut(definition, "the definition cannot be read: %v", err)
 		return
 	}
 	api.Description = cmp.Or(api.Description, records.Entities[0].Description)
 	r.records.Entities = append(r.records.Entities, records.Entities[1:]...)
 	r.records.Edges = append(r.records.Edges, records.Edges...)
+	r.records.Gaps = append(r.records.Gaps, records.Gaps...)
+	for _, l := range records.Sites[1:] { // the first is the API's own
+		if doc != definition && l.Path == r.in.Name { // its lines count from the start of the text
+			l.Line += definition.Line
+		}
+		r.records.Sites = append(r.records.Sites, l)
+	}
 }
 
 // defineByFile makes the API one entity with the one that its file describes.
 func (r *catalogFile) defineByFile(api *graph.Entity, kind string, target *tree.Node) {
 	name, err := tree.Locate(r.in, r.in.Name, target.Text())
 	if err != nil {
-		r.in.Warnf("line %d: %s %v", target.Line, kind, err)
+		r.leaveOut(target, "%s %v", kind, err)
 		if name != "" {
 			r.in.Include(name, openapi.Source) // takes away what it gave before it was deleted
 		}
@@ -105,7 +112,7 @@ func (r *catalogFile) defineByFile(api *graph.Entity, kind string, target *tree.
 	case declared || !doc.Is(tree.Map): // a half-written file must not split the API in two
 		r.err = cmp.Or(r.err, err, reader.Errorf(target.Line, "the definition %s is empty or cut short", target.Text()))
 	default:
-		r.in.Warnf(`line %d: the definition %s has no "openapi" or "swagger" version, so it is left out`, target.Line, target.Text())
+		r.leaveOut(target, `the definition %s has no "openapi" or "swagger" version, so it is left out`, target.Text())
 	}
 }
 

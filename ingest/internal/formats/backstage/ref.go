@@ -88,7 +88,7 @@ func (r *catalogFile) relate(self ref, spec *tree.Node) {
 			other := parseRef(item.Text(), ref{kind: rel.kind, namespace: self.namespace})
 			if !other.valid() {
 				if item.Text() != "" || item.Is(tree.Map) {
-					r.in.Warnf("line %d: %s %.80q is not a reference, which is [kind:][namespace/]name", item.Line, rel.field, item.Prose())
+					r.leaveOut(item, "%s %.80q is not a reference, which is [kind:][namespace/]name", rel.field, item.Prose())
 				}
 				continue
 			}
@@ -96,7 +96,7 @@ func (r *catalogFile) relate(self ref, spec *tree.Node) {
 			if rel.reversed {
 				edge.Source, edge.Target = edge.Target, edge.Source
 			}
-			if !r.linked[edge] {
+			if r.records.Locate(edge.Source, edge.Target, "", item.Line); !r.linked[edge] {
 				r.linked[edge], r.records.Edges = true, append(r.records.Edges, edge)
 			}
 		}

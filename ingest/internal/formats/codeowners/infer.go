@@ -102,3 +102,15 @@ func (r *repository) concerns(s reader.Change) bool {
 	}
 	return !maps.Equal(defined[0], defined[1])
 }
+
+// Of lists the owners that an origin's rules give to a file of a repository, as a site names it.
+func Of(g *graph.Graph, origin, rules, repository, file string) (urns []string) {
+	r, ok := placed(origin, rules)
+	if !ok || strings.TrimPrefix(r.Prefix, "git:") != repository+"/" {
+		return nil
+	}
+	for _, e := range owners(g, parse(r.Rules, r.GitLab, func(string, ...any) {}), map[string][]string{file: {file}}).Edges {
+		urns = append(urns, e.Target)
+	}
+	return urns
+}

@@ -7,6 +7,7 @@
 package dbt
 
 import (
+	"bytes"
 	"io/fs"
 	"path"
 	"regexp"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest/internal/reader"
+	"github.com/sextant/sextant/ingest/internal/unread"
 )
 
 const source = "dbt"
@@ -40,6 +42,9 @@ func read(in *reader.Input) (reader.Extract, error) {
 	p.batch.Origin = in.Origin("dbt:" + p.name)
 	last := in.Previous(p.batch.Origin)
 	p.recall(last)
+	p.sources = p.findSources()
+	p.noteStale()
+	p.warnIfOlder()
 	p.warnOfGaps(last.Len() == 0)
 	for _, r := range p.resources {
 		p.gatherColumns(r)
@@ -90,15 +95,22 @@ func survey(f reader.Folder) reader.Survey {
 	}
 	isManifest := func(name string) bool {
 		head, err := f.Head(name)
-		// One that dbt has only begun to write is known by its company.
+		// A half-written manifest has no header yet, so recognise it by the dbt files in the same folder.
 		beside := func(file string) bool { return exists(path.Join(path.Dir(name), file)) }
 		return err == nil && (recognize(name, head) || beside("run_results.json") || len(head) == 0 && beside("catalog.json"))
 	}
 	s := reader.Survey{Skip: map[string]string{}}
-	settings, err := f.Head(in("dbt_project.yml"))
+	head, err := f.Head(in(settingsFile))
 	isProject, target := err == nil, "target"
-	if m := targetPath.FindSubmatch(settings); m != nil {
-		target = string(m[1])
+	if isProject {
+		project := settingsOf(f.Dir, head[:bytes.LastIndexByte(head, '\n')+1])
+		if len(head) < reader.HeadSize {
+			project = settingsOf(f.Dir, head)
+		}
+		target, s.Sources, s.Extensions = project.target, project.all, []string{".sql", ".py", ".yml", ".yaml"}
+		if manifest := in(target, "manifest.json"); fs.ValidPath(manifest) {
+			s.Awaits = []string{manifest}
+		}
 	}
 	switch manifest := in(target, "manifest.json"); {
 	case isProject && exists(manifest) || isManifest(manifest):
@@ -111,10 +123,11 @@ func survey(f reader.Folder) reader.Survey {
 			s.Skip[in(name)] = ""
 		}
 	case isProject:
+		s.Unread = unread.DBT
 		s.Advice = "this dbt project has no " + target + "/manifest.json; run `dbt docs generate` or `dbt parse` in it first"
 	}
 	if isProject {
-		s.Skip[in("dbt_project.yml")] = ""
+		s.Skip[in(settingsFile)] = ""
 		for _, name := range []string{"dbt_packages", "dbt_internal_packages", "dbt_modules"} {
 			if exists(in(name)) {
 				s.Skip[in(name)] = "holds installed dbt packages, which the manifest covers"

@@ -22,6 +22,7 @@ func (p *project) write() {
 	p.linked, p.plain = nil, map[columnFacts]graph.Properties{}
 	p.batch.Edges = slices.Grow(p.batch.Edges, columns+feeds)
 	for _, r := range p.resources {
+		p.locate(r)
 		p.batch.Edges, r.feeds = append(p.batch.Edges, r.feeds...), nil
 	}
 	p.batch.Entities = slices.Grow(p.batch.Entities, columns+len(p.resources))
@@ -89,6 +90,9 @@ func (p *project) properties(r *resource) map[string]any {
 	switch r.Kind {
 	case "model", "seed", "snapshot":
 		values["materialized"], values["version"], values["deprecation_date"] = r.Config.Materialized, r.Version, r.Deprecation
+		if access := cmp.Or(r.Access, r.Config.Access); access != "protected" { // which is dbt's default
+			values[graph.KeyAccess] = access
+		}
 		if r.Config.Contract.get("enforced").Bool() {
 			values["contract"] = true
 		}

@@ -24,12 +24,12 @@ type results struct {
 }
 
 type result struct {
-	ID       string `json:"unique_id"`
-	Status   string `json:"status"`
-	Message  text   `json:"message"`
-	Failures text   `json:"failures"`
-	Timing   loose  `json:"timing"`
-	Response loose  `json:"adapter_response"`
+	ID       string       `json:"unique_id"`
+	Status   graph.Status `json:"status"`
+	Message  text         `json:"message"`
+	Failures text         `json:"failures"`
+	Timing   loose        `json:"timing"`
+	Response loose        `json:"adapter_response"`
 
 	Error     text  `json:"error"`
 	LatestRow text  `json:"max_loaded_at"`
@@ -40,10 +40,8 @@ func (f *results) byID() map[string]*result {
 	byID := make(map[string]*result, len(f.Results))
 	for i := range f.Results {
 		r := &f.Results[i]
-		r.Status = strings.ToLower(r.Status)
-		if same, ok := statusSynonyms[r.Status]; ok {
-			r.Status = same
-		}
+		word := strings.ToLower(string(r.Status))
+		r.Status = cmp.Or(ownStatuses[word], graph.ParseStatus(word))
 		byID[r.ID] = r
 	}
 	return byID
@@ -59,16 +57,14 @@ func (f *results) outcomes() map[string]*result {
 	return f.byID()
 }
 
-var (
-	statusSynonyms = map[string]string{"runtime error": "error", "partial success": "error", "reused": "success", "no-op": ""}
-	badStatuses    = []string{"skipped", "warn", "fail", "error"} // from least to most
-)
+// ownStatuses are the words that dbt means otherwise than [graph.ParseStatus] does.
+var ownStatuses = map[string]graph.Status{"partial success": graph.StatusError, "reused": graph.StatusSuccess}
 
 // worst returns the least healthy result among a resource's nodes, or nil.
 func worst(r *resource, byID map[string]*result) *result {
 	var found *result
 	for _, n := range r.nodes {
-		if next := byID[n.id]; next != nil && (found == nil || slices.Index(badStatuses, next.Status) > slices.Index(badStatuses, found.Status)) {
+		if next := byID[n.id]; next != nil && (found == nil || next.Status.Compare(found.Status) > 0) {
 			found = next
 		}
 	}
@@ -83,14 +79,14 @@ func (p *project) writeStatus(r *resource, values map[string]any) {
 	if run == nil || at < p.state(r, statusTime) {
 		r.keep(values, "status", "status_message")
 	} else {
-		values["status"], values["status_message"] = run.Status, run.explanation()
+		values["status"], values["status_message"] = string(run.Status), run.explanation()
 		p.advance(r, statusTime, at)
 		finished := cmp.Or(timestamp(text(run.Timing.get(`#(name=="execute").completed_at`).Str)), at)
-		if run.Status != "" {
-			p.advance(r, "last_run", finished)
+		if run.Status != graph.StatusUnknown {
+			p.advance(r, graph.StateLastRun, finished)
 		}
-		if run.Status == "success" || run.Status == "pass" {
-			p.advance(r, "last_success", finished)
+		if run.Status == graph.StatusSuccess || run.Status == graph.StatusPass {
+			p.advance(r, graph.StateLastSuccess, finished)
 		}
 		rebuilt := r.Config.Materialized == "table" || r.Kind == "seed"
 		if n := run.Response.get("rows_affected").Int(); n > 0 && rebuilt && (rows == 0 || at > timestamp(p.catalog.Metadata.GeneratedAt)) {
@@ -105,7 +101,7 @@ func (p *project) writeStatus(r *resource, values map[string]any) {
 // explanation returns dbt's message for a run that was not good.
 func (r *result) explanation() string {
 	switch {
-	case !slices.Contains(badStatuses, r.Status) || strings.EqualFold(string(r.Message), r.Status):
+	case !r.Status.Bad() || strings.EqualFold(string(r.Message), string(r.Status)):
 		return ""
 	case r.Message == "" && r.Failures != "" && r.Failures != "0":
 		return "Failing rows: " + string(r.Failures)
@@ -117,7 +113,7 @@ func (r *result) explanation() string {
 // writeFreshness says how a source's latest freshness check ended.
 func (p *project) writeFreshness(r *resource, values map[string]any) {
 	check, at := worst(r, p.checked), timestamp(p.freshness.Metadata.GeneratedAt)
-	if check == nil || at < p.state(r, "freshness_checked") {
+	if check == nil || at < p.state(r, graph.StateFreshnessChecked) {
 		// A source that is no longer checked would otherwise stay stale for ever.
 		if slices.ContainsFunc(r.nodes, func(n *node) bool { return thresholds(n.Freshness)+thresholds(n.Config.Freshness) != "" }) {
 			r.keep(values, "freshness", "freshness_message")
@@ -125,11 +121,11 @@ func (p *project) writeFreshness(r *resource, values map[string]any) {
 		return
 	}
 	latest := timestamp(check.LatestRow)
-	values["freshness"] = check.Status
-	p.advance(r, "freshness_checked", at)
-	p.batch.States = append(p.batch.States, graph.State{URN: r.urn, Key: "last_loaded", Value: latest})
+	values["freshness"] = string(check.Status)
+	p.advance(r, graph.StateFreshnessChecked, at)
+	p.batch.States = append(p.batch.States, graph.State{URN: r.urn, Key: graph.StateLastLoaded, Value: latest})
 	switch {
-	case check.Status == "pass":
+	case check.Status == graph.StatusPass:
 	case check.LatestRow == "":
 		values["freshness_message"] = cmp.Or(message(check.Error), "The freshness check could not run")
 	case latest == "":

@@ -103,7 +103,7 @@ func (p *project) linkLineage(order []*resource) {
 // keeps as Named the columns that are still to be inferred, and changes only r.
 func (p *project) condense(r *resource) {
 	l := r.lineage
-	r.lineage = &sqlparse.Lineage{Unknown: l.Unknown, Missing: l.Missing}
+	r.lineage = &sqlparse.Lineage{Unknown: l.Unknown, Fails: l.Fails, Missing: l.Missing}
 	for s := range sources(l) {
 		if table := p.relations[s.Table]; table != nil && !table.closed() {
 			r.lineage.Named = append(r.lineage.Named, s)

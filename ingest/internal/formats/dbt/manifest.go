@@ -32,7 +32,9 @@ type node struct {
 	Tags        loose  `json:"tags"`
 	Meta        loose  `json:"meta"`
 	Group       string `json:"group"`
+	Access      string `json:"access"`
 	Config      struct {
+		Access       string `json:"access"`
 		Materialized string `json:"materialized"`
 		Group        string `json:"group"`
 		Severity     string `json:"severity"`

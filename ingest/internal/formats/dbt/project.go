@@ -15,8 +15,9 @@ import (
 // project is a dbt project on its way to becoming records.
 type project struct {
 	*artifacts
-	in   *reader.Input
-	name string
+	in      *reader.Input
+	name    string
+	sources *sourceFiles // nil if they are not at hand
 
 	nodes     map[string]*node
 	resources []*resource          // by URN

@@ -106,5 +106,5 @@ func (p *project) linkReader(r *resource) {
 			p.link(r.urn, "uses", column)
 		}
 	}
-	r.lineage = &sqlparse.Lineage{Unknown: r.lineage.Unknown, Missing: r.lineage.Missing} // the rest is large
+	r.lineage = &sqlparse.Lineage{Unknown: r.lineage.Unknown, Fails: r.lineage.Fails, Missing: r.lineage.Missing} // the rest is large
 }

@@ -23,6 +23,9 @@ import (
 // maxLine is the size of the largest record.
 const maxLine = 16 << 20
 
+// maxLocated is the most lines of a file whose records get sites. A longer one is an export, which nobody edits.
+const maxLocated = 20_000
+
 // Format is JSON Lines of records.
 var Format = reader.Format{
 	Name:       "jsonl",
@@ -66,6 +69,7 @@ func read(in *reader.Input) (reader.Extract, error) {
 		}
 		err := checkSyntax(line)
 		if err == nil {
+			d.line = n
 			err = d.add(redact.JSON(string(line)))
 		}
 		if err != nil && lines.Err() == nil { // a failed read cuts a line short, and is the real cause
@@ -73,6 +77,9 @@ func read(in *reader.Input) (reader.Extract, error) {
 		}
 	}
 	batch := d.result()
+	if n <= maxLocated {
+		batch.Sites = d.sites
+	}
 	switch err := lines.Err(); {
 	case errors.Is(err, bufio.ErrTooLong):
 		return reader.Extract{}, reader.Errorf(n+1, "the line is longer than %d MB; write one record on each line", maxLine>>20)

@@ -36,6 +36,9 @@ type decoder struct {
 	texts      *intern.Table
 	properties map[string]graph.Properties
 
+	sites []graph.Located
+
+	line   int
 	fields []field // of the current line
 	err    error   // its first fault
 }
@@ -43,6 +46,12 @@ type decoder struct {
 type field struct {
 	key   string
 	value gjson.Result
+}
+
+func (d *decoder) locate(to *graph.Records, subject, target string) {
+	if to == &d.part.Records && d.line <= maxLocated {
+		d.sites = append(d.sites, graph.Located{Subject: subject, Target: target, Site: graph.Site{Line: d.line}})
+	}
 }
 
 // add decodes a line that is known to be a JSON object.
@@ -68,10 +77,12 @@ func (d *decoder) add(line string) error {
 			URN: d.shared(d.name("urn")), Type: d.shared(respelled(d.plain("type", d.text("type")), entityTypes)), Name: d.own("name"),
 			Description: d.own("description"), Source: d.shared(d.text("source")), Aliases: d.aliases(), Properties: d.object(),
 		})
+		d.locate(to, to.Entities[len(to.Entities)-1].URN, "")
 	case "edge":
 		to.Edges = append(to.Edges, graph.Edge{
 			Source: d.name("source_urn"), Target: d.name("target_urn"), Type: d.shared(respelled(d.name("type"), edgeTypes)), Properties: d.object(),
 		})
+		d.locate(to, to.Edges[len(to.Edges)-1].Source, to.Edges[len(to.Edges)-1].Target)
 	default:
 		doc := graph.Document{
 			Entity: d.shared(d.name("entity_urn")), Title: d.own("title"), Body: d.own("body"),

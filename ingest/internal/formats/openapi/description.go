@@ -107,6 +107,7 @@ func (r *description) warn(at place, message string) {
 		return
 	}
 	r.taken[message] = true
+	r.records.Gap(graph.Gap{Code: graph.GapUnresolved, Contract: true, Message: message}, at.file, at.Line)
 	if at.file == r.in.Name {
 		r.in.Warnf("line %d: %s", at.Line, message)
 	} else {
@@ -123,6 +124,13 @@ func (r *description) mint(typ, name string) string {
 	}
 	r.taken[urn] = true
 	return urn
+}
+
+// define gives an entity the line of its key, which in YAML is above its first member.
+func (r *description) define(urn string, at place) {
+	if at.Node != nil {
+		r.records.Define(urn, at.file, cmp.Or(at.KeyLine, at.Line))
+	}
 }
 
 func (r *description) link(source, typ, target string) {

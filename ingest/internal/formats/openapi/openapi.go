@@ -89,6 +89,7 @@ func Describe(in *reader.Input, file string, doc *tree.Node, urn string) (reader
 			"contract": object{"base_paths": basePaths(doc)},
 		}),
 	}}
+	r.records.Define(urn, file, cmp.Or(info, doc).Line)
 	r.declareSchemas(r.root)
 	r.addOperations(r.root.get("paths"), false)
 	r.addOperations(r.root.get("webhooks"), true)

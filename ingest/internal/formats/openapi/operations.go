@@ -71,6 +71,7 @@ func (r *description) addOperation(op operation, route string, webhook bool) {
 		URN: urn, Type: "operation", Name: cmp.Or(id, call), Source: Source, Aliases: []string{call},
 		Description: strings.TrimSpace(strings.Join(texts, "\n\n")), Properties: graph.NewProperties(values),
 	})
+	r.define(urn, op.place)
 	r.link(r.api, "contains", urn)
 	r.link(r.api, "depends_on", urn)
 	w := usage{r, uses{}, map[*tree.Node]bool{}}

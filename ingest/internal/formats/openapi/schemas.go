@@ -108,6 +108,7 @@ func (r *description) linkAll(source, typ string, targets uses) {
 func (r *description) addSchemas() {
 	for i := 0; i < len(r.schemas); i++ {
 		s, found := r.schemas[i], uses{}
+		r.define(s.urn, s.place)
 		r.gather(s.place, found)
 		r.linkAll(s.urn, "references", found)
 		r.records.Entities = append(r.records.Entities, graph.Entity{

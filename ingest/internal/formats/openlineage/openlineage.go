@@ -60,7 +60,9 @@ func read(in *reader.Input) (reader.Extract, error) {
 	if err != nil {
 		return reader.Extract{}, err
 	}
+	x := reader.Extract{Batch: Carry(events)}
 	for _, p := range problems {
+		x.Gap(graph.Gap{Code: graph.GapStatement, Message: "an event was not understood: " + p.Reason}, "", p.Line)
 		in.Warnf("line %d: %s", p.Line, p.Reason)
 	}
 	switch {
@@ -70,7 +72,7 @@ func read(in *reader.Input) (reader.Extract, error) {
 	default:
 		return reader.Extract{}, reader.Unusable("it holds no events")
 	}
-	return reader.Extract{Batch: Carry(events)}, nil
+	return x, nil
 }
 
 // Problem is something wrong with one event.

@@ -61,7 +61,8 @@ func read(ctx context.Context, rawURL string) (reader.Extract, error) {
 	if len(tables) == 0 {
 		return batch, fmt.Errorf("the database %s has no tables or views, so nothing was changed; is it the right one?", database)
 	}
-	batch.Records = sqlschema.Records(sqlparse.Postgres, Source, tables)
+	found := sqlschema.Records(sqlparse.Postgres, Source, tables)
+	batch.Records, batch.Gaps = found.Records, found.Gaps
 	for i, e := range batch.Entities {
 		if name, ok := strings.CutPrefix(e.URN, "table:postgres/"); ok && e.Type == "table" {
 			batch.Entities[i].Aliases = append(e.Aliases, server+"/"+name)

@@ -24,7 +24,13 @@ func (w *writer) lineage(t *sqlparse.Table, values map[string]any) {
 		return w.urn(n)
 	}
 	lineage.Describe(values, l, name)
-	w.Edges = append(w.Edges, lineage.Edges(w.urn(t.Name), l, name)...)
+	edges := lineage.Edges(w.urn(t.Name), l, name)
+	w.Edges = append(w.Edges, edges...)
+	w.locateQuery(t, edges)
+	if l.Unknown != "" {
+		file, line := w.fileOf(t.At)
+		w.Gap(lineage.Gap(w.urn(t.Name), t.Name.Table, l), file, line)
+	}
 }
 
 // trace follows a query in which the database has given each table its schema.

@@ -10,9 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/sextant/sextant/ingest/internal/reader"
 )
 
@@ -109,7 +106,7 @@ func seriesFrom(in *reader.Input) (dir string, names []string) {
 			return nil, err
 		}
 		defer f.Close()
-		return io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(transform.Nop)), reader.HeadSize))
+		return io.ReadAll(io.LimitReader(reader.Decoded(f), reader.HeadSize))
 	}
 	if !numbered.MatchString(path.Base(in.Name)) && !numbered.MatchString(path.Base(path.Dir(in.Name))) {
 		return "", nil

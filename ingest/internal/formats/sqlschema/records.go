@@ -5,14 +5,19 @@ import (
 	"strings"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/ingest/internal/reader"
 	"github.com/sextant/sextant/internal/sql/sqlparse"
 	"github.com/sextant/sextant/internal/text/redact"
 )
 
 // Records turns a database's tables into records of the given source. What is
 // said of a partition is said of its parent.
-func Records(dialect sqlparse.Dialect, source string, tables []*sqlparse.Table) graph.Records {
-	w := writer{dialect: dialect, source: source, tables: map[sqlparse.Name]*sqlparse.Table{}, keys: map[[2]string][]string{}}
+func Records(dialect sqlparse.Dialect, source string, tables []*sqlparse.Table) reader.Extract {
+	return write(dialect, source, tables, nil).Extract
+}
+
+func write(dialect sqlparse.Dialect, source string, tables []*sqlparse.Table, scripts []script) *writer {
+	w := &writer{dialect: dialect, source: source, scripts: scripts, tables: map[sqlparse.Name]*sqlparse.Table{}, keys: map[[2]string][]string{}}
 	for _, t := range tables {
 		w.tables[t.Name] = t
 	}
@@ -32,11 +37,12 @@ func Records(dialect sqlparse.Dialect, source string, tables []*sqlparse.Table) 
 		}
 		w.foreignKeys(t)
 	}
-	return w.Records
+	return w
 }
 
 type writer struct {
-	graph.Records
+	reader.Extract
+	scripts []script // none for a running database
 	dialect sqlparse.Dialect
 	source  string
 	tables  map[sqlparse.Name]*sqlparse.Table
@@ -75,6 +81,7 @@ func (w *writer) table(t *sqlparse.Table, partitions []string) {
 		values["partitions"] = len(partitions)
 	}
 	w.lineage(t, values)
+	w.locate(w.urn(t.Name), "", t.At)
 	w.Entities = append(w.Entities, graph.Entity{
 		URN: w.urn(t.Name), Type: "table", Name: t.Name.Table, Description: prose(t.Comment), Source: w.source,
 		Aliases: partitions, Properties: graph.NewProperties(values),
@@ -92,6 +99,7 @@ func (w *writer) columns(t *sqlparse.Table) {
 			values["nullable"] = false
 		}
 		urn := graph.ColumnURN(table, c.Name)
+		w.locate(urn, "", c.At)
 		w.Entities = append(w.Entities, graph.Entity{
 			URN: urn, Type: "column", Name: c.Name, Description: prose(c.Comment), Source: w.source, Properties: graph.NewProperties(values),
 		})
@@ -121,9 +129,11 @@ func (w *writer) foreignKeys(t *sqlparse.Table) {
 		slices.Sort(columns)
 		columns = slices.Compact(columns)
 		w.keys[[2]string{from, to}] = columns
+		w.locate(from, to, fk.At)
 		// Of several keys to one table the last edge stands, and it names them all.
 		w.Edges = append(w.Edges, graph.Edge{Source: from, Target: to, Type: "references", Properties: graph.NewProperties(map[string]any{"columns": columns})})
 		for i, column := range fk.Columns[:min(len(fk.Columns), len(fk.References))] {
+			w.locate(graph.ColumnURN(from, column), graph.ColumnURN(to, fk.References[i]), fk.At)
 			w.Edges = append(w.Edges, graph.Edge{Source: graph.ColumnURN(from, column), Target: graph.ColumnURN(to, fk.References[i]), Type: "references"})
 		}
 	}

@@ -93,6 +93,7 @@ func read(in *reader.Input) (reader.Extract, error) {
 	dialect := dialectOf(scripts)
 	schema := sqlparse.NewSchema(dialect)
 	var firstProblem error
+	var unread reader.Extract
 	for _, s := range scripts {
 		for _, p := range schema.Read(upwards(s.text)) {
 			line, message := s.line(p.Line), redact.Message(p.Message)
@@ -100,14 +101,17 @@ func read(in *reader.Input) (reader.Extract, error) {
 				return reader.Extract{}, placed(s.name, reader.Errorf(line, "the file ends in the middle of a statement (%s); is it cut short?", message))
 			}
 			firstProblem = cmp.Or(firstProblem, placed(s.name, reader.Errorf(line, "%s", message)))
+			unread.Gap(graph.Gap{Code: graph.GapStatement, Contract: true, Message: "a statement was not understood: " + message}, s.name, line)
 			in.Warnf("%s:%d: statement not understood: %s", cmp.Or(s.name, in.Name, "input"), line, message)
 		}
 	}
-	records := Records(dialect, source, schema.Tables())
-	if records.Len() == 0 {
+	w := write(dialect, source, schema.Tables(), scripts)
+	if w.Len() == 0 {
 		return reader.Extract{}, cmp.Or(firstProblem, error(reader.Unusable("it defines no table or view")))
 	}
-	return reader.Extract{Batch: graph.Batch{Origin: origin, Records: records}}, nil
+	w.noteRoutines(schema.Routines(), origin != "")
+	w.Origin, w.Gaps = origin, append(w.Gaps, unread.Gaps...)
+	return w.Extract, nil
 }
 
 func openScript(in *reader.Input, name string) (script, error) {
