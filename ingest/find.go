@@ -28,6 +28,7 @@ type finder struct {
 	examined []string          // the files that were looked at again because they changed
 	holders  map[string]string // the file that gave each origin
 
+	listed   func(name string) bool
 	entered  map[string]bool   // the folders that were met, and whether their files count
 	layouts  map[string]string // a digest of each folder's surveys, if they found anything
 	projects []reader.Survey   // those that hold source files
@@ -37,6 +38,7 @@ type finder struct {
 func newFinder(r *run) *finder {
 	return &finder{
 		run: r, skipped: map[string]string{}, unread: map[string]string{}, holders: map[string]string{},
+		listed:  func(string) bool { return true },
 		entered: map[string]bool{}, layouts: map[string]string{},
 	}
 }
@@ -56,7 +58,7 @@ func (f *finder) survey(dir string) {
 		if format.Survey == nil {
 			continue
 		}
-		s := format.Survey(reader.Folder{FS: f.fsys, Dir: dir, Head: f.head})
+		s := format.Survey(reader.Folder{FS: f.fsys, Dir: dir, Listed: f.listed, Head: f.head})
 		if s.Main == "" && s.Advice == "" {
 			continue
 		}

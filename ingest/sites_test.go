@@ -78,7 +78,7 @@ func TestAManifestIsStaleForEachFileThatDiffers(t *testing.T) {
 
 func TestAnOlderManifestIsWarnedOf(t *testing.T) {
 	at := func(time string) files {
-		return files{"manifest.json": strings.Replace(manifestOf(model("a", "")), `"metadata":{`, `"metadata":{"generated_at":"`+time+`",`, 1)}
+		return files{"manifest.json": strings.Replace(manifestOf(model("a", "")), `"project_name"`, `"generated_at":"`+time+`","project_name"`, 1)}
 	}
 	w := newWorld(t)
 	w.importTree(at("2026-12-01T00:00:00Z").tree())
@@ -119,7 +119,7 @@ func TestWhatPeopleWroteOutranksDBTAndAnUnknownSourceDoesNot(t *testing.T) {
 	project := files{
 		"manifest.json": manifestOf(model("a", `"description":"by dbt"`), model("b", `"description":"by dbt"`)),
 		"crawl.jsonl":   `{"kind":"entity","urn":"model.shop.a","source":"crawler","description":"by a crawler"}`,
-		"ours.yaml":     "entities:\n- {urn: model.shop.b, source: finance-sheet, description: by hand}\n",
+		"ours.yaml":     "entities:\n- {urn: 'table:postgres/db.prod.b', source: finance-sheet, description: by hand}\n",
 	}
 	w.importTree(project.tree())
 	wantList(t, "descriptions", []string{w.Entity(w.id("model.shop.a")).Description, w.Entity(w.id("model.shop.b")).Description}, "by dbt", "by hand")

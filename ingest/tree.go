@@ -53,6 +53,10 @@ func ReadTree(ctx context.Context, t Tree, o Options) (Result, error) {
 		return filepath.Join(t.Dir, filepath.FromSlash(name)), t.Repository + "/" + name
 	}
 	u := &update{finder: newFinder(r), Tree: t, ledger: loadLedger(r.stored(), t.Repository), stale: map[string]inputs{}}
+	u.listed = func(name string) bool {
+		_, found := slices.BinarySearch(t.Files, name)
+		return found
+	}
 	if t.Changed == nil {
 		u.findAll()
 	} else {
@@ -155,11 +159,6 @@ func (u *update) ownInputs(name string) (all []inputs) {
 		}
 	}
 	return all
-}
-
-func (u *update) listed(name string) bool {
-	_, found := slices.BinarySearch(u.Files, name)
-	return found
 }
 
 // visit considers a file, after the folders that hold it.

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/sextant/sextant/internal/editor"
+	"github.com/sextant/sextant/internal/text/redact"
 	"github.com/sextant/sextant/internal/workspace/config"
 )
 
@@ -50,7 +51,7 @@ func examineEditor(e editor.Editor, path, flags string) (found []finding) {
 			f.Status, f.Message = broken, fmt.Sprintf("%s, but %v", f.Message, err)
 			f.Fix = "Write it again with: sextant connect " + e.Name + flags + " --write"
 		} else if s.URL != "" {
-			f.Message += "; it needs a server running at " + config.RedactURL(s.URL)
+			f.Message += "; it needs a server running at " + redact.Setting(s.URL)
 		}
 		found = append(found, f)
 	}

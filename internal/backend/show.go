@@ -2,6 +2,7 @@ package backend
 
 import (
 	"github.com/sextant/sextant/internal/backend/internal/secret"
+	"github.com/sextant/sextant/internal/text/redact"
 	"github.com/sextant/sextant/internal/workspace/config"
 )
 
@@ -29,7 +30,7 @@ func Show(b *config.Backend) Shown {
 	secrets := secret.Of(b)
 	s := Shown{
 		Type: b.Type, Description: secrets.Text(b.Description), Command: secrets.Message(b.Command), Dir: b.Dir, Module: b.Module, ServerVar: b.ServerVar,
-		Env: namesOf(b.Env), Headers: namesOf(b.Headers), URL: secrets.Message(config.RedactURL(b.URL)),
+		Env: namesOf(b.Env), Headers: namesOf(b.Headers), URL: secrets.Message(redact.Setting(b.URL)),
 		Timeout: b.CallTimeout.Seconds(), ToolTimeouts: map[string]float64{}, AllowTools: b.AllowTools, DenyTools: b.DenyTools, Problem: b.Problem,
 	}
 	for _, arg := range b.Args {
@@ -44,7 +45,7 @@ func Show(b *config.Backend) Shown {
 func namesOf(values map[string]string) map[string]string {
 	names := map[string]string{}
 	for name := range values {
-		names[name] = "REDACTED"
+		names[name] = redact.Mark
 	}
 	return names
 }

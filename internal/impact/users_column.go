@@ -43,7 +43,7 @@ func ColumnUsers(g *graph.Graph, column graph.ID, skip func(reader graph.ID) boo
 						paths[next], queue = append(slices.Clip(paths[from]), reader), append(queue, next)
 					}
 				}
-			case sqlparse.Fails(gaps[reader]) && !w.mayRead(reader, from): // it fails for want of another column
+			case gaps[reader] != "" && g.Entity(reader).Properties.Get(graph.KeySQLFails) == "true" && !w.mayRead(reader, from): // it fails for want of another column
 				continue
 			case gaps[reader] != "":
 				use.Reliance, use.Reason = Possible, md.Brief(gaps[reader], reasonBytes)

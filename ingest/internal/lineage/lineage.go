@@ -27,7 +27,7 @@ func Edges(table string, l *sqlparse.Lineage, name Namer) []graph.Edge {
 			return p
 		}
 		if computed == "" || in.Expression != expression {
-			expression, computed = in.Expression, graph.NewProperties(map[string]any{"transform": in.Transform, "expression": redact.Code(in.Expression)})
+			expression, computed = in.Expression, graph.NewProperties(map[string]any{graph.KeyTransform: in.Transform, graph.KeyExpression: redact.Code(in.Expression)})
 		}
 		return computed
 	}
@@ -36,7 +36,7 @@ func Edges(table string, l *sqlparse.Lineage, name Namer) []graph.Edge {
 		source := graph.ColumnURN(from, in.Column)
 		if pair := [2]string{source, target}; from != "" && from != target && source != target && !seen[pair] {
 			seen[pair] = true
-			edges = append(edges, graph.Edge{Source: source, Target: target, Type: "feeds", Properties: properties(in)})
+			edges = append(edges, graph.Edge{Source: source, Target: target, Type: graph.EdgeFeeds, Properties: properties(in)})
 		}
 	}
 	for _, out := range l.Columns {
@@ -55,7 +55,7 @@ func Edges(table string, l *sqlparse.Lineage, name Namer) []graph.Edge {
 var plain = func() map[sqlparse.Transform]graph.Properties {
 	plain := map[sqlparse.Transform]graph.Properties{}
 	for _, t := range []sqlparse.Transform{sqlparse.Copied, sqlparse.Renamed, sqlparse.Filter, sqlparse.Join, sqlparse.Group} {
-		plain[t] = graph.NewProperties(map[string]any{"transform": t})
+		plain[t] = graph.NewProperties(map[string]any{graph.KeyTransform: t})
 	}
 	return plain
 }()
@@ -67,9 +67,9 @@ func Describe(values map[string]any, l *sqlparse.Lineage, name Namer) {
 		return
 	}
 	if l.Unknown == "" {
-		values["column_lineage"] = "complete"
+		values[graph.KeyColumnLineage] = "complete"
 	} else {
-		values["lineage_unknown"] = l.Unknown
+		values[graph.KeyLineageUnknown] = l.Unknown
 	}
 	if l.Fails {
 		values[graph.KeySQLFails] = true
@@ -86,7 +86,7 @@ func Describe(values map[string]any, l *sqlparse.Lineage, name Namer) {
 		}
 	}
 	slices.Sort(missing)
-	values["missing_columns"] = slices.Compact(missing)
+	values[graph.KeyMissingColumns] = slices.Compact(missing)
 }
 
 // Gap returns the gap of a table whose lineage is not all known.

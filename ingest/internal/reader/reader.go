@@ -73,6 +73,8 @@ type Database struct {
 type Folder struct {
 	FS  fs.FS
 	Dir string
+	// Listed reports whether walking may find a file. One that it may not is read only as a part of one that it may.
+	Listed func(name string) bool
 	// Head returns the first text of a file of FS.
 	Head func(name string) ([]byte, error)
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/sextant/sextant/internal/text/md"
+	"github.com/sextant/sextant/internal/text/redact"
 	"github.com/sextant/sextant/internal/workspace/config"
 )
 
@@ -60,7 +61,7 @@ func (m *model) choose(ctx context.Context) error {
 	}
 	reply, err := m.request(ctx, http.MethodGet, "models", nil)
 	if m.name = reply.Get("data.0.id").Str; err == nil && m.name == "" {
-		err = fmt.Errorf("%s lists no model; name one with --model", config.RedactURL(m.base))
+		err = fmt.Errorf("%s lists no model; name one with --model", redact.Setting(m.base))
 	}
 	return err
 }
@@ -76,7 +77,7 @@ func (m *model) chat(ctx context.Context, messages []message, tools []*sdk.Tool)
 	}
 	reply, err := m.request(ctx, http.MethodPost, "chat/completions", body)
 	if err == nil && json.Unmarshal([]byte(reply.Get("choices.0.message").Raw), &out) != nil {
-		err = fmt.Errorf("%s did not answer with a chat completion; its URL usually ends in /v1", config.RedactURL(m.base))
+		err = fmt.Errorf("%s did not answer with a chat completion; its URL usually ends in /v1", redact.Setting(m.base))
 	}
 	out.Role = "assistant"
 	return out, err
@@ -88,7 +89,7 @@ func (m *model) request(ctx context.Context, method, path string, body []byte) (
 		return reply, errors.New("the endpoint must be a URL, such as http://127.0.0.1:11434/v1")
 	}
 	address.Path = strings.TrimSuffix(strings.TrimRight(address.Path, "/"), "/chat/completions") + "/" + path
-	shown := config.RedactURL(address.String())
+	shown := redact.Setting(address.String())
 	r, err := http.NewRequestWithContext(ctx, method, address.String(), bytes.NewReader(body))
 	if err != nil {
 		return reply, err
@@ -109,9 +110,7 @@ func (m *model) request(ctx context.Context, method, path string, body []byte) (
 		return reply, err
 	}
 	said := cmp.Or(reply.Get("error.message").Str, reply.Get("error").Str, string(text))
-	if m.key != "" {
-		said = strings.ReplaceAll(said, m.key, "REDACTED")
-	}
+	said = redact.Known(said, m.key)
 	advice := map[int]string{http.StatusUnauthorized: "; set prove_key", http.StatusNotFound: "; check the model's name, and that the URL ends in /v1"}
 	return reply, fmt.Errorf("%s answered %s: %s%s", shown, response.Status, md.Brief(said, 300), advice[response.StatusCode])
 }

@@ -8,11 +8,11 @@ import (
 
 func TestFieldsKeepTheirLines(t *testing.T) {
 	for text, want := range map[string]string{
-		"---\nname: a\ndescription: Use when: asked\n---\nText.":  `2 name=a; 3 description=Use when: asked; "Text."`,
-		"\n---\nabout: >\n  two\n  lines\nglobs: *.sql\n...\n":    `3 about=two lines; 6 globs=*.sql; ""`,
+		"---\nname: a\ndescription: Use when: asked\n---\nText.": `2 name=a; 3 description=Use when: asked; "Text."`,
+		"\n---\nabout: >\n  two\n  lines\nglobs: *.sql\n...\n":   `3 about=two lines; 6 globs=*.sql; ""`,
 		"+++\ndraft = true\ntitle = \"Late orders\"\n+++\nText.": `3 title=Late orders; "Text."`,
-		"---\nname: never closed":                                 `"---\nname: never closed"`,
-		"Text.\n---\na: b\n---\n":                                 `"Text.\n---\na: b\n---\n"`,
+		"---\nname: never closed":                                `"---\nname: never closed"`,
+		"Text.\n---\na: b\n---\n":                                `"Text.\n---\na: b\n---\n"`,
 	} {
 		front, body := Split(text)
 		var got strings.Builder

@@ -1,5 +1,5 @@
-// Package redact takes logins, keys and tokens out of the text that importers
-// keep: SQL, descriptions, error messages and URLs.
+// Package redact takes logins, keys and tokens out of whatever is stored, logged
+// or shown: SQL, descriptions, JSON, error messages and URLs.
 package redact
 
 import (

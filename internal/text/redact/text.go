@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -118,4 +119,29 @@ var issuedByEnd = func() (byEnd [256][]string) {
 
 func containsAny(s string, parts []string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
+}
+
+// Known takes out secrets whose values the caller has, in the order given.
+func Known(s string, secrets ...string) string {
+	for _, secret := range secrets {
+		if secret != "" {
+			s = strings.ReplaceAll(s, secret, Mark)
+		}
+	}
+	return s
+}
+
+// Setting returns a URL from a config for showing, with a mark where it has a login or a query.
+func Setting(address string) string {
+	u, err := url.Parse(address)
+	if err != nil || strings.Contains(u.Opaque, "@") {
+		return Mark
+	}
+	if u.User != nil {
+		u.User = url.User(Mark)
+	}
+	if u.RawQuery != "" {
+		u.RawQuery = Mark
+	}
+	return u.String()
 }

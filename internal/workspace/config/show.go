@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"net/url"
 	"strings"
-)
 
-const redacted = "REDACTED"
+	"github.com/sextant/sextant/internal/text/redact"
+)
 
 // Setting is a key's value in force, fit to be shown.
 type Setting struct {
@@ -24,9 +24,9 @@ func (c *Config) Settings() []Setting {
 		switch {
 		case k.field.IsZero():
 		case k.is == "secret":
-			value = redacted
+			value = redact.Mark
 		case k.is == "url":
-			value = RedactURL(k.field.String())
+			value = redact.Setting(k.field.String())
 		}
 		settings = append(settings, Setting{k.name, value, cmp.Or(c.sources[k.name], "default")})
 	}
@@ -41,19 +41,4 @@ func (c *Config) Override(name, value, flag string) error {
 		}
 	}
 	panic("config: no key " + name)
-}
-
-// RedactURL hides the parts of a URL that may hold a secret.
-func RedactURL(text string) string {
-	u, err := url.Parse(text)
-	if err != nil || strings.Contains(u.Opaque, "@") {
-		return redacted
-	}
-	if u.User != nil {
-		u.User = url.User(redacted)
-	}
-	if u.RawQuery != "" {
-		u.RawQuery = redacted
-	}
-	return u.String()
 }

@@ -6,31 +6,28 @@ import (
 
 	"github.com/sextant/sextant/ingest/internal/naming"
 	"github.com/sextant/sextant/ingest/internal/tree"
+	"github.com/sextant/sextant/internal/text/frontmatter"
 	"github.com/sextant/sextant/internal/text/redact"
 )
 
 var (
-	frontMatter = regexp.MustCompile(`(?s)^\s*---[ \t]*\n(?:.*?\n)??---[ \t]*(?:\n|$)`)
-	frontField  = regexp.MustCompile(`(?m)^([\w-]+)[ \t]*:(.*(?:\n(?:[ \t\[\]#].*|-[ \t].*|$))*)`)
-	comment     = regexp.MustCompile(`(^|\s)#.*`)
+	comment = regexp.MustCompile(`(^|\s)#.*`)
 	// listItem is a name with what follows it in brackets, as in Bash(git add:*).
 	listItem = regexp.MustCompile(`[\w*][\w.:/*-]*(\([^)]*\)?)?`)
 	cursors  = regexp.MustCompile(`(?i)^mcp\(\s*([\w.* -]+:[\w.*-]+)\s*\)$`)
 )
 
-// readInstructions reads a Markdown file. Each field of its front matter is read
-// by itself, because editors take much that is not YAML, such as "globs: *.sql".
+// readInstructions reads a Markdown file.
 func readInstructions(text string) *file {
-	f, front := &file{}, frontMatter.FindString(text)
-	line, counted, hasList := 1, 0, false
+	front, rest := frontmatter.Split(text)
+	f, hasList := &file{}, false
 	var own file // a subagent's servers
-	for _, m := range frontField.FindAllStringSubmatchIndex(front, -1) {
-		line, counted = line+strings.Count(front[counted:m[0]], "\n"), m[0]
-		switch value := front[m[4]:m[5]]; naming.Key(front[m[2]:m[3]]) {
+	for field := range frontmatter.Fields(front) {
+		switch value, line := field.Value, field.Line; naming.Key(field.Key) {
 		case "name":
-			f.name = prose(value)
+			f.name = redact.Text(field.Text()) // which becomes a URN
 		case "description":
-			f.description, f.descriptionLine = prose(value), line
+			f.description, f.descriptionLine = field.Text(), line
 		case "tools", "allowed_tools":
 			hasList = true
 			eachListed(value, line, f.allow)
@@ -45,7 +42,7 @@ func readInstructions(text string) *file {
 	if !hasList { // which would narrow them
 		f.allowed = own.allowed
 	}
-	body := strings.TrimLeft(text[len(front):], " \t\n")
+	body := strings.TrimLeft(rest, " \t\n")
 	f.bodyLine = 1 + strings.Count(text[:len(text)-len(body)], "\n")
 	f.body = strings.TrimRight(body, " \t\n")
 	if f.body == "" { // the description stands in for it
@@ -58,13 +55,6 @@ func readInstructions(text string) *file {
 func parsed(value string) *tree.Node {
 	docs, _ := tree.Parse([]byte("value: " + value)) // the caller has the text
 	return append(docs, nil)[0].Get("value")
-}
-
-func prose(value string) string {
-	if node := parsed(value); node.Is(tree.String) {
-		value = node.Text()
-	}
-	return redact.Text(strings.Join(strings.Fields(value), " "))
 }
 
 // eachListed finds the names in a list, which may be YAML's or be separated by commas or spaces.

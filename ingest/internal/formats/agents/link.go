@@ -18,7 +18,7 @@ import (
 // maxLines bounds the lines that are kept of a tool that a file names again and again.
 const maxLines = 20
 
-var inferred = graph.NewProperties(map[string]any{"inferred": true})
+var inferred = graph.NewProperties(map[string]any{graph.KeyInferred: true})
 
 // findings are the uses in one file.
 type findings map[tool]*tooluse.Use
@@ -54,7 +54,7 @@ func (b *toolbox) edges(e *graph.Entity, doc graph.Document) (edges []graph.Edge
 		slices.Sort(u.Arguments)
 		edges = append(edges, graph.Edge{Source: e.URN, Target: t.urn(), Type: tooluse.EdgeType, Properties: u.Properties()})
 		if t.name != "" && len(b.listed[t.server]) == 0 { // so that a server leads to its users before it has ever been started
-			edges = append(edges, graph.Edge{Source: backendURN(t.server), Target: t.urn(), Type: "contains", Properties: inferred})
+			edges = append(edges, graph.Edge{Source: backendURN(t.server), Target: t.urn(), Type: graph.EdgeContains, Properties: inferred})
 		}
 	}
 	return edges

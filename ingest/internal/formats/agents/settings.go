@@ -118,7 +118,7 @@ func server(name, command, url string, entry gjson.Result) graph.Entity {
 		transport = "http"
 	}
 	return graph.Entity{
-		URN: backendURN(name), Type: "backend", Name: name, Source: "mcp-config",
+		URN: backendURN(name), Type: graph.KindBackend, Name: name, Source: "mcp-config",
 		Properties: graph.NewProperties(map[string]any{"transport": transport, address.Property: address.Find(args, env)}),
 	}
 }

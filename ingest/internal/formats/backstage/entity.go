@@ -32,13 +32,13 @@ func (r *catalogFile) addEntity(self ref, line int, metadata, spec *tree.Node) {
 	case "group":
 		e.Name = cmp.Or(profile.Field("displayName").Prose(), name)
 		if slug := annotation("github.com/team-slug"); slug != "" {
-			e.Aliases = append(e.Aliases, naming.Mint("team", path.Base(slug)))
+			e.Aliases = append(e.Aliases, naming.Mint(graph.KindTeam, path.Base(slug)))
 		}
 	case "user":
 		e.Name = cmp.Or(profile.Field("displayName").Prose(), name)
 		for _, other := range []string{profile.Field("email").Text(), annotation("github.com/user-login")} {
 			if other != "" {
-				e.Aliases = append(e.Aliases, naming.Mint("person", other))
+				e.Aliases = append(e.Aliases, naming.Mint(graph.KindPerson, other))
 			}
 		}
 	case "resource", "airesource":
@@ -91,7 +91,7 @@ func properties(metadata, spec *tree.Node) graph.Properties {
 	for _, key := range []string{"title", "labels", "annotations"} {
 		values[key] = metadata.Field(key).Property(key)
 	}
-	values["tags"], values["links"] = metadata.Field("tags").Texts(), links
-	values["email"] = spec.Field("profile").Field("email").Text()
+	values[graph.KeyTags], values["links"] = metadata.Field("tags").Texts(), links
+	values[graph.KeyEmail] = spec.Field("profile").Field("email").Text()
 	return graph.NewProperties(values)
 }

@@ -82,7 +82,7 @@ func (w *writer) link(urns []string, section string, r rule) {
 		for _, urn := range urns {
 			if pair := [2]string{urn, owner}; !w.linked[pair] {
 				w.linked[pair] = true
-				w.batch.Edges = append(w.batch.Edges, graph.Edge{Source: urn, Target: owner, Type: "owned_by", Properties: properties})
+				w.batch.Edges = append(w.batch.Edges, graph.Edge{Source: urn, Target: owner, Type: graph.EdgeOwnedBy, Properties: properties})
 			}
 		}
 	}
@@ -96,11 +96,11 @@ func (w *writer) owner(name string) string {
 	e, values := graph.Entity{URN: naming.Owner(name), Name: naming.Handle(name), Source: source}, map[string]any{"handle": name}
 	switch {
 	case name[0] != '@':
-		e.URN, values = cmp.Or(w.described("person:"+strings.ToLower(name)), e.URN), map[string]any{"email": name}
+		e.URN, values = cmp.Or(w.described("person:"+strings.ToLower(name)), e.URN), map[string]any{graph.KeyEmail: name}
 	case strings.Contains(name, "/"): // Backstage may have made a namespace of the organisation
 		e.URN = cmp.Or(w.described(naming.Party("team", name[1:])), e.URN)
 	default: // a GitLab group looks like a user
-		e.URN = cmp.Or(w.described(naming.Mint("person", name)), w.described(naming.Mint("team", name)), e.URN)
+		e.URN = cmp.Or(w.described(naming.Mint(graph.KindPerson, name)), w.described(naming.Mint(graph.KindTeam, name)), e.URN)
 	}
 	if w.owners[e.URN] == "" {
 		e.Type, _, _ = strings.Cut(e.URN, ":")

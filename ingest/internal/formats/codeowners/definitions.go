@@ -64,7 +64,7 @@ func (r repository) locate(g *graph.Graph, id graph.ID, a graph.Assertion) (stri
 
 func hasOwner(g *graph.Graph, id graph.ID) bool {
 	return slices.ContainsFunc(g.Links(id), func(l graph.Link) bool {
-		return l.Type == "owned_by" && l.Outgoing || l.Type == "owns" && !l.Outgoing
+		return l.Type == graph.EdgeOwnedBy && l.Outgoing || l.Type == graph.EdgeOwns && !l.Outgoing
 	})
 }
 
@@ -104,8 +104,8 @@ func (r *repository) findProjects(in *reader.Input, root string) {
 		if g.Type(id) != graph.KindTable {
 			continue
 		}
-		if p := g.Entity(id).Properties; p.Get("path") != "" && r.Projects[p.Get("project")] == "" && exists(p.Get("path")) {
-			r.Projects[p.Get("project")] = "."
+		if p := g.Entity(id).Properties; p.Get(graph.KeyPath) != "" && r.Projects[p.Get(graph.KeyProject)] == "" && exists(p.Get(graph.KeyPath)) {
+			r.Projects[p.Get(graph.KeyProject)] = "."
 		}
 	}
 }

@@ -71,7 +71,7 @@ func (r *resource) column(name string) *column {
 // gatherColumns joins the columns that the manifest documents with those that
 // the warehouse listed, now or at an earlier import.
 func (p *project) gatherColumns(r *resource) {
-	if r.entityType() != "table" {
+	if r.entityType() != graph.KindTable {
 		return
 	}
 	for _, n := range r.nodes {
@@ -137,18 +137,18 @@ type columnFacts struct {
 }
 
 func (f columnFacts) properties(tags, meta []loose) graph.Properties {
-	values := map[string]any{"data_type": f.dataType, "tags": mergeTags(tags), "meta": mergeMeta(meta)}
+	values := map[string]any{graph.KeyDataType: f.dataType, graph.KeyTags: mergeTags(tags), graph.KeyMeta: mergeMeta(meta)}
 	if f.position > 0 {
-		values["position"] = f.position
+		values[graph.KeyPosition] = f.position
 	}
 	if f.unlisted {
-		values["in_warehouse"] = false
+		values[graph.KeyInWarehouse] = false
 	}
 	if f.inferred {
-		values["inferred"] = true
+		values[graph.KeyInferred] = true
 	}
 	if f.stale {
-		values["in_sql"] = false
+		values[graph.KeyInSQL] = false
 	}
 	return graph.NewProperties(values)
 }
@@ -184,8 +184,8 @@ func (p *project) writeColumns(r *resource) {
 			p.plain[facts] = properties
 		}
 		p.batch.Entities = append(p.batch.Entities, graph.Entity{
-			URN: c.urn, Type: "column", Name: c.name, Description: prose(c.description), Source: source, Properties: properties,
+			URN: c.urn, Type: graph.KindColumn, Name: c.name, Description: prose(c.description), Source: source, Properties: properties,
 		})
-		p.batch.Edges = append(p.batch.Edges, graph.Edge{Source: r.urn, Target: c.urn, Type: "contains"})
+		p.batch.Edges = append(p.batch.Edges, graph.Edge{Source: r.urn, Target: c.urn, Type: graph.EdgeContains})
 	}
 }

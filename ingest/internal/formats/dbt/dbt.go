@@ -94,19 +94,19 @@ func survey(f reader.Folder) reader.Survey {
 		return err == nil
 	}
 	isManifest := func(name string) bool {
+		if !f.Listed(name) {
+			return false
+		}
 		head, err := f.Head(name)
 		// A half-written manifest has no header yet, so recognise it by the dbt files in the same folder.
 		beside := func(file string) bool { return exists(path.Join(path.Dir(name), file)) }
 		return err == nil && (recognize(name, head) || beside("run_results.json") || len(head) == 0 && beside("catalog.json"))
 	}
 	s := reader.Survey{Skip: map[string]string{}}
-	head, err := f.Head(in(settingsFile))
-	isProject, target := err == nil, "target"
+	isProject, target := f.Listed(in(settingsFile)) && exists(in(settingsFile)), "target"
 	if isProject {
-		project := settingsOf(f.Dir, head[:bytes.LastIndexByte(head, '\n')+1])
-		if len(head) < reader.HeadSize {
-			project = settingsOf(f.Dir, head)
-		}
+		text, _ := readSource(f.FS, in(settingsFile)) // dbt's defaults serve for one that cannot be read
+		project := settingsOf(f.Dir, []byte(text))
 		target, s.Sources, s.Extensions = project.target, project.all, []string{".sql", ".py", ".yml", ".yaml"}
 		if manifest := in(target, "manifest.json"); fs.ValidPath(manifest) {
 			s.Awaits = []string{manifest}

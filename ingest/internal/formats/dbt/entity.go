@@ -66,17 +66,17 @@ func (p *project) entity(r *resource) graph.Entity {
 }
 
 func (p *project) properties(r *resource) map[string]any {
-	values := map[string]any{"resource_type": r.Kind, "relation": r.relation, "project": p.name}
+	values := map[string]any{graph.KeyResourceType: r.Kind, "relation": r.relation, graph.KeyProject: p.name}
 	if r.isStub() { // the rest would be dbt's defaults, and could hide what its own project says
-		values["project"] = r.Package
+		values[graph.KeyProject] = r.Package
 		return values
 	}
 	var tags []loose
 	for _, n := range r.nodes {
 		tags = append(tags, n.Tags, n.Config.Tags)
 	}
-	values["tags"], values["meta"] = mergeTags(tags), mergeMeta(r.metas())
-	values["path"], values["sql"], values["compiled_sql"] = p.pathOf(r.node), r.sql(), r.compiledSQL
+	values[graph.KeyTags], values[graph.KeyMeta] = mergeTags(tags), mergeMeta(r.metas())
+	values[graph.KeyPath], values[graph.KeySQL], values[graph.KeyCompiledSQL] = p.pathOf(r.node), r.sql(), r.compiledSQL
 	values["url"] = redact.Message(r.URL)
 	if r.Label != r.name {
 		values["label"] = r.Label
@@ -85,20 +85,20 @@ func (p *project) properties(r *resource) map[string]any {
 		values["package"] = r.Package
 	}
 	if r.disabled {
-		values["disabled"] = true
+		values[graph.KeyDisabled] = true
 	}
 	switch r.Kind {
 	case "model", "seed", "snapshot":
-		values["materialized"], values["version"], values["deprecation_date"] = r.Config.Materialized, r.Version, r.Deprecation
+		values[graph.KeyMaterialized], values["version"], values["deprecation_date"] = r.Config.Materialized, r.Version, r.Deprecation
 		if access := cmp.Or(r.Access, r.Config.Access); access != "protected" { // which is dbt's default
 			values[graph.KeyAccess] = access
 		}
 		if r.Config.Contract.get("enforced").Bool() {
-			values["contract"] = true
+			values[graph.KeyContract] = true
 		}
 		values["custom_database"], values["custom_schema"] = redact.Code(string(r.Unrendered.Database)), redact.Code(string(r.Unrendered.Schema))
 		if r.Language != "sql" {
-			values["language"] = r.Language
+			values[graph.KeyLanguage] = r.Language
 		}
 	case "source":
 		values["loader"] = r.Loader
@@ -107,7 +107,7 @@ func (p *project) properties(r *resource) map[string]any {
 	case "exposure":
 		values["exposure_type"], values["maturity"] = r.Type, r.Maturity
 	case "metric":
-		values["expression"] = p.expression(r.node)
+		values[graph.KeyExpression] = p.expression(r.node)
 	}
 	return values
 }

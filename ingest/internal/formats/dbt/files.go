@@ -61,7 +61,7 @@ type sourceFiles struct {
 // findSources returns nil if the project's own files are not at hand, as when only its artifacts are imported.
 func (p *project) findSources() *sourceFiles {
 	for dir, above := path.Dir(p.in.Name), 0; above < 3; dir, above = path.Dir(dir), above+1 {
-		text, err := p.readSource(path.Join(dir, settingsFile))
+		text, err := readSource(p.in.FS, path.Join(dir, settingsFile))
 		if err != nil {
 			continue
 		}
@@ -79,8 +79,8 @@ func (p *project) findSources() *sourceFiles {
 }
 
 // readSource reads a file of the project without counting it as an artifact.
-func (p *project) readSource(name string) (string, error) {
-	f, err := p.in.FS.Open(name)
+func readSource(fsys fs.FS, name string) (string, error) {
+	f, err := fsys.Open(name)
 	if err != nil {
 		return "", err
 	}
@@ -101,7 +101,7 @@ func (p *project) fileOf(n *node) *sourceFile {
 		if n.Kind == "seed" { // which may be large, and whose header is read anew in any case
 			_, f.err = fs.Stat(p.in.FS, name)
 		} else {
-			f.text, f.err = p.readSource(name)
+			f.text, f.err = readSource(p.in.FS, name)
 		}
 		p.sources.read[name] = f
 	}
@@ -166,7 +166,7 @@ func (p *project) newModels() []string {
 			if ext := path.Ext(name); d == nil || d.IsDir() || known[name] || ext != ".sql" && ext != ".py" || strings.HasPrefix(d.Name(), ".") {
 				return nil
 			}
-			if text, err := p.readSource(name); err != nil || strings.TrimSpace(text) != "" && (path.Ext(name) == ".sql" || strings.Contains(text, "def model(")) {
+			if text, err := readSource(p.in.FS, name); err != nil || strings.TrimSpace(text) != "" && (path.Ext(name) == ".sql" || strings.Contains(text, "def model(")) {
 				added[name] = true
 			}
 			return nil

@@ -79,7 +79,7 @@ func (p *project) writeStatus(r *resource, values map[string]any) {
 	if run == nil || at < p.state(r, statusTime) {
 		r.keep(values, "status", "status_message")
 	} else {
-		values["status"], values["status_message"] = string(run.Status), run.explanation()
+		values[graph.KeyStatus], values[graph.KeyStatusMessage] = string(run.Status), run.explanation()
 		p.advance(r, statusTime, at)
 		finished := cmp.Or(timestamp(text(run.Timing.get(`#(name=="execute").completed_at`).Str)), at)
 		if run.Status != graph.StatusUnknown {
@@ -121,17 +121,17 @@ func (p *project) writeFreshness(r *resource, values map[string]any) {
 		return
 	}
 	latest := timestamp(check.LatestRow)
-	values["freshness"] = string(check.Status)
+	values[graph.KeyFreshness] = string(check.Status)
 	p.advance(r, graph.StateFreshnessChecked, at)
 	p.batch.States = append(p.batch.States, graph.State{URN: r.urn, Key: graph.StateLastLoaded, Value: latest})
 	switch {
 	case check.Status == graph.StatusPass:
 	case check.LatestRow == "":
-		values["freshness_message"] = cmp.Or(message(check.Error), "The freshness check could not run")
+		values[graph.KeyFreshnessMessage] = cmp.Or(message(check.Error), "The freshness check could not run")
 	case latest == "":
-		values["freshness_message"] = "Stale: it has no rows" + thresholds(check.Criteria)
+		values[graph.KeyFreshnessMessage] = "Stale: it has no rows" + thresholds(check.Criteria)
 	default: // not the age, which would differ at every check
-		values["freshness_message"] = "Stale: the latest row is from " + latest + thresholds(check.Criteria)
+		values[graph.KeyFreshnessMessage] = "Stale: the latest row is from " + latest + thresholds(check.Criteria)
 	}
 }
 

@@ -71,7 +71,7 @@ func (p *project) linkLineage(order []*resource) {
 		if l == nil {
 			continue
 		}
-		if r.entityType() != "table" {
+		if r.entityType() != graph.KindTable {
 			p.linkReader(r)
 			continue
 		}

@@ -37,11 +37,11 @@ func (p *project) linkOwners() {
 		}
 		for _, owner := range declared {
 			if urn := o.owner(owner); urn != "" {
-				p.link(r.urn, "owned_by", urn)
+				p.link(r.urn, graph.EdgeOwnedBy, urn)
 			}
 		}
 		if name := naming.Slug(r.group()); name != "" {
-			p.link(r.urn, "owned_by", o.add("team", name, r.group(), "", nil))
+			p.link(r.urn, graph.EdgeOwnedBy, o.add("team", name, r.group(), "", nil))
 		}
 	}
 }
@@ -49,7 +49,7 @@ func (p *project) linkOwners() {
 func (o owners) group(g node) {
 	contact, email := g.Owner.get("name").String(), firstOf(g.Owner.get("email"))
 	urn := o.add("team", naming.Slug(g.Name), g.Name, prose(g.Description), map[string]any{
-		"contact": contact, "email": email, "slack": g.Owner.get("slack").String(),
+		"contact": contact, graph.KeyEmail: email, graph.KeySlack: g.Owner.get("slack").String(),
 	})
 	if naming.IsFullName(contact) {
 		contact, email = "", "" // a person, who may own other things in their own right
@@ -68,7 +68,7 @@ func (o owners) owner(v gjson.Result) string {
 		email, name = cmp.Or(email, name), ""
 	}
 	if typ, id, _ := strings.Cut(name, ":"); (typ == "team" || typ == "person") && naming.Slug(id) != "" {
-		return o.add(typ, naming.Slug(id), strings.TrimSpace(id), "", map[string]any{"email": email})
+		return o.add(typ, naming.Slug(id), strings.TrimSpace(id), "", map[string]any{graph.KeyEmail: email})
 	}
 	mailbox, _, _ := strings.Cut(email, "@")
 	label := cmp.Or(naming.Handle(name), mailbox)
@@ -77,9 +77,9 @@ func (o owners) owner(v gjson.Result) string {
 	case group != "" || naming.Slug(label) == "":
 		return group
 	case isPerson && !naming.SuggestsTeam(label):
-		return o.add("person", cmp.Or(strings.Map(urnRune, strings.ToLower(email)), naming.Slug(name)), cmp.Or(name, email), "", map[string]any{"email": email})
+		return o.add("person", cmp.Or(strings.Map(urnRune, strings.ToLower(email)), naming.Slug(name)), cmp.Or(name, email), "", map[string]any{graph.KeyEmail: email})
 	default:
-		return o.add("team", naming.Slug(label), label, "", map[string]any{"email": email})
+		return o.add("team", naming.Slug(label), label, "", map[string]any{graph.KeyEmail: email})
 	}
 }
 

@@ -69,7 +69,7 @@ func (p *project) warnOfNamesake(last graph.Records) {
 	}
 	var tables, gone int
 	for _, e := range last.Entities {
-		if e.Type == "table" {
+		if e.Type == graph.KindTable {
 			if tables++; !kept[e.URN] {
 				gone++
 			}

@@ -147,11 +147,11 @@ func (p *project) linkParents() {
 			for _, id := range p.parentIDs(n) {
 				switch parent := p.byID[id]; {
 				case parent == nil: // another project may know it by this name
-					p.link(r.urn, "depends_on", id)
+					p.link(r.urn, graph.EdgeDependsOn, id)
 				case slices.Contains(tested, p.nodes[id]):
-					p.link(r.urn, "tests", parent.urn)
+					p.link(r.urn, graph.EdgeTests, parent.urn)
 				default:
-					p.link(r.urn, "depends_on", parent.urn)
+					p.link(r.urn, graph.EdgeDependsOn, parent.urn)
 				}
 			}
 		}

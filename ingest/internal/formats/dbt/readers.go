@@ -38,7 +38,7 @@ func (p *project) traceBuiltInTest(test *resource) *sqlparse.Lineage {
 	}
 	l, table, name := &sqlparse.Lineage{}, p.byID[subjects[0].id], test.testedColumn()
 	if test.Config.Where != "" {
-		p.linkColumns(test, "uses", table, string(test.Config.Where))
+		p.linkColumns(test, graph.EdgeUses, table, string(test.Config.Where))
 	}
 	if (test.Config.Where != "" || name != "" && !isIdentifier(name) && table.columns[strings.ToLower(name)] == nil) && !table.closed() {
 		l.Unknown = notCompiled // an expression may name columns that are not known
@@ -63,7 +63,7 @@ func (p *project) traceBuiltInTest(test *resource) *sqlparse.Lineage {
 func (p *project) traceUnitTest(test *resource) *sqlparse.Lineage {
 	unknown := &sqlparse.Lineage{Unknown: "its rows are not in the manifest as YAML or CSV"}
 	subjects := p.subjects(test.node)
-	if len(subjects) != 1 || !p.linkFixture(test, "tests", subjects[0], gjson.Parse(string(test.Expect))) {
+	if len(subjects) != 1 || !p.linkFixture(test, graph.EdgeTests, subjects[0], gjson.Parse(string(test.Expect))) {
 		return unknown
 	}
 	parents := p.parents(subjects[0])
@@ -73,7 +73,7 @@ func (p *project) traceUnitTest(test *resource) *sqlparse.Lineage {
 		if i := slices.IndexFunc(parents, func(n *node) bool { return m != nil && n.Name == m[3] && (n.Kind == "source") == (m[1] == "source") }); i >= 0 {
 			input = parents[i]
 		}
-		if !p.linkFixture(test, "uses", input, given) {
+		if !p.linkFixture(test, graph.EdgeUses, input, given) {
 			return unknown
 		}
 	}
@@ -102,8 +102,8 @@ func (p *project) linkReader(r *resource) {
 	for s := range sources(r.lineage) {
 		p.infer(s)
 		column := graph.ColumnURN(p.urnOf(s.Table), s.Column)
-		if !p.linked[graph.Edge{Source: r.urn, Target: column, Type: "tests"}] {
-			p.link(r.urn, "uses", column)
+		if !p.linked[graph.Edge{Source: r.urn, Target: column, Type: graph.EdgeTests}] {
+			p.link(r.urn, graph.EdgeUses, column)
 		}
 	}
 	r.lineage = &sqlparse.Lineage{Unknown: r.lineage.Unknown, Fails: r.lineage.Fails, Missing: r.lineage.Missing} // the rest is large

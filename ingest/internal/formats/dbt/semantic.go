@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/sextant/sextant/graph"
 )
 
 // filterField matches Dimension('entity__name') and its kin in a metric's filter.
@@ -83,8 +85,8 @@ func (p *project) linkConversion(r *resource) {
 // use links a resource to the columns that an expression names in the tables that reader reads.
 func (p *project) use(r *resource, reader *node, expression string) {
 	for _, n := range p.parents(reader) {
-		if n.entityType() == "table" {
-			p.linkColumns(r, "uses", p.byID[n.id], expression)
+		if n.entityType() == graph.KindTable {
+			p.linkColumns(r, graph.EdgeUses, p.byID[n.id], expression)
 		}
 	}
 }
@@ -94,8 +96,8 @@ func (p *project) linkExposure(r *resource) {
 	for _, item := range cmp.Or(r.Meta, r.Config.Meta).get("columns").Array() {
 		model, column, _ := strings.Cut(item.Str, ".")
 		for _, n := range p.parents(r.node) {
-			if n.entityType() == "table" && n.Name == model {
-				p.linkColumns(r, "uses", p.byID[n.id], column)
+			if n.entityType() == graph.KindTable && n.Name == model {
+				p.linkColumns(r, graph.EdgeUses, p.byID[n.id], column)
 			}
 		}
 	}

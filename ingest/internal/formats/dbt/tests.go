@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/sextant/sextant/graph"
 )
 
 // reference matches ref('name'), ref('package', 'name') and source('source', 'name').
@@ -56,12 +58,12 @@ func (p *project) linkTestedColumns(test *resource, subjects []*node) {
 		return
 	}
 	table, args := p.byID[subjects[0].id], test.Test.Args
-	p.linkColumns(test, "tests", table, test.testedColumn())
+	p.linkColumns(test, graph.EdgeTests, table, test.testedColumn())
 	for _, name := range args.get("combination_of_columns").Array() {
-		p.linkColumns(test, "tests", table, name.Str)
+		p.linkColumns(test, graph.EdgeTests, table, name.Str)
 	}
 	if test.Test.Name == "relationships" {
-		p.linkColumns(test, "uses", p.relatedTable(test, subjects[0]), args.get("field").Str)
+		p.linkColumns(test, graph.EdgeUses, p.relatedTable(test, subjects[0]), args.get("field").Str)
 	}
 }
 
@@ -76,7 +78,7 @@ func (p *project) relatedTable(test *resource, subject *node) *resource {
 }
 
 func (n *node) testProperties(values map[string]any) {
-	values["test_type"], values["column"] = n.testType(), n.testedColumn()
+	values[graph.KeyTestType], values["column"] = n.testType(), n.testedColumn()
 	if strings.EqualFold(n.Config.Severity, "warn") {
 		values["severity"] = "warn"
 	}

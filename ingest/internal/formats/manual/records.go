@@ -88,7 +88,7 @@ func (b *builder) entity(f *fields, urn string) {
 	}
 	_, referred := reader.Referred(urn)
 	// A name that only points at a table or tool must not replace its own.
-	if f.text(urnKeys) == "" && (e.Type == "" || e.Type == "table" || e.Type == "column" || e.Type == "tool" || naming.IsDBT(urn) || referred) {
+	if f.text(urnKeys) == "" && (e.Type == "" || e.Type == graph.KindTable || e.Type == graph.KindColumn || e.Type == graph.KindTool || naming.IsDBT(urn) || referred) {
 		e.Name = ""
 	}
 	for _, alias := range split(f.take(aliasKeys...)) {

@@ -9,13 +9,11 @@ import (
 	"github.com/sextant/sextant/ingest/internal/naming"
 	"github.com/sextant/sextant/ingest/internal/reader"
 	"github.com/sextant/sextant/ingest/internal/tree"
+	"github.com/sextant/sextant/internal/text/frontmatter"
 )
 
 var (
-	yamlFront = regexp.MustCompile(`(?s)^\s*---[ \t]*\n(?:.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|$)`)
-	tomlFront = regexp.MustCompile(`(?s)^\s*\+\+\+[ \t]*\n(?:.*?\n)??\+\+\+[ \t]*(?:\n|$)`)
-	tomlKey   = regexp.MustCompile(`(?m)^(\w+)[ \t]*=[ \t]*(["'\[].*["'\]])[ \t]*$`)
-	ourKey    = regexp.MustCompile(`(?im)^(entity|entities|(entity_)?urns?|tables?)\s*:`)
+	ourKey = regexp.MustCompile(`(?im)^(entity|entities|(entity_)?urns?|tables?)\s*:`)
 
 	// Other tools use the last two kinds of key too, so those attach only to what is known.
 	sureKeys  = []string{"entity", "entities", "urn", "urns", "entity_urn", "entity_urns", "table", "tables"}
@@ -25,17 +23,7 @@ var (
 
 // splitFrontMatter returns a file's front matter, if it has any, and the rest.
 func splitFrontMatter(text string, warnf func(string, ...any)) (front *tree.Node, body string, err error) {
-	block := yamlFront.FindString(text)
-	data := strings.TrimRight(block, " \t\n")
-	data = data[:max(0, len(data)-len("---"))]
-	if block == "" { // of TOML, the plain strings and lists, which YAML spells alike
-		block = tomlFront.FindString(text)
-		var lines []string
-		for _, m := range tomlKey.FindAllStringSubmatch(block, -1) {
-			lines = append(lines, m[1]+": "+m[2]+"\n")
-		}
-		data = strings.Join(lines, "")
-	}
+	data, body := frontmatter.Split(text)
 	docs, err := tree.Parse([]byte(data))
 	switch e, _ := errors.AsType[*reader.Error](err); {
 	case err != nil && (e == nil || ourKey.MatchString(data)):
@@ -45,7 +33,7 @@ func splitFrontMatter(text string, warnf func(string, ...any)) (front *tree.Node
 	case len(docs) > 0 && !docs[0].Is(tree.Map): // text between two rules
 		return nil, text, nil
 	}
-	return append(docs, nil)[0], text[len(block):], nil
+	return append(docs, nil)[0], body, nil
 }
 
 // declaredIn lists the entities that front matter names.

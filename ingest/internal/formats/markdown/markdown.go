@@ -78,11 +78,11 @@ func read(in *reader.Input) (reader.Extract, error) {
 	file, outline := pathOf(in), outlineOf(body)
 	doc := graph.Document{
 		Title: cmp.Or(front.Field("title").Prose(), outline.title, path.Base(file)), Body: body, Source: source, SourceID: file,
-		Properties: graph.NewProperties(map[string]any{"author": front.Field("author").Prose()}),
+		Properties: graph.NewProperties(map[string]any{graph.KeyAuthor: front.Field("author").Prose()}),
 	}
 	own := graph.Entity{
 		URN: ownURN(in, file, doc.Title), Type: entityType, Name: doc.Title, Description: cmp.Or(front.Field("description").Prose(), outline.opening), Source: source,
-		Properties: graph.NewProperties(map[string]any{"path": file, "tags": front.Field("tags").Texts()}),
+		Properties: graph.NewProperties(map[string]any{graph.KeyPath: file, graph.KeyTags: front.Field("tags").Texts()}),
 	}
 	var x reader.Extract
 	x.Entities, doc.Entity = []graph.Entity{own}, own.URN

@@ -20,7 +20,7 @@ const (
 )
 
 var (
-	inferred = graph.NewProperties(map[string]any{"inferred": true})
+	inferred = graph.NewProperties(map[string]any{graph.KeyInferred: true})
 
 	// A log mentions everything once, and a README describes a whole folder.
 	changeLog = regexp.MustCompile(`(?i)^(change[_-]?log|changes|history|news|contributing)\b`)
@@ -41,12 +41,12 @@ func infer(to *graph.Records, g *graph.Graph, doc graph.Document, o outline) {
 	for _, d := range to.Documents {
 		has[g.Lookup(d.Entity)] = true
 	}
-	doc.Properties = graph.NewProperties(map[string]any{"inferred": true, "author": doc.Properties.Get(graph.KeyAuthor)})
+	doc.Properties = graph.NewProperties(map[string]any{graph.KeyInferred: true, graph.KeyAuthor: doc.Properties.Get(graph.KeyAuthor)})
 	for _, id := range mentioned(g, doc, o) {
 		if !has[id] {
 			doc.Entity = g.Entity(id).URN
 			to.Documents = append(to.Documents, doc)
-			to.Edges = append(to.Edges, graph.Edge{Source: own, Target: doc.Entity, Type: "documents", Properties: inferred})
+			to.Edges = append(to.Edges, graph.Edge{Source: own, Target: doc.Entity, Type: graph.EdgeDocuments, Properties: inferred})
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest/internal/tree"
 	"github.com/sextant/sextant/internal/text/redact"
 )
@@ -106,7 +107,7 @@ func (r *description) header(p place) object {
 	}
 	header["schema"] = r.shape(schema, p.Get("name").Text())
 	header.set("required", flag(p.Get("required")))
-	header.set("deprecated", flag(p.Get("deprecated")))
+	header.set("deprecated", flag(p.Get(graph.KeyDeprecated)))
 	return header
 }
 

@@ -82,11 +82,11 @@ func Describe(in *reader.Input, file string, doc *tree.Node, urn string) (reader
 	r := &description{in: in, api: urn, root: place{doc, file}, files: map[string]*tree.Node{file: doc}, named: map[*tree.Node]string{}, taken: map[string]bool{}}
 	info := doc.Get("info")
 	r.records.Entities = []graph.Entity{{
-		URN: urn, Type: "api", Name: info.Get("title").Prose(), Source: Source,
+		URN: urn, Type: graph.KindAPI, Name: info.Get("title").Prose(), Source: Source,
 		Description: cmp.Or(info.Get("description").Prose(), info.Get("summary").Prose()),
 		Properties: graph.NewProperties(map[string]any{
-			"version": info.Get("version").Text(), "openapi": Version(doc), "servers": servers(doc),
-			"contract": object{"base_paths": basePaths(doc)},
+			"version": info.Get("version").Text(), "openapi": Version(doc), graph.KeyServers: servers(doc),
+			graph.KeyContract: object{"base_paths": basePaths(doc)},
 		}),
 	}}
 	r.records.Define(urn, file, cmp.Or(info, doc).Line)

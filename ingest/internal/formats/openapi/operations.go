@@ -60,23 +60,23 @@ func (r *description) addOperation(op operation, route string, webhook bool) {
 	call, id := op.method+" "+route, op.Get("operationId").Text()
 	urn := r.mint("operation", cmp.Or(id, op.method+"/"+strings.TrimPrefix(route, "/")))
 	values := map[string]any{
-		"method": op.method, "path": route, "tags": op.Get("tags").Texts(), "deprecated": flag(op.Get("deprecated")),
-		"parameters": r.parameterNames(op), "body": r.bodyFields(op), "contract": r.contractOf(op, false),
+		graph.KeyMethod: op.method, graph.KeyPath: route, graph.KeyTags: op.Get("tags").Texts(), graph.KeyDeprecated: flag(op.Get("deprecated")),
+		graph.KeyParameters: r.parameterNames(op), graph.KeyBody: r.bodyFields(op), graph.KeyContract: r.contractOf(op, false),
 	}
 	if webhook {
-		values["webhook"] = true
+		values[graph.KeyWebhook] = true
 	}
 	texts := slices.Compact([]string{op.Get("summary").Prose(), op.Get("description").Prose()})
 	r.records.Entities = append(r.records.Entities, graph.Entity{
-		URN: urn, Type: "operation", Name: cmp.Or(id, call), Source: Source, Aliases: []string{call},
+		URN: urn, Type: graph.KindOperation, Name: cmp.Or(id, call), Source: Source, Aliases: []string{call},
 		Description: strings.TrimSpace(strings.Join(texts, "\n\n")), Properties: graph.NewProperties(values),
 	})
 	r.define(urn, op.place)
-	r.link(r.api, "contains", urn)
-	r.link(r.api, "depends_on", urn)
+	r.link(r.api, graph.EdgeContains, urn)
+	r.link(r.api, graph.EdgeDependsOn, urn)
 	w := usage{r, uses{}, map[*tree.Node]bool{}}
 	w.operation(op)
-	r.linkAll(urn, "uses", w.found)
+	r.linkAll(urn, graph.EdgeUses, w.found)
 }
 
 func (r *description) parameters(op operation) (all []place) {

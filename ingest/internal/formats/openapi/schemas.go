@@ -110,13 +110,13 @@ func (r *description) addSchemas() {
 		s, found := r.schemas[i], uses{}
 		r.define(s.urn, s.place)
 		r.gather(s.place, found)
-		r.linkAll(s.urn, "references", found)
+		r.linkAll(s.urn, graph.EdgeReferences, found)
 		r.records.Entities = append(r.records.Entities, graph.Entity{
-			URN: s.urn, Type: "schema", Name: s.name, Source: Source,
+			URN: s.urn, Type: graph.KindSchema, Name: s.name, Source: Source,
 			Description: cmp.Or(s.Get("description").Prose(), s.Get("title").Prose()),
 			Properties: graph.NewProperties(map[string]any{
-				"fields": fields(s.Node), "required": s.Get("required").Texts(), "deprecated": flag(s.Get("deprecated")),
-				"contract": r.shape(s.place, s.name),
+				"fields": fields(s.Node), "required": s.Get("required").Texts(), graph.KeyDeprecated: flag(s.Get("deprecated")),
+				graph.KeyContract: r.shape(s.place, s.name),
 			}),
 		})
 	}

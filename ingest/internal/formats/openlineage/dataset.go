@@ -77,10 +77,10 @@ func datasetRecords(urn string, m *memory) graph.Records {
 			latest = w
 		}
 	}
-	r.describe(e, m, map[string]any{"status": latest.Result.Status, "status_message": latest.Result.Message, "compiled_sql": latest.SQL})
+	r.describe(e, m, map[string]any{graph.KeyStatus: latest.Result.Status, graph.KeyStatusMessage: latest.Result.Message, graph.KeyCompiledSQL: latest.SQL})
 	for _, input := range latest.Reads {
 		if input != urn {
-			r.link(urn, "depends_on", input, nil)
+			r.link(urn, graph.EdgeDependsOn, input, nil)
 		}
 	}
 	r.columns(urn, m, distinctFlows(flows))
@@ -95,16 +95,16 @@ func (r *records) columns(dataset string, m *memory, flows []flow) {
 	add := func(f field, values map[string]any) string {
 		urn := graph.ColumnURN(dataset, f.Name)
 		if !listed[urn] {
-			listed[urn], values["tags"] = true, tagsOf(tags, f.Name)
+			listed[urn], values[graph.KeyTags] = true, tagsOf(tags, f.Name)
 			r.Entities = append(r.Entities, graph.Entity{
-				URN: urn, Type: "column", Name: f.Name, Description: f.Description, Source: Source, Properties: graph.NewProperties(values),
+				URN: urn, Type: graph.KindColumn, Name: f.Name, Description: f.Description, Source: Source, Properties: graph.NewProperties(values),
 			})
-			r.link(dataset, "contains", urn, nil)
+			r.link(dataset, graph.EdgeContains, urn, nil)
 		}
 		return urn
 	}
 	for i, f := range decode[[]field](m, cmp.Or(m.Notes[keySchema].Ref, m.Notes[keySchemaRead].Ref)) {
-		add(f, map[string]any{"data_type": f.Type, "position": i + 1})
+		add(f, map[string]any{graph.KeyDataType: f.Type, graph.KeyPosition: i + 1})
 	}
 	for _, f := range flows {
 		target := dataset
@@ -112,7 +112,7 @@ func (r *records) columns(dataset string, m *memory, flows []flow) {
 			target = add(field{Name: f.To}, map[string]any{})
 		}
 		if f.From != target {
-			r.link(f.From, "feeds", target, map[string]any{"transform": f.Transform, "expression": f.Expression})
+			r.link(f.From, graph.EdgeFeeds, target, map[string]any{graph.KeyTransform: f.Transform, graph.KeyExpression: f.Expression})
 		}
 	}
 }
@@ -132,12 +132,12 @@ func (r *records) tests(dataset string, m *memory) {
 	for _, urn := range slices.Sorted(maps.Keys(latest)) {
 		c := latest[urn]
 		r.Entities = append(r.Entities, graph.Entity{
-			URN: urn, Type: "test", Name: c.Name, Description: c.Description, Source: Source,
-			Properties: graph.NewProperties(map[string]any{"test_type": c.Kind, "column": c.Column, "status": c.Status, "status_message": c.Message}),
+			URN: urn, Type: graph.KindTest, Name: c.Name, Description: c.Description, Source: Source,
+			Properties: graph.NewProperties(map[string]any{graph.KeyTestType: c.Kind, "column": c.Column, graph.KeyStatus: c.Status, graph.KeyStatusMessage: c.Message}),
 		})
-		r.link(urn, "tests", dataset, nil)
+		r.link(urn, graph.EdgeTests, dataset, nil)
 		if c.Column != "" {
-			r.link(urn, "tests", graph.ColumnURN(dataset, c.Column), nil)
+			r.link(urn, graph.EdgeTests, graph.ColumnURN(dataset, c.Column), nil)
 		}
 	}
 }

@@ -46,9 +46,9 @@ func (p *parser) owners(facet gjson.Result) any {
 			name = strings.TrimSpace(name)
 			urn := naming.Owner(name)
 			if application, ok := strings.CutPrefix(name, "application:"); ok {
-				urn = naming.Mint("service", application)
+				urn = naming.Mint(graph.KindService, application)
 			} else if !strings.HasPrefix(urn, "team:") && !strings.HasPrefix(urn, "person:") {
-				urn = naming.Mint("team", naming.Slug(name))
+				urn = naming.Mint(graph.KindTeam, naming.Slug(name))
 			}
 			if _, id, _ := strings.Cut(urn, ":"); id != "" && name != "airflow" { // Airflow's owner when none is set
 				urns = append(urns, urn)
@@ -138,11 +138,11 @@ func (p *parser) columnLineage(facet gjson.Result) (flows []flow) {
 				f.To, f.Transform, f.Expression = "", cmp.Or(indirect[subtype], "filter"), clip(prose(step.Get("description").Str), 500)
 			case subtype == "" || subtype == "DIRECT": // the producer does not say how
 			case subtype != "IDENTITY" || step.Get("masking").Bool():
-				f.Transform = "computed"
+				f.Transform = string(graph.TransformComputed)
 			case strings.EqualFold(column, to):
-				f.Transform = "copied"
+				f.Transform = string(graph.TransformCopied)
 			default:
-				f.Transform = "renamed"
+				f.Transform = string(graph.TransformRenamed)
 			}
 			flows = append(flows, f)
 		}
@@ -188,13 +188,13 @@ func (p *parser) checks(dataset string, facet gjson.Result) (all []check) {
 		}
 		switch c.Status = strings.ToLower(a["status"].Str); {
 		case c.Status == "skip":
-			c.Status = "skipped"
-		case c.Status == "error":
-		case c.Status == "pass" || c.Status == "" && a["success"].Bool():
-			c.Status = "pass"
+			c.Status = string(graph.StatusSkipped)
+		case c.Status == string(graph.StatusError):
+		case c.Status == string(graph.StatusPass) || c.Status == "" && a["success"].Bool():
+			c.Status = string(graph.StatusPass)
 		default:
-			if c.Status = "fail"; strings.EqualFold(a["severity"].Str, "warn") {
-				c.Status = "warn"
+			if c.Status = string(graph.StatusFail); strings.EqualFold(a["severity"].Str, "warn") {
+				c.Status = string(graph.StatusWarn)
 			}
 			if actual := a["actual"].String(); actual != "" {
 				c.Message = clip(redact.Message(strings.TrimSuffix("Found "+actual+", expected "+a["expected"].String(), ", expected ")), 500)

@@ -169,11 +169,11 @@ func (r *records) link(source, typ, target string, values map[string]any) {
 
 // describe adds an entity with the description, tags and owners in its memory.
 func (r *records) describe(e graph.Entity, m *memory, values map[string]any) {
-	values["tags"] = tagsOf(noted[[]tag](m, keyTags), "")
+	values[graph.KeyTags] = tagsOf(noted[[]tag](m, keyTags), "")
 	e.Description, e.Source, e.Properties = cmp.Or(noted[string](m, keyDescription), e.Description), Source, graph.NewProperties(values)
 	r.Entities = append(r.Entities, e)
 	for _, owner := range noted[[]string](m, keyOwners) {
-		r.link(e.URN, "owned_by", owner, nil)
+		r.link(e.URN, graph.EdgeOwnedBy, owner, nil)
 	}
 }
 

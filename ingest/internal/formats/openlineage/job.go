@@ -99,21 +99,21 @@ func (j job) records(urn string) graph.Records {
 	var r records
 	t := noted[jobType](j.memory, keyType)
 	values := map[string]any{
-		"status": j.result.Status, "status_message": j.result.Message, "integration": t.Integration, "job_type": t.Kind,
-		"sql": noted[string](j.memory, keySQL), "url": noted[string](j.memory, keyURL),
+		graph.KeyStatus: j.result.Status, graph.KeyStatusMessage: j.result.Message, "integration": t.Integration, "job_type": t.Kind,
+		graph.KeySQL: noted[string](j.memory, keySQL), "url": noted[string](j.memory, keyURL),
 	}
 	if t.Processing == "streaming" {
 		values["streaming"] = true
 	}
-	r.describe(graph.Entity{URN: urn, Type: "job", Name: name}, j.memory, values)
+	r.describe(graph.Entity{URN: urn, Type: graph.KindJob, Name: name}, j.memory, values)
 	for _, input := range j.reads() {
-		r.link(urn, "reads", input, nil)
+		r.link(urn, graph.EdgeReads, input, nil)
 	}
 	for _, output := range slices.Sorted(maps.Keys(j.writes())) {
-		r.link(urn, "writes", output, nil)
+		r.link(urn, graph.EdgeWrites, output, nil)
 	}
 	if parent := noted[string](j.memory, keyParent); parent != "" {
-		r.link(urn, "part_of", parent, nil)
+		r.link(urn, graph.EdgePartOf, parent, nil)
 	}
 	return r.Records
 }

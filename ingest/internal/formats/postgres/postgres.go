@@ -20,6 +20,7 @@ import (
 	"github.com/sextant/sextant/ingest/internal/formats/sqlschema"
 	"github.com/sextant/sextant/ingest/internal/reader"
 	"github.com/sextant/sextant/internal/sql/sqlparse"
+	"github.com/sextant/sextant/internal/text/redact"
 )
 
 // Source is the source of the records, and the name of the format.
@@ -53,8 +54,8 @@ func read(ctx context.Context, rawURL string) (reader.Extract, error) {
 	tables, err := readCatalog(ctx, config, database)
 	if err != nil {
 		message := strings.Join(strings.Fields(err.Error()), " ")
-		if config.Password != "" && !strings.Contains(batch.Origin, config.Password) { // hiding a word of the origin would point it out
-			message = strings.ReplaceAll(message, config.Password, "REDACTED")
+		if !strings.Contains(batch.Origin, config.Password) { // hiding a word of the origin would point it out
+			message = redact.Known(message, config.Password)
 		}
 		return batch, errors.New(message)
 	}
@@ -64,7 +65,7 @@ func read(ctx context.Context, rawURL string) (reader.Extract, error) {
 	found := sqlschema.Records(sqlparse.Postgres, Source, tables)
 	batch.Records, batch.Gaps = found.Records, found.Gaps
 	for i, e := range batch.Entities {
-		if name, ok := strings.CutPrefix(e.URN, "table:postgres/"); ok && e.Type == "table" {
+		if name, ok := strings.CutPrefix(e.URN, "table:postgres/"); ok && e.Type == graph.KindTable {
 			batch.Entities[i].Aliases = append(e.Aliases, server+"/"+name)
 		}
 	}

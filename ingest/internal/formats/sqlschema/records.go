@@ -73,9 +73,9 @@ func (w *writer) spelled(n sqlparse.Name) string {
 }
 
 func (w *writer) table(t *sqlparse.Table, partitions []string) {
-	values := map[string]any{"sql": prose(t.Query), "primary_key": t.PrimaryKey}
+	values := map[string]any{graph.KeySQL: prose(t.Query), "primary_key": t.PrimaryKey}
 	if t.Kind != sqlparse.BaseTable {
-		values["materialized"] = strings.ReplaceAll(string(t.Kind), " ", "_")
+		values[graph.KeyMaterialized] = strings.ReplaceAll(string(t.Kind), " ", "_")
 	}
 	if len(partitions) > 0 {
 		values["partitions"] = len(partitions)
@@ -83,7 +83,7 @@ func (w *writer) table(t *sqlparse.Table, partitions []string) {
 	w.lineage(t, values)
 	w.locate(w.urn(t.Name), "", t.At)
 	w.Entities = append(w.Entities, graph.Entity{
-		URN: w.urn(t.Name), Type: "table", Name: t.Name.Table, Description: prose(t.Comment), Source: w.source,
+		URN: w.urn(t.Name), Type: graph.KindTable, Name: t.Name.Table, Description: prose(t.Comment), Source: w.source,
 		Aliases: partitions, Properties: graph.NewProperties(values),
 	})
 }
@@ -91,19 +91,19 @@ func (w *writer) table(t *sqlparse.Table, partitions []string) {
 func (w *writer) columns(t *sqlparse.Table) {
 	table := w.urn(t.Name)
 	for i, c := range t.Columns {
-		values := map[string]any{"data_type": c.Type}
+		values := map[string]any{graph.KeyDataType: c.Type}
 		if !t.Partial {
-			values["position"] = i + 1
+			values[graph.KeyPosition] = i + 1
 		}
 		if c.NotNull {
-			values["nullable"] = false
+			values[graph.KeyNullable] = false
 		}
 		urn := graph.ColumnURN(table, c.Name)
 		w.locate(urn, "", c.At)
 		w.Entities = append(w.Entities, graph.Entity{
-			URN: urn, Type: "column", Name: c.Name, Description: prose(c.Comment), Source: w.source, Properties: graph.NewProperties(values),
+			URN: urn, Type: graph.KindColumn, Name: c.Name, Description: prose(c.Comment), Source: w.source, Properties: graph.NewProperties(values),
 		})
-		w.Edges = append(w.Edges, graph.Edge{Source: table, Target: urn, Type: "contains"})
+		w.Edges = append(w.Edges, graph.Edge{Source: table, Target: urn, Type: graph.EdgeContains})
 	}
 }
 
@@ -111,7 +111,7 @@ func (w *writer) columns(t *sqlparse.Table) {
 func (w *writer) reads(t *sqlparse.Table) {
 	for _, n := range t.Reads {
 		if w.whole(n) != t.Name && !w.isSystem(n) {
-			w.Edges = append(w.Edges, graph.Edge{Source: w.urn(t.Name), Target: w.urn(n), Type: "depends_on"})
+			w.Edges = append(w.Edges, graph.Edge{Source: w.urn(t.Name), Target: w.urn(n), Type: graph.EdgeDependsOn})
 		}
 	}
 }
@@ -131,10 +131,10 @@ func (w *writer) foreignKeys(t *sqlparse.Table) {
 		w.keys[[2]string{from, to}] = columns
 		w.locate(from, to, fk.At)
 		// Of several keys to one table the last edge stands, and it names them all.
-		w.Edges = append(w.Edges, graph.Edge{Source: from, Target: to, Type: "references", Properties: graph.NewProperties(map[string]any{"columns": columns})})
+		w.Edges = append(w.Edges, graph.Edge{Source: from, Target: to, Type: graph.EdgeReferences, Properties: graph.NewProperties(map[string]any{graph.KeyColumns: columns})})
 		for i, column := range fk.Columns[:min(len(fk.Columns), len(fk.References))] {
 			w.locate(graph.ColumnURN(from, column), graph.ColumnURN(to, fk.References[i]), fk.At)
-			w.Edges = append(w.Edges, graph.Edge{Source: graph.ColumnURN(from, column), Target: graph.ColumnURN(to, fk.References[i]), Type: "references"})
+			w.Edges = append(w.Edges, graph.Edge{Source: graph.ColumnURN(from, column), Target: graph.ColumnURN(to, fk.References[i]), Type: graph.EdgeReferences})
 		}
 	}
 }

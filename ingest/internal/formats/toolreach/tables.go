@@ -56,13 +56,13 @@ func (in *inference) tablesIn(slug string) []table {
 
 // connect joins a backend to the database at an address, and returns that database's tables.
 func (in *inference) connect(backend graph.ID, a address.Address) (tables []graph.ID) {
-	urn, slug := naming.Mint("database", a.Database), naming.Slug(a.Database)
+	urn, slug := naming.Mint(graph.KindDatabase, a.Database), naming.Slug(a.Database)
 	if id := in.described(urn, "database:"+slug, "database:"+slug+"-db", "database:"+slug+"-database"); id != graph.None {
 		urn, tables = in.g.Entity(id).URN, in.contents(id)
 	} else {
-		in.batch.Entities = append(in.batch.Entities, graph.Entity{URN: urn, Type: "database", Name: strings.ToLower(a.Database), Source: "mcp-config"})
+		in.batch.Entities = append(in.batch.Entities, graph.Entity{URN: urn, Type: graph.KindDatabase, Name: strings.ToLower(a.Database), Source: "mcp-config"})
 	}
-	in.edge(backend, "depends_on", urn, true)
+	in.edge(backend, graph.EdgeDependsOn, urn, true)
 	for _, t := range in.tablesIn(slug) {
 		if t.platform == a.Platform || t.platform == "redshift" && a.Platform == "postgres" {
 			tables = append(tables, t.id)
@@ -96,7 +96,7 @@ func (in *inference) tablesBehind(id graph.ID) (tables []graph.ID) {
 func (in *inference) contents(database graph.ID) (tables []graph.ID) {
 	parts := func(whole graph.ID) (ids []graph.ID) {
 		for part, edge := range in.g.Neighbors(whole, graph.Downstream) {
-			if edge == "contains" || edge == "part_of" {
+			if edge == graph.EdgeContains || edge == graph.EdgePartOf {
 				ids = append(ids, part)
 			}
 		}
@@ -139,7 +139,7 @@ func (in *inference) reads(readers, tables []graph.ID) {
 	slices.SortFunc(tables, in.g.Compare)
 	for _, table := range slices.Compact(tables) {
 		for _, reader := range readers {
-			in.edge(reader, "reads", in.g.Entity(table).URN, true)
+			in.edge(reader, graph.EdgeReads, in.g.Entity(table).URN, true)
 		}
 	}
 }

@@ -71,7 +71,7 @@ func derive(c reader.Change) (graph.Batch, bool) {
 func concerns(version, g *graph.Graph, id graph.ID) bool {
 	mayBeServer := func(id graph.ID) bool {
 		p := version.Entity(id).Properties
-		return isServer(p) || len(annotated(p)) > 0 || p.Get("servers") != "" || p.Get("remotes") != ""
+		return isServer(p) || len(annotated(p)) > 0 || p.Get(graph.KeyServers) != "" || p.Get(graph.KeyRemotes) != ""
 	}
 	switch version.Type(id) {
 	case "table": // one that edges put in a database changes that too
@@ -79,7 +79,7 @@ func concerns(version, g *graph.Graph, id graph.ID) bool {
 		return ok && strings.Contains(g.StateOf(stateSubject, stateKey), " "+naming.Slug(database)+" ")
 	case "service", "api":
 		return mayBeServer(id) || slices.ContainsFunc(version.Links(id), func(l graph.Link) bool {
-			return l.Type == "provides" && l.Outgoing && mayBeServer(l.Other)
+			return l.Type == graph.EdgeProvides && l.Outgoing && mayBeServer(l.Other)
 		})
 	}
 	return true
@@ -107,8 +107,8 @@ func infer(g *graph.Graph) graph.Batch {
 
 func (in *inference) index(id graph.ID) {
 	p := in.g.Entity(id).Properties
-	urls := p.List("servers")
-	for _, remote := range gjson.Get(p.Get("remotes"), "#.url").Array() {
+	urls := p.List(graph.KeyServers)
+	for _, remote := range gjson.Get(p.Get(graph.KeyRemotes), "#.url").Array() {
 		urls = append(urls, remote.Str)
 	}
 	for _, url := range urls {
@@ -126,7 +126,7 @@ func isServer(p graph.Properties) bool {
 }
 
 func annotated(p graph.Properties) []string {
-	return strings.FieldsFunc(gjson.Get(p.Get("annotations"), gjson.Escape(annotation)).Str, func(r rune) bool { return r == ',' || r == ' ' })
+	return strings.FieldsFunc(gjson.Get(p.Get(graph.KeyAnnotations), gjson.Escape(annotation)).Str, func(r rune) bool { return r == ',' || r == ' ' })
 }
 
 var affixes = regexp.MustCompile(`^mcp-(server-)?|(-mcp)?(-server)?$`)
@@ -141,14 +141,14 @@ func (in *inference) backend(id graph.ID) {
 		e := g.Entity(server)
 		if names := annotated(e.Properties); slices.Contains(names, name) || len(names) == 0 && stem(e.Name) == stem(name) {
 			selves = append(selves, server)
-			in.edge(id, "depends_on", e.URN, len(names) == 0)
+			in.edge(id, graph.EdgeDependsOn, e.URN, len(names) == 0)
 		}
 	}
 	var tables []graph.ID
 	for _, a := range addressesOf(g, id) {
 		// A host that several APIs share does not say which is meant.
 		if apis := in.byHost[a.Host]; a.Platform == address.Web && len(apis) == 1 {
-			if in.edge(id, "depends_on", g.Entity(apis[0]).URN, true); isServer(g.Entity(apis[0]).Properties) {
+			if in.edge(id, graph.EdgeDependsOn, g.Entity(apis[0]).URN, true); isServer(g.Entity(apis[0]).Properties) {
 				selves = append(selves, apis[0])
 			}
 		} else if a.Platform != address.Web {
@@ -157,9 +157,9 @@ func (in *inference) backend(id graph.ID) {
 	}
 	for _, self := range slices.Clone(selves) {
 		for _, l := range g.Links(self) {
-			if l.Type == "provides" && !l.Outgoing {
+			if l.Type == graph.EdgeProvides && !l.Outgoing {
 				selves = append(selves, l.Other)
-			} else if l.Type == "owned_by" && l.Outgoing {
+			} else if l.Type == graph.EdgeOwnedBy && l.Outgoing {
 				in.edge(id, l.Type, g.Entity(l.Other).URN, true)
 			}
 		}
@@ -189,7 +189,7 @@ func (in *inference) edge(source graph.ID, typ, target string, guess bool) {
 	in.batch.Edges = append(in.batch.Edges, e)
 }
 
-var inferred = graph.NewProperties(map[string]any{"inferred": true})
+var inferred = graph.NewProperties(map[string]any{graph.KeyInferred: true})
 
 // neighbours lists, by URN, what other origins' edges join an entity to.
 func (in *inference) neighbours(id graph.ID, d graph.Direction) (ids []graph.ID) {

@@ -6,7 +6,7 @@
 // merely could be is taken out of error messages, where a gap does no harm, but
 // not out of a tool's schema, where it would.
 //
-// It removes values that it knows. Package redact finds unknown ones by their look.
+// It works out which values are secret, and package redact removes them.
 package secret
 
 import (
@@ -21,10 +21,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/sextant/sextant/internal/text/redact"
 	"github.com/sextant/sextant/internal/workspace/config"
 )
-
-const mark = "REDACTED"
 
 var (
 	secretName = regexp.MustCompile(`(?i)token|secret|passw|passphrase|credential|cookie|bearer|authorization|(key|pass|[_-]pwd|auth|(^|[_-])(pat|sig))s?$`)
@@ -178,7 +177,7 @@ func (s *Set) Message(text string) string {
 	s.mu.Lock()
 	secrets := s.maybe
 	s.mu.Unlock()
-	return login.ReplaceAllString(replace(text, secrets), "${1}"+mark+"@")
+	return login.ReplaceAllString(redact.Known(text, secrets...), "${1}"+redact.Mark+"@")
 }
 
 // Text redacts a description.
@@ -186,9 +185,9 @@ func (s *Set) Text(text string) string {
 	s.mu.Lock()
 	sure, maybe := s.sure, s.maybe
 	s.mu.Unlock()
-	if text = replace(text, sure); strings.Contains(text, "@") {
+	if text = redact.Known(text, sure...); strings.Contains(text, "@") {
 		for _, secret := range maybe {
-			text = strings.ReplaceAll(text, ":"+secret+"@", ":"+mark+"@")
+			text = strings.ReplaceAll(text, ":"+secret+"@", ":"+redact.Mark+"@")
 		}
 	}
 	return text
@@ -208,11 +207,4 @@ func (s *Set) JSON(value []byte) []byte {
 		}
 		return quoted
 	})
-}
-
-func replace(text string, secrets []string) string {
-	for _, secret := range secrets {
-		text = strings.ReplaceAll(text, secret, mark)
-	}
-	return text
 }

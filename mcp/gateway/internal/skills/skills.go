@@ -12,9 +12,10 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/sextant/sextant/internal/text/frontmatter"
 )
 
 // maxBytes is far above any skill, which is meant to be read whole.
@@ -81,26 +82,14 @@ func (f *finder) read(path string) error {
 	return nil
 }
 
-var (
-	fenced    = regexp.MustCompile(`(?s)\A\s*---[ \t]*\n(.*?)\n---`)
-	field     = regexp.MustCompile(`(?mi)^(name|description):[ \t]*(.*(?:\n[ \t].*|\n$)*)`)
-	firstLine = regexp.MustCompile(`(?m)^[^#\s].*`)
-)
+var firstLine = regexp.MustCompile(`(?m)^[^#\s].*`)
 
-// frontMatter reads each field by itself, because hand-written front matter is
-// often not YAML: one colon in a description is enough.
+// frontMatter returns a skill's name and description. The first line of its text stands in for the latter.
 func frontMatter(text string) (name, description string) {
-	text = strings.ReplaceAll(text, "\r\n", "\n")
+	front, text := frontmatter.Split(strings.ReplaceAll(text, "\r\n", "\n"))
 	values := map[string]string{}
-	if m := fenced.FindStringSubmatch(text); m != nil {
-		text = text[len(m[0]):]
-		for _, f := range field.FindAllStringSubmatch(m[1], -1) {
-			var parsed struct{ Value string }
-			if yaml.Unmarshal([]byte("value: "+f[2]), &parsed) != nil {
-				parsed.Value = f[2]
-			}
-			values[strings.ToLower(f[1])] = strings.Join(strings.Fields(parsed.Value), " ")
-		}
+	for field := range frontmatter.Fields(front) {
+		values[strings.ToLower(field.Key)] = field.Text()
 	}
 	return values["name"], cmp.Or(values["description"], firstLine.FindString(text))
 }

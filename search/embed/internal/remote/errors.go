@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/sextant/sextant/internal/text/redact"
 )
 
 // errTooLong is a refusal that shorter or fewer texts would avoid.
@@ -67,10 +69,6 @@ func (c *Client) message(body []byte) string {
 		message = openai.Error.Message
 	}
 	password, _ := c.endpoint.User.Password()
-	for _, secret := range []string{strings.TrimSpace(c.config.APIKey), password, c.endpoint.RawQuery} {
-		if secret != "" {
-			message = strings.ReplaceAll(message, secret, "[redacted]")
-		}
-	}
+	message = redact.Known(message, strings.TrimSpace(c.config.APIKey), password, c.endpoint.RawQuery)
 	return strings.TrimSpace(strings.ToValidUTF8(message[:min(len(message), 300)], ""))
 }

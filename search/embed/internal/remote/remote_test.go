@@ -102,7 +102,7 @@ func TestFailures(t *testing.T) {
 		requests   int32
 	}{
 		{401, `{"error":{"message":"Incorrect API key: sk-hun***"}}`, "check the API key", 1},
-		{400, `{"error":{"message":"no model for ` + key + `"}}`, "no model for [redacted]", 1},
+		{400, `{"error":{"message":"no model for ` + key + `"}}`, "no model for REDACTED", 1},
 		{429, `{"error":"Request too large for this minute"}`, "429 Too Many Requests", 3},
 		{429, `{"error":{"message":"No credit is left","type":"insufficient_quota"}}`, "add credit", 1},
 		{502, "<h1>\x1b[2J", `"<h1>\x1b[2J"`, 3},
