@@ -12,7 +12,6 @@ import (
 
 	"github.com/sextant/sextant/internal/editor"
 	"github.com/sextant/sextant/internal/text/redact"
-	"github.com/sextant/sextant/internal/workspace/config"
 )
 
 func examineEditors() []finding {

@@ -18,7 +18,6 @@ import (
 
 	"github.com/sextant/sextant/internal/text/md"
 	"github.com/sextant/sextant/internal/text/redact"
-	"github.com/sextant/sextant/internal/workspace/config"
 )
 
 const (

@@ -2,8 +2,6 @@ package config
 
 import (
 	"cmp"
-	"net/url"
-	"strings"
 
 	"github.com/sextant/sextant/internal/text/redact"
 )

@@ -7,7 +7,6 @@
 package dbt
 
 import (
-	"bytes"
 	"io/fs"
 	"path"
 	"regexp"
