@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -167,7 +168,9 @@ func (v View) Touching(ctx context.Context, texts Texts, searched func(repositor
 			continue
 		case g.Code == graph.GapStaleArtifact && origins[g.Origin], g.Code == graph.GapUnreadFile && (g.Contract || origins[g.Origin]):
 		case len(g.Sites) > 0:
-			g.Sites = slices.DeleteFunc(g.Sites, func(s graph.Site) bool { return naming != nil && searched(s.Repository) && naming[fileOf(s)] == 0 })
+			if naming != nil && searched(g.Sites[0].Repository) {
+				g = within(g, naming)
+			}
 			if len(g.Sites) == 0 {
 				continue
 			}
@@ -177,6 +180,27 @@ func (v View) Touching(ctx context.Context, texts Texts, searched func(repositor
 		touching = append(touching, g)
 	}
 	return touching, nil
+}
+
+// within narrows a gap to some files, each given with a line. A gap that counts
+// more files than it lists stands for all that end as the listed ones do.
+func within(g graph.Gap, files map[graph.Site]int) graph.Gap {
+	var sites []graph.Site
+	if g.More == 0 {
+		sites = slices.DeleteFunc(g.Sites, func(s graph.Site) bool { return files[fileOf(s)] == 0 })
+	} else {
+		for file, line := range files {
+			if slices.ContainsFunc(g.Sites, func(s graph.Site) bool {
+				return s.Repository == file.Repository && path.Ext(s.Path) == path.Ext(file.Path)
+			}) {
+				file.Line = line
+				sites = append(sites, file)
+			}
+		}
+		slices.SortFunc(sites, graph.Site.Compare)
+	}
+	g.Sites, g.More = sites, 0
+	return g
 }
 
 // gapWords says, for each code, what is counted, what became of it and what to do.
@@ -221,13 +245,13 @@ func Summarize(recorded []graph.Gap) (gaps []Gap) {
 
 // GapsIn words the gaps that lie in some files.
 func GapsIn(g *graph.Graph, files []File) []Gap {
-	among := map[graph.Site]bool{}
+	among := map[graph.Site]int{}
 	for _, f := range files {
-		among[fileOf(f.Site)] = true
+		among[fileOf(f.Site)] = f.Line
 	}
 	var in []graph.Gap
 	for _, gap := range g.Gaps() {
-		if gap.Sites = slices.DeleteFunc(gap.Sites, func(s graph.Site) bool { return !among[fileOf(s)] }); len(gap.Sites) > 0 {
+		if gap = within(gap, among); len(gap.Sites) > 0 {
 			in = append(in, gap)
 		}
 	}

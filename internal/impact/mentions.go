@@ -27,18 +27,27 @@ type Class string
 
 // The classes of file, those most likely to break first.
 const (
-	ClassCode      Class = "code"
-	ClassDocument  Class = "document"
-	ClassTest      Class = "test"
-	ClassMigration Class = "migration"
-	ClassGenerated Class = "generated"
-	ClassChangelog Class = "changelog"
+	ClassCode        Class = "code"
+	ClassDocument    Class = "document"
+	ClassTest        Class = "test"
+	ClassMigration   Class = "migration"
+	ClassGenerated   Class = "generated"
+	ClassChangelog   Class = "changelog"
+	ClassTranslation Class = "translation"
 )
 
-var classOrder = []Class{ClassCode, ClassDocument, ClassTest, ClassMigration, ClassGenerated, ClassChangelog}
+var classOrder = []Class{ClassCode, ClassDocument, ClassTest, ClassMigration, ClassGenerated, ClassChangelog, ClassTranslation}
 
 // Apart reports whether files of the class are counted rather than listed.
 func (c Class) Apart() bool { return c != ClassCode && c != ClassDocument }
+
+// Noun is what one file of the class is called.
+func (c Class) Noun() string {
+	if c == ClassCode || c == ClassTest || c == ClassGenerated {
+		return string(c) + " file"
+	}
+	return string(c)
+}
 
 // classPatterns are tried in order on a path that starts with a slash.
 var classPatterns = []struct {
@@ -49,6 +58,7 @@ var classPatterns = []struct {
 	{ClassMigration, regexp.MustCompile(`(?i)/(([a-z]+[-_])?migrations?|migrate|alembic/versions|db/changelog)/|/v\d[\d._]*__[^/]+\.sql$|\.(up|down)\.sql$`)},
 	{ClassTest, regexp.MustCompile(`/(?i:tests?|__tests__|spec|e2e|cypress|testdata|__mocks__|__snapshots__)/|/test_[^/]+$|[._-](test|spec|cy)\.\w+$|[a-z]Tests?\.\w+$`)},
 	{ClassGenerated, regexp.MustCompile(`(?i)/(generated|__generated__|gen|genproto|dist|vendor|node_modules|target)/|[._](pb|pb2|pb2_grpc|gen|generated|min)\.\w+$|\.(lock|map)$|-lock\.(json|yaml)$`)},
+	{ClassTranslation, regexp.MustCompile(`(?i)/(i18n|l10n|intl|locales?|lang|translations?)/.*\.(json|ya?ml|properties|xml)$|\.(pot?|xlf|xliff)$`)},
 	{ClassDocument, regexp.MustCompile(`(?i)\.(md|mdx|markdown|rst|adoc|txt)$`)},
 }
 

@@ -134,11 +134,11 @@ func addGaps(p *assemble.Page, gaps []impact.Gap) {
 
 // GapLine words one recorded gap with its first place, as plain text.
 func GapLine(g graph.Gap) string {
-	switch len(g.Sites) {
-	case 0:
+	switch {
+	case len(g.Sites) == 0:
 		return cmp.Or(g.Subject, g.Origin) + ": " + g.Message
-	case 1:
+	case g.Count() == 1:
 		return g.Sites[0].String() + ": " + g.Message
 	}
-	return g.Sites[0].String() + " and " + md.Number(len(g.Sites)-1) + " more: " + g.Message
+	return g.Sites[0].String() + " and " + md.Number(g.Count()-1) + " more: " + g.Message
 }

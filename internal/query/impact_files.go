@@ -118,7 +118,7 @@ func (r impactResult) listedFiles() []impact.File {
 		most = commonWord
 	}
 	if r.ofColumn() && len(listed)-len(withTable) > most {
-		return withTable
+		return span(withTable, 0, commonName)
 	}
 	return listed
 }
@@ -134,13 +134,13 @@ func (r impactResult) filesLine() string {
 	apart, others := map[string]int{}, len(r.files)-len(listed)
 	for _, f := range r.files {
 		if f.Class.Apart() && !r.args.types().names(fileType) {
-			apart[map[impact.Class]string{impact.ClassTest: "test file", impact.ClassMigration: "migration", impact.ClassGenerated: "generated file", impact.ClassChangelog: "changelog"}[f.Class]]++
+			apart[f.Class.Noun()]++
 			others--
 		}
 	}
 	var rest []string
 	if others > 0 {
-		rest = append(rest, md.Number(others)+" that do not name its table")
+		rest = append(rest, md.Number(others)+" others, since the name is common")
 	}
 	if len(apart) > 0 {
 		rest = append(rest, md.Tally(apart, len(apart)))
@@ -164,7 +164,7 @@ func (r impactResult) addFiles(p *assemble.Page, files []impact.File, items []*a
 			remarks = append(remarks, string(f.Class))
 		}
 		if f.WithTable {
-			remarks = append(remarks, "names its table too")
+			remarks = append(remarks, "with its table")
 		}
 		text := "- " + r.at(f.Sites(r.current), fewLines)
 		if len(remarks) > 0 {
