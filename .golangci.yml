@@ -34,9 +34,13 @@ linters:
             - pkg: github.com/sextant/sextant/internal/workspace/namespace
             - pkg: github.com/sextant/sextant/internal/editor/prove
         questions:
-          files: [*tests, *commands, *faces, *http, *protocol, &questions "!${base-path}/{internal/query,internal/change/check,internal/server/record,internal/server/picture}/**"]
+          files: [*tests, *commands, *faces, *http, *protocol, &questions "!${base-path}/{internal/query,assemble/gather,internal/describe,internal/resolve,internal/impact,internal/change/check,internal/server/record,internal/server/picture}/**"]
           deny:
             - pkg: github.com/sextant/sextant/internal/query
+            - pkg: github.com/sextant/sextant/assemble/gather
+            - pkg: github.com/sextant/sextant/internal/describe
+            - pkg: github.com/sextant/sextant/internal/resolve
+            - pkg: github.com/sextant/sextant/internal/impact
             - pkg: github.com/sextant/sextant/internal/change/check
             - pkg: github.com/sextant/sextant/internal/server/record
             - pkg: github.com/sextant/sextant/internal/server/picture

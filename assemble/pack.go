@@ -134,3 +134,7 @@ func (k *packer) bare(budget int) Packed {
 func (t *Tokenizer) cut(text string, tokens int) string {
 	return clip.Start(text, tokens, t.Count, md.Clip)
 }
+
+// MostLines is more lines than a budget can hold, so that a long list can be counted
+// rather than written out only to be dropped.
+func MostLines(budget int) int { return budget/7 + 1 }

@@ -250,3 +250,11 @@ func UseSites(g *graph.Graph, used, user graph.ID) []graph.Site {
 func (v View) writesBack(from, to graph.ID) bool {
 	return v.Type(to) == graph.KindDatabase && v.Serves(from)
 }
+
+// AllUpstream walks upstream as far as there is, entering columns only from one.
+func (v View) AllUpstream(from ...graph.ID) *graph.Reach {
+	return v.Walk(graph.Walk{From: from, Direction: graph.Upstream, Depth: 1 << 30,
+		Step: func(from, to graph.ID) bool {
+			return v.Type(to) != graph.KindColumn || v.Type(from) == graph.KindColumn
+		}})
+}

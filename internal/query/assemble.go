@@ -2,178 +2,230 @@ package query
 
 import (
 	"cmp"
+	"errors"
+	"math"
 	"slices"
+	"strings"
 
+	"github.com/sextant/sextant/assemble/gather"
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/internal/cmpbool"
+	"github.com/sextant/sextant/graph/store"
+	"github.com/sextant/sextant/internal/change/history"
+	"github.com/sextant/sextant/internal/describe"
 	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/text/md"
 	"github.com/sextant/sextant/search"
 )
 
-const (
-	documentsFrom = 30   // entities whose documents are read
-	minPassage    = 0.05 // the least score of a passage that is worth quoting from a neighbour
-)
-
-// candidate is an entity that may go into an assembled answer.
-type candidate struct {
-	id        graph.ID
-	score     float64
-	basis     basis // what gave it that score
-	seed      bool
-	hit       *hit // if the search found it
-	direction graph.Direction
-	distance  int      // from the nearest seed; 0 if only the search found it
-	via       graph.ID // the entity before it on the way from that seed
-}
-
-// basis is a reason for which an entity can be scored.
-type basis int
+const maxSeeds = 50
 
 const (
-	byName    basis = iota // the query or seed_urns names it
-	bySearch               // it matches the query
-	byPlace                // it lies near a seed
-	byTrouble              // something is wrong with it
-	byPath                 // a problem reaches a seed through it
-	byTool                 // it is a tool that fits the task
-	byChange               // the change that the task plans reaches it
+	// A change is recent if it is among so many revisions and within so long of the latest.
+	recentRevisions = 1000
+	recentTime      = 14 * day
+	// bulkLoad is the size past which a revision that only adds is a first import, and no suspect.
+	bulkLoad = 2000
 )
 
-// raise gives a candidate a score, unless it has a better one.
-func (c *candidate) raise(score float64, b basis) {
-	if score > c.score {
-		c.score, c.basis = score, b
-	}
+// Callable says which tools this process can run: those whose URN starts with
+// one of the prefixes, and that are allowed.
+type Callable func() (prefixes []string, allowed func(urn string) bool)
+
+// WithTools returns an engine whose assembled answers offer callable tools.
+func (e *Engine) WithTools(callable Callable) *Engine {
+	with := *e
+	with.callable = callable
+	return &with
 }
 
-// assembly is the context gathered for a task.
-type assembly struct {
+// Assembled is the answer of assemble_context.
+type Assembled struct {
+	Text      string       `json:"text"`
+	Tokens    int          `json:"tokens"`
+	Truncated bool         `json:"truncated"`
+	Entities  []Scored     `json:"entities"`
+	Gaps      []impact.Gap `json:"gaps"`
+	Notes     []string     `json:"notes,omitempty"`
+
+	// Layout and Budget show how the text came to be.
+	Layout *gather.Layout `json:"-"`
+	Budget int            `json:"-"`
+}
+
+// Scored is an entity in an assembled text.
+type Scored struct {
+	describe.Ref
+	Score float64      `json:"score"`
+	Sites []graph.Site `json:"sites"`
+}
+
+func (a Assembled) markdown() string { return a.Text }
+
+func (a Assembled) body() any { return a }
+
+// sources gives a gathering what a call can find out.
+type sources struct {
 	*call
-	intent     intent
-	seeds      []graph.ID
-	candidates []*candidate   // the best first
-	crowded    map[string]int // by type: reached, but kept out so that a hub does not flood the answer
-	lineage    neighbourhood
-	troubles   []trouble
-	trails     []trail
-	suspects   []change
-	passages   []search.Passage
-	tools      []graph.ID // that fit the task, the best first
-	gaps       []impact.Gap
-	change     *impactResult // if the task is one change whose reach is known
+	change *impactResult // once one has been followed
 }
 
-// askAssemble runs the first four phases: seeds, expansion, ranking and
-// documents. Packing is the fifth.
 func askAssemble(c *call) (result, error) {
-	a := &assembly{call: c, intent: intents[c.args.text("intent")], crowded: map[string]int{}}
-	if err := a.findSeeds(); err != nil {
-		return nil, err
+	task := gather.Task{Query: c.args.text("query"), Intent: c.args.text("intent"), Depth: c.args.integer("depth"), Budget: c.budget(), Callable: c.callable}
+	refs := c.args.list("seed_urns")
+	if len(refs) > maxSeeds {
+		return nil, fail(InvalidArgument, "seed_urns has %d entities, and the limit is %d", len(refs), maxSeeds)
 	}
-	if err := a.findChange(); err != nil {
-		return nil, err
-	}
-	if len(a.seeds) > 0 {
-		if a.change == nil {
-			if err := a.explore(); err != nil {
-				return nil, err
-			}
-		}
-		slices.SortFunc(a.candidates, func(x, y *candidate) int {
-			return cmp.Or(cmpbool.FalseFirst(!x.seed, !y.seed), cmp.Compare(y.score, x.score), c.Compare(x.id, y.id))
-		})
-		if err := a.findPassages(); err != nil {
-			return nil, err
-		}
-		if err := a.findGaps(); err != nil {
-			return nil, err
-		}
-		c.noteChangedFiles(a.seeds...)
-	}
-	return a.packed(), nil
-}
-
-// explore gathers the seeds' surroundings, what the intent looks for in them, and the tools that fit.
-func (a *assembly) explore() error {
-	a.expand()
-	switch {
-	case a.args.text("intent") == "govern":
-		a.findTrails()
-	case a.debugs():
-		upstream := a.allUpstream(a.seeds...)
-		a.findTroubles(upstream)
-		if err := a.findSuspects(upstream); err != nil {
-			return err
-		}
-	}
-	return a.findTools()
-}
-
-// findGaps finds what was not read that bears on the task.
-func (a *assembly) findGaps() error {
-	if a.change != nil {
-		a.gaps = a.change.gaps
-		return nil
-	}
-	about := a.seeds
-	if a.debugs() {
-		if about = slices.Concat(a.allUpstream(a.seeds...).Levels...); len(a.troubles) == 0 {
-			a.gaps = append(a.NoRuns(about), a.Undescribed(about)...)
-		}
-	} else if a.args.text("intent") == "build" {
-		files, err := impact.Mentions(a.ctx, a.current, a.Graph, a.seeds[0])
+	for _, ref := range refs {
+		id, err := c.resolve(ref)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		if len(files) > 0 {
-			a.note("the name of %s is in %s; impact lists them.", a.label(a.seeds[0]), md.Count(len(files), "file"))
-		}
-		if a.IsData(a.seeds[0]) {
-			a.gaps = impact.NoBI(a.Graph)
+		task.Seeds = append(task.Seeds, id)
+	}
+	s := &sources{call: c}
+	found, err := gather.Find(c.Graph, s, task)
+	if err != nil {
+		return nil, err
+	}
+	c.notes = append(c.notes, found.Notes...)
+	c.noteChangedFiles(found.Seeds...)
+	gaps, err := s.gaps(found)
+	if err = cmp.Or(err, s.noteMentions(found)); err != nil {
+		return nil, err
+	}
+	a := Assembled{Gaps: c.allGaps(gaps), Entities: []Scored{}, Notes: c.notes, Budget: c.budget()}
+	lines := make([]graph.Gap, len(a.Gaps))
+	for i, g := range a.Gaps {
+		lines[i] = graph.Gap{Code: g.Code, Message: gapText(g)}
+	}
+	a.Layout = found.Lay(s, lines)
+	packed := c.pack(a.Layout.Page)
+	a.Text, a.Tokens, a.Truncated = packed.Text, packed.Tokens, packed.Truncated
+	for _, r := range a.Layout.Ranked() {
+		if r.Shown {
+			a.Entities = append(a.Entities, Scored{c.RefTo(r.ID), math.Round(r.Score*1e6) / 1e6, listed(r.Sites)})
 		}
 	}
-	recorded, err := a.Touching(a.ctx, a.current, a.searched, about)
-	a.gaps = append(a.gaps, impact.Summarize(slices.DeleteFunc(recorded, func(g graph.Gap) bool { return g.Code == graph.GapColumnLineage }))...)
+	return a, nil
+}
+
+// gaps finds what was not read that bears on a task.
+func (s *sources) gaps(found *gather.Context) (gaps []impact.Gap, err error) {
+	about := found.Seeds
+	switch {
+	case len(about) == 0:
+		return nil, nil
+	case s.change != nil:
+		return s.change.gaps, nil
+	case found.Upstream != nil:
+		if about = found.Upstream; !found.Troubled {
+			gaps = append(s.NoRuns(about), s.Undescribed(about)...)
+		}
+	case s.args.text("intent") == "build" && s.IsData(about[0]):
+		gaps = impact.NoBI(s.Graph)
+	}
+	recorded, err := s.Touching(s.ctx, s.current, s.searched, about)
+	return append(gaps, impact.Summarize(slices.DeleteFunc(recorded, func(g graph.Gap) bool { return g.Code == graph.GapColumnLineage }))...), err
+}
+
+// noteMentions counts the files that have a name which the graph lacks, or the name of what is to be changed.
+func (s *sources) noteMentions(found *gather.Context) (err error) {
+	var files []impact.File
+	name := quoted(found.Unknown)
+	if found.Unknown != "" {
+		files, err = impact.Search(s.ctx, s.current, []string{impact.LastName(found.Unknown)}, nil)
+	} else if s.change == nil && len(found.Seeds) > 0 && s.args.text("intent") == "build" {
+		name = s.Label(found.Seeds[0])
+		files, err = impact.Mentions(s.ctx, s.current, s.Graph, found.Seeds[0])
+	}
+	if len(files) > 0 {
+		s.note("the name %s is in %s; impact lists them.", name, md.Count(len(files), "file"))
+	}
 	return err
 }
 
-// findPassages ranks the passages of the best entities' documents, by how well
-// they answer the query and how much their entity matters.
-func (a *assembly) findPassages() error {
-	var urns []string
-	worth := map[string]float64{}
-	for _, c := range a.candidates {
-		if len(urns) < documentsFrom && len(a.Documents(c.id)) > 0 {
-			urn := a.Entity(c.id).URN
-			urns, worth[urn] = append(urns, urn), c.score
+func (s *sources) Search(q search.Query) (search.Results, error) {
+	if len(q.Types) > 0 { // the search for seeds has noted all that is unusual
+		return s.catalog.SearchIn(s.ctx, s.current, q)
+	}
+	results, _, err := s.find(q)
+	return results, err
+}
+
+func (s *sources) Passages(text string, urns []string) ([]search.Passage, error) {
+	return s.catalog.PassagesIn(s.ctx, s.current, text, urns)
+}
+
+func (s *sources) Recent(reach *graph.Reach) (events []gather.Event, _ error) {
+	var changes []change
+	const unread = "recent changes could not be read, so none is offered as a cause."
+	if _, stale := s.catalog.Stale(); stale { // and the database may never answer
+		s.note(unread)
+		return nil, nil
+	}
+	err := s.history(func(tx *store.Tx) error {
+		revisions, err := tx.Revisions(max(tx.Oldest(), s.Revision()-recentRevisions)+1, s.Revision())
+		if err != nil || len(revisions) == 0 {
+			return err
 		}
-	}
-	if len(urns) == 0 {
-		return nil
-	}
-	passages, err := a.catalog.PassagesIn(a.ctx, a.current, a.passageQuery(), urns)
-	if err != nil {
+		earliest := revisions[len(revisions)-1].Time.Add(-recentTime)
+		first := revisions[0] // the files of one import share a time
+		revisions = slices.DeleteFunc(revisions, func(r store.Revision) bool {
+			return r.Time.Before(earliest) || r.Removed == 0 && (r.Added > bulkLoad || first.Revision == 1 && r.Time.Equal(first.Time))
+		})
+		changes, err = s.changesIn(tx, revisions, reach)
 		return err
-	}
-	quoted := map[string]bool{}
-	for _, p := range passages {
-		// Something is always quoted from an entity that matters most.
-		if p.Score < minPassage && (quoted[p.URN] || worth[p.URN] < seedShare) {
-			continue
-		}
-		quoted[p.URN] = true
-		p.Score = worth[p.URN] * worth[p.URN] * (0.4 + 0.6*p.Score/max(passages[0].Score, minPassage))
-		a.passages = append(a.passages, p)
-	}
-	slices.SortStableFunc(a.passages, func(x, y search.Passage) int { return cmp.Compare(y.Score, x.Score) })
-	seen := map[[2]string]bool{} // a document can be attached to several entities
-	a.passages = slices.DeleteFunc(a.passages, func(p search.Passage) bool {
-		key := [2]string{p.Title, p.Text}
-		repeated := seen[key]
-		seen[key] = true
-		return repeated
 	})
-	return nil
+	if errors.Is(err, store.ErrUnavailable) {
+		s.note(unread)
+		return nil, nil
+	}
+	for _, c := range changes {
+		if c.Kind <= history.Addition && (c.Edge == nil || s.Leads(c.Edge.Type) != graph.Sideways) {
+			events = append(events, gather.Event{URN: c.URN, Breaking: c.Kind <= history.Logic, Line: md.Time(c.Time) + " " + s.changeLine(c), Diff: diffText(c)})
+		}
+	}
+	return events, err
+}
+
+func (s *sources) Follow(id graph.ID, verb string, most int) (_ *gather.Change, err error) {
+	var r impactResult
+	change := &gather.Change{}
+	if verb == "" {
+		r = s.impactOf(id, s.AnyChange(id, graph.Downstream, impact.MaxDepth, false))
+		r.affected = slices.DeleteFunc(slices.Clone(r.affected), func(id graph.ID) bool { return s.Type(id) == graph.KindTool })
+		change.Summary, err = []string{r.upgradeHint()}, r.investigate()
+	} else if r, err = s.impactOfChange(id, verb, "", impact.MaxDepth); err == nil {
+		change.Summary = []string{"By " + r.change.title + " " + s.Label(id) + ". " + r.verdict()}
+	}
+	if err != nil {
+		return nil, err
+	}
+	if s.change = &r; len(r.files) > 0 {
+		change.Summary = append(change.Summary, r.filesLine())
+	}
+	if len(r.affected) == 0 {
+		change.Summary = append(change.Summary, r.nothingDepends())
+	} else {
+		change.Summary = append(change.Summary, r.tellLine(r.reach.OwnersToTell(r.affected)))
+	}
+	entities, tests := r.apartFromTests()
+	if len(tests) > 0 {
+		change.Summary = append(change.Summary, "Not listed: "+s.TestSummary(tests)+".")
+	}
+	change.Beyond = s.CountTypes(entities)
+	for _, id := range s.First(entities, most, r.rank) {
+		line := r.line(id, s.Label, fewSteps)
+		if verb != "" {
+			line = "- " + relianceTitles[r.reach.Use(id).Reliance] + ": " + strings.TrimPrefix(line, "- ")
+		}
+		change.Reached = append(change.Reached, gather.Reached{ID: id, Distance: r.reach.Distance(id), Line: line, Sites: r.reach.Sites(id)})
+		change.Beyond[s.Type(id)]--
+	}
+	files := r.listedFiles()
+	for _, f := range span(files, 0, most) {
+		change.Files = append(change.Files, r.fileLine(f))
+	}
+	change.Beyond[fileType] += len(files) - len(change.Files)
+	return change, nil
 }

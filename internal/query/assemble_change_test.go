@@ -40,7 +40,7 @@ func TestATaskThatIsOneChangeGetsWhatItReaches(t *testing.T) {
 		"remove the files that raw_orders was loaded from":      "",
 	} {
 		text := ask(t, e, "assemble_context", map[string]any{"query": task}).Markdown()
-		_, section, found := strings.Cut(text, "## "+changeSection)
+		_, section, found := strings.Cut(text, "## What the change reaches")
 		section, _, _ = strings.Cut(section, "\n## ")
 		if found != (want != "") || !strings.Contains(section, want) || strings.Contains(section, "notes") {
 			t.Errorf("%q: want %q in the change's section of\n%s", task, want, text)

@@ -36,7 +36,7 @@ func askChanges(c *call) (result, error) {
 			if c.Type(id) == graph.KindBackend { // its tools lie downstream, but are what changes when it does
 				from = append(from, c.KeepType(c.Dependents(id), graph.KindTool)...)
 			}
-			r.subject, lineage = c.Entity(id).URN, c.allUpstream(from...)
+			r.subject, lineage = c.Entity(id).URN, c.AllUpstream(from...)
 		}
 	}
 	var since time.Time

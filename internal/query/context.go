@@ -6,62 +6,13 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/backend/tooluse"
+	"github.com/sextant/sextant/internal/describe"
 	"github.com/sextant/sextant/internal/impact"
 )
 
-// neighbourhood is what lies around some entities: their lineage each way, and
-// all that can be reached by any edges.
-type neighbourhood struct {
-	up, down, all *graph.Reach
-}
-
-// around walks from some entities. It enters columns and tests only if they are
-// asked for, or from a start that is one. If hub is set, a walk that mixes
-// directions does not go on through an entity for which it is true.
-func (v view) around(from []graph.ID, depth int, asked typeFilter, hub func(graph.ID) bool) neighbourhood {
-	step := func(from, to graph.ID) bool {
-		typ := v.Type(to)
-		return !impact.IsPart(typ) || asked.names(typ) || typ == "column" && impact.IsPart(v.Type(from))
-	}
-	ofData := slices.ContainsFunc(from, v.IsData)
-	mixed := func(from, to graph.ID) bool { // tables are not related by having one backend on top of them all
-		return step(from, to) && (!ofData || !v.Serves(from) || !v.IsData(to))
-	}
-	if step := mixed; hub != nil {
-		last, passable := graph.None, false // a walk tries all of one entity's edges in a row
-		mixed = func(a, b graph.ID) bool {
-			if a != last {
-				last, passable = a, !hub(a) || slices.Contains(from, a)
-			}
-			return passable && step(a, b)
-		}
-	}
-	return neighbourhood{
-		up:   v.Walk(graph.Walk{From: from, Direction: graph.Upstream, Depth: depth, Step: step}),
-		down: v.Walk(graph.Walk{From: from, Direction: graph.Downstream, Depth: depth, Step: step}),
-		all:  v.Walk(graph.Walk{From: from, Direction: graph.AnyWay, Depth: depth, Step: mixed}),
-	}
-}
-
-// place says where an entity lies: up or down the lineage, by the shorter way
-// if it is both, or else sideways. The walk that it returns found it there.
-func (n neighbourhood) place(id graph.ID) (graph.Direction, *graph.Reach) {
-	up, down := n.up.Distance(id), n.down.Distance(id)
-	switch {
-	case up >= 0 && (down < 0 || up <= down):
-		return graph.Upstream, n.up
-	case down >= 0:
-		return graph.Downstream, n.down
-	default:
-		return graph.Sideways, n.all
-	}
-}
-
-var directionWords = map[graph.Direction]string{graph.Upstream: "upstream", graph.Downstream: "downstream", graph.Sideways: "related"}
-
 type contextResult struct {
 	*call
-	neighbourhood
+	impact.Neighbourhood
 	id      graph.ID
 	related []graph.ID
 	columns []graph.ID
@@ -73,8 +24,8 @@ func askContext(c *call) (result, error) {
 		return c.askAboutFile(c.args.text("urn"), err)
 	}
 	types := c.args.types()
-	r := contextResult{call: c, id: id, columns: c.Columns(id), neighbourhood: c.around([]graph.ID{id}, c.args.integer("depth"), types, nil)}
-	r.related = slices.DeleteFunc(slices.Concat(r.all.Levels[1:]...), func(id graph.ID) bool { return !types.keeps(c.Type(id)) })
+	r := contextResult{call: c, id: id, columns: c.Columns(id), Neighbourhood: c.Around([]graph.ID{id}, c.args.integer("depth"), types, nil)}
+	r.related = slices.DeleteFunc(slices.Concat(r.All.Levels[1:]...), func(id graph.ID) bool { return !types.keeps(c.Type(id)) })
 	if len(r.related) == 0 {
 		c.noteUnknownTypes(types)
 	}
@@ -85,7 +36,7 @@ func askContext(c *call) (result, error) {
 // rank puts direct neighbours first, then lineage by distance, then the rest.
 // Downstream, which may be a hub's thousands, comes last at its distance.
 func (r contextResult) rank(id graph.ID) int {
-	direction, reach := r.place(id)
+	direction, reach := r.Place(id)
 	distance := reach.Distance(id)
 	switch {
 	case direction == graph.Sideways && distance > 1:
@@ -108,7 +59,7 @@ func (r contextResult) body() any {
 		InheritedFrom string       `json:"inherited_from,omitempty"`
 	}
 	type relatedJSON struct {
-		entityJSON
+		describe.Ref
 		Description string       `json:"description,omitempty"`
 		Distance    int          `json:"distance"`
 		Direction   string       `json:"direction"`
@@ -122,17 +73,17 @@ func (r contextResult) body() any {
 		all := make([]recordJSON, len(ids))
 		for i, id := range ids {
 			all[i] = recordJSON{Entity: r.Entity(id), Sites: r.Sites(id), Placeholder: r.Placeholder(id)}
-			if from := r.describer(id); from != id {
+			if from := r.Describer(id); from != id {
 				all[i].Inherited, all[i].InheritedFrom = r.Entity(from).Description, r.Entity(from).URN
 			}
 		}
 		return all
 	}
-	ordered := r.first(r.related, len(r.related), r.rank)
+	ordered := r.First(r.related, len(r.related), r.rank)
 	related := []relatedJSON{}
 	for _, id := range ordered[min(len(ordered), r.args.integer("offset")):] {
-		direction, _ := r.place(id)
-		related = append(related, relatedJSON{r.entityJSON(id), r.Entity(id).Description, r.all.Distance(id), directionWords[direction], r.Sites(id)})
+		direction, _ := r.Place(id)
+		related = append(related, relatedJSON{r.RefTo(id), r.Entity(id).Description, r.All.Distance(id), describe.Directions[direction], r.Sites(id)})
 	}
 	origins := []originJSON{}
 	for _, a := range r.Assertions(r.id) {
@@ -150,7 +101,7 @@ func (r contextResult) body() any {
 		Origins   []originJSON  `json:"origins"`
 		Notes     []string      `json:"notes,omitempty"`
 	}{records([]graph.ID{r.id})[0], len(r.related), r.edges(), related, records(r.columns), records(r.Tests(r.id)),
-		r.health(r.id), len(r.Documents(r.id)), origins, r.notes}
+		r.Health(r.id), len(r.Documents(r.id)), origins, r.notes}
 }
 
 // edges lists every edge among the entity and those related to it.
@@ -159,7 +110,7 @@ func (r contextResult) edges() []graph.Edge {
 	edges := []graph.Edge{}
 	for _, id := range append([]graph.ID{r.id}, r.related...) {
 		for _, l := range r.Links(id) {
-			if l.Outgoing && (l.Other == r.id || r.all.Distance(l.Other) > 0 && types.keeps(r.Type(l.Other))) {
+			if l.Outgoing && (l.Other == r.id || r.All.Distance(l.Other) > 0 && types.keeps(r.Type(l.Other))) {
 				edges = append(edges, tooluse.Edge(r.Graph, id, l))
 			}
 		}

@@ -6,6 +6,8 @@ import (
 
 	"github.com/sextant/sextant/assemble"
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/backend/toolschema"
+	"github.com/sextant/sextant/internal/describe"
 	"github.com/sextant/sextant/internal/text/md"
 )
 
@@ -23,7 +25,7 @@ var placeHeadings = map[graph.Direction]string{graph.Upstream: "Upstream", graph
 
 func (r contextResult) markdown() string {
 	l := r.listing(r.related, r.rank)
-	p := &assemble.Page{Head: []string{"# " + r.mention(r.id), r.totals()}, Beyond: l.beyond}
+	p := &assemble.Page{Head: []string{"# " + r.Mention(r.id), r.totals()}, Beyond: l.beyond}
 	p.Head = append(p.Head, pageNote(l.offset, len(r.related))...)
 	columnsHeading := fmt.Sprintf("Columns (%s)", md.Number(len(r.columns)))
 	p.Sections("Health", "Arguments", columnsHeading, "Upstream", "Downstream", "Other relations", "Documents", "SQL", "Provenance")
@@ -42,7 +44,7 @@ func (r contextResult) markdown() string {
 	var columns []*assemble.Item
 	addColumns := func(n int) {
 		for _, id := range r.columns[len(columns):min(n, len(r.columns))] {
-			columns = append(columns, p.Add(assemble.Item{Section: columnsHeading, Text: "- " + r.columnLine(id), Kind: "column",
+			columns = append(columns, p.Add(assemble.Item{Section: columnsHeading, Text: "- " + r.ColumnLine(id), Kind: "column",
 				Needs: columns[max(0, len(columns)-1):]}))
 		}
 	}
@@ -50,20 +52,20 @@ func (r contextResult) markdown() string {
 	r.addSources(p)
 	described := len(columns)
 	for i, item := range columns {
-		p.Add(assemble.Item{Extends: item, Text: r.brief(r.columns[i]), Kind: "column description"})
+		p.Add(assemble.Item{Extends: item, Text: r.Brief(r.columns[i]), Kind: "column description"})
 	}
-	l.add(p, len(r.all.Levels[min(1, len(r.all.Levels)-1)]), r.line)
+	l.add(p, len(r.All.Levels[min(1, len(r.All.Levels)-1)]), r.line)
 	addColumns(len(r.columns))
 	if sql := r.Entity(r.id).Properties.Get(graph.KeySQL); sql != "" {
 		p.Add(assemble.Item{Section: "SQL", Text: md.Quote(sql), Kind: "SQL text", Elastic: true})
 	}
 	l.add(p, len(l.ids), r.line)
 	for i := described; i < len(columns); i++ {
-		p.Add(assemble.Item{Extends: columns[i], Text: r.brief(r.columns[i]), Kind: "column description"})
+		p.Add(assemble.Item{Extends: columns[i], Text: r.Brief(r.columns[i]), Kind: "column description"})
 	}
 	for i, item := range l.items {
-		if r.all.Distance(l.ids[i]) == 1 && l.room >= 0 {
-			p.Add(assemble.Item{Extends: item, Text: r.brief(l.ids[i]), Needs: l.last()})
+		if r.All.Distance(l.ids[i]) == 1 && l.room >= 0 {
+			p.Add(assemble.Item{Extends: item, Text: r.Brief(l.ids[i]), Needs: l.last()})
 		}
 	}
 	p.Fetch = func() string {
@@ -79,7 +81,7 @@ func (r contextResult) markdown() string {
 func (r contextResult) totals() string {
 	var counts [graph.AnyWay]int
 	for _, id := range r.related {
-		direction, _ := r.place(id)
+		direction, _ := r.Place(id)
 		counts[direction]++
 	}
 	text := fmt.Sprintf("%s within depth %d", md.Count(len(r.related), "related entity"), r.args.integer("depth"))
@@ -96,27 +98,27 @@ func (r contextResult) addSummary(p *assemble.Page) {
 	if r.Placeholder(r.id) {
 		p.Add(assemble.Item{Text: "A placeholder: others name it, but nothing that describes it has been imported."})
 	} else {
-		p.Add(assemble.Item{Text: "Name: " + md.Brief(e.Name, briefBytes) + ". Type: " + md.Brief(e.Type, 40) + "." + sentence("Source", e.Source)})
+		p.Add(assemble.Item{Text: "Name: " + md.Brief(e.Name, describe.BriefBytes) + ". Type: " + md.Brief(e.Type, 40) + "." + sentence("Source", e.Source)})
 	}
 	if sites := r.Sites(r.id); len(sites) > 0 {
-		p.Add(assemble.Item{Text: "Defined" + r.where(sites) + ".", Kind: "site"})
+		p.Add(assemble.Item{Text: "Defined" + r.Where(sites) + ".", Kind: "site"})
 	}
-	if description := r.description(r.id, bytesPerToken*r.budget()); description != "" {
+	if description := r.Description(r.id, bytesPerToken*r.budget()); description != "" {
 		// A long one starts with a share of the budget, and gets the rest if room is left.
 		p.Add(assemble.Item{Text: "Description: " + md.Clip(description, r.budget()), Fuller: "Description: " + description, Kind: "description", Elastic: true})
 	}
-	p.Add(assemble.Item{Text: r.ownersLine(r.id), Kind: "owner"})
-	for _, line := range r.health(r.id) {
+	p.Add(assemble.Item{Text: r.OwnersLine(r.id), Kind: "owner"})
+	for _, line := range r.Health(r.id) {
 		p.Add(assemble.Item{Section: "Health", Text: "- " + line, Kind: "health line", Elastic: true})
 	}
-	p.Add(assemble.Item{Text: r.propertiesLine(r.id), Kind: "list of properties", Elastic: true})
+	p.Add(assemble.Item{Text: r.PropertiesLine(r.id), Kind: "list of properties", Elastic: true})
 }
 
 func sentence(label, value string) string {
 	if value == "" {
 		return ""
 	}
-	return " " + label + ": " + md.Brief(value, briefBytes) + "."
+	return " " + label + ": " + md.Brief(value, describe.BriefBytes) + "."
 }
 
 // addSources offers the titles of documents, and the evidence for the entity.
@@ -126,7 +128,7 @@ func (r contextResult) addSources(p *assemble.Page) {
 			p.Beyond["document"]++
 			continue
 		}
-		text := `- "` + md.Brief(d.Title, briefBytes) + `"`
+		text := `- "` + md.Brief(d.Title, describe.BriefBytes) + `"`
 		if i == 0 {
 			text = "Read them with get_documents.\n" + text
 		}
@@ -134,7 +136,7 @@ func (r contextResult) addSources(p *assemble.Page) {
 	}
 	e := r.Entity(r.id)
 	for _, a := range r.Assertions(r.id) {
-		text := "- From " + r.provenance(a.Stamp)
+		text := "- From " + r.Provenance(a.Stamp)
 		if a.URN != e.URN {
 			text += ", as " + md.Code(a.URN)
 		}
@@ -151,23 +153,34 @@ func (r contextResult) addSources(p *assemble.Page) {
 
 // line states the edge by which an entity was reached.
 func (r contextResult) line(id graph.ID) (section, text string) {
-	direction, reach := r.place(id)
+	direction, reach := r.Place(id)
 	via := reach.Via(id)
 	if via == r.id && r.Type(id) == graph.KindColumn && r.Parent(id) == r.id {
-		return "Columns", "- " + r.columnLine(id)
+		return "Columns", "- " + r.ColumnLine(id)
 	}
 	viaText := "this"
 	if via != r.id {
-		viaText = r.urn(via)
+		viaText = r.Code(via)
 	}
-	mention := r.mention(id)
-	statement := r.statement(id, mention, via, viaText)
+	mention := r.Mention(id)
+	statement := r.Statement(id, mention, via, viaText)
 	if strings.Count(statement, mention) > 1 { // a cycle: describe it once
 		at := strings.Index(statement, mention) + len(mention)
-		statement = statement[:at] + strings.ReplaceAll(statement[at:], mention, r.urn(id))
+		statement = statement[:at] + strings.ReplaceAll(statement[at:], mention, r.Code(id))
 	}
 	if via == r.id && direction != graph.Sideways {
-		statement += r.where(span(r.SitesBetween(id, via), 0, 1))
+		statement += r.Where(span(r.SitesBetween(id, via), 0, 1))
 	}
 	return placeHeadings[direction], "- " + statement
+}
+
+// addArguments offers a tool's signature, and a line for each of its arguments.
+func (r contextResult) addArguments(p *assemble.Page) {
+	p.Add(assemble.Item{Text: r.SignatureLine(r.id), Kind: "signature"})
+	for _, line := range r.Schema(r.id).Parameters() {
+		p.Add(assemble.Item{Section: "Arguments", Text: line, Kind: "argument", Elastic: true})
+	}
+	if output := r.Entity(r.id).Properties.Get(graph.KeyOutputSchema); output != "" {
+		p.Add(assemble.Item{Text: "Returns: " + md.Code(toolschema.Parse(output).Signature()), Kind: "output schema"})
+	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/sextant/sextant/assemble"
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/catalog"
+	"github.com/sextant/sextant/internal/describe"
 	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/text/md"
 )
@@ -89,7 +90,7 @@ func (e *Engine) Covers(ctx context.Context) (string, error) {
 		names = append(names, md.Code(md.Clip(path.Base(filepath.ToSlash(r.Name)), 40)))
 	}
 	if len(types)+len(names) == 0 {
-		return emptyGraph, nil
+		return describe.EmptyGraph, nil
 	}
 	text := "This graph has " + cmp.Or(md.Brief(md.Tally(types, 4), 120), "no entities")
 	if len(names) > 0 {
@@ -123,10 +124,18 @@ func (c *call) allGaps(own []impact.Gap) []impact.Gap {
 	return listed(slices.Concat(c.unimported, own))
 }
 
-// addGaps offers a line for each gap. Unknown column lineage is told beside each entity instead.
+// gapText is a gap's message, or "" if answers tell of it elsewhere: beside each entity, or in a note.
+func gapText(g impact.Gap) string {
+	if g.Code == graph.GapColumnLineage || g.Code == graph.GapNotImported {
+		return ""
+	}
+	return g.Message
+}
+
+// addGaps offers a line for each gap.
 func addGaps(p *assemble.Page, gaps []impact.Gap) {
 	for _, g := range gaps {
-		if g.Code != graph.GapColumnLineage {
+		if gapText(g) != "" {
 			p.Add(assemble.Item{Text: "Gap: " + g.Message, Kind: "gap"})
 		}
 	}

@@ -204,11 +204,3 @@ func (s scope) concerns(e *history.Entry) bool {
 	from, to, carries := s.ends(e.Edge)
 	return s.has(to) || s.has(from) && (!carries || s.lineage.Distance(s.Lookup(from)) == 0)
 }
-
-// allUpstream walks upstream as far as there is, entering columns only from one.
-func (v view) allUpstream(from ...graph.ID) *graph.Reach {
-	return v.Walk(graph.Walk{From: from, Direction: graph.Upstream, Depth: 1 << 30,
-		Step: func(from, to graph.ID) bool {
-			return v.Type(to) != graph.KindColumn || v.Type(from) == graph.KindColumn
-		}})
-}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/sextant/sextant/assemble"
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/describe"
 	"github.com/sextant/sextant/internal/text/md"
 )
 
@@ -29,7 +30,7 @@ func askDocuments(c *call) (result, error) {
 }
 
 func (r documentsResult) markdown() string {
-	p := &assemble.Page{Head: []string{"# " + md.Count(len(r.documents), "document") + " on " + r.urn(r.id)}, Beyond: map[string]int{}}
+	p := &assemble.Page{Head: []string{"# " + md.Count(len(r.documents), "document") + " on " + r.Code(r.id)}, Beyond: map[string]int{}}
 	if len(r.documents) == 0 {
 		p.Head = append(p.Head, "None is attached to it. assemble_context also reads those of its neighbours.")
 	}
@@ -64,7 +65,7 @@ func (r documentsResult) markdown() string {
 }
 
 func (c *call) documentHeading(d graph.Attachment, continued bool) string {
-	heading := "## Document: " + md.Brief(cmp.Or(d.Title, "untitled"), briefBytes)
+	heading := "## Document: " + md.Brief(cmp.Or(d.Title, "untitled"), describe.BriefBytes)
 	if continued {
 		return heading + " (continued)"
 	}
@@ -75,9 +76,9 @@ func (c *call) documentHeading(d graph.Attachment, continued bool) string {
 func (c *call) documentSource(d graph.Attachment) string {
 	text := "From "
 	if source := strings.TrimSpace(d.Source + " " + d.SourceID); source != "" {
-		text += md.Brief(source, briefBytes) + ", "
+		text += md.Brief(source, describe.BriefBytes) + ", "
 	}
-	text += c.provenance(d.Stamp)
+	text += c.Provenance(d.Stamp)
 	if author := d.Properties.Get(graph.KeyAuthor); author != "" {
 		text += ", by " + md.Brief(author, 80)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/sextant/sextant/assemble"
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/cmpbool"
+	"github.com/sextant/sextant/internal/describe"
 	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/text/md"
 )
@@ -126,7 +127,7 @@ func (c *call) askAboutFile(ref string, failure error) (result, error) {
 
 func (v view) placed(sites map[graph.ID][]graph.Site, reliance impact.Reliance) (all []placed) {
 	ids := slices.Collect(maps.Keys(sites))
-	for _, id := range v.first(ids, len(ids), func(id graph.ID) int { return cmpbool.FalseFirst(impact.IsPart(v.Type(id)), false) }) {
+	for _, id := range v.First(ids, len(ids), func(id graph.ID) int { return cmpbool.FalseFirst(impact.IsPart(v.Type(id)), false) }) {
 		all = append(all, placed{id, slices.Compact(slices.SortedFunc(slices.Values(sites[id]), graph.Site.Compare)), reliance})
 	}
 	return all
@@ -138,10 +139,10 @@ func (r fileResult) markdown() string {
 	contacts := make([]string, len(r.owners))
 	for i, urn := range r.owners {
 		if contacts[i] = md.Code(urn); r.Lookup(urn) != graph.None {
-			contacts[i] = r.contact(r.Lookup(urn))
+			contacts[i] = r.Contact(r.Lookup(urn))
 		}
 	}
-	p.Add(assemble.Item{Text: "Owner: " + cmp.Or(md.List(contacts, fewOwners), "none is recorded."), Kind: "owner"})
+	p.Add(assemble.Item{Text: "Owner: " + cmp.Or(md.List(contacts, describe.FewOwners), "none is recorded."), Kind: "owner"})
 	addGaps(p, r.gaps)
 	all, offset := slices.Concat(r.defines, r.names), r.args.integer("offset")
 	p.Head = append(p.Head, pageNote(offset, len(all))...)
@@ -152,7 +153,7 @@ func (r fileResult) markdown() string {
 			continue
 		}
 		section := map[impact.Reliance]string{"": "Defines", impact.Direct: "Uses", impact.Mention: "Has the name of"}[e.reliance]
-		items = append(items, p.Add(assemble.Item{Section: section, Text: "- " + r.mention(e.id) + r.where(e.sites), Kind: r.Type(e.id), Needs: items[max(0, len(items)-1):]}))
+		items = append(items, p.Add(assemble.Item{Section: section, Text: "- " + r.Mention(e.id) + r.Where(e.sites), Kind: r.Type(e.id), Needs: items[max(0, len(items)-1):]}))
 	}
 	p.Fetch = func() string { return nextPage(offset, items, len(p.Beyond) > 0) }
 	return r.pack(p).Text
@@ -160,19 +161,19 @@ func (r fileResult) markdown() string {
 
 func (r fileResult) body() any {
 	type placedJSON struct {
-		entityJSON
+		describe.Ref
 		Reliance impact.Reliance `json:"reliance,omitempty"`
 		Sites    []graph.Site    `json:"sites"`
 	}
 	list := func(entities []placed) []placedJSON {
 		all := make([]placedJSON, len(entities))
 		for i, e := range entities {
-			all[i] = placedJSON{r.entityJSON(e.id), e.reliance, listed(e.sites)}
+			all[i] = placedJSON{r.RefTo(e.id), e.reliance, listed(e.sites)}
 		}
 		return all
 	}
 	return struct {
-		Entity  entityJSON   `json:"entity"`
+		Entity  describe.Ref `json:"entity"`
 		Sites   []graph.Site `json:"sites"`
 		Total   int          `json:"total"`
 		Owners  []string     `json:"owners"`
@@ -180,6 +181,6 @@ func (r fileResult) body() any {
 		Names   []placedJSON `json:"names"`
 		Gaps    []impact.Gap `json:"gaps"`
 		Notes   []string     `json:"notes,omitempty"`
-	}{entityJSON{URN: fileType + ":" + r.file.Path, Type: fileType, Name: r.file.Path}, []graph.Site{r.file}, len(r.defines) + len(r.names),
+	}{describe.Ref{URN: fileType + ":" + r.file.Path, Type: fileType, Name: r.file.Path}, []graph.Site{r.file}, len(r.defines) + len(r.names),
 		listed(r.owners), list(r.defines), list(r.names), r.allGaps(r.gaps), r.notes}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/describe"
 	"github.com/sextant/sextant/internal/impact"
 )
 
@@ -98,8 +99,35 @@ func (r impactResult) rank(id graph.ID) int {
 	return rank
 }
 
-type affectedJSON struct {
-	entityJSON
+// Impact is the answer of impact.
+type Impact struct {
+	URN       string         `json:"urn"`
+	Sites     []graph.Site   `json:"sites"`
+	Total     int            `json:"total"`
+	Direction string         `json:"direction"`
+	Depth     int            `json:"depth"`
+	Deeper    bool           `json:"deeper"`
+	Unknown   bool           `json:"lineage_unknown,omitempty"` // the total says little
+	Types     map[string]int `json:"types"`
+	Affected  []Affected     `json:"affected"`
+	Owners    []Owner        `json:"owners"`
+	Gaps      []impact.Gap   `json:"gaps"`
+	Notes     []string       `json:"notes,omitempty"`
+
+	// Reached counts by type what the types filter chose from, and Unowned what has no owner.
+	Reached map[string]int `json:"-"`
+	Unowned int            `json:"-"`
+}
+
+// Owner is someone to tell, with how many of the affected entities they own.
+type Owner struct {
+	describe.Ref
+	Entities int `json:"entities"`
+}
+
+// Affected is an entity that a change reaches, or a file that names what changes.
+type Affected struct {
+	describe.Ref
 	Distance int    `json:"distance"`
 	Via      string `json:"via"`
 	Table    string `json:"table,omitempty"` // of a column
@@ -114,9 +142,9 @@ type affectedJSON struct {
 	NamesTable     bool            `json:"names_table,omitempty"`
 }
 
-func (v view) affectedJSON(s *impact.Reach, id graph.ID) affectedJSON {
+func (v view) affectedJSON(s *impact.Reach, id graph.ID) Affected {
 	via, use := s.Via(id), s.Use(id)
-	a := affectedJSON{entityJSON: v.entityJSON(id), Distance: s.Distance(id), Via: v.Entity(via).URN,
+	a := Affected{Ref: v.RefTo(id), Distance: s.Distance(id), Via: v.Entity(via).URN,
 		Derivation: v.Derivation(id, via), LineageUnknown: s.Unknown[id], Possible: s.WithTable(id),
 		Reliance: use.Reliance, Reason: use.Reason, Sites: listed(s.Sites(id))}
 	if table := v.Parent(id); a.Type == "column" && table != graph.None {
@@ -126,12 +154,8 @@ func (v view) affectedJSON(s *impact.Reach, id graph.ID) affectedJSON {
 }
 
 func (r impactResult) body() any {
-	type ownerJSON struct {
-		entityJSON
-		Entities int `json:"entities"`
-	}
-	ordered := r.first(r.affected, len(r.affected), r.rank)
-	affected := []affectedJSON{}
+	ordered := r.First(r.affected, len(r.affected), r.rank)
+	affected := []Affected{}
 	for _, id := range ordered[min(len(ordered), r.args.integer("offset")):] {
 		a := r.affectedJSON(r.reach, id)
 		a.Uses = r.usesJSON(id)
@@ -140,32 +164,19 @@ func (r impactResult) body() any {
 	for _, f := range span(r.files, max(0, r.args.integer("offset")-len(ordered)), len(r.files)) {
 		affected = append(affected, r.fileJSON(f))
 	}
-	types, notes := r.countTypes(r.affected), r.notes
+	types, notes := r.CountTypes(r.affected), r.notes
 	if len(r.files) > 0 {
 		types[fileType] += len(r.files)
 	}
 	if r.missing != "" {
 		notes = append([]string{r.missing}, notes...)
 	}
-	found, _ := r.reach.OwnersToTell(r.affected)
-	owners := []ownerJSON{}
+	found, unowned := r.reach.OwnersToTell(r.affected)
+	owners := []Owner{}
 	for _, o := range found {
-		owners = append(owners, ownerJSON{r.entityJSON(o.ID), o.Count})
+		owners = append(owners, Owner{r.RefTo(o.ID), o.Count})
 	}
-	return struct {
-		URN       string         `json:"urn"`
-		Sites     []graph.Site   `json:"sites"`
-		Total     int            `json:"total"`
-		Direction string         `json:"direction"`
-		Depth     int            `json:"depth"`
-		Deeper    bool           `json:"deeper"`
-		Unknown   bool           `json:"lineage_unknown,omitempty"` // the total says little
-		Types     map[string]int `json:"types"`
-		Affected  []affectedJSON `json:"affected"`
-		Owners    []ownerJSON    `json:"owners"`
-		Gaps      []impact.Gap   `json:"gaps"`
-		Notes     []string       `json:"notes,omitempty"`
-	}{r.subjectURN(), listed(r.ownSites()), len(r.affected) + len(r.files), r.args.text("direction"), r.args.integer("depth"), r.reach.Deeper,
+	return Impact{r.subjectURN(), listed(r.ownSites()), len(r.affected) + len(r.files), r.args.text("direction"), r.args.integer("depth"), r.reach.Deeper,
 		r.missing != "" || r.Placeholder(r.id) && len(r.reach.Reached) == 0 || len(r.reach.Unknown) > 0,
-		types, affected, owners, r.allGaps(r.gaps), notes}
+		types, affected, owners, r.allGaps(r.gaps), notes, r.CountTypes(r.reach.Reached), unowned}
 }

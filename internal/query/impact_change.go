@@ -9,6 +9,7 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/backend/toolschema"
+	"github.com/sextant/sextant/internal/describe"
 	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/text/md"
 )
@@ -128,7 +129,7 @@ func (c *call) usesOf(id graph.ID, name string, change *oneChange) (subject grap
 		return id, nil, fail(InvalidArgument, "only a parameter of a tool or operation can become required; name both, as in change=\"require limit\"")
 	case c.Type(id) == graph.KindColumn:
 		if name != "" && !strings.EqualFold(name, c.Entity(id).Name) && !slices.Contains(changeFiller, name) && change.title != "renaming" {
-			return id, nil, fail(InvalidArgument, "urn is the column %s, but change names %s", c.urn(id), quoted(name))
+			return id, nil, fail(InvalidArgument, "urn is the column %s, but change names %s", c.Code(id), quoted(name))
 		}
 	case name == "":
 		return id, impact.Users(c.Graph, id), nil
@@ -165,7 +166,7 @@ func (c *call) parameter(id graph.ID, name string, required bool) (string, error
 	for i := range names {
 		names[i] = quoted(names[i])
 	}
-	return "", fail(NotFound, "No such entity: %s has no parameter %s. It has: %s", c.urn(id), quoted(name), cmp.Or(md.List(names, c.fewInError()), "none"))
+	return "", fail(NotFound, "No such entity: %s has no parameter %s. It has: %s", c.Code(id), quoted(name), cmp.Or(md.List(names, c.fewInError()), "none"))
 }
 
 var relianceTitles = map[impact.Reliance]string{impact.Direct: "Would break", impact.Possible: "May break", impact.Indirect: "Affected in turn"}
@@ -189,11 +190,11 @@ func (r impactResult) verdict() string {
 
 func (r impactResult) changeLine(id graph.ID, label func(graph.ID) string) string {
 	use := r.reach.Use(id)
-	line := "- " + r.mention(id, use.Reason)
+	line := "- " + r.Mention(id, use.Reason)
 	if sites := r.usedAt(id); sites != "" {
 		line += sites
 	} else if path := r.Entity(id).Properties.Get(graph.KeyPath); path != "" && use.Reliance != impact.Indirect && r.Entity(id).Source == "dbt" { // the file to edit
-		line += " in " + md.Code(md.Clip(path, briefBytes))
+		line += " in " + md.Code(md.Clip(path, describe.BriefBytes))
 	}
 	if len(r.reach.Path(id)) > 0 {
 		line += " via " + joinPath(r.reach.Path(id), label)

@@ -34,7 +34,7 @@ func TestOnlySQLThatNamesAColumnBreaksWithoutIt(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	body := decode[struct{ Affected []affectedJSON }](t, ask(t, engine(t, im.Batch), "impact", map[string]any{"urn": "a", "change": "remove note"}))
+	body := decode[struct{ Affected []Affected }](t, ask(t, engine(t, im.Batch), "impact", map[string]any{"urn": "a", "change": "remove note"}))
 	var got []string
 	for _, a := range body.Affected {
 		got = append(got, a.Name+" "+string(a.Reliance))

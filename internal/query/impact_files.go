@@ -7,7 +7,9 @@ import (
 
 	"github.com/sextant/sextant/assemble"
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/describe"
 	"github.com/sextant/sextant/internal/impact"
+	"github.com/sextant/sextant/internal/resolve"
 	"github.com/sextant/sextant/internal/text/md"
 )
 
@@ -58,7 +60,7 @@ func (c *call) askAboutName(ref string, failure error, follow func(graph.ID) *im
 	if !ok || mistake.Code == InvalidArgument || strings.Contains(ref, " ") {
 		return nil, failure
 	}
-	starts, isFile := c.candidates(ref), false
+	starts, isFile := resolve.In(c.Graph).Candidates(ref), false
 	if files := c.filesAt(ref); len(starts) == 0 && len(files) == 1 {
 		starts, isFile = c.definedIn(files[0]), true
 	}
@@ -76,8 +78,8 @@ func (c *call) askAboutName(ref string, failure error, follow func(graph.ID) *im
 			return nil, err
 		}
 		if isFile {
-			c.note("the file defines %s.", c.list(starts, 4))
-		} else if c.note("%s is a column of %s; this answer is for all of them: %s.", quoted(ref), md.Count(len(starts), "table"), c.list(starts, 4)); len(r.files) == 0 {
+			c.note("the file defines %s.", c.List(starts, 4))
+		} else if c.note("%s is a column of %s; this answer is for all of them: %s.", quoted(ref), md.Count(len(starts), "table"), c.List(starts, 4)); len(r.files) == 0 {
 			return nil, failure
 		}
 		return r, nil
@@ -91,12 +93,12 @@ func (c *call) askAboutName(ref string, failure error, follow func(graph.ID) *im
 	if err != nil {
 		return nil, err
 	}
-	if mistake.Code != NotFound || r.upstream || modelFile.MatchString(ref) || !slices.ContainsFunc(files, func(f impact.File) bool { return f.WithTable || tables == nil }) {
+	if mistake.Code != NotFound || r.upstream || resolve.WithoutExtension(ref) != ref || !slices.ContainsFunc(files, func(f impact.File) bool { return f.WithTable || tables == nil }) {
 		return nil, failure
 	}
 	r.files, r.gaps, r.missing = files, impact.GapsIn(c.Graph, files), mistake.Message
 	if table, _, _ := strings.Cut(ref, "#"); table != ref {
-		if ids := c.candidates(table); len(ids) == 1 && c.lacksColumns(ids[0]) {
+		if ids := resolve.In(c.Graph).Candidates(table); len(ids) == 1 && c.lacksColumns(ids[0]) {
 			r.gaps = append(r.gaps, impact.NoColumns(c.Graph, ids[0]))
 		}
 	}
@@ -159,24 +161,28 @@ func (r impactResult) addFiles(p *assemble.Page, files []impact.File, items []*a
 			p.Beyond[fileType]++
 			continue
 		}
-		var remarks []string
-		if f.Class != impact.ClassCode {
-			remarks = append(remarks, string(f.Class))
-		}
-		if f.WithTable {
-			remarks = append(remarks, "with its table")
-		}
-		text := "- " + r.at(f.Sites(r.current), fewLines)
-		if len(remarks) > 0 {
-			text += " (" + strings.Join(remarks, ", ") + ")"
-		}
-		items = append(items, p.Add(assemble.Item{Section: filesSection, Text: text, Kind: fileType, Needs: items[max(0, len(items)-1):]}))
+		items = append(items, p.Add(assemble.Item{Section: filesSection, Text: r.fileLine(f), Kind: fileType, Needs: items[max(0, len(items)-1):]}))
 	}
 	return items
 }
 
-func (r impactResult) fileJSON(f impact.File) affectedJSON {
-	a := affectedJSON{entityJSON: entityJSON{URN: fileType + ":" + f.Path, Type: fileType, Name: f.Path}, Distance: 1, Via: r.subjectURN(),
+func (r impactResult) fileJSON(f impact.File) Affected {
+	a := Affected{Ref: describe.Ref{URN: fileType + ":" + f.Path, Type: fileType, Name: f.Path}, Distance: 1, Via: r.subjectURN(),
 		Reliance: impact.Mention, Sites: f.Sites(r.current), Class: f.Class, NamesTable: f.WithTable}
 	return a
+}
+
+func (r impactResult) fileLine(f impact.File) string {
+	var remarks []string
+	if f.Class != impact.ClassCode {
+		remarks = append(remarks, string(f.Class))
+	}
+	if f.WithTable {
+		remarks = append(remarks, "with its table")
+	}
+	text := "- " + r.at(f.Sites(r.current), fewLines)
+	if len(remarks) > 0 {
+		text += " (" + strings.Join(remarks, ", ") + ")"
+	}
+	return text
 }

@@ -9,13 +9,13 @@ import (
 	"github.com/sextant/sextant/assemble"
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/backend/tooluse"
+	"github.com/sextant/sextant/internal/describe"
 	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/text/md"
 )
 
 const (
-	fewOwners = 8 // named before the entities; the rest come after them
-	fewSteps  = 4 // of a path, when space is short
+	fewSteps = 4 // of a path, when space is short
 )
 
 // nothingDepends gives the all-clear, unless something could belie it.
@@ -36,7 +36,7 @@ func (r impactResult) usedAt(id graph.ID) string {
 	if u, _ := tooluse.Between(r.Graph, id, r.reach.Via(id)); u.File != "" {
 		return ""
 	}
-	return r.where(r.reach.Sites(id))
+	return r.Where(r.reach.Sites(id))
 }
 
 func (r impactResult) markdown() string {
@@ -58,21 +58,21 @@ func (r impactResult) markdown() string {
 	if line := r.certainty(); line != "" {
 		p.Add(assemble.Item{Text: line, Kind: "summary line"})
 	}
-	p.Add(assemble.Item{Text: "By type: " + md.Tally(r.countTypes(r.affected), 20), Kind: "summary line"})
+	p.Add(assemble.Item{Text: "By type: " + md.Tally(r.CountTypes(r.affected), 20), Kind: "summary line"})
 	if columns := r.KeepType(r.affected, "column"); len(columns) > 0 {
 		p.Add(assemble.Item{Text: "By table: " + r.byTable(columns), Kind: "summary line"})
 	}
 	p.Add(assemble.Item{Text: "By distance: " + r.byDistance(), Kind: "summary line"})
 	owners, unowned := r.reach.OwnersToTell(r.affected)
-	ownersLine := p.Add(assemble.Item{Text: r.ownersLine(owners, unowned), Kind: "summary line"})
+	ownersLine := p.Add(assemble.Item{Text: r.tellLine(owners, unowned), Kind: "summary line"})
 	if len(tests) > 0 {
-		p.Add(assemble.Item{Text: "Among them " + r.testSummary(tests) + "; types=test lists them.", Kind: "summary line"})
+		p.Add(assemble.Item{Text: "Among them " + r.TestSummary(tests) + "; types=test lists them.", Kind: "summary line"})
 	}
 
 	labels := map[graph.ID]string{}
 	label := func(id graph.ID) string {
 		if labels[id] == "" {
-			labels[id] = r.label(id)
+			labels[id] = r.Label(id)
 		}
 		return labels[id]
 	}
@@ -96,12 +96,12 @@ func (r impactResult) markdown() string {
 	for typ, n := range l.beyond {
 		p.Beyond[typ] += n
 	}
-	for _, o := range span(owners, r.fewOwners(), len(owners)) {
+	for _, o := range span(owners, r.ownersShown(), len(owners)) {
 		if l.room < 0 {
 			p.Beyond["owner"]++
 			continue
 		}
-		p.Add(assemble.Item{Section: "More owners", Text: "- " + r.contact(o.ID, "owns "+md.Number(o.Count)), Kind: "owner",
+		p.Add(assemble.Item{Section: "More owners", Text: "- " + r.Contact(o.ID, "owns "+md.Number(o.Count)), Kind: "owner",
 			Needs: append(slices.Clone(l.last()), ownersLine)})
 	}
 	p.Fetch = func() string {
@@ -143,7 +143,7 @@ func (r impactResult) head() []string {
 	total := md.Count(len(r.affected), "entity")
 	subject := quoted(r.name)
 	if r.id != graph.None {
-		subject = r.mention(r.id) + r.where(span(r.Sites(r.id), 0, 1))
+		subject = r.Mention(r.id) + r.Where(span(r.Sites(r.id), 0, 1))
 	}
 	if r.missing != "" {
 		return []string{"# " + md.Count(len(r.files), "file") + " with the name " + quoted(impact.LastName(r.name)), r.missing, r.filesLine()}
@@ -223,30 +223,30 @@ func (r impactResult) byTable(columns []graph.ID) string {
 		}
 	}
 	parts := make([]string, len(counts))
-	for i, table := range r.first(slices.Collect(maps.Keys(counts)), fewOwners, func(id graph.ID) int { return -counts[id] }) {
-		parts[i] = fmt.Sprintf("%s in %s", md.Number(counts[table]), r.label(table))
+	for i, table := range r.First(slices.Collect(maps.Keys(counts)), describe.FewOwners, func(id graph.ID) int { return -counts[id] }) {
+		parts[i] = fmt.Sprintf("%s in %s", md.Number(counts[table]), r.Label(table))
 	}
-	return r.rollUp(columns) + " (" + md.List(parts, fewOwners) + ")"
+	return r.RollUp(columns) + " (" + md.List(parts, describe.FewOwners) + ")"
 }
 
-func (r impactResult) fewOwners() int { return min(fewOwners, max(1, r.budget()/150)) }
+func (r impactResult) ownersShown() int { return min(describe.FewOwners, max(1, r.budget()/150)) }
 
-func (r impactResult) ownersLine(owners []impact.Owner, unowned int) string {
+func (r impactResult) tellLine(owners []impact.Owner, unowned int) string {
 	title := "Owners to tell: "
 	if r.upstream {
 		title = "Owners: "
 	}
 	contacts := make([]string, len(owners))
-	for i, o := range owners[:min(r.fewOwners(), len(owners))] {
-		contacts[i] = r.contact(o.ID, "owns "+md.Number(o.Count))
+	for i, o := range owners[:min(r.ownersShown(), len(owners))] {
+		contacts[i] = r.Contact(o.ID, "owns "+md.Number(o.Count))
 	}
 	switch {
 	case len(owners) == 0:
 		return title + "none is recorded."
 	case unowned > 0:
-		return title + md.List(contacts, r.fewOwners()) + ". No owner is recorded for " + md.Number(unowned) + "."
+		return title + md.List(contacts, r.ownersShown()) + ". No owner is recorded for " + md.Number(unowned) + "."
 	default:
-		return title + md.List(contacts, r.fewOwners()) + "."
+		return title + md.List(contacts, r.ownersShown()) + "."
 	}
 }
 
@@ -257,7 +257,7 @@ func (r impactResult) section(id graph.ID) string {
 	case group != otherGroup:
 		return [...]string{dashboardGroup: "Dashboards", metricGroup: "Metrics", userGroup: "Users of its tools", testGroup: "Tests"}[group]
 	case r.Type(id) == graph.KindColumn && r.Parent(id) != graph.None:
-		return "Columns of " + r.mention(r.Parent(id))
+		return "Columns of " + r.Mention(r.Parent(id))
 	default:
 		return fmt.Sprintf("At distance %d", r.reach.Distance(id))
 	}
@@ -276,14 +276,14 @@ func (r impactResult) line(id graph.ID, label func(graph.ID) string, steps int) 
 	}
 	remarks = append(remarks, r.Derivation(id, r.reach.Via(id)).String())
 	if reason := r.reach.Unknown[id]; reason != "" {
-		remarks = append(remarks, "lineage unknown: "+md.Brief(reason, briefBytes))
+		remarks = append(remarks, "lineage unknown: "+md.Brief(reason, describe.BriefBytes))
 	} else if !r.reach.Traced(id) && !r.reach.WithTable(id) {
 		remarks = append(remarks, r.reach.Use(id).Reason)
 	}
 	if links := r.Between(id, r.reach.Via(id)); len(links) > 0 && !slices.ContainsFunc(links, func(l graph.Link) bool { return !l.Inferred() }) {
 		remarks = append(remarks, "inferred")
 	}
-	line := "- " + r.mention(id, remarks...) + r.usedAt(id)
+	line := "- " + r.Mention(id, remarks...) + r.usedAt(id)
 	switch path := r.reach.Path(id); {
 	case len(path) > steps:
 		line += " via " + label(path[0]) + " → … → " + joinPath(path[len(path)-2:], label)

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/sextant/sextant/graph/store"
-	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/text/md"
 )
 
@@ -114,6 +113,7 @@ func (c *call) travel() error {
 		return err
 	}
 	c.asOf = "As of revision " + strconv.FormatInt(past.Revision(), 10) + ", made at " + md.Time(then[0].Time) + "."
-	c.view, c.snapshot = view{impact.View{Graph: past.Graph, Past: past != c.snapshot.Stored()}}, past
+	c.view, c.snapshot = viewOf(past.Graph), past
+	c.Past = past != c.current.Stored()
 	return nil
 }

@@ -1,7 +1,6 @@
 package query
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
@@ -58,35 +57,6 @@ func TestNamesAsAnEditorHasThem(t *testing.T) {
 	}
 }
 
-func TestWhatAQueryNamesIsItsSeed(t *testing.T) {
-	g, err := engine(t, namesakes()).catalog.Graph(t.Context())
-	if err != nil {
-		t.Fatal(err)
-	}
-	for text, want := range map[string][]string{
-		"what breaks if I change the orders model?":   {"t:orders"},
-		"how is the Orders metric defined":            {"metric:orders"},
-		"join the order items table to `orders`.":     {"t:items", "t:orders"},
-		"is stg_orders' key unique?":                  {"t:staged"},
-		"error in (models/marts/orders.sql), line 3":  {"t:orders"},
-		"can I drop orders.amount":                    {"t:orders#amount", "t:orders"},
-		"which table has orders by user_id, e.g. 1.5": nil,
-		"the archived orders table":                   nil,
-	} {
-		var got []string
-		for _, id := range (viewOf(g)).namedIn(text) {
-			got = append(got, g.Entity(id).URN)
-		}
-		if !slices.Equal(got, want) {
-			t.Errorf("%q names %v, want %v", text, got, want)
-		}
-	}
-	text := ask(t, engine(t, namesakes()), "assemble_context", map[string]any{"query": "what breaks if I change the orders model"}).Markdown()
-	if !strings.Contains(text, "1 seed") || !strings.Contains(text, "## Seed entities\n- `t:orders`") {
-		t.Errorf("got %s", text)
-	}
-}
-
 func TestJSONTellsUnknownLineageFromNone(t *testing.T) {
 	e := engine(t, namesakes())
 	for urn, want := range map[string]bool{"t:ghost": true, "t:users": false} {
@@ -105,5 +75,12 @@ func TestErrorsKeepToTheBudget(t *testing.T) {
 		if err == nil || tokenizer().Count(err.Error()) > 100 {
 			t.Errorf("%s: got %v", urn, err)
 		}
+	}
+}
+
+func TestWhatAQueryNamesIsItsSeed(t *testing.T) {
+	text := ask(t, engine(t, namesakes()), "assemble_context", map[string]any{"query": "what breaks if I change the orders model"}).Markdown()
+	if !strings.Contains(text, "1 seed") || !strings.Contains(text, "## Seed entities\n- `t:orders`") {
+		t.Errorf("got %s", text)
 	}
 }

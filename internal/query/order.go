@@ -4,57 +4,10 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/sextant/sextant/assemble"
 	"github.com/sextant/sextant/graph"
 )
-
-// first returns the first n of ids in order of rank and then of URN. It sorts
-// little more than it returns, which is what keeps hubs quick.
-func (v view) first(ids []graph.ID, n int, rank func(graph.ID) int) []graph.ID {
-	ranks := map[int][]graph.ID{}
-	for _, id := range ids {
-		r := rank(id)
-		ranks[r] = append(ranks[r], id)
-	}
-	var ordered []graph.ID
-	for _, r := range slices.Sorted(maps.Keys(ranks)) {
-		if len(ordered) >= n {
-			break
-		}
-		ordered = append(ordered, v.firstByURN(ranks[r], n-len(ordered))...)
-	}
-	return ordered
-}
-
-func (v view) firstByURN(ids []graph.ID, n int) []graph.ID {
-	type entry struct {
-		urn string
-		id  graph.ID
-	}
-	var best []entry
-	bar := "" // once n are known, no URN past this can be among the first
-	trim := func() {
-		slices.SortFunc(best, func(a, b entry) int { return strings.Compare(a.urn, b.urn) })
-		if len(best) >= n {
-			best, bar = best[:n], best[n-1].urn
-		}
-	}
-	for _, id := range ids {
-		if urn := v.Entity(id).URN; bar == "" || urn < bar {
-			if best = append(best, entry{urn, id}); len(best)/2 >= n {
-				trim()
-			}
-		}
-	}
-	trim()
-	first := make([]graph.ID, len(best))
-	for i, e := range best {
-		first[i] = e.id
-	}
-	return first
-}
 
 // listing is one page of a ranked list of entities, which offset moves through.
 type listing struct {
@@ -67,8 +20,8 @@ type listing struct {
 }
 
 func (c *call) listing(all []graph.ID, rank func(graph.ID) int) *listing {
-	l := &listing{view: c.view, offset: c.args.integer("offset"), beyond: c.countTypes(all), room: c.mostBytes()}
-	ordered := c.first(all, l.offset+c.mostLines(), rank)
+	l := &listing{view: c.view, offset: c.args.integer("offset"), beyond: c.CountTypes(all), room: c.mostBytes()}
+	ordered := c.First(all, l.offset+c.mostLines(), rank)
 	for _, id := range ordered {
 		l.beyond[c.Type(id)]--
 	}
@@ -99,7 +52,7 @@ func (l *listing) last() []*assemble.Item { return l.items[max(0, len(l.items)-1
 // describe offers the descriptions, which are shown only if every entity is.
 func (l *listing) describe(p *assemble.Page) {
 	for i := 0; i < len(l.items) && l.room >= 0; i++ {
-		text := l.brief(l.ids[i])
+		text := l.Brief(l.ids[i])
 		l.room -= len(text)
 		p.Add(assemble.Item{Extends: l.items[i], Text: text, Needs: l.last()})
 	}

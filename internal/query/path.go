@@ -8,6 +8,7 @@ import (
 	"github.com/sextant/sextant/assemble"
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/cmpbool"
+	"github.com/sextant/sextant/internal/describe"
 	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/text/md"
 )
@@ -29,7 +30,7 @@ func askPath(c *call, from graph.ID) (result, error) {
 		return nil, err
 	}
 	if to == from {
-		return nil, fail(InvalidArgument, "urn and to are both %s; name two entities", c.urn(from))
+		return nil, fail(InvalidArgument, "urn and to are both %s; name two entities", c.Code(from))
 	}
 	r := pathResult{call: c, from: from, to: to}
 	asked := c.args.text("direction") == "upstream"
@@ -67,39 +68,39 @@ func (r pathResult) markdown() string {
 			text = "None found, but there may be one in what was not read. Gap: " + gaps[len(gaps)-1].Message
 		}
 		return r.pack(&assemble.Page{Head: []string{
-			fmt.Sprintf("# No path between %s and %s", r.urn(r.from), r.urn(r.to)),
+			fmt.Sprintf("# No path between %s and %s", r.Code(r.from), r.Code(r.to)),
 			text,
 		}}).Text
 	}
-	head := fmt.Sprintf("# %s from %s downstream to %s", md.Count(len(r.path)-1, "step"), r.urn(r.from), r.urn(r.to))
+	head := fmt.Sprintf("# %s from %s downstream to %s", md.Count(len(r.path)-1, "step"), r.Code(r.from), r.Code(r.to))
 	if r.upstream {
-		head = fmt.Sprintf("# %s from %s upstream to %s", md.Count(len(r.path)-1, "step"), r.urn(r.from), r.urn(r.to))
+		head = fmt.Sprintf("# %s from %s upstream to %s", md.Count(len(r.path)-1, "step"), r.Code(r.from), r.Code(r.to))
 	}
 	offset := r.args.integer("offset")
 	p := &assemble.Page{Head: append([]string{head, "This is a shortest path; there may be others."}, pageNote(offset, len(r.path)-1)...)}
 	var items []*assemble.Item
 	for i := offset + 1; i < len(r.path); i++ {
-		items = append(items, p.Add(assemble.Item{Text: fmt.Sprintf("%d. %s", i, r.step(r.path[i-1], r.path[i])+r.where(span(r.reach.Sites(r.path[i]), 0, 1))), Kind: "step", Needs: items[max(0, len(items)-1):]}))
+		items = append(items, p.Add(assemble.Item{Text: fmt.Sprintf("%d. %s", i, r.step(r.path[i-1], r.path[i])+r.Where(span(r.reach.Sites(r.path[i]), 0, 1))), Kind: "step", Needs: items[max(0, len(items)-1):]}))
 	}
 	p.Fetch = func() string { return nextPage(offset, items, false) }
 	return r.pack(p).Text
 }
 
 func (r pathResult) step(a, b graph.ID) string {
-	if text := r.statement(a, r.urn(a), b, r.mention(b)); text != "" {
+	if text := r.Statement(a, r.Code(a), b, r.Mention(b)); text != "" {
 		return text
 	}
 	if reason := r.reach.Unknown[b]; reason != "" {
-		return r.urn(a) + " may matter to " + r.mention(b, "lineage unknown: "+md.Brief(reason, briefBytes))
+		return r.Code(a) + " may matter to " + r.Mention(b, "lineage unknown: "+md.Brief(reason, describe.BriefBytes))
 	}
 	if r.Type(b) != graph.KindColumn {
-		return r.urn(a) + " reaches " + r.mention(b) + " through a job or semantic model"
+		return r.Code(a) + " reaches " + r.Mention(b) + " through a job or semantic model"
 	}
-	return r.mention(b, r.Derivation(a, b).String()) + " shapes the table of " + r.urn(a)
+	return r.Mention(b, r.Derivation(a, b).String()) + " shapes the table of " + r.Code(a)
 }
 
 func (r pathResult) body() any {
-	affected := []affectedJSON{}
+	affected := []Affected{}
 	for _, id := range span(r.path, 1, len(r.path)) {
 		affected = append(affected, r.affectedJSON(r.reach, id))
 	}
@@ -108,12 +109,12 @@ func (r pathResult) body() any {
 		direction = ""
 	}
 	return struct {
-		URN       string         `json:"urn"`
-		To        string         `json:"to"`
-		Total     int            `json:"total"`
-		Direction string         `json:"direction,omitempty"`
-		Affected  []affectedJSON `json:"affected"`
-		Gaps      []impact.Gap   `json:"gaps"`
-		Notes     []string       `json:"notes,omitempty"`
+		URN       string       `json:"urn"`
+		To        string       `json:"to"`
+		Total     int          `json:"total"`
+		Direction string       `json:"direction,omitempty"`
+		Affected  []Affected   `json:"affected"`
+		Gaps      []impact.Gap `json:"gaps"`
+		Notes     []string     `json:"notes,omitempty"`
 	}{r.Entity(r.from).URN, r.Entity(r.to).URN, len(affected), direction, affected, r.allGaps(r.gaps), r.notes}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/catalog"
+	"github.com/sextant/sextant/internal/describe"
 	"github.com/sextant/sextant/internal/text/md"
 )
 
@@ -37,8 +38,8 @@ func (c *call) noteChangedFiles(ids ...graph.ID) {
 	}
 }
 
-// provenance says who asserted something, and when or in which commit.
-func (c *call) provenance(s *graph.Stamp) string {
+// Provenance says who asserted something, and when or in which commit.
+func (c *call) Provenance(s *graph.Stamp) string {
 	when := fmt.Sprintf("revision %d at %s", s.Revision, md.Time(s.Time))
 	if s.Revision > c.Revision() {
 		when = "as it is on disk"
@@ -68,8 +69,8 @@ func revisionOf(r catalog.Repository) string {
 	return " (" + text + ")"
 }
 
-// where goes on from an entity's mention with its first lines, if it has any.
-func (c *call) where(sites []graph.Site) string {
+// Where goes on from an entity's mention with its first lines, if it has any.
+func (c *call) Where(sites []graph.Site) string {
 	if len(sites) == 0 {
 		return ""
 	}
@@ -91,7 +92,7 @@ func (c *call) at(sites []graph.Site, few int) string {
 	for i, s := range sites[:min(few, len(sites))] {
 		if i > 0 && s.Path == sites[i-1].Path && s.Repository == sites[i-1].Repository {
 			parts[i] = strconv.Itoa(s.Line)
-		} else if parts[i] = md.Code(md.Clip(s.Path, 2*briefBytes) + ":" + strconv.Itoa(s.Line)); s.Repository != *c.home && c.searched(s.Repository) {
+		} else if parts[i] = md.Code(md.Clip(s.Path, 2*describe.BriefBytes) + ":" + strconv.Itoa(s.Line)); s.Repository != *c.home && c.searched(s.Repository) {
 			parts[i] = md.Brief(path.Base(filepath.ToSlash(s.Repository)), 80) + " " + parts[i]
 		}
 	}

@@ -11,7 +11,9 @@ import (
 	"fmt"
 
 	"github.com/sextant/sextant/assemble"
+	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/catalog"
+	"github.com/sextant/sextant/internal/describe"
 	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/text/md"
 )
@@ -129,10 +131,6 @@ func (c *call) withinBudget(err error) error {
 	return &Error{e.Code, message}
 }
 
-// mostLines is more lines than the budget can hold, so that a hub's thousands
-// of neighbours are counted but not written out only to be dropped.
-func (c *call) mostLines() int { return c.budget()/7 + 1 }
-
 // mostBytes is likewise more text than the budget can hold of lines that name entities.
 func (c *call) mostBytes() int { return c.budget() * 11 / 2 }
 
@@ -158,3 +156,13 @@ type answer struct{ result result }
 func (a answer) Markdown() string { return a.result.markdown() }
 
 func (a answer) MarshalJSON() ([]byte, error) { return json.Marshal(a.result.body()) }
+
+// view is the graph that a question is answered from.
+type view struct{ describe.View }
+
+func viewOf(g *graph.Graph) view { return view{describe.Of(g)} }
+
+// listed makes an empty list appear in JSON as [], and not as null.
+func listed[T any](items []T) []T { return append([]T{}, items...) }
+
+func (c *call) mostLines() int { return assemble.MostLines(c.budget()) }

@@ -7,35 +7,32 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/cmpbool"
+	"github.com/sextant/sextant/internal/describe"
 	"github.com/sextant/sextant/internal/impact"
+	"github.com/sextant/sextant/internal/resolve"
 	"github.com/sextant/sextant/internal/text/md"
 	"github.com/sextant/sextant/search"
 )
 
-const emptyGraph = "The graph is empty: add to it with `sextant ingest PATH`."
-
 // resolve finds the entity that a URN, alias or name means.
 func (c *call) resolve(ref string) (graph.ID, error) {
-	found := c.candidates(ref)
+	found := resolve.In(c.Graph).Candidates(ref)
 	if len(found) == 0 {
 		ref = strings.Trim(ref, "`'\" ") // as copied from an answer
-		found = c.candidates(ref)
+		found = resolve.In(c.Graph).Candidates(ref)
 	}
 	if len(found) == 0 {
 		if table, column, ok := strings.Cut(ref, "#"); ok && table != "" {
 			return c.resolveColumn(table, column)
 		}
-		if found = c.byDot(ref); len(found) == 0 {
-			found = c.byEnd(ref)
-		}
-		if len(found) == 0 {
+		if found = resolve.In(c.Graph).Loosely(ref); len(found) == 0 {
 			return graph.None, c.notFound(ref)
 		}
 	}
 	if own := preferred(found, c.inCheckout); len(own) < len(found) {
 		others := slices.DeleteFunc(found, func(id graph.ID) bool { return slices.Contains(own, id) })
 		if found = own; len(own) == 1 {
-			c.note("%s means this repository's own here, not %s.", quoted(ref), c.list(others, 3))
+			c.note("%s means this repository's own here, not %s.", quoted(ref), c.List(others, 3))
 		}
 	}
 	if len(found) == 1 {
@@ -43,11 +40,11 @@ func (c *call) resolve(ref string) (graph.ID, error) {
 	}
 	if tables := c.KeepType(found, "table"); len(tables) == 1 {
 		others := slices.DeleteFunc(found, func(id graph.ID) bool { return id == tables[0] })
-		c.note("%s names %s; this answer is for the one table, not %s.", quoted(ref), md.Count(len(others)+1, "entity"), c.list(others, 3))
+		c.note("%s names %s; this answer is for the one table, not %s.", quoted(ref), md.Count(len(others)+1, "entity"), c.List(others, 3))
 		return tables[0], nil
 	}
 	slices.SortStableFunc(found, func(a, b graph.ID) int { return cmpbool.FalseFirst(impact.IsPart(c.Type(a)), impact.IsPart(c.Type(b))) })
-	return graph.None, fail(Ambiguous, "%s names %s. Ask again with one of: %s", quoted(ref), md.Count(len(found), "entity"), c.list(found, c.fewInError()))
+	return graph.None, fail(Ambiguous, "%s names %s. Ask again with one of: %s", quoted(ref), md.Count(len(found), "entity"), c.List(found, c.fewInError()))
 }
 
 // inCheckout reports whether the asking checkout defines an entity.
@@ -64,33 +61,6 @@ func (v view) lacksColumns(table graph.ID) bool {
 // fewInError is how many entities an error names, so that it keeps to the budget too.
 func (c *call) fewInError() int { return min(20, max(1, c.budget()/100)) }
 
-// candidates lists the entities that ref can mean, in its most exact reading that means any.
-func (v view) candidates(ref string) []graph.ID {
-	if ids := v.exactly(ref); len(ids) > 0 {
-		// An edge that used a bare name made a placeholder, which must not hide the table of that name.
-		if v.Placeholder(ids[0]) {
-			if named := v.Named(ref); len(v.KeepType(named, "table")) == 1 {
-				return named
-			}
-		}
-		return ids
-	}
-	if ids := v.Named(ref); len(ids) > 0 {
-		return ids
-	}
-	unquoted := strings.NewReplacer(`"`, "", "`", "").Replace(ref) // as in SQL
-	for _, name := range []string{strings.ToLower(ref), "table:" + unquoted, "table:" + strings.ToLower(unquoted), "tool:" + ref} {
-		if ids := v.exactly(name); len(ids) > 0 {
-			return ids
-		}
-	}
-	if ids := append(v.byJinja(ref), v.byFile(ref)...); len(ids) > 0 {
-		return ids
-	}
-	typ, name, _ := strings.Cut(ref, ":")
-	return v.KeepType(v.Named(name), typ)
-}
-
 func (c *call) resolveColumn(tableRef, name string) (graph.ID, error) {
 	table, err := c.resolve(tableRef)
 	if err != nil {
@@ -104,7 +74,7 @@ func (c *call) resolveColumn(tableRef, name string) (graph.ID, error) {
 		names = append(names, c.Entity(id).Name)
 	}
 	if c.lacksColumns(table) {
-		return graph.None, fail(NotFound, "No such entity: the columns of %s are not known, since its schema was never imported. Ask about it as a whole.", c.urn(table))
+		return graph.None, fail(NotFound, "No such entity: the columns of %s are not known, since its schema was never imported. Ask about it as a whole.", c.Code(table))
 	}
 	slices.SortStableFunc(names, func(a, b string) int { return sharedPairs(b, name) - sharedPairs(a, name) })
 	for i := range names {
@@ -114,7 +84,7 @@ func (c *call) resolveColumn(tableRef, name string) (graph.ID, error) {
 	if c.Revision() > 1 && !c.Past {
 		hint = " If it was dropped or renamed, what_changed says when, and impact with an earlier as_of shows what used it."
 	}
-	return graph.None, fail(NotFound, "No such entity: %s has no column %s.%s Nearest: %s", c.urn(table), quoted(name), hint, md.List(names, min(8, c.fewInError())))
+	return graph.None, fail(NotFound, "No such entity: %s has no column %s.%s Nearest: %s", c.Code(table), quoted(name), hint, md.List(names, min(8, c.fewInError())))
 }
 
 // sharedPairs scores how alike two names are by the pairs of letters that they share.
@@ -135,10 +105,10 @@ func (c *call) notFound(ref string) error {
 		return fail(NotFound, "%s %s It may have come later: what_changed says when.", message, c.asOf)
 	}
 	if len(c.Origins()) == 0 {
-		return fail(NotFound, "%s %s", message, emptyGraph)
+		return fail(NotFound, "%s %s", message, describe.EmptyGraph)
 	}
 	// The last part of a URN is its name; the rest would match a great deal.
-	name := modelFile.ReplaceAllString(ref, "")
+	name := resolve.WithoutExtension(ref)
 	name = name[strings.LastIndexAny(strings.TrimRight(name, `:/\.`), `:/\.`)+1:]
 	var nearest []graph.ID
 	for _, text := range slices.Compact([]string{name, ref}) {
@@ -152,11 +122,10 @@ func (c *call) notFound(ref string) error {
 			}
 		}
 		if len(nearest) > 0 {
-			return fail(NotFound, "%s Nearest: %s", message, c.list(nearest, len(nearest)))
+			return fail(NotFound, "%s Nearest: %s", message, c.List(nearest, len(nearest)))
 		}
 	}
 	return fail(NotFound, "%s No name is near it; try search_entities with other words.", message)
 }
 
-// quoted shows the asker's own text back.
-func quoted(text string) string { return md.Code(md.Clip(text, 120)) }
+func quoted(text string) string { return describe.Quoted(text) }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/sextant/sextant/assemble"
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/describe"
 	"github.com/sextant/sextant/internal/text/md"
 	"github.com/sextant/sextant/search"
 )
@@ -35,18 +36,6 @@ func (c *call) find(q search.Query) (search.Results, []hit, error) {
 		}
 	}
 	return results, hits, nil
-}
-
-// reasons says why a hit matched, where its name and description do not.
-func (h hit) reasons() []string {
-	var reasons []string
-	if len(h.Columns) > 0 {
-		reasons = append(reasons, "columns: "+md.Brief(md.List(h.Columns, 4), briefBytes))
-	}
-	if h.Document != "" {
-		reasons = append(reasons, `document "`+md.Brief(h.Document, 80)+`"`)
-	}
-	return reasons
 }
 
 type searchResult struct {
@@ -99,7 +88,7 @@ func (r searchResult) markdown() string {
 		l.beyond = map[string]int{"further result": total - offset - len(l.ids)}
 	}
 	l.add(p, len(l.ids), func(id graph.ID) (string, string) {
-		return "", "- " + r.mention(id, r.hits[len(l.items)].reasons()...)
+		return "", "- " + r.Mention(id, describe.Reasons(r.hits[len(l.items)].Hit)...)
 	})
 	l.describe(p)
 	p.Beyond, p.Fetch = l.beyond, l.next
@@ -109,7 +98,7 @@ func (r searchResult) markdown() string {
 // advice says what to try when nothing matches.
 func (r searchResult) advice() string {
 	if len(r.Origins()) == 0 {
-		return emptyGraph
+		return describe.EmptyGraph
 	}
 	tries := []string{"other words"}
 	if len(r.args.types()) > 0 || r.args.text("source") != "" {
@@ -125,7 +114,7 @@ func (r searchResult) advice() string {
 
 func (r searchResult) body() any {
 	type hitJSON struct {
-		entityJSON
+		describe.Ref
 		Score       float64  `json:"score"`
 		Confidence  float64  `json:"confidence"`
 		Description string   `json:"description,omitempty"`
@@ -136,7 +125,7 @@ func (r searchResult) body() any {
 	hits := make([]hitJSON, len(r.hits))
 	for i, h := range r.hits {
 		e := r.Entity(h.id)
-		hits[i] = hitJSON{r.entityJSON(h.id), h.Score, h.Confidence, e.Description, e.Source, h.Columns, h.Document}
+		hits[i] = hitJSON{r.RefTo(h.id), h.Score, h.Confidence, e.Description, e.Source, h.Columns, h.Document}
 	}
 	return struct {
 		Total int       `json:"total"`

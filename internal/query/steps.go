@@ -8,6 +8,7 @@ import (
 	"github.com/sextant/sextant/assemble"
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/cmpbool"
+	"github.com/sextant/sextant/internal/describe"
 	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/query/graphquery"
 	"github.com/sextant/sextant/internal/text/md"
@@ -55,12 +56,12 @@ func (r stepsResult) rank(id graph.ID) int {
 func (r stepsResult) markdown() string {
 	p := &assemble.Page{Head: []string{"# " + md.Count(len(r.entities), "entity") + " found"}}
 	if len(r.entities) > 0 {
-		p.Add(assemble.Item{Text: "By type: " + md.Tally(r.countTypes(r.entities), 20), Kind: "summary line"})
+		p.Add(assemble.Item{Text: "By type: " + md.Tally(r.CountTypes(r.entities), 20), Kind: "summary line"})
 	}
 	if !r.count {
 		l := r.listing(r.entities, r.rank)
 		p.Head = append(p.Head, pageNote(l.offset, len(r.entities))...)
-		l.add(p, len(l.ids), func(id graph.ID) (string, string) { return "", "- " + r.mention(id) })
+		l.add(p, len(l.ids), func(id graph.ID) (string, string) { return "", "- " + r.Mention(id) })
 		l.describe(p)
 		p.Beyond, p.Fetch = l.beyond, l.next
 	}
@@ -68,17 +69,17 @@ func (r stepsResult) markdown() string {
 }
 
 func (r stepsResult) body() any {
-	offset, entities := r.args.integer("offset"), []entityJSON{}
+	offset, entities := r.args.integer("offset"), []describe.Ref{}
 	if !r.count {
-		for _, id := range span(r.first(r.entities, offset+maxStepsResults, r.rank), offset, offset+maxStepsResults) {
-			entities = append(entities, r.entityJSON(id))
+		for _, id := range span(r.First(r.entities, offset+maxStepsResults, r.rank), offset, offset+maxStepsResults) {
+			entities = append(entities, r.RefTo(id))
 		}
 	}
 	return struct {
 		Total     int            `json:"total"`
 		Types     map[string]int `json:"types"`
-		Entities  []entityJSON   `json:"entities"`
+		Entities  []describe.Ref `json:"entities"`
 		Truncated bool           `json:"truncated"`
 		Notes     []string       `json:"notes,omitempty"`
-	}{len(r.entities), r.countTypes(r.entities), entities, !r.count && offset+len(entities) < len(r.entities), r.notes}
+	}{len(r.entities), r.CountTypes(r.entities), entities, !r.count && offset+len(entities) < len(r.entities), r.notes}
 }

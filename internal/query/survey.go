@@ -162,7 +162,7 @@ func (s *survey) first(n int, keep func(class) bool, rank func(class) int) (orde
 		for _, k := range ranks[r] {
 			tied = slices.AppendSeq(tied, maps.Keys(s.classes[k]))
 		}
-		ordered = append(ordered, viewOf(s.of).firstByURN(tied, n-len(ordered))...)
+		ordered = append(ordered, viewOf(s.of).FirstByURN(tied, n-len(ordered))...)
 	}
 	return ordered
 }

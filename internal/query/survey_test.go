@@ -53,7 +53,7 @@ func TestTheOverviewFollowsWrites(t *testing.T) {
 
 func TestThePageCountsAVastImportWithoutReadingIt(t *testing.T) {
 	e := engine(t, hub())
-	h := must(show(t.Context(), e, paramsOf("changes"), nil, func(c *call) (*History, error) { return c.pageOfHistory(10, 100) }))
+	h := must(show(t.Context(), e, questionOf("changes").Params, nil, func(c *call) (*History, error) { return c.pageOfHistory(10, 100) }))
 	if h.Total != 1 || !strings.HasPrefix(h.Changes[0].Text, "imported ") || e.digests.size != 0 {
 		t.Errorf("the history is %+v, and %d entries were read", h, e.digests.size)
 	}

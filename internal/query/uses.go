@@ -1,71 +1,15 @@
 package query
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/backend/tooluse"
+	"github.com/sextant/sextant/internal/describe"
 	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/text/md"
 )
-
-const (
-	fewArguments = 8
-	fewUses      = 4
-)
-
-// useText words the evidence that one entity uses a tool, or is "" if there is none.
-func (v view) useText(user, tool graph.ID) string {
-	u, ok := tooluse.Between(v.Graph, user, tool)
-	if !ok {
-		return ""
-	}
-	if v.Past {
-		u.Count = tooluse.Count{}
-	}
-	text, verb := md.Brief(u.Evidence, 40), "passes"
-	if u.File != "" {
-		text, verb = text+" in "+md.Code(md.Clip(u.Place(), briefBytes)), "mentions"
-	}
-	if len(u.AlsoLines) > 0 {
-		lines := make([]string, len(u.AlsoLines))
-		for i, line := range u.AlsoLines {
-			lines[i] = strconv.Itoa(line)
-		}
-		text += " and at " + md.List(lines, fewUses)
-	}
-	if u.Pattern != "" {
-		text += " by the wildcard " + quoted(u.Pattern)
-	}
-	switch {
-	case u.Step > 0 && u.Calls > 0:
-		text += " " + md.Count(int(u.Calls), "time") + " with it as step " + strconv.Itoa(u.Step)
-	case u.Calls > 0:
-		text += ", " + md.Count(int(u.Calls), "call")
-	}
-	if !u.LastUsed.IsZero() {
-		text += ", last at " + md.Time(u.LastUsed)
-	}
-	names := make([]string, len(u.Arguments))
-	for i, name := range u.Arguments {
-		names[i] = quoted(name)
-	}
-	if u.Arguments != nil {
-		text += "; " + verb + " " + cmp.Or(md.List(names, fewArguments), "no arguments")
-	}
-	var namesakes []string
-	for _, other := range tooluse.Copies(v.Graph, user, tool) {
-		if other.File != u.File {
-			namesakes = append(namesakes, md.Code(md.Clip(other.Place(), briefBytes)))
-		}
-	}
-	if len(namesakes) > 0 {
-		text += "; also in " + md.List(namesakes, fewUses)
-	}
-	return text
-}
 
 func usesTools(typ string) bool {
 	return typ == "skill" || typ == "rule" || typ == "agent" || typ == "chain"
@@ -90,7 +34,7 @@ func (r impactResult) usesClause(id graph.ID, label func(graph.ID) string) strin
 	if r.upstream {
 		user, tool = tool, user
 	}
-	if text := r.useText(user, tool); text != "" {
+	if text := r.UseText(user, tool); text != "" {
 		return ": " + text + r.otherUses(id, label)
 	}
 	return ""
@@ -103,7 +47,7 @@ func (r impactResult) otherUses(id graph.ID, label func(graph.ID) string) string
 		return ""
 	}
 	names := make([]string, len(tools))
-	for i, tool := range tools[:min(len(tools), fewUses)] {
+	for i, tool := range tools[:min(len(tools), describe.FewUses)] {
 		names[i] = label(tool)
 		if u, _ := tooluse.Between(r.Graph, id, tool); u.Calls > 0 && u.Step == 0 && !r.Past {
 			names[i] += " (" + md.Count(int(u.Calls), "call") + ")"
@@ -111,7 +55,7 @@ func (r impactResult) otherUses(id graph.ID, label func(graph.ID) string) string
 			names[i] += " (line " + strconv.Itoa(u.Line) + ")"
 		}
 	}
-	return "; also uses " + md.List(names, fewUses)
+	return "; also uses " + md.List(names, describe.FewUses)
 }
 
 // useJSON is the evidence that an affected entity uses an affected tool.

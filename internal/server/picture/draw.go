@@ -12,9 +12,9 @@ type Drawn struct {
 	Notes   []string `json:"notes,omitempty"`
 }
 
-// Draw asks for a lineage, with the arguments of [query.Engine.Lineage], and draws it as svg or mermaid.
+// Draw asks for a lineage, with the arguments of [Of], and draws it as svg or mermaid.
 func Draw(ctx context.Context, e *query.Engine, args map[string]any, format string) (Drawn, error) {
-	l, err := e.Lineage(ctx, args)
+	l, err := Of(ctx, e, args)
 	if err != nil {
 		return Drawn{}, err
 	}

@@ -5,12 +5,11 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/sextant/sextant/internal/query"
 	"github.com/sextant/sextant/internal/text/md"
 )
 
 // Mermaid returns a lineage as a flowchart. A traced column's path is in thick lines.
-func Mermaid(l *query.Lineage) string {
+func Mermaid(l *Lineage) string {
 	var b strings.Builder
 	b.WriteString("flowchart LR\n")
 	for i, n := range l.Nodes {
@@ -30,9 +29,9 @@ func Mermaid(l *query.Lineage) string {
 	drawn := map[pair]bool{}
 	for _, e := range l.Edges {
 		arrow := "-->"
-		if e.Light == query.Traced {
+		if e.Light == Traced {
 			arrow = "==>"
-		} else if e.Inferred || e.Light == query.Possible {
+		} else if e.Inferred || e.Light == Possible {
 			arrow = "-.->"
 		}
 		if !drawn[pair{e.From, e.To}] {

@@ -14,8 +14,6 @@ import (
 	"time"
 
 	"github.com/d2lang/dagro"
-
-	"github.com/sextant/sextant/internal/query"
 )
 
 // Sizes, in pixels.
@@ -41,7 +39,7 @@ var turns = make(chan struct{}, 4)
 
 // Picture is a lineage with a place for everything.
 type Picture struct {
-	lineage       *query.Lineage
+	lineage       *Lineage
 	width, height float64
 	boxes         []box
 	// lanes gives the line along which an edge crosses each rank on its way.
@@ -53,7 +51,7 @@ type pair [2]int
 type box struct{ x, y, w, h float64 }
 
 // Lay finds the places.
-func Lay(ctx context.Context, l *query.Lineage) (*Picture, error) {
+func Lay(ctx context.Context, l *Lineage) (*Picture, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, patience, errors.New("the picture took too long to lay out; ask for less depth"))
 	defer cancel()
 	select {
@@ -127,7 +125,7 @@ func name(node int) string { return "n" + strconv.Itoa(node) }
 
 // affordable lists the pairs of nodes whose edges the layout is to route: all
 // of them, or in a tangle the shortest. The rest are drawn straight across.
-func affordable(l *query.Lineage) (pairs []pair) {
+func affordable(l *Lineage) (pairs []pair) {
 	before := make([][]int, len(l.Nodes))
 	for _, e := range l.Edges {
 		if !slices.Contains(before[e.To], e.From) {

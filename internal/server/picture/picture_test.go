@@ -8,21 +8,21 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sextant/sextant/internal/query"
+	"github.com/sextant/sextant/internal/describe"
 )
 
 // tangle is a chain with more edges at random, forwards unless it is to have cycles.
-func tangle(nodes, edges int, cycles bool) *query.Lineage {
-	r, l := rand.New(rand.NewPCG(1, uint64(nodes))), &query.Lineage{}
+func tangle(nodes, edges int, cycles bool) *Lineage {
+	r, l := rand.New(rand.NewPCG(1, uint64(nodes))), &Lineage{}
 	for i := range nodes {
-		l.Nodes = append(l.Nodes, query.Node{Card: query.Card{Type: "table", Name: strings.Repeat("long_", i%12) + fmt.Sprint(i)}})
+		l.Nodes = append(l.Nodes, Node{Card: describe.Card{Type: "table", Name: strings.Repeat("long_", i%12) + fmt.Sprint(i)}})
 		if i > 0 {
-			l.Edges = append(l.Edges, query.Flow{From: max(0, i-1-r.IntN(4)), To: i})
+			l.Edges = append(l.Edges, Flow{From: max(0, i-1-r.IntN(4)), To: i})
 		}
 	}
 	for len(l.Edges) < edges {
 		if a, b := r.IntN(nodes), r.IntN(nodes); a < b || cycles && a != b {
-			l.Edges = append(l.Edges, query.Flow{From: a, To: b})
+			l.Edges = append(l.Edges, Flow{From: a, To: b})
 		}
 	}
 	return l
@@ -72,9 +72,9 @@ func TestLayoutIsBounded(t *testing.T) {
 
 func TestNamesStayText(t *testing.T) {
 	const name = "\"]) --> x <b>`y`\x00\n%%"
-	l := &query.Lineage{Column: name, Edges: []query.Flow{{From: 0, To: 1, Label: name, Light: query.Traced}}, Nodes: []query.Node{
-		{Card: query.Card{URN: name, Name: name, Type: name, Condition: "FAILING"}, Key: name, Columns: []string{name}},
-		{Card: query.Card{Type: "table"}, Count: 1200},
+	l := &Lineage{Column: name, Edges: []Flow{{From: 0, To: 1, Label: name, Light: Traced}}, Nodes: []Node{
+		{Card: describe.Card{URN: name, Name: name, Type: name, Condition: "FAILING"}, Key: name, Columns: []string{name}},
+		{Card: describe.Card{Type: "table"}, Count: 1200},
 	}}
 	p, err := Lay(t.Context(), l)
 	if err != nil {

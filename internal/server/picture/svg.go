@@ -11,7 +11,6 @@ import (
 
 	"github.com/d2lang/dagro"
 
-	"github.com/sextant/sextant/internal/query"
 	"github.com/sextant/sextant/internal/text/md"
 )
 
@@ -66,7 +65,7 @@ func (p *Picture) svg(links *Links, preamble string) string {
 	w.put(`<svg xmlns="http://www.w3.org/2000/svg" class="picture" role="group" aria-label="Lineage of %s" width="%.0f" height="%.0f" viewBox="0 0 %.0f %.0f">`,
 		title(p.lineage.Nodes[0]), p.width, p.height, p.width, p.height)
 	w.WriteString(preamble)
-	for light := query.Unlit; light <= query.Traced; light++ { // the brightest on top
+	for light := Unlit; light <= Traced; light++ { // the brightest on top
 		for _, e := range p.lineage.Edges {
 			if e.Light == light {
 				w.edge(e)
@@ -80,11 +79,11 @@ func (p *Picture) svg(links *Links, preamble string) string {
 	return w.String()
 }
 
-func (p *Picture) light(l query.Light) string {
+func (p *Picture) light(l Light) string {
 	if p.lineage.Column == "" {
 		return ""
 	}
-	return [...]string{query.Unlit: "unlit", query.Possible: "possible", query.Traced: "traced"}[l]
+	return [...]string{Unlit: "unlit", Possible: "possible", Traced: "traced"}[l]
 }
 
 // port returns the height at which an edge meets a node.
@@ -96,7 +95,7 @@ func (p *Picture) port(node int, column string) float64 {
 	return p.boxes[node].y + headHeight + 4 + (float64(min(i, fewRows-1))+0.5)*rowHeight
 }
 
-func (w *pen) edge(e query.Flow) {
+func (w *pen) edge(e Flow) {
 	from, to := w.boxes[e.From], w.boxes[e.To]
 	way := 1.0
 	if to.x < from.x { // it closes a cycle
@@ -170,7 +169,7 @@ func (w *pen) node(i int) {
 }
 
 // beyond draws the count of a node's hidden neighbours, which on a page is the button that shows them.
-func (w *pen) beyond(n query.Node, b query.Beyond, way string, x, outwards float64) {
+func (w *pen) beyond(n Node, b Beyond, way string, x, outwards float64) {
 	if b.Count == 0 {
 		return
 	}

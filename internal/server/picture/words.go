@@ -7,7 +7,6 @@ import (
 
 	"golang.org/x/text/width"
 
-	"github.com/sextant/sextant/internal/query"
 	"github.com/sextant/sextant/internal/text/md"
 )
 
@@ -17,14 +16,14 @@ const (
 	smallText = 0.86 // the size of a subtitle, as a share of a title's
 )
 
-func title(n query.Node) string {
+func title(n Node) string {
 	if n.Count > 0 {
 		return md.Count(n.Count, "more "+plain(cmp.Or(strings.ReplaceAll(n.Type, "_", " "), "entity")))
 	}
 	return plain(n.Name)
 }
 
-func subtitle(n query.Node) string {
+func subtitle(n Node) string {
 	parts := []string{strings.ReplaceAll(n.Type, "_", " "), cmp.Or(strings.ToLower(n.Condition), n.Source)}
 	switch {
 	case n.Troubled > 0:
@@ -38,7 +37,7 @@ func subtitle(n query.Node) string {
 }
 
 // rows returns the lines under a node's head: its traced columns, or the first few and a count.
-func rows(n query.Node) []string {
+func rows(n Node) []string {
 	if len(n.Columns) <= fewRows {
 		return n.Columns
 	}
@@ -107,7 +106,7 @@ func fit(text string, room float64, widthOf func(rune) float64) string {
 	return string(runes[:head]) + "…" + string(runes[tail:])
 }
 
-// Tone names the colour of a [query.Card]'s Condition: bad, warn, idle, or "" for none.
+// Tone names the colour of a [describe.Card]'s Condition: bad, warn, idle, or "" for none.
 func Tone(condition string) string {
 	switch condition {
 	case "":
@@ -121,7 +120,7 @@ func Tone(condition string) string {
 	}
 }
 
-func tone(n query.Node) string {
+func tone(n Node) string {
 	if n.Troubled > 0 {
 		return "bad"
 	}

@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/internal/query"
 	"github.com/sextant/sextant/internal/server/picture"
 )
 
@@ -22,14 +21,14 @@ const (
 var tabs = []string{"overview", "lineage", "impact", "documents", "history", "sources"}
 
 type entityView struct {
-	*query.Profile
+	*Profile
 	Tabs []string
 	Tab  string
 	// Traced is the column that lineage and impact are of, if one was picked.
 	Traced string
 	Pager  pager
 
-	Uses    []query.ToolUser
+	Uses    []ToolUser
 	Lineage *lineageView
 	Impact  *impactView
 	History *historyView
@@ -40,17 +39,18 @@ func (v *entityView) subject() string {
 	if v.Traced == "" {
 		return v.URN
 	}
-	if i := slices.IndexFunc(v.Columns, func(c query.Column) bool { return c.Name == v.Traced }); i >= 0 {
+	if i := slices.IndexFunc(v.Columns, func(c Column) bool { return c.Name == v.Traced }); i >= 0 {
 		return v.Columns[i].URN
 	}
 	return graph.ColumnURN(v.URN, v.Traced)
 }
 
 func entity(p *page) error {
-	profile, err := p.space.Engine.Profile(p.ctx, p.urn())
+	scene, err := p.space.Engine.Look(p.ctx, map[string]any{"urn": p.urn()})
 	if err != nil {
 		return err
 	}
+	profile := profileOf(scene)
 	p.Title = profile.Name
 	v := &entityView{Profile: profile, Tabs: tabs, Tab: cmp.Or(p.Query.Get("tab"), tabs[0]), Traced: p.Query.Get("column")}
 	switch v.Tab {
@@ -65,6 +65,8 @@ func entity(p *page) error {
 	case "sources":
 	default:
 		v.Tab = tabs[0]
+		users := usersOf(scene.View, scene.Subject)
+		v.Uses = users[:min(len(users), columnsOnPage)]
 		err = p.overview(v)
 	}
 	if err != nil || p.c.Writer.Written() { // a download
@@ -75,12 +77,7 @@ func entity(p *page) error {
 
 func (p *page) overview(v *entityView) error {
 	v.Columns, v.Pager = window(p, v.Columns, columnsOnPage)
-	uses, err := p.space.Engine.Uses(p.ctx, v.URN)
-	if err != nil {
-		return err
-	}
-	v.Uses = uses[v.URN][:min(len(uses[v.URN]), columnsOnPage)]
-	l, err := p.space.Engine.Lineage(p.ctx, map[string]any{"urn": v.URN, "depth": 1})
+	l, err := picture.Of(p.ctx, p.space.Engine, map[string]any{"urn": v.URN, "depth": 1})
 	if err != nil {
 		return err
 	}
@@ -91,7 +88,7 @@ func (p *page) overview(v *entityView) error {
 }
 
 type lineageView struct {
-	*query.Lineage
+	*picture.Lineage
 	SVG              template.HTML
 	Direction, Depth string
 }
@@ -99,7 +96,7 @@ type lineageView struct {
 func (p *page) lineage(v *entityView) error {
 	args := p.args("depth", "direction")
 	args["urn"], args["expand"] = v.subject(), p.Query["expand"]
-	l, err := p.space.Engine.Lineage(p.ctx, args)
+	l, err := picture.Of(p.ctx, p.space.Engine, args)
 	if err != nil {
 		return err
 	}
@@ -123,7 +120,7 @@ func (p *page) lineage(v *entityView) error {
 }
 
 // draw lays a lineage out. A node leads to its entity's page, with a query.
-func (p *page) draw(l *query.Lineage, expand func(key string) string, query string) (*lineageView, error) {
+func (p *page) draw(l *picture.Lineage, expand func(key string) string, query string) (*lineageView, error) {
 	laid, err := picture.Lay(p.ctx, l)
 	if err != nil {
 		return nil, err

@@ -9,6 +9,9 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/describe"
+	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/query"
 )
 
@@ -18,10 +21,35 @@ const (
 )
 
 type impactView struct {
-	*query.Impact
+	query.Impact
+	Of               describe.Card
+	Rows             []affected
+	Tell             []Owner
 	Direction, Depth string
 	Headings         []heading
 	MoreOwners       int
+}
+
+// affected is a row of the table: an entity, or a file that names what changes.
+type affected struct {
+	describe.Card
+	Distance int
+	Via      string // the name of the entity before it
+	Owners   []string
+	Possible bool
+	Reliance impact.Reliance
+	Sites    []graph.Site
+}
+
+func rowOf(g describe.View, a query.Affected) affected {
+	row := affected{Card: describe.Card{URN: a.URN, Type: a.Type, Name: a.Name}, Distance: a.Distance, Possible: a.Possible, Reliance: a.Reliance, Sites: a.Sites}
+	if id := g.Lookup(a.URN); a.Reliance != impact.Mention {
+		row.Card, row.Via = g.Card(id), g.Entity(g.Lookup(a.Via)).Name
+		for _, owner := range g.Owners(id) {
+			row.Owners = append(row.Owners, g.Entity(owner).Name)
+		}
+	}
+	return row
 }
 
 // heading is that of a column by which the table can be sorted.
@@ -29,34 +57,41 @@ type heading struct{ Name, URL, Order string }
 
 type impactColumn struct {
 	name    string
-	compare func(a, b *query.Affected) int
+	compare func(a, b *affected) int
 }
 
 // byText puts what has no text last.
-func byText(text func(*query.Affected) string) func(a, b *query.Affected) int {
-	return func(a, b *query.Affected) int {
+func byText(text func(*affected) string) func(a, b *affected) int {
+	return func(a, b *affected) int {
 		x, y := text(a), text(b)
 		return cmp.Or(min(len(y), 1)-min(len(x), 1), cmp.Compare(strings.ToLower(x), strings.ToLower(y)))
 	}
 }
 
 var impactColumns = []impactColumn{
-	{"name", byText(func(a *query.Affected) string { return a.Table + a.Name })},
-	{"type", byText(func(a *query.Affected) string { return a.Type })},
-	{"distance", func(a, b *query.Affected) int { return a.Distance - b.Distance }},
-	{"via", byText(func(a *query.Affected) string { return a.Via })},
-	{"owners", byText(func(a *query.Affected) string { return strings.Join(a.Owners, ", ") })},
-	{"health", byText(func(a *query.Affected) string { return a.Condition })},
+	{"name", byText(func(a *affected) string { return a.Table + a.Name })},
+	{"type", byText(func(a *affected) string { return a.Type })},
+	{"distance", func(a, b *affected) int { return a.Distance - b.Distance }},
+	{"via", byText(func(a *affected) string { return a.Via })},
+	{"owners", byText(func(a *affected) string { return strings.Join(a.Owners, ", ") })},
+	{"health", byText(func(a *affected) string { return a.Condition })},
 }
 
 func (p *page) impact(v *entityView) error {
 	args := p.args("depth", "direction", "types")
 	args["urn"] = v.subject()
-	impact, err := p.space.Engine.Impact(p.ctx, args)
+	answer, g, err := query.Read[query.Impact](p.ctx, p.space.Engine, args)
 	if err != nil {
 		return err
 	}
-	v.Impact = &impactView{Impact: impact, Direction: cmp.Or(p.Query.Get("direction"), "downstream"), Depth: cmp.Or(p.Query.Get("depth"), "3")}
+	v.Impact = &impactView{Impact: answer, Of: v.Card, Direction: cmp.Or(p.Query.Get("direction"), "downstream"), Depth: cmp.Or(p.Query.Get("depth"), "3")}
+	if id := g.Lookup(answer.URN); id != graph.None {
+		v.Impact.Of = g.Card(id)
+	}
+	rows := make([]affected, len(answer.Affected))
+	for i, a := range answer.Affected {
+		rows[i] = rowOf(g, a)
+	}
 	by, descending := strings.CutPrefix(p.Query.Get("sort"), "-")
 	for _, column := range impactColumns {
 		h := heading{Name: column.name, URL: p.With("sort", column.name)}
@@ -65,24 +100,31 @@ func (p *page) impact(v *entityView) error {
 			if h.Order = "descending"; !descending {
 				sign, h.Order, h.URL = 1, "ascending", p.With("sort", "-"+by)
 			}
-			slices.SortStableFunc(impact.Affected, func(a, b query.Affected) int { return sign * column.compare(&a, &b) })
+			slices.SortStableFunc(rows, func(a, b affected) int { return sign * column.compare(&a, &b) })
 		}
 		v.Impact.Headings = append(v.Impact.Headings, h)
 	}
 	if p.Query.Get("format") == "csv" {
-		p.download(fileName(v.Name, "impact.csv"), "text/csv; charset=utf-8", impactCSV(impact.Affected))
+		p.download(fileName(v.Name, "impact.csv"), "text/csv; charset=utf-8", impactCSV(rows))
 		return nil
 	}
-	impact.Affected, v.Pager = window(p, impact.Affected, affectedOnPage)
-	v.Impact.MoreOwners, impact.Owners = max(0, len(impact.Owners)-fewOwners), impact.Owners[:min(len(impact.Owners), fewOwners)]
+	v.Impact.Rows, v.Pager = window(p, rows, affectedOnPage)
+	for _, o := range answer.Owners[:min(len(answer.Owners), fewOwners)] {
+		v.Impact.Tell = append(v.Impact.Tell, Owner{Card: g.Card(g.Lookup(o.URN)), Owns: o.Entities})
+	}
+	v.Impact.MoreOwners = len(answer.Owners) - len(v.Impact.Tell)
 	return nil
 }
 
-func impactCSV(affected []query.Affected) []byte {
-	rows := [][]string{{"urn", "name", "type", "distance", "via", "owners", "health", "only_possible"}}
-	for _, a := range affected {
+func impactCSV(all []affected) []byte {
+	rows := [][]string{{"urn", "name", "type", "distance", "via", "owners", "health", "only_possible", "reliance", "sites"}}
+	for _, a := range all {
+		sites := make([]string, len(a.Sites))
+		for i, s := range a.Sites {
+			sites[i] = s.String()
+		}
 		rows = append(rows, []string{cell(a.URN), cell(a.Name), cell(a.Type), strconv.Itoa(a.Distance), cell(a.Via),
-			cell(strings.Join(a.Owners, ", ")), strings.ToLower(a.Condition), strconv.FormatBool(a.Possible)})
+			cell(strings.Join(a.Owners, ", ")), strings.ToLower(a.Condition), strconv.FormatBool(a.Possible), string(a.Reliance), cell(strings.Join(sites, " "))})
 	}
 	b := bytes.NewBufferString("\ufeff") // without it, Excel does not read UTF-8
 	_ = csv.NewWriter(b).WriteAll(rows)  // a buffer takes everything

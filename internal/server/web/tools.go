@@ -7,7 +7,7 @@ import (
 
 	"github.com/sextant/sextant/internal/backend"
 	"github.com/sextant/sextant/internal/backend/usage"
-	"github.com/sextant/sextant/internal/query"
+	"github.com/sextant/sextant/internal/describe"
 	"github.com/sextant/sextant/internal/server/access"
 )
 
@@ -38,10 +38,10 @@ type toolsView struct {
 func (v toolsView) Saved() int { return v.Savings.Direct - v.Savings.Sextant }
 
 type toolRow struct {
-	query.Card
+	describe.Card
 	Backend   string
 	Use       usage.Calls
-	Users     []query.ToolUser
+	Users     []ToolUser
 	MoreUsers int
 }
 
@@ -96,13 +96,8 @@ func (p *page) findTools(v *toolsView, sees func(tool string) bool) error {
 		return err
 	}
 	v.Notes, v.Pager = found.Notes, p.pager(found.Total, toolsOnPage)
-	var urns []string
 	for _, hit := range found.Hits {
-		urns = append(urns, hit.URN)
-	}
-	uses, err := p.space.Engine.Uses(p.ctx, urns...)
-	for _, hit := range found.Hits {
-		users, name := uses[hit.URN], strings.TrimPrefix(hit.URN, "tool:")
+		users, name := usersOf(found.View, found.View.Lookup(hit.URN)), strings.TrimPrefix(hit.URN, "tool:")
 		row := toolRow{Card: hit.Card, Users: users[:min(len(users), fewUsers)], MoreUsers: max(0, len(users)-fewUsers)}
 		if server, _, ok := strings.Cut(name, ":"); ok {
 			row.Backend = server
@@ -112,5 +107,5 @@ func (p *page) findTools(v *toolsView, sees func(tool string) bool) error {
 		}
 		v.Tools = append(v.Tools, row)
 	}
-	return err
+	return nil
 }

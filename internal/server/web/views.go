@@ -102,7 +102,7 @@ func changes(p *page) error {
 }
 
 type inspectView struct {
-	*query.Inspection // nil until a task is typed
+	*Inspection       // nil until a task is typed
 	Intent            string
 	Shares            []share
 	Shown, Considered int
@@ -112,7 +112,7 @@ type inspectView struct {
 
 // share is a part of an answer, with the tokens that come before it.
 type share struct {
-	query.Part
+	Part
 	Start int
 }
 
@@ -125,7 +125,7 @@ func inspect(p *page) (err error) {
 		}
 		return p.render(http.StatusOK, "inspect", v)
 	}
-	if v.Inspection, err = p.space.Engine.Inspect(p.ctx, p.args("query", "intent", "token_budget", "seed_urns", "depth")); err != nil {
+	if v.Inspection, err = inspection(p.ctx, p.space.Engine, p.args("query", "intent", "token_budget", "seed_urns", "depth")); err != nil {
 		return err
 	}
 	start := 0

@@ -1,4 +1,4 @@
-package query
+package describe
 
 import (
 	"slices"
@@ -8,9 +8,9 @@ import (
 	"github.com/sextant/sextant/internal/text/md"
 )
 
-// describer returns the entity whose description an entity shows: itself or,
+// Describer returns the entity whose description an entity shows: itself or,
 // for an undocumented column, the nearest documented one that it is a copy of.
-func (v view) describer(id graph.ID) graph.ID {
+func (v View) Describer(id graph.ID) graph.ID {
 	if v.Type(id) != graph.KindColumn || v.Entity(id).Description != "" {
 		return id
 	}
@@ -22,12 +22,12 @@ func (v view) describer(id graph.ID) graph.ID {
 	return id
 }
 
-// description returns about so many bytes of an entity's description, on one line.
-func (v view) description(id graph.ID, bytes int) string {
-	from := v.describer(id)
+// Description returns about so many bytes of an entity's description, on one line.
+func (v View) Description(id graph.ID, bytes int) string {
+	from := v.Describer(id)
 	text := md.Brief(v.Entity(from).Description, bytes)
 	if from != id {
-		text += " (inherited from " + v.label(from) + ")"
+		text += " (inherited from " + v.Label(from) + ")"
 	}
 	return text
 }
@@ -35,10 +35,10 @@ func (v view) description(id graph.ID, bytes int) string {
 // sensitive are the words that mark data as needing care.
 var sensitive = []string{"pii", "phi", "pci", "gdpr", "personal", "sensitive", "confidential", "restricted"}
 
-// marks lists the tags that follow an entity's data downstream: all of a
+// Marks lists the tags that follow an entity's data downstream: all of a
 // column's, but of anything else only sensitive ones, since the likes of
 // "nightly" say nothing of the data. A property such as pii=true counts as a tag.
-func (v view) marks(id graph.ID) []string {
+func (v View) Marks(id graph.ID) []string {
 	p := v.Entity(id).Properties
 	if p == "" {
 		return nil

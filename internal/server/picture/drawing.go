@@ -1,4 +1,4 @@
-package query
+package picture
 
 import (
 	"cmp"
@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/describe"
 	"github.com/sextant/sextant/internal/impact"
 )
 
@@ -28,9 +29,10 @@ type side struct {
 
 // drawing is a lineage in the making.
 type drawing struct {
-	*call
+	describe.View
 	Lineage
 	trace
+	depth      int
 	directions []graph.Direction
 	asked      map[string]int // how often each key was given
 	ids        []graph.ID     // of the nodes; None for a group
@@ -47,7 +49,7 @@ type crowdAt struct {
 }
 
 func (s *drawing) key(at side) string {
-	return directionWords[at.direction] + ":" + s.Entity(at.id).URN
+	return describe.Directions[at.direction] + ":" + s.Entity(at.id).URN
 }
 
 func (s *drawing) add(id graph.ID, n Node) int {
@@ -57,7 +59,7 @@ func (s *drawing) add(id graph.ID, n Node) int {
 
 func (s *drawing) draw(id graph.ID, way graph.Direction) {
 	s.ways[id] = way
-	s.index[id] = s.add(id, Node{Card: s.card(id), Key: s.Entity(id).URN})
+	s.index[id] = s.add(id, Node{Card: s.Card(id), Key: s.Entity(id).URN})
 }
 
 // undrawn lists the neighbours on one side that are not in the picture, columns and tests aside.
@@ -102,7 +104,7 @@ func (s *drawing) walk(level []side, distance int) {
 // choose picks the neighbours on one side to draw, and sets the rest of a crowd aside.
 func (s *drawing) choose(at side, distance int) []graph.ID {
 	ids, asked := s.undrawn(at), s.asked[s.key(at)] > 0
-	whole := asked || distance < s.args.integer("depth")
+	whole := asked || distance < s.depth
 	if !whole {
 		ids = slices.DeleteFunc(ids, func(id graph.ID) bool { return s.lights[id] != Traced })
 	}
@@ -124,7 +126,7 @@ func (s *drawing) choose(at side, distance int) []graph.ID {
 		return s.Sorted(ids)
 	}
 	// Of a crowd, those on a column's path and those in trouble stay in sight.
-	chosen := s.first(ids, few/2, s.interest)
+	chosen := s.First(ids, few/2, s.interest)
 	if whole {
 		s.folded[at] = true
 		s.crowds = append(s.crowds, crowdAt{at, s.undrawn(at)})
@@ -168,14 +170,14 @@ func (s *drawing) fold(c crowdAt) {
 		types = append(types[:fewGroups-1], "")
 	}
 	for _, typ := range types {
-		ids, group := byType[typ], Node{Card: Card{Type: typ}, Key: typ + "s:" + s.key(c.side)}
+		ids, group := byType[typ], Node{Card: describe.Card{Type: typ}, Key: typ + "s:" + s.key(c.side)}
 		wanted := min(len(ids), s.asked[group.Key]*foldAbove)
 		opened := min(wanted, max(0, 2*maxNodes-len(s.Nodes)))
 		if s.Full = s.Full || opened < wanted; len(ids)-opened == 1 {
 			opened++ // a group of one would take as much room
 		}
 		var level []side
-		for _, id := range s.first(ids, opened, s.interest) {
+		for _, id := range s.First(ids, opened, s.interest) {
 			if _, drawn := s.index[id]; !drawn {
 				s.draw(id, c.direction)
 				level = append(level, side{id, c.direction})

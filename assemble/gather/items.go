@@ -1,4 +1,4 @@
-package query
+package gather
 
 import (
 	"cmp"
@@ -8,6 +8,7 @@ import (
 
 	"github.com/sextant/sextant/assemble"
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/describe"
 	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/text/md"
 	"github.com/sextant/sextant/search"
@@ -17,11 +18,11 @@ func (l *layout) addTroubles(from, to int) {
 	for _, t := range span(l.troubles, from, to) {
 		where := "seed"
 		if len(t.path) > 1 {
-			where = fmt.Sprintf("%d upstream of %s", len(t.path)-1, l.label(t.path[len(t.path)-1]))
+			where = fmt.Sprintf("%d upstream of %s", len(t.path)-1, l.Label(t.path[len(t.path)-1]))
 		}
-		text := fmt.Sprintf("- %s: %s (%s)%s, %s", t.Severity.String(), l.urn(t.Entity), where, l.where(span(l.Sites(t.Entity), 0, 1)), l.explain(t.Problem))
+		text := fmt.Sprintf("- %s: %s (%s)%s, %s", t.Severity.String(), l.Code(t.Entity), where, l.citer.Where(span(l.Sites(t.Entity), 0, 1)), l.Explain(t.Problem))
 		if owners := l.Owners(t.Entity); len(owners) > 0 && t.Severity != impact.Skipped {
-			text += "\n  " + l.ownersLine(t.Entity)
+			text += "\n  " + l.OwnersLine(t.Entity)
 		}
 		item := l.page.Add(assemble.Item{Section: problemsSection, Text: text, Kind: "problem", Elastic: true})
 		if l.lines[t.Entity] == nil && !slices.Contains(l.seeds, t.Entity) {
@@ -32,8 +33,8 @@ func (l *layout) addTroubles(from, to int) {
 
 func (l *layout) addSuspects(from, to int) {
 	for _, c := range span(l.suspects, from, to) {
-		item := l.page.Add(assemble.Item{Section: suspectsSection, Text: "- " + md.Time(c.Time) + " " + l.changeLine(c), Kind: "recent change"})
-		l.page.Add(assemble.Item{Extends: item, Text: md.Clip(diffText(c), l.budget()/3), Kind: "diff"})
+		item := l.page.Add(assemble.Item{Section: suspectsSection, Text: "- " + c.Line, Kind: "recent change"})
+		l.page.Add(assemble.Item{Extends: item, Text: md.Clip(c.Diff, l.task.Budget/3), Kind: "diff"})
 	}
 }
 
@@ -50,17 +51,17 @@ func (l *layout) addEntities(candidates []*candidate) {
 		case c.seed:
 			section = seedsSection
 		case c.distance > 0 && c.direction != graph.Sideways:
-			remarks = append(remarks, fmt.Sprintf("%s %d", directionWords[c.direction], c.distance))
+			remarks = append(remarks, fmt.Sprintf("%s %d", describe.Directions[c.direction], c.distance))
 		case c.distance == 1 && slices.Contains(l.Owners(c.via), c.id):
-			remarks = append(remarks, "owns "+l.label(c.via))
+			remarks = append(remarks, "owns "+l.Label(c.via))
 		case c.hit != nil && c.hit.Via == "":
 			remarks = append(remarks, "matches")
 		}
-		text := l.mention(c.id, remarks...)
+		text := l.Mention(c.id, remarks...)
 		if impact.IsParty(l.Type(c.id)) {
-			text = l.contact(c.id, remarks...)
+			text = l.Contact(c.id, remarks...)
 		} else if c.seed || c.score >= essential {
-			text += l.where(span(l.Sites(c.id), 0, 1))
+			text += l.citer.Where(span(l.Sites(c.id), 0, 1))
 		}
 		l.lastLine = l.page.Add(assemble.Item{Section: section, Text: "- " + text, Kind: l.Type(c.id), Needs: []*assemble.Item{l.lastLine}})
 		l.lines[c.id] = l.lastLine
@@ -78,23 +79,23 @@ func (l *layout) addDetails(c *candidate, columns int) {
 		return
 	}
 	if line.Section != problemsSection {
-		l.page.Add(assemble.Item{Extends: line, Text: l.brief(c.id), Needs: []*assemble.Item{l.lastLine}})
+		l.page.Add(assemble.Item{Extends: line, Text: l.Brief(c.id), Needs: []*assemble.Item{l.lastLine}})
 	}
 	if c.seed {
 		if len(l.troubles) == 0 {
-			details = l.health(c.id)
+			details = l.Health(c.id)
 		}
-		if l.args.text("intent") == "govern" { // which also says so if there is none
-			details = append(details, l.ownersLine(c.id))
+		if l.task.Intent == "govern" { // which also says so if there is none
+			details = append(details, l.OwnersLine(c.id))
 		}
-		details = append(details, md.Clip(l.propertiesLine(c.id), 3*briefBytes))
+		details = append(details, md.Clip(l.PropertiesLine(c.id), 3*describe.BriefBytes))
 	} else if expression := l.Entity(c.id).Properties.Get(graph.KeyExpression); expression != "" {
-		details = append(details, "Expression: "+md.Brief(expression, briefBytes))
+		details = append(details, "Expression: "+md.Brief(expression, describe.BriefBytes))
 	}
 	if !slices.Contains(l.tools, c.id) {
-		details = append(details, l.signatureLine(c.id))
+		details = append(details, l.SignatureLine(c.id))
 	}
-	for _, text := range append(details, l.columnsLine(c.id, columns, matched)) {
+	for _, text := range append(details, l.ColumnsLine(c.id, columns, matched)) {
 		if text != "" {
 			l.page.Add(assemble.Item{Extends: line, Text: "\n  " + text, Kind: "detail", Needs: []*assemble.Item{l.lastLine}})
 		}
@@ -108,20 +109,20 @@ func (l *layout) addRelationship(c *candidate) {
 		via = l.Lookup(c.hit.Via)
 	}
 	if via != graph.None {
-		if text := l.statement(c.id, l.again(c.id), via, l.again(via)); text != "" {
+		if text := l.Statement(c.id, l.again(c.id), via, l.again(via)); text != "" {
 			l.page.Add(assemble.Item{Section: relationshipsSection, Text: "- " + text, Kind: "relationship", Needs: []*assemble.Item{l.lines[c.id], l.lastLine}})
 		}
 	}
 }
 
 // again names an entity that has its own line. A table's URN is long, so its name serves if that is enough.
-func (v view) again(id graph.ID) string {
-	if v.IsData(id) {
-		if label := v.label(id); !strings.Contains(label, "`") {
+func (a *assembly) again(id graph.ID) string {
+	if a.IsData(id) {
+		if label := a.Label(id); !strings.Contains(label, "`") {
 			return md.Code(label)
 		}
 	}
-	return v.urn(id)
+	return a.Code(id)
 }
 
 func (l *layout) addPassages(from, to int) {
@@ -137,7 +138,7 @@ func (l *layout) passageText(p search.Passage) string {
 		title += `, section "` + md.Brief(p.Heading, 120) + `"`
 	}
 	// A passage may take a share of the budget, but not crowd out the entities.
-	return "- " + title + ", on " + md.Code(p.URN) + ":\n" + md.Quote(md.Clip(p.Text, 3*l.budget()/2))
+	return "- " + title + ", on " + md.Code(p.URN) + ":\n" + md.Quote(md.Clip(p.Text, 3*l.task.Budget/2))
 }
 
 // addProvenance offers a line for each origin not yet named, dated by its
@@ -162,7 +163,7 @@ func (l *layout) addProvenance(candidates []*candidate) {
 		}
 	}
 	for _, origin := range order {
-		l.page.Add(assemble.Item{Section: provenanceSection, Text: "- " + l.provenance(latest[origin]), Kind: "origin",
+		l.page.Add(assemble.Item{Section: provenanceSection, Text: "- " + l.citer.Provenance(latest[origin]), Kind: "origin",
 			Needs: []*assemble.Item{first[origin], l.lastLine}})
 	}
 }

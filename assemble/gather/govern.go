@@ -1,4 +1,4 @@
-package query
+package gather
 
 import (
 	"maps"
@@ -28,12 +28,12 @@ func (a *assembly) findTrails() {
 			continue
 		}
 		columns = append(columns, a.Columns(seed)...)
-		for _, tag := range a.marks(seed) {
+		for _, tag := range a.Marks(seed) {
 			sources[tag] = append(sources[tag], seed)
 		}
 	}
 	for _, id := range slices.Concat(a.ValueFlow(columns, graph.Upstream, false).Levels...) {
-		for _, tag := range a.marks(id) {
+		for _, tag := range a.Marks(id) {
 			sources[tag] = append(sources[tag], id)
 		}
 	}
@@ -53,29 +53,20 @@ func (a *assembly) trail(tag string, sources []graph.ID) trail {
 	t.maybe = a.UntracedReaders(slices.Concat(tagged, t.columns))
 	if len(tagged) == 0 { // all that is known is that the table holds it somewhere
 		for _, source := range sources {
-			t.maybe = append(t.maybe, a.AnyChange(source, graph.Downstream, a.args.integer("depth"), false).Reached...)
+			t.maybe = append(t.maybe, a.AnyChange(source, graph.Downstream, a.task.Depth, false).Reached...)
 		}
 	}
 	t.maybe = a.Sorted(slices.DeleteFunc(t.maybe, func(id graph.ID) bool { return a.Type(id) == graph.KindTest }))
 	return t
 }
 
-func (v view) trailText(t trail, few int) string {
-	text := "- " + md.Code(md.Clip(t.tag, 60)) + " is on " + v.list(t.sources, few) + "."
+func (a *assembly) trailText(t trail, few int) string {
+	text := "- " + md.Code(md.Clip(t.tag, 60)) + " is on " + a.List(t.sources, few) + "."
 	if len(t.columns) > 0 {
-		text += "\n  It flows into " + v.rollUp(t.columns) + ": " + v.list(t.columns, few)
+		text += "\n  It flows into " + a.RollUp(t.columns) + ": " + a.List(t.columns, few)
 	}
 	if len(t.maybe) > 0 {
-		text += "\n  It may reach " + md.Count(len(t.maybe), "entity") + " whose use of columns is not known: " + v.list(t.maybe, few)
+		text += "\n  It may reach " + md.Count(len(t.maybe), "entity") + " whose use of columns is not known: " + a.List(t.maybe, few)
 	}
 	return text
-}
-
-// rollUp counts columns and their tables.
-func (v view) rollUp(columns []graph.ID) string {
-	tables := map[graph.ID]bool{}
-	for _, id := range columns {
-		tables[v.Parent(id)] = true
-	}
-	return md.Count(len(columns), "column") + " in " + md.Count(len(tables), "table")
 }

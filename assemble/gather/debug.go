@@ -1,28 +1,27 @@
-package query
+package gather
 
 import (
 	"cmp"
-	"errors"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/graph/store"
-	"github.com/sextant/sextant/internal/change/history"
 	"github.com/sextant/sextant/internal/cmpbool"
+	"github.com/sextant/sextant/internal/describe"
 	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/text/md"
 )
 
-const (
-	// A change is recent if it is among so many revisions and within so long of the latest.
-	recentRevisions = 1000
-	recentTime      = 14 * day
-	// bulkLoad is the size past which a revision that only adds is a first import, and no suspect.
-	bulkLoad = 2000
-)
+// Event is a recent change to an entity.
+type Event struct {
+	URN string
+	// Breaking is set if something was removed or redefined, and not only added or linked.
+	Breaking bool
+	// Line and Diff are Markdown.
+	Line, Diff string
+}
 
 // trouble is a problem at or upstream of a seed.
 type trouble struct {
@@ -33,13 +32,13 @@ type trouble struct {
 var troubleWord = regexp.MustCompile(`(?i)\b(debug(ging)?|stale|fail(s|ed|ing)|broken?|outdated|out of date|(not|n['’]t|stopped)( been)? (updat|refresh|load)(e|ed|ing)?|` +
 	`(old|yesterday['’]s|wrong|missing|no new) (data|numbers|figures|rows)|(is|are|looks?|seems?) (wrong|empty|stuck|frozen))\b`)
 
-func (a *assembly) tellsOfTrouble() bool { return troubleWord.MatchString(a.args.text("query")) }
+func (a *assembly) tellsOfTrouble() bool { return troubleWord.MatchString(a.task.Query) }
 
 // debugs reports whether to look for what is wrong. A model often leaves the
 // intent at its default, even for "why is this stale?", and no list of words
 // has every way to complain, so a best seed that is itself in trouble counts too.
 func (a *assembly) debugs() bool {
-	intent := a.args.text("intent")
+	intent := a.task.Intent
 	return intent == "debug" || intent == "general" && a.change == nil && (a.tellsOfTrouble() || len(a.seeds) > 0 && len(a.Problems(a.seeds[0])) > 0)
 }
 
@@ -54,7 +53,7 @@ func (a *assembly) findTroubles(reach *graph.Reach) {
 	slices.SortStableFunc(found, func(x, y impact.Problem) int {
 		return cmp.Or(int(x.Severity-y.Severity), reach.Distance(y.Entity)-reach.Distance(x.Entity), a.Compare(x.Entity, y.Entity))
 	})
-	if most := max(minCrowd, a.budget()/200); len(found) > most {
+	if most := max(minCrowd, a.task.Budget/200); len(found) > most {
 		a.crowded["problem"], found = len(found)-most, found[:most]
 	}
 	known := a.byID()
@@ -67,7 +66,7 @@ func (a *assembly) findTroubles(reach *graph.Reach) {
 			if c == nil {
 				c = &candidate{id: id}
 				known[id], a.candidates = c, append(a.candidates, c)
-				if a.lineage.all.Distance(id) > 0 || a.lineage.up.Distance(id) > 0 || a.lineage.down.Distance(id) > 0 {
+				if a.lineage.All.Distance(id) > 0 || a.lineage.Up.Distance(id) > 0 || a.lineage.Down.Distance(id) > 0 {
 					a.crowded[a.Type(id)]--
 				}
 			}
@@ -82,59 +81,36 @@ func (a *assembly) findTroubles(reach *graph.Reach) {
 }
 
 // message returns the start of what a problem's tool said of it.
-func (v view) message(p impact.Problem) string {
-	message := v.Entity(cmp.Or(p.Test, p.Entity)).Properties.Get(p.Check + "_message")
-	return strings.ToValidUTF8(message[:min(len(message), 3*briefBytes)], "")
+func (a *assembly) message(p impact.Problem) string {
+	message := a.Entity(cmp.Or(p.Test, p.Entity)).Properties.Get(p.Check + "_message")
+	return strings.ToValidUTF8(message[:min(len(message), 3*describe.BriefBytes)], "")
 }
 
 // passageQuery is the query with the worst problem's message, which is often
 // what a runbook is indexed by.
 func (a *assembly) passageQuery() string {
 	if len(a.troubles) == 0 {
-		return a.args.text("query")
+		return a.task.Query
 	}
-	return a.args.text("query") + " " + md.Clip(a.message(a.troubles[0].Problem), briefBytes)
+	return a.task.Query + " " + md.Clip(a.message(a.troubles[0].Problem), describe.BriefBytes)
 }
 
 // findSuspects lists the recent changes upstream that could break something:
 // first those to a column that an error names, then the newest.
 func (a *assembly) findSuspects(reach *graph.Reach) error {
-	const unread = "recent changes could not be read, so none is offered as a cause."
-	if _, stale := a.catalog.Stale(); stale { // and the database may never answer
-		a.note(unread)
-		return nil
-	}
-	err := a.history(func(tx *store.Tx) error {
-		revisions, err := tx.Revisions(max(tx.Oldest(), a.Revision()-recentRevisions)+1, a.Revision())
-		if err != nil || len(revisions) == 0 {
-			return err
-		}
-		earliest := revisions[len(revisions)-1].Time.Add(-recentTime)
-		first := revisions[0] // the files of one import share a time
-		revisions = slices.DeleteFunc(revisions, func(r store.Revision) bool {
-			return r.Time.Before(earliest) || r.Removed == 0 && (r.Added > bulkLoad || first.Revision == 1 && r.Time.Equal(first.Time))
-		})
-		a.suspects, err = a.changesIn(tx, revisions, reach)
-		return err
-	})
-	if errors.Is(err, store.ErrUnavailable) {
-		a.note(unread)
-		return nil
-	}
-	a.suspects = slices.DeleteFunc(a.suspects, func(c change) bool {
-		return c.Kind > history.Addition || c.Edge != nil && a.Leads(c.Edge.Type) == graph.Sideways
-	})
+	var err error
+	a.suspects, err = a.sources.Recent(reach)
 	var messages strings.Builder
 	for _, t := range a.troubles {
 		messages.WriteString(strings.ToLower(a.message(t.Problem)) + " ")
 	}
 	words := strings.FieldsFunc(messages.String(), func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	weight := func(c change) int {
+	weight := func(c Event) int {
 		if _, column, _ := strings.Cut(c.URN, "#"); slices.Contains(words, strings.ToLower(column)) {
 			return 0
 		}
-		return 1 + cmpbool.FalseFirst(c.Kind > history.Logic, false)
+		return 1 + cmpbool.FalseFirst(!c.Breaking, false)
 	}
-	slices.SortStableFunc(a.suspects, func(x, y change) int { return weight(x) - weight(y) })
+	slices.SortStableFunc(a.suspects, func(x, y Event) int { return weight(x) - weight(y) })
 	return err
 }

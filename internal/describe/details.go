@@ -1,4 +1,4 @@
-package query
+package describe
 
 import (
 	"cmp"
@@ -11,15 +11,15 @@ import (
 	"github.com/sextant/sextant/internal/text/md"
 )
 
-// shownElsewhere are the properties that have a place of their own in an answer, or none.
-var shownElsewhere = []string{"sql", "compiled_sql", "status", "status_message", "freshness", "freshness_message", "position", "checksum", "column_lineage", "input_schema", "output_schema", "annotations", "contract"}
+// ShownElsewhere are the properties that have a place of their own in an answer, or none.
+var ShownElsewhere = []string{"sql", "compiled_sql", "status", "status_message", "freshness", "freshness_message", "position", "checksum", "column_lineage", "input_schema", "output_schema", "annotations", "contract"}
 
-// propertiesLine lists an entity's other properties, and its row count.
-func (v view) propertiesLine(id graph.ID) string {
+// PropertiesLine lists an entity's other properties, and its row count.
+func (v View) PropertiesLine(id graph.ID) string {
 	var parts []string
 	for key, value := range v.Entity(id).Properties.All() {
-		if !slices.Contains(shownElsewhere, key) {
-			parts = append(parts, md.Brief(key, 60)+"="+md.Brief(value, 2*briefBytes))
+		if !slices.Contains(ShownElsewhere, key) {
+			parts = append(parts, md.Brief(key, 60)+"="+md.Brief(value, 2*BriefBytes))
 		}
 	}
 	if rows := v.State(id, "rows"); rows != "" {
@@ -31,7 +31,8 @@ func (v view) propertiesLine(id graph.ID) string {
 	return "Properties: " + strings.Join(parts, "; ")
 }
 
-func (v view) ownersLine(id graph.ID) string {
+// OwnersLine names the owners of an entity, or says that it has none.
+func (v View) OwnersLine(id graph.ID) string {
 	owners := v.Owners(id)
 	if len(owners) == 0 {
 		if typ := v.Type(id); impact.IsParty(typ) || typ == "policy" {
@@ -40,33 +41,33 @@ func (v view) ownersLine(id graph.ID) string {
 		return "Owner: none is recorded."
 	}
 	contacts := make([]string, len(owners))
-	for i, id := range owners[:min(fewOwners, len(owners))] {
-		contacts[i] = v.contact(id)
+	for i, id := range owners[:min(FewOwners, len(owners))] {
+		contacts[i] = v.Contact(id)
 	}
-	return "Owner: " + md.List(contacts, fewOwners)
+	return "Owner: " + md.List(contacts, FewOwners)
 }
 
 // columnName gives a column's name and type.
-func (v view) columnName(id graph.ID) string {
+func (v View) columnName(id graph.ID) string {
 	e := v.Entity(id)
-	return strings.TrimSpace(md.Code(md.Clip(e.Name, briefBytes)) + " " + md.Brief(e.Properties.Get(graph.KeyDataType), 60))
+	return strings.TrimSpace(md.Code(md.Clip(e.Name, BriefBytes)) + " " + md.Brief(e.Properties.Get(graph.KeyDataType), 60))
 }
 
-// columnLine gives a column's name, type, tags and tests.
-func (v view) columnLine(id graph.ID) string {
+// ColumnLine gives a column's name, type, tags and tests.
+func (v View) ColumnLine(id graph.ID) string {
 	remarks := v.Entity(id).Properties.List(graph.KeyTags)
 	for _, test := range v.Tests(id) {
 		e := v.Entity(test)
-		remarks = append(remarks, strings.TrimSpace(cmp.Or(e.Properties.Get(graph.KeyTestType), e.Name)+" "+v.condition(test)))
+		remarks = append(remarks, strings.TrimSpace(cmp.Or(e.Properties.Get(graph.KeyTestType), e.Name)+" "+v.Condition(test)))
 	}
 	if len(remarks) == 0 {
 		return v.columnName(id)
 	}
-	return v.columnName(id) + " [" + md.Brief(md.List(remarks, 8), briefBytes) + "]"
+	return v.columnName(id) + " [" + md.Brief(md.List(remarks, 8), BriefBytes) + "]"
 }
 
-// columnsLine lists a few of a table's columns on one line, the given ones first.
-func (v view) columnsLine(id graph.ID, few int, first []string) string {
+// ColumnsLine lists a few of a table's columns on one line, the given ones first.
+func (v View) ColumnsLine(id graph.ID, few int, first []string) string {
 	columns := v.Columns(id)
 	if len(columns) == 0 {
 		return ""

@@ -1,9 +1,10 @@
-package query
+package picture
 
 import (
 	"slices"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/describe"
 	"github.com/sextant/sextant/internal/impact"
 )
 
@@ -16,7 +17,7 @@ type trace struct {
 	jumps map[side][]graph.ID
 }
 
-func (v view) traceOf(column graph.ID, directions []graph.Direction) trace {
+func traceOf(v describe.View, column graph.ID, directions []graph.Direction) trace {
 	table := v.Parent(column)
 	t := trace{lights: map[graph.ID]Light{table: Traced}, columns: map[graph.ID][]graph.ID{table: {column}}, jumps: map[side][]graph.ID{}}
 	for _, d := range directions {

@@ -8,12 +8,14 @@ import (
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/graph/store"
 	"github.com/sextant/sextant/internal/change/history"
+	"github.com/sextant/sextant/internal/describe"
 	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/text/md"
 )
 
 const (
 	fewOnOverview = 8
+	mostUnread    = 1000
 	fewRecent     = 6
 )
 
@@ -36,10 +38,14 @@ func (e *Engine) Census(ctx context.Context) (Census, error) {
 type Overview struct {
 	Census
 	// Problems are the worst few of Troubled. Skipped runs follow from those, and are only counted.
-	Problems          []Problem
+	Problems          []describe.Problem
 	Troubled, Skipped int
 	Recent            []Change
-	Central           []Card // the most connected
+	Central           []describe.Card // the most connected
+	Repositories      []Coverage
+	Gaps              []impact.Gap
+	Unread            []string // the recorded gaps, a line each
+	NoRuns            bool
 }
 
 // Overview says what is in the graph, what is failing and what changed lately.
@@ -53,9 +59,14 @@ func (e *Engine) Overview(ctx context.Context) (*Overview, error) {
 			central = s.first(fewOnOverview, class.isWhole, mostConnected)
 		})
 		for _, id := range worst {
-			o.Problems = append(o.Problems, c.shownProblems(c.Problems(id)[:1])...)
+			o.Problems = append(o.Problems, c.ProblemCards(c.Problems(id)[:1])...)
 		}
-		o.Central = c.cards(central)
+		o.Repositories, o.Gaps = c.coverage(), c.allGaps(c.WholeGaps())
+		o.NoRuns = slices.ContainsFunc(o.Gaps, func(g impact.Gap) bool { return g.Code == graph.GapNoRuns })
+		for _, gap := range span(c.Gaps(), 0, mostUnread) {
+			o.Unread = append(o.Unread, GapLine(gap))
+		}
+		o.Central = c.Cards(central)
 		o.Recent, err = c.latestChanges()
 		return o, err
 	})
@@ -65,7 +76,7 @@ func (e *Engine) Overview(ctx context.Context) (*Overview, error) {
 type Change struct {
 	graph.Stamp
 	// Card has no Type if the entity is gone, and no URN if the entry stands for a whole import.
-	Card Card
+	Card describe.Card
 	Kind string
 	Text string // a line of Markdown
 	Diff string
@@ -75,11 +86,11 @@ func (v view) shownChange(c change) Change {
 	shown := Change{Stamp: *c.Stamp, Kind: changeKinds[c.Kind], Text: c.Text, Diff: c.Diff}
 	urn := v.changedURN(c)
 	if id := v.Lookup(urn); id != graph.None {
-		shown.Card = v.card(id)
+		shown.Card = v.Card(id)
 	} else if table, column, _ := strings.Cut(urn, "#"); v.Lookup(table) != graph.None { // a column that is gone leads to its table
-		shown.Card = Card{URN: table, Type: "column", Name: column, Table: v.Entity(v.Lookup(table)).Name}
+		shown.Card = describe.Card{URN: table, Type: "column", Name: column, Table: v.Entity(v.Lookup(table)).Name}
 	} else {
-		shown.Card = Card{URN: urn, Name: urn}
+		shown.Card = describe.Card{URN: urn, Name: urn}
 	}
 	return shown
 }
@@ -122,7 +133,7 @@ type History struct {
 
 // History answers as what_changed does, with at most size changes, but only counts a vast import.
 func (e *Engine) History(ctx context.Context, args map[string]any, size int) (*History, error) {
-	return show(ctx, e, paramsOf("changes"), args, func(c *call) (*History, error) { return c.pageOfHistory(size, readTogether) })
+	return show(ctx, e, questionOf("changes").Params, args, func(c *call) (*History, error) { return c.pageOfHistory(size, readTogether) })
 }
 
 func (c *call) pageOfHistory(size, skimPast int) (*History, error) {

@@ -1,4 +1,4 @@
-package query
+package gather
 
 import (
 	"slices"
@@ -29,13 +29,13 @@ type crowd struct {
 // expand walks from the seeds and scores what it reaches. Of a large crowd only
 // the best few get in, and at a lower score, so that a hub cannot flood the answer.
 func (a *assembly) expand() {
-	n := a.around(a.seeds, a.args.integer("depth"), nil, a.isHub)
+	n := a.Around(a.seeds, a.task.Depth, nil, a.isHub)
 	a.lineage = n
 	crowds := map[crowd][]graph.ID{}
-	for _, reach := range []*graph.Reach{n.up, n.down, n.all} {
+	for _, reach := range []*graph.Reach{n.Up, n.Down, n.All} {
 		for distance, level := range reach.Levels[1:] {
 			for _, id := range level {
-				if direction, by := n.place(id); by == reach {
+				if direction, by := n.Place(id); by == reach {
 					key := crowd{a.Type(id), direction, distance + 1}
 					crowds[key] = append(crowds[key], id)
 				}
@@ -43,18 +43,18 @@ func (a *assembly) expand() {
 		}
 	}
 	known := a.byID()
-	words := strings.Fields(strings.ToLower(a.args.text("query")))
+	words := strings.Fields(strings.ToLower(a.task.Query))
 	words = slices.DeleteFunc(words[:min(len(words), 32)], func(w string) bool { return len(w) < 4 })
 	for key, ids := range crowds {
-		value, room := a.intent.value(key.typ, key.direction, key.distance), max(minCrowd, a.budget()/200)
+		value, room := a.intent.value(key.typ, key.direction, key.distance), max(minCrowd, a.task.Budget/200)
 		if value < minValue {
 			room /= 4
 		} else if len(ids) > room {
 			value *= 0.8
 		}
-		_, reach := n.place(ids[0])
+		_, reach := n.Place(ids[0])
 		rank := func(id graph.ID) int { return -a.prominence(id, words, len(ids) <= maxWordMatched) }
-		best := a.first(ids, room, rank)
+		best := a.First(ids, room, rank)
 		for i, id := range best {
 			c := known[id]
 			if c == nil {
@@ -78,13 +78,13 @@ func (a *assembly) expand() {
 }
 
 // isHub reports whether an entity has very many neighbours, columns and tests aside.
-func (v view) isHub(id graph.ID) bool {
-	if v.Degree(id) <= hubDegree {
+func (a *assembly) isHub(id graph.ID) bool {
+	if a.Degree(id) <= hubDegree {
 		return false
 	}
 	n := 0
-	for other := range v.Neighbors(id, graph.AnyWay) {
-		if !impact.IsPart(v.Type(other)) {
+	for other := range a.Neighbors(id, graph.AnyWay) {
+		if !impact.IsPart(a.Type(other)) {
 			if n++; n > hubDegree {
 				return true
 			}

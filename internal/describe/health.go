@@ -1,4 +1,4 @@
-package query
+package describe
 
 import (
 	"slices"
@@ -10,16 +10,16 @@ import (
 	"github.com/sextant/sextant/internal/text/md"
 )
 
-// condition names an entity's worst problem in a word or two, if it has any.
-func (v view) condition(id graph.ID) string {
+// Condition names an entity's worst problem in a word or two, if it has any.
+func (v View) Condition(id graph.ID) string {
 	if found := v.Problems(id); len(found) > 0 {
 		return found[0].Severity.String()
 	}
 	return ""
 }
 
-// explain words a problem, with its tool's own message.
-func (v view) explain(p impact.Problem) string {
+// Explain words a problem, with its tool's own message.
+func (v View) Explain(p impact.Problem) string {
 	text, message := v.account(p)
 	if message != "" {
 		text += ". " + md.Brief(message, 600)
@@ -28,11 +28,11 @@ func (v view) explain(p impact.Problem) string {
 }
 
 // account says which check found a problem and when, and gives its tool's message apart.
-func (v view) account(p impact.Problem) (text, message string) {
+func (v View) account(p impact.Problem) (text, message string) {
 	subject, text := p.Entity, "last run: "
 	switch {
 	case p.Test != graph.None:
-		subject, text = p.Test, "test "+v.urn(p.Test)+": "
+		subject, text = p.Test, "test "+v.Code(p.Test)+": "
 	case p.Check == "freshness":
 		text = "freshness: "
 	}
@@ -42,7 +42,7 @@ func (v view) account(p impact.Problem) (text, message string) {
 }
 
 // times gives the times that go with an entity's status or freshness.
-func (v view) times(id graph.ID, check string) string {
+func (v View) times(id graph.ID, check string) string {
 	at, earlier, wording := "last_run", "last_success", "last success "
 	if check == "freshness" {
 		at, earlier, wording = "freshness_checked", "last_loaded", "last loaded "
@@ -57,22 +57,22 @@ func (v view) times(id graph.ID, check string) string {
 	return text
 }
 
-// health words all that is known of an entity's condition, a line for each point.
-func (v view) health(id graph.ID) []string {
+// Health words all that is known of an entity's condition, a line for each point.
+func (v View) Health(id graph.ID) []string {
 	var lines []string
 	problems := v.Problems(id)
 	for _, p := range problems {
-		lines = append(lines, p.Severity.String()+", "+v.explain(p))
+		lines = append(lines, p.Severity.String()+", "+v.Explain(p))
 	}
 	var good []string
 	for _, check := range []string{"status", "freshness"} {
 		reported := slices.ContainsFunc(problems, func(p impact.Problem) bool { return p.Check == check && p.Test == graph.None })
 		if !reported && v.Entity(id).Properties.Get(check) != "" {
-			good = append(good, v.explain(impact.Problem{Entity: id, Check: check}))
+			good = append(good, v.Explain(impact.Problem{Entity: id, Check: check}))
 		}
 	}
 	if tests := v.Tests(id); len(tests) > 0 {
-		good = append(good, v.testSummary(tests))
+		good = append(good, v.TestSummary(tests))
 	}
 	if len(good) > 0 {
 		lines = append(lines, strings.Join(good, "; "))
@@ -80,8 +80,8 @@ func (v view) health(id graph.ID) []string {
 	return lines
 }
 
-// testSummary counts tests by their last result.
-func (v view) testSummary(tests []graph.ID) string {
+// TestSummary counts tests by their last result.
+func (v View) TestSummary(tests []graph.ID) string {
 	counts := map[string]int{}
 	var order []string
 	for _, id := range tests {

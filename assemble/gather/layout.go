@@ -1,14 +1,13 @@
-package query
+package gather
 
 import (
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/sextant/sextant/assemble"
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/internal/impact"
+	"github.com/sextant/sextant/internal/describe"
 	"github.com/sextant/sextant/internal/text/md"
 )
 
@@ -27,6 +26,8 @@ const (
 const (
 	// essential is the score from which an entity is followed by its columns and its edge, if there is room.
 	essential = 0.6
+	// So many columns are named of a seed, and of another table.
+	seedColumns, relatedColumns = 30, 12
 	// fewPassages is how many passages come before relationships.
 	fewPassages = 3
 	// fewTroubles is how many problems, and how many changes, come before the best passage.
@@ -36,14 +37,55 @@ const (
 // layout offers an assembly's parts to a page, in order of worth.
 type layout struct {
 	*assembly
+	citer    Citer
 	page     *assemble.Page
 	lines    map[graph.ID]*assemble.Item // where each entity is first named
 	lastLine *assemble.Item
 	origins  map[string]bool
 }
 
-func (a *assembly) packed() assembled {
-	l := layout{assembly: a, page: &assemble.Page{Head: a.head(), Beyond: maps.Clone(a.crowded)},
+// Citer words where facts come from, as Markdown.
+type Citer interface {
+	// Where goes on from an entity's name with its sites, or is "" if there is none.
+	Where(sites []graph.Site) string
+	Provenance(s *graph.Stamp) string
+}
+
+// Layout is a context on a page, ready to be packed.
+type Layout struct {
+	Page *assemble.Page
+	laid *layout
+}
+
+// Ranked is an entity that was considered for a page.
+type Ranked struct {
+	ID    graph.ID
+	Score float64
+	Seed  bool
+	// Shown says whether it is in the text, once the page has been packed.
+	Shown bool
+	// Sites are where it is defined or, if the task's change reaches it, where it uses what changes.
+	Sites []graph.Site
+	// Why says in Markdown what gave it its score.
+	Why string
+}
+
+// Ranked lists the entities that were considered, the best first.
+func (l *Layout) Ranked() []Ranked {
+	all := make([]Ranked, len(l.laid.candidates))
+	for i, c := range l.laid.candidates {
+		all[i] = Ranked{c.id, c.score, c.seed, l.laid.lines[c.id].Shown(), l.laid.Sites(c.id), l.laid.why(c)}
+		if c.reached != nil {
+			all[i].Sites = c.reached.Sites
+		}
+	}
+	return all
+}
+
+// Lay offers the context's parts to a page, after the gaps that bear on it. A gap with no message is not shown, but still forbids an all-clear.
+func (c *Context) Lay(citer Citer, gaps []graph.Gap) *Layout {
+	a := c.found
+	l := layout{assembly: a, citer: citer, page: &assemble.Page{Head: a.head(gaps), Beyond: maps.Clone(a.crowded)},
 		lines: map[graph.ID]*assemble.Item{}, origins: map[string]bool{}}
 	l.page.Sections(changeSection, filesSection, problemsSection, suspectsSection, seedsSection, trailsSection, relatedSection, toolsSection, relationshipsSection, documentsSection, provenanceSection)
 	l.page.Fetch = func() string {
@@ -56,7 +98,11 @@ func (a *assembly) packed() assembled {
 		lesser = len(related)
 	}
 	l.addEntities(seeds[:min(1, len(seeds))])
-	addGaps(l.page, a.gaps)
+	for _, g := range gaps {
+		if g.Message != "" {
+			l.page.Add(assemble.Item{Text: "Gap: " + g.Message, Kind: "gap"})
+		}
+	}
 	l.addChange()
 	l.addTroubles(0, fewTroubles)
 	l.addSuspects(0, fewTroubles)
@@ -68,12 +114,12 @@ func (a *assembly) packed() assembled {
 	l.addEntities(related[:lesser])
 	l.addTools(1, fewTools)
 	for _, t := range a.trails {
-		l.page.Add(assemble.Item{Section: trailsSection, Text: l.trailText(t, max(3, a.budget()/200)), Kind: "tag", Elastic: true})
+		l.page.Add(assemble.Item{Section: trailsSection, Text: l.trailText(t, max(3, a.task.Budget/200)), Kind: "tag", Elastic: true})
 	}
 	l.addEntities(related[lesser:])
 	// From here on, nothing is shown unless every entity has its line.
 	for _, c := range seeds {
-		l.addDetails(c, fewColumns/2)
+		l.addDetails(c, seedColumns)
 	}
 	l.addPassages(1, fewPassages)
 	l.addSuspects(fewTroubles, minCrowd)
@@ -83,90 +129,49 @@ func (a *assembly) packed() assembled {
 	}
 	l.addProvenance(related)
 	for _, c := range related[:lesser] {
-		l.addDetails(c, fewNeighbours)
+		l.addDetails(c, relatedColumns)
 	}
 	for _, c := range related[lesser:] {
 		l.addRelationship(c)
 	}
 	for _, c := range related[lesser:] {
 		if line := l.lines[c.id]; line.Section != toolsSection { // which has its description
-			l.page.Add(assemble.Item{Extends: line, Text: l.brief(c.id), Needs: []*assemble.Item{l.lastLine}})
+			l.page.Add(assemble.Item{Extends: line, Text: l.Brief(c.id), Needs: []*assemble.Item{l.lastLine}})
 		}
 	}
 	l.addPassages(fewPassages, 4*fewPassages)
 	l.page.Beyond["passage"] = len(a.passages) - 4*fewPassages
 
-	result := assembled{Packed: a.pack(l.page), layout: &l, notes: a.notes, entities: []scoredJSON{}}
-	for _, c := range a.candidates {
-		if l.lines[c.id].Shown() {
-			result.entities = append(result.entities, scoredJSON{a.entityJSON(c.id), math.Round(c.score*1e6) / 1e6, listed(a.sites(c))})
-		}
-	}
-	return result
+	return &Layout{Page: l.page, laid: &l}
 }
 
-func (a *assembly) head() []string {
+func (a *assembly) head(gaps []graph.Gap) []string {
 	total := len(a.candidates)
 	for typ, n := range a.crowded {
-		if typ != "problem" && typ != "tag" {
+		if typ != "problem" && typ != "tag" && typ != "file" {
 			total += n
 		}
 	}
-	head := []string{fmt.Sprintf("# %s found for %s", md.Count(total, "entity"), quoted(a.args.text("query")))}
+	head := []string{fmt.Sprintf("# %s found for %s", md.Count(total, "entity"), describe.Quoted(a.task.Query))}
 	switch {
 	case len(a.Origins()) == 0:
-		return append(head, emptyGraph)
+		return append(head, describe.EmptyGraph)
 	case total == 0:
 		return append(head, "Nothing in the graph matches. Try other words, or name an entity in seed_urns.")
 	}
-	summary := fmt.Sprintf("Intent %s, %s, depth %d.", a.args.text("intent"), md.Count(len(a.seeds), "seed"), a.args.integer("depth"))
+	summary := fmt.Sprintf("Intent %s, %s, depth %d.", a.task.Intent, md.Count(len(a.seeds), "seed"), a.task.Depth)
 	if a.change != nil {
 		summary = "The task is one change, which is followed to any depth."
 	}
 	if a.debugs() && len(a.troubles) == 0 {
 		switch {
-		case slices.ContainsFunc(a.gaps, func(g impact.Gap) bool { return g.Code == graph.GapNoRuns }):
+		case slices.ContainsFunc(gaps, func(g graph.Gap) bool { return g.Code == graph.GapNoRuns }):
 			summary += " Cannot tell whether anything at or upstream of the seeds is failing or stale, for want of run results."
-		case len(a.allGaps(a.gaps)) > 0:
+		case len(gaps) > 0:
 			summary += " Nothing failing or stale was found at or upstream of the seeds, but not all was read."
 		default:
 			summary += " No failure or staleness is recorded at or upstream of the seeds."
 		}
 	}
 	return append(head, summary)
-}
-
-type scoredJSON struct {
-	entityJSON
-	Score float64      `json:"score"`
-	Sites []graph.Site `json:"sites"`
-}
-
-// sites lists where a candidate is defined or, if a change reaches it, where it uses what changes.
-func (a *assembly) sites(c *candidate) []graph.Site {
-	if c.basis == byChange {
-		return a.change.reach.Sites(c.id)
-	}
-	return a.Sites(c.id)
-}
-
-// assembled is a packed assembly.
-type assembled struct {
-	assemble.Packed
-	layout   *layout
-	entities []scoredJSON
-	notes    []string
-}
-
-func (a assembled) markdown() string { return a.Text }
-
-func (a assembled) body() any {
-	return struct {
-		Text      string       `json:"text"`
-		Tokens    int          `json:"tokens"`
-		Truncated bool         `json:"truncated"`
-		Entities  []scoredJSON `json:"entities"`
-		Gaps      []impact.Gap `json:"gaps"`
-		Notes     []string     `json:"notes,omitempty"`
-	}{a.Text, a.Tokens, a.Truncated, a.entities, a.layout.allGaps(a.layout.gaps), a.notes}
 }

@@ -1,18 +1,41 @@
-package query
+package gather
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/sextant/sextant/assemble"
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/impact"
+	"github.com/sextant/sextant/internal/resolve"
 )
 
-const changeSection = "What the change reaches"
+const (
+	changeSection = "What the change reaches"
+	filesSection  = "Files that name it"
+)
+
+// Change is what one change reaches. Its texts are lines of Markdown.
+type Change struct {
+	Summary []string
+	Reached []Reached // the most certain first
+	// Files are those that only have the name of what changes.
+	Files []string
+	// Beyond counts, by type, what is reached and not listed.
+	Beyond map[string]int
+}
+
+// Reached is an entity that a change reaches, with the lines where it uses what changes.
+type Reached struct {
+	ID       graph.ID
+	Distance int
+	Line     string
+	Sites    []graph.Site
+}
 
 var (
-	// taskVerbs are the words of a task that give a column's name up, as [parseChange] would return them.
+	// taskVerbs are the words of a task that give a column's name up, with the verb for [Sources.Follow].
 	taskVerbs = map[string]string{
 		"rename": "renaming", "renames": "renaming", "renaming": "renaming", "renamed": "renaming",
 		"remove": "removing", "removes": "removing", "removing": "removing", "removed": "removing",
@@ -28,32 +51,26 @@ var (
 // out: to rename or drop a column, or to upgrade an MCP server. What it reaches
 // then takes the place of the neighbourhood and of other matches.
 func (a *assembly) findChange() (err error) {
-	if intent := a.args.text("intent"); intent != "build" && intent != "general" || a.tellsOfTrouble() {
+	if intent := a.task.Intent; intent != "build" && intent != "general" || a.tellsOfTrouble() {
 		return nil
 	}
-	words := queryWord.FindAllString(strings.ToLower(strings.ReplaceAll(a.args.text("query"), "`", "")), wordsRead)
-	var r impactResult
-	if column, verb := a.changedColumn(words); column != graph.None {
-		if r, err = a.impactOfChange(column, verb, "", impact.MaxDepth); err != nil {
-			return err
-		}
-	} else if backend := a.changedBackend(words); backend != graph.None {
-		r = a.impactOf(backend, a.AnyChange(backend, graph.Downstream, impact.MaxDepth, false))
-		r.affected = slices.DeleteFunc(slices.Clone(r.reach.Reached), func(id graph.ID) bool { return a.Type(id) == graph.KindTool })
-		if err := r.investigate(); err != nil {
-			return err
-		}
-	} else {
+	words := resolve.Words(strings.ToLower(strings.ReplaceAll(a.task.Query, "`", "")))
+	id, verb := a.changedColumn(words)
+	if id == graph.None {
+		id = a.changedBackend(words)
+	}
+	if id == graph.None {
 		if slices.Contains(words, "column") && slices.ContainsFunc(words, isTaskVerb) {
 			a.note("no one column was recognised as the one that changes, so what that would break is not worked out; ask impact about table#column.")
 		}
 		return nil
 	}
-	a.change, a.seeds, a.candidates = &r, nil, nil
-	if a.Type(r.id) == graph.KindColumn && a.Parent(r.id) != graph.None {
-		a.addSeed(a.Parent(r.id))
+	if a.change, err = a.sources.Follow(id, verb, assemble.MostLines(a.task.Budget)); err != nil {
+		return err
 	}
-	a.addSeed(r.id)
+	a.seeds, a.candidates = nil, nil
+	a.addSeed(a.Whole(id))
+	a.addSeed(id)
 	a.addReached()
 	return nil
 }
@@ -82,7 +99,7 @@ func (a *assembly) changedColumn(words []string) (column graph.ID, verb string) 
 			}
 		}
 	}
-	if passive := strings.HasSuffix(words[at], "ed"); len(found) == 0 && (passive || len(a.args.list("seed_urns")) > 0) {
+	if passive := strings.HasSuffix(words[at], "ed"); len(found) == 0 && (passive || len(a.task.Seeds) > 0) {
 		found = a.KeepType(a.seeds, "column")
 	}
 	if found = a.Sorted(found); len(found) != 1 {
@@ -100,11 +117,11 @@ func (a *assembly) changedBackend(words []string) graph.ID {
 	var found []graph.ID
 	// A server's name is often an ordinary word, as in "remove the files".
 	if strings.HasPrefix(words[at], "upgrad") || slices.Contains(words, "mcp") || slices.Contains(words, "server") {
-		for _, word := range words[at+1 : min(len(words), at+1+longestName)] {
+		for _, word := range words[at+1 : min(len(words), at+1+resolve.LongestName)] {
 			found = append(found, a.KeepType(a.Named(strings.TrimPrefix(word, "backend:")), "backend")...)
 		}
 	}
-	if len(a.args.list("seed_urns")) > 0 {
+	if len(a.task.Seeds) > 0 {
 		found = a.seeds
 	}
 	if len(found) != 1 || a.Type(found[0]) != graph.KindBackend {
@@ -115,26 +132,21 @@ func (a *assembly) changedBackend(words []string) graph.ID {
 
 // addReached makes candidates of what the change reaches, and of the policies on what it touches first.
 func (a *assembly) addReached() {
-	r, known := a.change, a.byID()
+	known := a.byID()
 	add := func(c *candidate) {
 		if known[c.id] == nil {
 			known[c.id], a.candidates = c, append(a.candidates, c)
 		}
 	}
-	listed, _ := r.apartFromTests()
-	shown := a.first(listed, a.mostLines(), r.rank)
 	touched := slices.Clone(a.seeds)
-	for i, id := range shown {
-		add(&candidate{id: id, basis: byChange, score: 0.85 - 0.2*float64(i)/float64(len(shown)), direction: graph.Downstream, distance: r.reach.Distance(id)})
-		if r.reach.Distance(id) == 1 {
-			touched = append(touched, id)
+	for i := range a.change.Reached {
+		r := &a.change.Reached[i]
+		add(&candidate{id: r.ID, reached: r, basis: byChange, score: 0.85 - 0.2*float64(i)/float64(len(a.change.Reached)), direction: graph.Downstream, distance: r.Distance})
+		if r.Distance == 1 {
+			touched = append(touched, r.ID)
 		}
 	}
-	for _, id := range listed {
-		if known[id] == nil {
-			a.crowded[a.Type(id)]++
-		}
-	}
+	maps.Copy(a.crowded, a.change.Beyond)
 	for _, id := range touched {
 		for other := range a.Neighbors(id, graph.Sideways) {
 			if a.Type(other) == graph.KindPolicy || slices.Contains(a.seeds, id) && impact.IsParty(a.Type(other)) {
@@ -144,42 +156,25 @@ func (a *assembly) addReached() {
 	}
 }
 
-// addChange offers the verdict, whom to tell, and a line for each entity that is reached.
+// addChange offers the verdict, whom to tell, and a line for each entity and file that is reached.
 func (l *layout) addChange() {
-	r := l.change
-	if r == nil {
+	if l.change == nil {
 		return
 	}
 	add := func(text, kind string) *assemble.Item {
 		l.lastLine = l.page.Add(assemble.Item{Section: changeSection, Text: text, Kind: kind, Needs: []*assemble.Item{l.lastLine}})
 		return l.lastLine
 	}
-	if r.change != nil {
-		add("By "+r.change.title+" "+l.label(r.id)+". "+r.verdict(), "summary line")
-	} else {
-		add(r.upgradeHint(), "summary line")
-	}
-	if len(r.files) > 0 {
-		add(r.filesLine(), "summary line")
-	}
-	if len(r.affected) == 0 {
-		add(r.nothingDepends(), "summary line")
-		r.addFiles(l.page, r.listedFiles(), nil)
-		return
-	}
-	add(r.ownersLine(r.reach.OwnersToTell(r.affected)), "summary line")
-	if _, tests := r.apartFromTests(); len(tests) > 0 {
-		add("Not listed: "+l.testSummary(tests)+".", "summary line")
+	for _, line := range l.change.Summary {
+		add(line, "summary line")
 	}
 	for _, c := range l.candidates {
-		if c.basis != byChange {
-			continue
+		if c.reached != nil {
+			l.lines[c.id] = add(c.reached.Line, l.Type(c.id))
 		}
-		line := r.line(c.id, l.label, fewSteps)
-		if r.change != nil {
-			line = "- " + relianceTitles[r.reach.Use(c.id).Reliance] + ": " + strings.TrimPrefix(line, "- ")
-		}
-		l.lines[c.id] = add(line, l.Type(c.id))
 	}
-	r.addFiles(l.page, r.listedFiles(), nil)
+	last := l.lastLine
+	for _, line := range l.change.Files {
+		last = l.page.Add(assemble.Item{Section: filesSection, Text: line, Kind: "file", Needs: []*assemble.Item{last}})
+	}
 }

@@ -1,4 +1,4 @@
-package query
+package gather
 
 import (
 	"github.com/sextant/sextant/graph"

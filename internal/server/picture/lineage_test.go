@@ -1,17 +1,48 @@
-package query
+package picture
 
 import (
+	"bytes"
 	"fmt"
+	"maps"
+	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/ingest"
+	"github.com/sextant/sextant/internal/catalog"
+	"github.com/sextant/sextant/internal/query"
 )
 
-func pictured(t *testing.T, e *Engine, args map[string]any) (l *Lineage, node func(key string) Node) {
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func engine(t *testing.T, b graph.Batch) *query.Engine {
+	c := must(catalog.Open(t.Context(), catalog.Options{Dir: t.TempDir()}))
+	t.Cleanup(func() { c.Close() })
+	must(c.Commit(t.Context(), ingest.Import{Batch: b}))
+	return query.New(c, nil)
+}
+
+func shop(t *testing.T) graph.Batch {
+	text := must(os.ReadFile("../../query/testdata/shop.jsonl"))
+	return must(ingest.Stream(t.Context(), bytes.NewReader(text), "shop.jsonl", ingest.Options{Origin: "shop"})).Batch
+}
+
+func with(args map[string]any, key string, value any) map[string]any {
+	args = maps.Clone(args)
+	args[key] = value
+	return args
+}
+
+func pictured(t *testing.T, e *query.Engine, args map[string]any) (l *Lineage, node func(key string) Node) {
 	t.Helper()
-	l, err := e.Lineage(t.Context(), args)
+	l, err := Of(t.Context(), e, args)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -24,7 +55,10 @@ func pictured(t *testing.T, e *Engine, args map[string]any) (l *Lineage, node fu
 }
 
 func TestPictureFoldsAHubAndLosesNobody(t *testing.T) {
-	b := hub()
+	b := graph.Batch{Origin: "hub"}
+	for i := range 600 {
+		b.Edges = append(b.Edges, graph.Edge{Source: "table:hub", Target: fmt.Sprintf("%s:consumer_%d", []string{"table", "dashboard", "job"}[i%3], i), Type: "feeds"})
+	}
 	b.Entities = append(b.Entities, graph.Entity{URN: "job:consumer_599", Properties: `{"status":"failed"}`})
 	e := engine(t, b)
 	const tables = "tables:downstream:table:hub"
@@ -88,31 +122,5 @@ func TestPictureExpandsAndTraces(t *testing.T) {
 	}
 	if _, node = pictured(t, e, with(args, "urn", "stg_payments#amount_eur")); !slices.Equal(node("raw.payments").Columns, []string{"amount"}) {
 		t.Errorf("upstream, the trace lights %v, and not only what gives the values", node("raw.payments").Columns)
-	}
-}
-
-func TestInspectionAccountsForTheAnswer(t *testing.T) {
-	e := engine(t, shop(t))
-	for _, budget := range []int{150, 400, 4000} {
-		args := map[string]any{"query": "why is this stale", "seed_urns": "dashboard:finance", "intent": "debug", "token_budget": budget}
-		in, err := e.Inspect(t.Context(), args)
-		if err != nil {
-			t.Fatal(err)
-		}
-		text, tokens := "", 0
-		for _, p := range in.Parts {
-			text, tokens = text+p.Text, tokens+p.Tokens
-		}
-		if want := ask(t, e, "assemble_context", args).Markdown(); text != want || tokens != in.Tokens {
-			t.Errorf("budget %d: the parts have %d of %d tokens:\n%s\nwant:\n%s", budget, tokens, in.Tokens, text, want)
-		}
-		if in.Truncated != (budget < 4000) || in.Truncated != (len(in.Omitted) > 0) {
-			t.Errorf("budget %d: truncated %v, with %d omissions", budget, in.Truncated, len(in.Omitted))
-		}
-		for _, r := range in.Ranked {
-			if r.Shown && !strings.Contains(text, r.URN) || r.Name == "load_payments" && !strings.Contains(r.Why, "has a problem") {
-				t.Errorf("budget %d: %+v", budget, r)
-			}
-		}
 	}
 }
