@@ -196,5 +196,5 @@ func (w *workspace) engine() (*query.Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return query.New(w.Catalog, tokenizer), nil
+	return query.New(w.Catalog, tokenizer).WithPolicy(checkPolicy(w.config)), nil
 }

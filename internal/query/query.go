@@ -13,6 +13,7 @@ import (
 	"github.com/sextant/sextant/assemble"
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/catalog"
+	"github.com/sextant/sextant/internal/change/check"
 	"github.com/sextant/sextant/internal/describe"
 	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/text/md"
@@ -23,6 +24,7 @@ type Engine struct {
 	catalog   *catalog.Catalog
 	tokenizer *assemble.Tokenizer
 	callable  Callable // nil: every backend's tools
+	policy    check.Policy
 	digests   *digests
 	survey    *survey
 }

@@ -102,11 +102,19 @@ var Questions = []Question{
 	},
 	{
 		Tool: "what_changed", Command: "changes", Route: "/v1/changes", answer: askChanges,
-		Description: "List changes, newest first, to an entity and all upstream of it: columns, types, SQL, edges, owners, run status, tool schemas.",
+		Description: "List changes, newest first, to an entity and all upstream of it: edits, commits, columns, types, SQL, edges, owners, run status, tool schemas.",
 		Params: []Param{
 			{Name: "urn", Description: "Entity URN, alias or name; omit for the whole graph"},
 			{Name: "since", Description: "A revision, a time or a duration such as 24h or 7d"},
 			offsetParam, budgetParam,
+		},
+	},
+	{
+		Tool: "check_changes", Route: "/v1/check/changes", answer: askCheck,
+		Description: "Call after editing a schema, model, API or tool. Says what the checkout's edits break, with the files and lines to mend.",
+		Params: []Param{
+			{Name: "base", Description: "Git revision to compare with; else the merge base with the default branch"},
+			budgetParam,
 		},
 	},
 	{

@@ -19,5 +19,5 @@ func (s server) check(c *gin.Context, _ arguments) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return check.Judge(g, &proposal), nil
+	return check.Judge(c.Request.Context(), g, &proposal)
 }

@@ -143,6 +143,7 @@ type named struct {
 
 // answers has, by route, the fields that a question's answer is promised to have.
 var answers = map[string]any{
+	"/v1/check/changes": check.Report{},
 	"/v1/assemble": struct {
 		Text      string  `json:"text"`
 		Tokens    int     `json:"tokens"`

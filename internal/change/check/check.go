@@ -6,6 +6,7 @@ package check
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 	"time"
@@ -16,11 +17,21 @@ import (
 
 // judge is one comparison.
 type judge struct {
+	ctx    context.Context //nolint:containedctx // it lasts for one call
 	before *graph.Graph
 	// after is the graph as proposed, but with all that the proposal removes
 	// still in it, so that whatever has an edge to such an entity still relies on it.
 	after    *graph.Graph
+	text     impact.Texts // the files as they are now
+	searched func(repository string) bool
+	// wholeRepository is set if text has all the files of the repository that is checked.
+	wholeRepository bool
+
+	gone     map[graph.ID]bool
+	resolved []graph.Site
+	losses   []graph.ID // the subjects whose readers matter
 	findings []Finding
+	err      error
 }
 
 // comparison is two versions of something that can be judged.
@@ -30,39 +41,51 @@ type comparison interface {
 	judge(*judge)
 }
 
-// Judge compares a proposal with the state in a graph.
-func Judge(g *graph.Graph, p *Proposal) *Report {
-	j := &judge{before: g}
-	for _, gap := range p.Gaps {
-		j.cannotJudge(gap.Subject, gap.Reason)
+// Judge compares a proposal with the state in a graph. If the proposal was read
+// on this machine, its folders are searched for the names of what is lost.
+func Judge(ctx context.Context, g *graph.Graph, p *Proposal) (*Report, error) {
+	j := &judge{ctx: ctx, before: g, text: p.read, searched: p.read.has}
+	report := j.compare(j.pair(p))
+	j.unreadFiles(slices.Concat(p.Gaps, p.unread()))
+	if len(report.Compared) == 0 && len(j.findings) == 0 {
+		j.cannotJudge("the proposal", "it holds no dbt project, SQL schema, OpenAPI description or list of tools")
 	}
-	pairs := j.pair(p)
-	comparisons := j.comparisons(pairs)
+	report.Notes = p.Notes
+	return j.finish(report)
+}
 
+// compare judges each pair, and begins the report.
+func (j *judge) compare(pairs []*pair) *Report {
+	comparisons := j.comparisons(pairs)
 	batches := []graph.Batch{{Origin: "removed by the proposal"}}
 	for _, c := range comparisons {
 		batches[0].Entities = append(batches[0].Entities, c.removed()...)
 	}
-	report := &Report{Notes: p.Notes, Compared: []string{}}
+	report := &Report{Compared: []string{}}
 	for _, pair := range pairs {
-		batches = append(batches, graph.Batch{Origin: pair.origin, Records: pair.now})
-		if pair.kind() != "" {
+		batches = append(batches, graph.Batch{Origin: pair.origin, Records: pair.now, Sites: pair.Sites, Gaps: pair.Gaps})
+		if pair.kind() != "" && !pair.untouched {
 			report.Compared = append(report.Compared, pair.Path)
 		}
 	}
-	j.after = g.With(time.Time{}, batches...)
+	j.after, j.gone, j.resolved = j.before.With(time.Time{}, batches...), map[graph.ID]bool{}, resolvedSites(pairs)
+	for _, e := range batches[0].Entities {
+		j.gone[j.after.Lookup(e.URN)] = true
+	}
 	for _, c := range comparisons {
 		c.judge(j)
 	}
-	if len(report.Compared) == 0 && len(j.findings) == 0 {
-		j.cannotJudge("the proposal", "it holds no dbt project, SQL schema, OpenAPI description or list of tools")
-	}
+	return report
+}
+
+// finish puts the findings into the report, with the gaps that could hide more readers.
+func (j *judge) finish(report *Report) (*Report, error) {
 	slices.SortStableFunc(j.findings, func(a, b Finding) int {
 		return cmp.Or(a.Verdict.rank()-b.Verdict.rank(), cmp.Compare(a.URN, b.URN), cmp.Compare(a.Part, b.Part), cmp.Compare(a.Kind, b.Kind))
 	})
-	report.Findings = append([]Finding{}, j.findings...)
+	report.Findings, report.Gaps = append([]Finding{}, j.findings...), j.gaps()
 	report.Decide(Policy{})
-	return report
+	return report, j.err
 }
 
 // comparisons prepares the comparison of each pair. All SQL files are one
@@ -89,7 +112,7 @@ func (j *judge) comparisons(pairs []*pair) (all []comparison) {
 }
 
 func (j *judge) cannotJudge(subject, reason string) {
-	j.findings = append(j.findings, Finding{URN: subject, Kind: unjudgedKind, Change: reason, Verdict: Unjudged, Affected: []Affected{}})
+	j.unreadFile(Gap{Subject: subject, Reason: reason})
 }
 
 // The walk from a change's users is bounded only against cycles of great length. A
@@ -107,7 +130,7 @@ func (j *judge) add(f Finding, id graph.ID, users []impact.Use) {
 		return
 	}
 	f.URN, f.Breaking, f.Affected = g.Entity(id).URN, f.Verdict == Breaking, []Affected{}
-	f.Name = j.name(id)
+	f.Name, f.Sites = j.name(id), j.sites(id)
 	users, _ = impact.Following(g, id, users, maxSteps)
 	f.Total = len(users)
 	for i, u := range users {
@@ -120,7 +143,7 @@ func (j *judge) add(f Finding, id graph.ID, users []impact.Use) {
 		if f.Verdict == Safe && i >= fewIfSafe {
 			continue
 		}
-		a := Affected{URN: g.Entity(u.ID).URN, Type: g.Type(u.ID), Reliance: u.Reliance, Reason: u.Reason, Path: []string{f.URN}}
+		a := Affected{URN: g.Entity(u.ID).URN, Type: g.Type(u.ID), Reliance: u.Reliance, Reason: u.Reason, Path: []string{f.URN}, Sites: j.useSites(id, u)}
 		for _, step := range append(slices.Clip(u.Path), u.ID) {
 			a.Path = append(a.Path, g.Entity(step).URN)
 		}
@@ -132,10 +155,38 @@ func (j *judge) add(f Finding, id graph.ID, users []impact.Use) {
 	j.findings = append(j.findings, f)
 }
 
+// sites says where an entity is defined. One that is gone is put where its table is now, or else where it was.
+func (j *judge) sites(id graph.ID) []graph.Site {
+	sites := j.after.Sites(id)
+	if parent := j.after.Parent(id); len(sites) == 0 && parent != graph.None {
+		sites = j.after.Sites(parent)
+	}
+	if was := j.before.Lookup(j.after.Entity(id).URN); len(sites) == 0 && was != graph.None {
+		sites = j.before.Sites(was)
+	}
+	return append([]graph.Site{}, sites...)
+}
+
+// useSites says where an affected entity uses the one before it on its path.
+func (j *judge) useSites(changed graph.ID, u impact.Use) []graph.Site {
+	used := changed
+	if len(u.Path) > 0 {
+		used = u.Path[len(u.Path)-1]
+	}
+	sites := impact.UseSites(j.after, used, u.ID)
+	if len(sites) == 0 {
+		return j.sites(u.ID)
+	}
+	if u.Reliance == impact.Direct && j.after.Type(changed) == graph.KindColumn {
+		return j.linesNaming(j.after.Entity(changed).Name, sites)
+	}
+	return sites
+}
+
 // name is what people call an entity: orders#amount, or github:create_issue.
 func (j *judge) name(id graph.ID) string {
 	e := j.after.Entity(id)
-	if table := j.after.Parent(id); e.Type == "column" && table != graph.None {
+	if table := j.after.Parent(id); e.Type == graph.KindColumn && table != graph.None {
 		return j.name(table) + "#" + e.Name
 	} else if name, isTool := strings.CutPrefix(e.URN, "tool:"); isTool {
 		return name

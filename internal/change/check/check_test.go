@@ -28,7 +28,14 @@ func checked(t testing.TB, g *graph.Graph, path string, bases ...string) *Report
 	must(t, err)
 	must(t, json.Unmarshal(text, &sent))
 	must(t, sent.Valid())
-	return Judge(g, &sent)
+	return judged(t, g, &sent)
+}
+
+func judged(t testing.TB, g *graph.Graph, p *Proposal) *Report {
+	t.Helper()
+	r, err := Judge(t.Context(), g, p)
+	must(t, err)
+	return r
 }
 
 // Each scenario has the files of base/, those of new/ that differ, and the report. An empty file is deleted.
@@ -150,7 +157,7 @@ func BenchmarkCheck(b *testing.B) {
 		var p Proposal
 		base := baseOf(b, from)
 		must(b, p.Read(b.Context(), to, ingest.Options{Graph: base}))
-		if !strings.Contains(Judge(base, &p).Text(), "renamed to `campaign_key`") {
+		if !strings.Contains(judged(b, base, &p).Text(), "renamed to `campaign_key`") {
 			b.Fatal("the renames were not found")
 		}
 	}

@@ -3,12 +3,10 @@ package check
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/change/history"
 	"github.com/sextant/sextant/internal/impact"
-	"github.com/sextant/sextant/internal/sql/sqlparse"
 	"github.com/sextant/sextant/internal/text/md"
 )
 
@@ -25,26 +23,25 @@ func (t *tables) judgeGoneColumns(j *judge) {
 		f := Finding{Kind: "column-removed", Change: "column removed", Verdict: Safe}
 		if next := successors[t.goneColumns[root]]; next != nil {
 			f.Kind, f.Change = "column-renamed", "column renamed to "+md.Code(next.Name)
+			t.successorColumns[next.URN] = true
 		}
 		if n := len(copies[root]) - 1; n > 0 {
 			f.Change += ", and so in " + md.Count(n, "table") + " downstream"
 		}
 		var users []impact.Use
+		var tables []*node
 		for _, urn := range copies[root] {
-			users = append(users, t.columnUsers(j, urn, namers[urn])...)
+			users, tables = append(users, t.columnUsers(j, urn, namers[urn])...), append(tables, t.was.nodes[tableOf(urn)])
+			if urn != root {
+				f.rest = append(f.rest, j.after.Lookup(urn))
+			}
 		}
-		unknown := slices.ContainsFunc(users, func(u impact.Use) bool {
-			return u.Reliance == impact.Possible && j.after.Entity(u.ID).Properties.Get(graph.KeyLineageUnknown) != ""
-		})
-		switch {
-		case reaches(users, impact.Direct) || !t.isDBT:
+		if reaches(users, impact.Direct) {
 			f.Verdict = Breaking
-		case unknown:
-			f.Verdict, f.Change = Unjudged, f.Change+"; whether all its table's readers do without it is not known"
-		case reaches(users, impact.Possible):
+		} else if reaches(users, impact.Possible) {
 			f.Verdict = Risky
 		}
-		j.add(f, j.after.Lookup(root), users)
+		t.addLoss(j, f, j.after.Lookup(root), users, tables...)
 	}
 }
 
@@ -143,7 +140,7 @@ func (t *tables) namers() map[string][]*node {
 
 func (t *tables) newlyFails(now *node) bool {
 	was := t.was.nodes[now.URN]
-	return sqlparse.Fails(now.is["lineage_unknown"]) && (was == nil || !sqlparse.Fails(was.is["lineage_unknown"]))
+	return now.fails() && (was == nil || !was.fails())
 }
 
 // columnUsers lists who would miss one column that went.
@@ -152,12 +149,12 @@ func (t *tables) columnUsers(j *judge, urn string, namers []*node) []impact.Use 
 	users := impact.ColumnUsers(g, g.Lookup(urn), func(reader graph.ID) bool {
 		// The project's own SQL has been read against the new columns, which settles it.
 		own := t.own(j, reader)
-		return t.isDBT && own != nil && own.Type == "table" && (own.is["column_lineage"] != "" || sqlparse.Fails(own.is["lineage_unknown"]))
+		return t.isDBT && own != nil && own.Type == graph.KindTable && (own.is[graph.KeyColumnLineage] != "" || own.fails())
 	})
 	for _, n := range namers {
 		use := impact.Use{ID: g.Lookup(n.URN), Reliance: impact.Direct, Reason: "names " + name}
 		if t.failing[n.URN] {
-			use.Reason = md.Line(n.is["lineage_unknown"])
+			use.Reason = md.Line(n.is[graph.KeyLineageUnknown])
 		}
 		users = append(users, use)
 	}
@@ -172,11 +169,11 @@ func (t *tables) columnUsers(j *judge, urn string, namers []*node) []impact.Use 
 	}
 	itself := impact.Use{ID: g.Lookup(table.URN), Reliance: impact.Indirect, Reason: "loses its copy of " + name, Path: path[:max(0, len(path)-1)]}
 	switch {
-	case table.is["contract"] != "" && table.columns[urn] != nil:
+	case table.is[graph.KeyContract] != "" && table.columns[urn] != nil:
 		itself.Reliance, itself.Reason = impact.Direct, "its enforced contract still has "+name
-	case table.is["contract"] != "":
+	case table.is[graph.KeyContract] != "":
 		itself.Reliance, itself.Reason = impact.Possible, "its enforced contract promised "+name
-	case table.is["materialized"] == "incremental":
+	case table.is[graph.KeyMaterialized] == "incremental":
 		itself.Reliance, itself.Reason = impact.Possible, "it is incremental, so it needs on_schema_change or a full refresh"
 	case len(path) == 0:
 		return users
@@ -187,7 +184,7 @@ func (t *tables) columnUsers(j *judge, urn string, namers []*node) []impact.Use 
 // snapshotsOf finds the snapshots that had a column by *. Their columns are the catalog's, which cannot show the loss.
 func (t *tables) snapshotsOf(j *judge, urn string) (users []impact.Use) {
 	for _, n := range t.now.order {
-		if n.is["resource_type"] == "snapshot" &&
+		if n.is[graph.KeyResourceType] == "snapshot" &&
 			slices.ContainsFunc(t.was.inputs[n.URN+"#"+lastPart(urn)], func(e graph.Edge) bool { return e.Source == urn }) {
 			users = append(users, impact.Use{ID: j.after.Lookup(n.URN), Reliance: impact.Possible, Reason: "a snapshot that records it, and may have it as a key"})
 		}
@@ -202,7 +199,7 @@ func (t *tables) judgeFailure(j *judge, now *node) {
 	for _, urn := range missing {
 		if name := md.Code(lastPart(urn)); !t.failing[now.URN+" "+urn] && !slices.Contains(names, name) {
 			names = append(names, name)
-			if table := t.now.nodes[tableOf(urn)]; table != nil && table.is["resource_type"] == "source" {
+			if table := t.now.nodes[tableOf(urn)]; table != nil && table.is[graph.KeyResourceType] == "source" {
 				hint = " (if the source has gained it, run `dbt docs generate`)"
 			}
 		}
@@ -212,25 +209,46 @@ func (t *tables) judgeFailure(j *judge, now *node) {
 	case len(names) > 0:
 		f.Change = "it names " + md.List(names, 5) + ", which its tables do not have" + hint
 	case len(missing) == 0 && !t.failing[now.URN] && t.newlyFails(now):
-		f.Change = "its SQL would fail: " + md.Line(now.is["lineage_unknown"])
+		f.Change = "its SQL would fail: " + md.Line(now.is[graph.KeyLineageUnknown])
+	case len(missing) > 0 || t.failing[now.URN]:
+		return
 	default:
+		if f, broken := t.alreadyBroken(now); broken {
+			j.add(f, j.after.Lookup(now.URN), impact.Users(j.after, j.after.Lookup(now.URN)))
+		}
 		return
 	}
 	id := j.after.Lookup(now.URN)
 	j.add(f, id, impact.Users(j.after, id))
 }
 
+// alreadyBroken reports a model or view that fails in both versions. That is
+// certain only if the columns that it wants were told from a model's own SQL, and not by a catalog, which may be old.
+func (t *tables) alreadyBroken(now *node) (f Finding, broken bool) {
+	f = Finding{Kind: "already-broken", Verdict: Risky}
+	var names []string
+	for _, urn := range now.Properties.List(graph.KeyMissingColumns) {
+		names = append(names, md.Code(lastPart(urn)))
+		if table := t.now.nodes[tableOf(t.homes.of(urn))]; table != nil && table.isModel() {
+			f.Verdict = Breaking
+		}
+	}
+	slices.Sort(names)
+	if f.Change = "it names " + md.List(slices.Compact(names), 5) + ", which its tables do not have"; len(names) == 0 {
+		f.Change = "its SQL would fail: " + md.Line(now.is[graph.KeyLineageUnknown])
+	}
+	f.Change += "; that is so in the base too"
+	return f, now.is[graph.KeyDisabled] == "" && (len(names) > 0 || now.fails())
+}
+
 // judgeColumns judges the columns that came or stayed.
 func (t *tables) judgeColumns(j *judge, was, now *node) {
 	for _, c := range newColumns(was, now) {
 		f := Finding{Kind: "column-added", Change: "column added", Verdict: Safe}
-		renames := func(f Finding) bool {
-			return f.Kind == "column-renamed" && tableOf(f.URN) == j.after.Entity(j.after.Lookup(now.URN)).URN && strings.Contains(f.Change, md.Code(c.Name))
-		}
 		switch {
-		case now.is["contract"] != "" && now.closed() && c.Properties.Get(graph.KeyDataType) == "":
+		case now.is[graph.KeyContract] != "" && now.closed() && c.Properties.Get(graph.KeyDataType) == "":
 			f.Verdict, f.Change = Breaking, "column added that its enforced contract does not have"
-		case !was.closed() || !now.closed() || now.is["sql"] != "" && !t.rewritten[now.URN] || slices.ContainsFunc(j.findings, renames):
+		case !was.closed() || !now.closed() || now.is[graph.KeySQL] != "" && !t.rewritten[now.URN] || t.successorColumns[c.URN]:
 			continue
 		}
 		j.add(f, j.after.Lookup(c.URN), nil)

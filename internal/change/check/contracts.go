@@ -28,14 +28,14 @@ func compareTools(p *pair) *contracts {
 	}
 	tools := func(r graph.Records) (list []contract.Tool) {
 		for i := range r.Entities {
-			if r.Entities[i].Type == "tool" {
+			if r.Entities[i].Type == graph.KindTool {
 				list = append(list, contract.ToolOf(&r.Entities[i]))
 			}
 		}
 		return list
 	}
 	// A list of tools says nothing of what lies behind the backend.
-	p.now.Edges = slices.Concat(p.now.Edges, slices.DeleteFunc(slices.Clone(p.was.Edges), func(e graph.Edge) bool { return e.Type == "contains" }))
+	p.now.Edges = slices.Concat(p.now.Edges, slices.DeleteFunc(slices.Clone(p.was.Edges), func(e graph.Edge) bool { return e.Type == graph.EdgeContains }))
 	return &contracts{p, contract.Tools(tools(p.was), tools(p.now)), "tool:" + name + ":"}
 }
 
@@ -73,7 +73,7 @@ func compareAPIs(p *pair, moved map[string][]graph.Entity) *contracts {
 	}
 	// An API's consumers are found through it, also from an operation that it has lost.
 	p.now.Edges = slices.Concat(p.now.Edges, slices.DeleteFunc(slices.Clone(p.was.Edges), func(e graph.Edge) bool {
-		return e.Type != "depends_on" || was[e.Source] == nil
+		return e.Type != graph.EdgeDependsOn || was[e.Source] == nil
 	}))
 	return c
 }
@@ -99,18 +99,18 @@ func movedAPIs(pairs []*pair) map[string][]graph.Entity {
 func apisOf(r graph.Records) map[string][]graph.Entity {
 	apis, apiOf := map[string][]graph.Entity{}, map[string]string{}
 	for _, e := range r.Edges {
-		if e.Type == "contains" {
+		if e.Type == graph.EdgeContains {
 			apiOf[e.Target] = e.Source
 		}
 	}
 	for _, e := range r.Entities {
-		if e.Type == "operation" {
+		if e.Type == graph.KindOperation {
 			apis[apiOf[e.URN]] = append(apis[apiOf[e.URN]], e)
 		}
 	}
 	for _, e := range r.Entities {
 		for urn := range apis {
-			if e.Type == "schema" || e.URN == urn {
+			if e.Type == graph.KindSchema || e.URN == urn {
 				apis[urn] = append(apis[urn], e)
 			}
 		}
@@ -163,6 +163,10 @@ func (c *contracts) judge(j *judge) {
 		for _, user := range spared {
 			f.Spared = append(f.Spared, j.after.Entity(user).URN)
 		}
-		j.add(f, id, users)
+		if f.Verdict == Breaking {
+			j.addMentioned(f, id, users, j.mentions(id))
+		} else {
+			j.add(f, id, users)
+		}
 	}
 }

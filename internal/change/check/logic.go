@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/change/history"
 	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/sql/sqlparse"
@@ -20,18 +21,18 @@ var (
 // sameCode reports whether two nodes' authors wrote the same, but for layout and comments.
 func (t *tables) sameCode(was, now *node) bool {
 	code := func(n *node) string {
-		if n.is["language"] != "" {
-			return n.is["sql"]
+		if n.is[graph.KeyLanguage] != "" {
+			return n.is[graph.KeySQL]
 		}
-		return sqlparse.Normalize(jinjaComment.ReplaceAllString(n.is["sql"], ""), t.dialect)
+		return sqlparse.Normalize(jinjaComment.ReplaceAllString(n.is[graph.KeySQL], ""), t.dialect)
 	}
-	return was.is["sql"] == now.is["sql"] || code(was) == code(now)
+	return was.is[graph.KeySQL] == now.is[graph.KeySQL] || code(was) == code(now)
 }
 
 // compiled returns a model's SQL without what depends on where and when it was compiled.
 func (t *tables) compiled(n *node) string {
 	var words []string
-	for word := range strings.SplitSeq(sqlparse.Normalize(n.is["compiled_sql"], t.dialect), " ") {
+	for word := range strings.SplitSeq(sqlparse.Normalize(n.is[graph.KeyCompiledSQL], t.dialect), " ") {
 		// Some adapters quote a whole name at once, and some macros write one into a string.
 		if name := strings.Trim(lastPart(word), "\"`[]'"); t.names[name] && (strings.Contains(word, ".") || len(words) > 1 && words[len(words)-1] == ".") {
 			for word = name; len(words) > 1 && words[len(words)-1] == "."; {
@@ -47,10 +48,10 @@ func (t *tables) compiled(n *node) string {
 
 // logicDiffers reports whether a model or view would give other rows from the same tables.
 func (t *tables) logicDiffers(was, now *node) bool {
-	old, fresh := was.is["compiled_sql"], now.is["compiled_sql"]
+	old, fresh := was.is[graph.KeyCompiledSQL], now.is[graph.KeyCompiledSQL]
 	sameParents := slices.Equal(slices.Sorted(slices.Values(t.was.parents[was.URN])), slices.Sorted(slices.Values(t.now.parents[now.URN])))
 	switch {
-	case old == "" || fresh == "" || now.is["language"] != "":
+	case old == "" || fresh == "" || now.is[graph.KeyLanguage] != "":
 		return !t.sameCode(was, now)
 	case old == fresh || sameParents && t.compiled(was) == t.compiled(now):
 		return false
@@ -59,7 +60,7 @@ func (t *tables) logicDiffers(was, now *node) bool {
 	}
 	// A macro or variable changed, unless the difference comes of something that is reported
 	// by itself, or of whether the table of an incremental model exists yet.
-	return now.is["materialized"] != "incremental" && !t.inheritsChange(now, map[string]bool{})
+	return now.is[graph.KeyMaterialized] != "incremental" && !t.inheritsChange(now, map[string]bool{})
 }
 
 // inheritsChange reports whether a model's compiled SQL names a renamed table or inlines a changed model.
@@ -70,15 +71,15 @@ func (t *tables) inheritsChange(n *node, seen map[string]bool) bool {
 			return false
 		}
 		seen[urn] = true
-		return t.renamed[urn] != "" || was.is["materialized"] == "ephemeral" &&
-			(now.is["materialized"] != "ephemeral" || !t.sameCode(was, now) || t.inheritsChange(now, seen))
+		return t.renamed[urn] != "" || was.is[graph.KeyMaterialized] == "ephemeral" &&
+			(now.is[graph.KeyMaterialized] != "ephemeral" || !t.sameCode(was, now) || t.inheritsChange(now, seen))
 	})
 }
 
 // judgeLogic reports changed SQL, which breaks nothing by itself, unless its columns cannot be told.
 func (t *tables) judgeLogic(j *judge, was, now *node) {
 	f := Finding{Kind: "logic-changed", Change: "its SQL changed", Verdict: Safe}
-	id, reason := j.after.Lookup(now.URN), now.is["lineage_unknown"]
+	id, reason := j.after.Lookup(now.URN), now.is[graph.KeyLineageUnknown]
 	state := func(key string) string { return t.states[[2]string{now.URN, key}] }
 	switch {
 	case state("was") != "" && state("seed_checksum") != "" && state("was") != state("seed_checksum"):
@@ -87,20 +88,20 @@ func (t *tables) judgeLogic(j *judge, was, now *node) {
 		}
 	case !t.rewritten[now.URN]:
 		// Its compiled SQL was kept from the last import, with the earlier model inside.
-		if sql := now.is["compiled_sql"]; sql == "" || sql != was.is["compiled_sql"] || !t.inlinesRewritten(now) {
+		if sql := now.is[graph.KeyCompiledSQL]; sql == "" || sql != was.is[graph.KeyCompiledSQL] || !t.inlinesRewritten(now) {
 			return
 		}
 		f.Change, reason = "a model that it inlines changed", "it was not compiled again; run `dbt compile`"
 	case t.sameCode(was, now):
-		f.Change, f.Diff = "its compiled SQL changed, by a macro or a variable", history.ShortDiff(was.is["compiled_sql"], now.is["compiled_sql"])
+		f.Change, f.Diff = "its compiled SQL changed, by a macro or a variable", history.ShortDiff(was.is[graph.KeyCompiledSQL], now.is[graph.KeyCompiledSQL])
 	default:
-		f.Diff = history.ShortDiff(was.is["sql"], now.is["sql"])
+		f.Diff = history.ShortDiff(was.is[graph.KeySQL], now.is[graph.KeySQL])
 	}
 	users := relying(impact.Users(j.after, id))
 	switch {
-	case reason != "" && (!sqlparse.Fails(reason) || !t.newlyFails(now) && len(t.newlyMissing(now)) == 0):
+	case reason != "" && (!now.fails() || !t.newlyFails(now) && len(t.newlyMissing(now)) == 0):
 		f.Verdict, f.Change = Unjudged, f.Change+", and which columns it reads and gives is not known: "+md.Brief(reason, 300)
-	case now.is["resource_type"] == "snapshot":
+	case now.is[graph.KeyResourceType] == "snapshot":
 		f.Verdict, f.Change = Risky, f.Change+", and a snapshot's table keeps its earlier columns and rows"
 	}
 	j.add(f, id, users)
@@ -108,6 +109,6 @@ func (t *tables) judgeLogic(j *judge, was, now *node) {
 
 func (t *tables) inlinesRewritten(n *node) bool {
 	return slices.ContainsFunc(t.now.parents[n.URN], func(urn string) bool {
-		return t.rewritten[urn] && t.now.nodes[urn].is["materialized"] == "ephemeral"
+		return t.rewritten[urn] && t.now.nodes[urn].is[graph.KeyMaterialized] == "ephemeral"
 	})
 }

@@ -116,7 +116,7 @@ func TestMutationsAgreeWithDBT(t *testing.T) {
 		}
 		var p Proposal
 		must(t, p.Read(t.Context(), dir, ingest.Options{Graph: base}))
-		return Judge(base, &p)
+		return judged(t, base, &p)
 	}
 	if r := judge(); len(r.Findings) > 0 {
 		t.Errorf("another schema alone gives findings:\n%s", r.Text())
@@ -178,9 +178,10 @@ func write(t testing.TB, dir string, files map[string]string) {
 
 func baseOf(t testing.TB, path string) *graph.Graph {
 	t.Helper()
-	g, faults, err := Base(t.Context(), path, ingest.Options{Graph: graph.New(graph.Rules{})})
-	if err != nil || len(faults) > 0 {
-		t.Fatal(err, faults)
+	var p Proposal
+	g, err := p.ReadBase(t.Context(), path, ingest.Options{Graph: graph.New(graph.Rules{})})
+	if err != nil || len(p.Gaps) > 0 {
+		t.Fatal(err, p.Gaps)
 	}
 	return g
 }

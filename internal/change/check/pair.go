@@ -21,10 +21,11 @@ const (
 // pair is a part of the proposal with the stored origin that it replaces.
 type pair struct {
 	Part
-	origin   string
-	was, now graph.Records
-	folder   *Folder // that it was found in, if its origin is its path
-	rel      string  // its path there
+	origin    string
+	was, now  graph.Records
+	folder    *Folder // that it was found in, if its origin is its path
+	rel       string  // its path there
+	untouched bool    // its files are as they were, so it is here only for what it reads
 }
 
 func kindOf(entities []graph.Entity) string {
@@ -164,7 +165,7 @@ func (m pairing) byKind(pairs []*pair) func(*pair) string {
 func (m pairing) alike(p *pair) []string {
 	shared := map[string]int{}
 	for _, e := range p.Entities {
-		if e.Type == "column" {
+		if e.Type == graph.KindColumn {
 			continue
 		}
 		ids := []graph.ID{m.Lookup(e.URN)}

@@ -23,15 +23,21 @@ type Proposal struct {
 	Folders []Folder `json:"folders,omitempty"`
 	Gaps    []Gap    `json:"gaps,omitempty"`
 	Notes   []string `json:"notes,omitempty"`
+
+	// read and base are the folders that were read on this machine, of the proposal and of its earlier version.
+	read readings
+	base []*reading
 }
 
 // Part is what one file, dbt project or backend says.
 type Part struct {
-	Path     string         `json:"path"` // as the user would name it
-	Origin   string         `json:"origin"`
-	Entities []graph.Entity `json:"entities"`
-	Edges    []graph.Edge   `json:"edges"`
-	States   []graph.State  `json:"states,omitempty"`
+	Path     string          `json:"path"` // as the user would name it
+	Origin   string          `json:"origin"`
+	Entities []graph.Entity  `json:"entities"`
+	Edges    []graph.Edge    `json:"edges"`
+	States   []graph.State   `json:"states,omitempty"`
+	Sites    []graph.Located `json:"sites,omitempty"`
+	Gaps     []graph.Gap     `json:"gaps,omitempty"`
 	// Unnamed is set for a saved list of tools that nobody said the backend of.
 	Unnamed bool `json:"unnamed,omitempty"`
 }
@@ -47,8 +53,11 @@ type Folder struct {
 
 // Gap is something that could not be read, or not in full.
 type Gap struct {
-	Subject string `json:"subject"`
-	Reason  string `json:"reason"`
+	Subject string       `json:"subject"`
+	Reason  string       `json:"reason"`
+	Sites   []graph.Site `json:"sites,omitempty"`
+	// Lost lists the words that the file had, and has no more.
+	Lost []string `json:"lost,omitempty"`
 }
 
 // uncompared are the formats that only say who relies on what, so that a fault in one hides no change.
@@ -71,7 +80,9 @@ func (p *Proposal) Read(ctx context.Context, path string, o ingest.Options) erro
 		}
 	}
 	for _, skip := range result.Skipped {
-		if note(skip.Path, skip.Reason); strings.Contains(skip.Reason, "manifest.json") {
+		note(skip.Path, skip.Reason)
+		// A dbt project is passed over only if it has no manifest.
+		if _, err := os.Stat(filepath.Join(skip.Path, "dbt_project.yml")); err == nil && slices.ContainsFunc(result.Folders, func(dir string) bool { return folderPrefix(dir) == folderPrefix(skip.Path) }) {
 			p.Gap(skip.Path, skip.Reason)
 		}
 	}
@@ -90,6 +101,7 @@ func (p *Proposal) Read(ctx context.Context, path string, o ingest.Options) erro
 	}
 	if prefix := folderPrefix(path); prefix != "" {
 		p.Folders = append(p.Folders, Folder{Prefix: prefix, Unread: unread})
+		p.read = append(p.read, newReading(prefix, result))
 	}
 	return nil
 }
@@ -100,8 +112,8 @@ func readPath(ctx context.Context, path string, o ingest.Options) (ingest.Result
 		o.Origin = path
 	}
 	result, err := ingest.Path(ctx, path, o)
-	if err != nil && ctx.Err() == nil && len(result.Skipped) > 0 && len(SavedIn(path)) > 0 {
-		err = nil // a folder of nothing but saved lists, which are read apart
+	if err != nil && ctx.Err() == nil && len(result.Skipped) > 0 && (len(SavedIn(path)) > 0 || slices.ContainsFunc(result.Gaps, func(g graph.Gap) bool { return g.Contract })) {
+		err = nil // saved lists are read apart, and files of other kinds are compared as text
 	}
 	return result, err
 }
@@ -119,19 +131,14 @@ func (p *Proposal) Valid() error {
 
 // Gap records that something could not be read.
 func (p *Proposal) Gap(subject, reason string) {
-	p.Gaps = append(p.Gaps, Gap{subject, md.Brief(strings.TrimPrefix(reason, subject+": "), 1000)})
+	p.Gaps = append(p.Gaps, Gap{Subject: subject, Reason: md.Brief(strings.TrimPrefix(reason, subject+": "), 1000)})
 }
 
 var compiledCode = regexp.MustCompile(`"compiled_code"\s*:\s*"[^"]`)
 
 func (p *Proposal) readImport(im ingest.Import) {
 	b := im.Batch
-	p.Parts = append(p.Parts, Part{Path: im.Path, Origin: b.Origin, Entities: b.Entities, Edges: b.Edges, States: b.States})
-	for _, warning := range im.Warnings {
-		if im.Format == sqlKind { // a statement that was passed over
-			p.Gap(im.Path, warning)
-		}
-	}
+	p.Parts = append(p.Parts, Part{Path: im.Path, Origin: b.Origin, Entities: b.Entities, Edges: b.Edges, States: b.States, Sites: b.Sites, Gaps: b.Gaps})
 	// An import takes the compiled SQL that a manifest lacks from the last one, which would hide a changed macro.
 	if im.Format == dbtKind && len(im.Files) > 0 {
 		if text, err := os.ReadFile(im.Files[0]); err == nil && !compiledCode.Match(text) {
@@ -149,22 +156,25 @@ func folderPrefix(path string) string {
 	return strings.TrimSuffix(abs, string(filepath.Separator)) + string(filepath.Separator)
 }
 
-// Base adds the state in a file or folder to a graph, to stand in for a stored
-// one. It returns the faults of the files that it had to leave out.
-func Base(ctx context.Context, path string, o ingest.Options) (g *graph.Graph, faults []Gap, err error) {
+// ReadBase adds the state in a file or folder to a graph, to stand in for a stored
+// one. The files that it had to leave out become gaps of the proposal.
+func (p *Proposal) ReadBase(ctx context.Context, path string, o ingest.Options) (*graph.Graph, error) {
 	result, err := readPath(ctx, path, o)
 	if err != nil {
-		return nil, nil, fmt.Errorf("the base: %w", err)
+		return nil, fmt.Errorf("the base: %w", err)
 	}
-	g = o.Graph
+	if prefix := folderPrefix(path); prefix != "" {
+		p.base = append(p.base, newReading(prefix, result))
+	}
+	g := o.Graph
 	for _, im := range result.Imports {
 		if im.Err == nil {
 			g = g.With(time.Time{}, im.Batch)
 		} else if !slices.Contains(uncompared, im.Format) {
-			faults = append(faults, Gap{im.Path, "the base could not be read: " + md.Brief(im.Err.Error(), 1000)})
+			p.Gap(im.Path, "the base could not be read: "+im.Err.Error())
 		}
 	}
-	return g.With(time.Time{}, ingest.Relink(o.Graph, g)...), faults, nil
+	return g.With(time.Time{}, ingest.Relink(o.Graph, g)...), nil
 }
 
 // Replaces says that the proposal's one folder is a later version of the one folder among some paths.

@@ -5,22 +5,31 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/change/contract"
 	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/text/md"
 )
 
 const (
-	fewAffected = 12
+	fewAffected  = 12
+	fewMentions  = 25
+	fewSites     = 3
+	allowedTitle = "Allowed by the config"
+	// inJSON ends a line that counts what a terminal does not show.
+	inJSON = ", which --json lists"
 	// commentBytes is under GitHub's limit on a comment, which is 65,536 characters.
 	commentBytes = 60_000
 )
 
 var (
-	verdictTitles  = map[Verdict]string{Breaking: "Breaking", Unjudged: "Could not judge", Risky: "Risky", Safe: "Safe"}
-	relianceTitles = map[impact.Reliance]string{impact.Direct: "breaks", impact.Possible: "may be affected", impact.Indirect: "in turn"}
+	verdictTitles = map[Verdict]string{Breaking: "Breaking", Unjudged: "Could not judge", Risky: "Risky", Safe: "Safe"}
+	asideNouns    = map[impact.Class]string{impact.ClassCode: "other file", impact.ClassDocument: "document", impact.ClassTest: "test",
+		impact.ClassMigration: "migration", impact.ClassGenerated: "generated file", impact.ClassChangelog: "changelog"}
+	relianceTitles = map[impact.Reliance]string{impact.Direct: "breaks", impact.Possible: "may be affected", impact.Indirect: "in turn", impact.Mention: "still names it"}
 )
 
 // headline gives the outcome and the totals.
@@ -43,12 +52,16 @@ func (r *Report) headline() string {
 		parts = append(parts, md.Number(allowed)+" allowed")
 	}
 	switch totals := strings.Join(parts, ", "); {
+	case totals == "" && len(r.Gaps) > 0:
+		return "Passed: no changes found in what was read"
 	case totals == "":
 		return "Passed: no changes"
 	case !r.Passed:
 		return "Failed: " + totals
 	case counts[Breaking]+counts[Unjudged] > 0:
 		return "Not enforced: " + totals
+	case counts[Risky] > 0:
+		return "Needs review: " + totals
 	default:
 		return "Passed: " + totals
 	}
@@ -60,7 +73,7 @@ func (r *Report) sections(yield func(title string, findings []Finding) bool) {
 		findings := slices.DeleteFunc(slices.Clone(r.Findings), func(f Finding) bool { return f.Allowed != (v == "") || v != "" && f.Verdict != v })
 		title, ok := verdictTitles[v]
 		if !ok {
-			title = "Allowed by the config"
+			title = allowedTitle
 		}
 		if v == Safe {
 			findings = gathered(findings)
@@ -97,19 +110,19 @@ func gathered(findings []Finding) (kept []Finding) {
 }
 
 // details are the lines under a finding: who is affected and how, and whom to tell.
-func (f *Finding) details() (lines []string) {
+func (r *Report) details(f *Finding, listedIn string) (lines []string) {
 	if f.Verdict == Safe {
 		return nil
 	}
 	// A dashboard at the end of a long path matters more than the tables on the way.
-	affected := slices.Clone(f.Affected)
+	affected, mentions := f.split()
 	weight := func(a Affected) int {
 		switch {
-		case a.Reliance != impact.Indirect && a.Type != "test":
+		case a.Reliance != impact.Indirect && a.Type != graph.KindTest:
 			return a.Reliance.Rank()
-		case a.Type == "table":
+		case a.Type == graph.KindTable:
 			return 4
-		case a.Type == "test":
+		case a.Type == graph.KindTest:
 			return 3
 		}
 		return 2
@@ -118,17 +131,31 @@ func (f *Finding) details() (lines []string) {
 	shown := affected[:min(len(affected), fewAffected)]
 	slices.SortStableFunc(shown, func(a, b Affected) int { return a.Reliance.Rank() - b.Reliance.Rank() })
 	for _, a := range shown {
-		lines = append(lines, a.line())
+		lines = append(lines, r.line(a))
 	}
 	if rest := affected[len(shown):]; len(rest) > 0 {
 		types := map[string]int{}
 		for _, a := range rest {
 			types[a.Type]++
 		}
-		lines = append(lines, "and "+md.Tally(types, 5)+", which --json lists")
+		lines = append(lines, "and "+md.Tally(types, 5)+listedIn)
 	}
-	if len(affected) == 0 && f.Kind != unjudgedKind {
-		lines = append(lines, "nothing that has been imported is affected")
+	aside, named := map[string]int{}, 0
+	for _, a := range mentions {
+		if a.Aside {
+			aside[asideNouns[a.Class]]++
+		} else if named++; named <= fewMentions {
+			lines = append(lines, r.line(a))
+		}
+	}
+	if named > fewMentions {
+		lines = append(lines, "and "+md.Count(named-fewMentions, "more file")+" with the name"+listedIn)
+	}
+	if len(affected)+named == 0 && f.Kind != unjudgedKind {
+		lines = append(lines, "no reader was found in what has been imported")
+	}
+	if len(aside) > 0 {
+		lines = append(lines, "also named in "+md.Tally(aside, 6)+listedIn)
 	}
 	if len(f.Spared) > 0 {
 		lines = append(lines, "spared, going by their arguments: "+codes(f.Spared, 5))
@@ -145,8 +172,48 @@ func (f *Finding) details() (lines []string) {
 	return lines
 }
 
-func (a Affected) line() string {
-	line := relianceTitles[a.Reliance] + ": " + md.Code(a.URN)
+// split divides the affected into entities and the files that only name the subject.
+func (f *Finding) split() (entities, mentions []Affected) {
+	for _, a := range f.Affected {
+		if a.Reliance == impact.Mention {
+			mentions = append(mentions, a)
+		} else {
+			entities = append(entities, a)
+		}
+	}
+	return entities, mentions
+}
+
+// where gives the first file of some sites with its lines, and its repository if that is another.
+func (r *Report) where(sites []graph.Site) string {
+	first, lines := sites[0], 1
+	text := first.String()
+	for _, site := range sites[1:] {
+		if site.Path == first.Path && site.Repository == first.Repository {
+			if lines++; lines <= fewSites {
+				text += "," + strconv.Itoa(site.Line)
+			}
+		}
+	}
+	if lines > fewSites {
+		text += ",…"
+	}
+	if !r.isHere(first) {
+		return md.Code(text) + " in " + md.Code(first.Repository)
+	}
+	return md.Code(text)
+}
+
+func (r *Report) line(a Affected) string {
+	line := relianceTitles[a.Reliance] + ": "
+	switch {
+	case a.Reliance == impact.Mention:
+		line += r.where(a.Sites)
+	case len(a.Sites) > 0:
+		line += md.Code(a.URN) + " at " + r.where(a.Sites)
+	default:
+		line += md.Code(a.URN)
+	}
 	if a.Reason != "" {
 		line += " (" + md.Line(a.Reason) + ")"
 	}
@@ -176,12 +243,26 @@ func (f *Finding) title() string {
 	return cmp.Or(codes(f.subjects, fewAffected), md.Code(f.URN)) + ": " + md.Line(f.Change)
 }
 
+// heading is a finding's title, with where its subject is.
+func (r *Report) heading(f *Finding) string {
+	if len(f.Sites) == 0 || f.Sites[0].Path == f.URN {
+		return f.title()
+	}
+	return md.Code(f.URN) + " at " + r.where(f.Sites) + ": " + md.Line(f.Change)
+}
+
 func (r *Report) footer() (lines []string) {
+	for _, gap := range r.Gaps {
+		lines = append(lines, "Not known: "+md.Line(gap.Message))
+	}
 	for _, note := range r.Notes {
 		lines = append(lines, "Note: "+md.Line(note))
 	}
 	if len(r.Compared) > 0 {
 		lines = append(lines, "Compared: "+codes(r.Compared, 10))
+	}
+	if r.Base != "" {
+		lines = append(lines, "Base: "+md.Line(r.Base))
 	}
 	return lines
 }
@@ -192,8 +273,8 @@ func (r *Report) Text() string {
 	for title, findings := range r.sections {
 		b.WriteString(title + "\n")
 		for _, f := range findings {
-			fmt.Fprintf(&b, "  %s [%s]\n", f.title(), md.Line(f.Kind))
-			for _, line := range slices.Concat(f.diffLines(), f.details()) {
+			fmt.Fprintf(&b, "  %s [%s]\n", r.heading(&f), md.Line(f.Kind))
+			for _, line := range slices.Concat(f.diffLines(), r.details(&f, inJSON)) {
 				b.WriteString("      " + line + "\n")
 			}
 		}
@@ -219,8 +300,8 @@ func (r *Report) Markdown() string {
 			b.WriteString("\n### " + title + "\n\n")
 		}
 		for _, f := range findings {
-			item := "- " + inert(f.title()) + "\n"
-			for _, line := range f.details() {
+			item := "- " + inert(r.heading(&f)) + "\n"
+			for _, line := range r.details(&f, inJSON) {
 				item += "  - " + inert(line) + "\n"
 			}
 			if f.Diff != "" { // each line starts with a sign, so none can close the fence

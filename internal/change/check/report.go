@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/impact"
 )
 
@@ -30,32 +31,39 @@ type Report struct {
 	Passed   bool      `json:"passed"`
 	Findings []Finding `json:"findings"` // the gravest first
 	Compared []string  `json:"compared"` // the files and backends
-	Notes    []string  `json:"notes,omitempty"`
+	// Base says which commit was compared with, and Repository whose it is, if git gave the base.
+	Base       string `json:"base,omitempty"`
+	Repository string `json:"repository,omitempty"`
+	// Gaps say what was not read, and could hold more readers of what has changed.
+	Gaps  []impact.Gap `json:"gaps"`
+	Notes []string     `json:"notes,omitempty"`
 }
 
 // Finding is one change, or one thing that could not be judged.
 type Finding struct {
-	URN      string  `json:"urn"` // or a path, for a file that could not be judged
-	Name     string  `json:"name,omitempty"`
-	Part     string  `json:"part,omitempty"` // a parameter or field
-	Kind     string  `json:"kind"`
-	Change   string  `json:"change"` // a line of Markdown
-	Diff     string  `json:"diff,omitempty"`
-	Verdict  Verdict `json:"verdict"`
-	Breaking bool    `json:"breaking"`
-	Allowed  bool    `json:"allowed,omitempty"`
-	// Affected has those who use the very column or parameter first. Only for
-	// a safe change may it be shorter than Total.
+	URN      string       `json:"urn"` // or a path, for a file that could not be judged
+	Name     string       `json:"name,omitempty"`
+	Part     string       `json:"part,omitempty"` // a parameter or field
+	Kind     string       `json:"kind"`
+	Change   string       `json:"change"` // a line of Markdown
+	Diff     string       `json:"diff,omitempty"`
+	Verdict  Verdict      `json:"verdict"`
+	Breaking bool         `json:"breaking"`
+	Allowed  bool         `json:"allowed,omitempty"`
+	Sites    []graph.Site `json:"sites"` // where the subject is, or was, defined
+	// Affected has those who use the very column or parameter first, and last the
+	// files that only name it. Only for a safe change may it be shorter than Total.
 	Affected []Affected `json:"affected"`
 	Total    int        `json:"total"`
 	// Spared use the tool, but pass arguments that the change does not touch.
 	Spared []string `json:"spared,omitempty"`
 	Owners []Owner  `json:"owners,omitempty"` // of the affected
 
-	subjects []string // of one that is rendered for several
+	subjects []string   // of one that is rendered for several
+	rest     []graph.ID // the copies of a column that went with it
 }
 
-// Affected is an entity that a change reaches.
+// Affected is an entity that a change reaches, or a file that names its subject.
 type Affected struct {
 	URN      string          `json:"urn"`
 	Type     string          `json:"type"`
@@ -63,6 +71,10 @@ type Affected struct {
 	Reason   string          `json:"reason,omitempty"`
 	Path     []string        `json:"path"` // from the change to the entity, both included
 	Owners   []string        `json:"owners,omitempty"`
+	Sites    []graph.Site    `json:"sites"`           // the lines to look at
+	Class    impact.Class    `json:"class,omitempty"` // of a file
+	// Aside is set for a file whose mention would break nothing, such as a changelog's, or probably means something else.
+	Aside bool `json:"aside,omitempty"`
 }
 
 // Owner is someone to tell.

@@ -14,8 +14,9 @@ import (
 
 // tables compares two versions of a dbt project or of a SQL schema. A dbt
 // project holds its own readers, so a change breaks only if one would fail. A
-// schema's readers are applications that no file names, so any loss breaks.
+// schema's readers are applications that no file names, so any loss from a table breaks.
 type tables struct {
+	before   *graph.Graph
 	was, now *version // both under the earlier URNs
 	isDBT    bool
 	dialect  sqlparse.Dialect
@@ -24,16 +25,17 @@ type tables struct {
 	states   map[[2]string]string
 	names    map[string]bool // of the tables of both, without their schemas
 
-	goneTables  []*node
-	goneColumns map[string]*graph.Entity
-	rewritten   map[string]bool // the tables whose own SQL has changed
-	failing     map[string]bool // what is reported as naming something that does not exist
+	goneTables       []*node
+	goneColumns      map[string]*graph.Entity
+	successorColumns map[string]bool // the new names of the columns that were renamed
+	rewritten        map[string]bool // the tables whose own SQL has changed
+	failing          map[string]bool // what is reported as naming something that does not exist
 }
 
 func compareTables(g *graph.Graph, pairs ...*pair) *tables {
 	t := &tables{
-		isDBT: pairs[0].kind() == dbtKind, renamed: map[string]string{}, states: map[[2]string]string{}, names: map[string]bool{},
-		goneColumns: map[string]*graph.Entity{}, rewritten: map[string]bool{}, failing: map[string]bool{},
+		before: g, isDBT: pairs[0].kind() == dbtKind, renamed: map[string]string{}, states: map[[2]string]string{}, names: map[string]bool{},
+		goneColumns: map[string]*graph.Entity{}, successorColumns: map[string]bool{}, rewritten: map[string]bool{}, failing: map[string]bool{},
 	}
 	var was, now graph.Records
 	for _, p := range pairs {
@@ -42,7 +44,7 @@ func compareTables(g *graph.Graph, pairs ...*pair) *tables {
 	}
 	t.homes, now.Entities = findHomes(was.Entities, now.Entities), nil
 	for _, p := range pairs {
-		p.now = t.homes.move(p.now)
+		p.now, p.Sites = t.homes.move(p.now), t.homes.moveSites(p.Sites)
 		now.Entities, now.Edges = append(now.Entities, p.now.Entities...), append(now.Edges, p.now.Edges...)
 		for _, s := range p.States {
 			t.states[[2]string{t.homes.of(s.URN), s.Key}] = s.Value
@@ -56,7 +58,7 @@ func compareTables(g *graph.Graph, pairs ...*pair) *tables {
 		}
 	}
 	for _, n := range t.was.order {
-		if platform := platformOf(n.URN); n.Type == "table" && platform != "" {
+		if platform := platformOf(n.URN); n.Type == graph.KindTable && platform != "" {
 			t.dialect = sqlparse.DialectOf(platform)
 		}
 		t.names[lastPart(n.URN)] = true
@@ -64,8 +66,8 @@ func compareTables(g *graph.Graph, pairs ...*pair) *tables {
 	}
 	for _, was := range t.was.order {
 		switch now := t.now.nodes[was.URN]; {
-		case was.Type != "table" || was.is["disabled"] != "":
-		case now == nil || now.is["disabled"] != "":
+		case was.Type != graph.KindTable || was.is[graph.KeyDisabled] != "":
+		case now == nil || now.is[graph.KeyDisabled] != "":
 			t.goneTables = append(t.goneTables, was)
 		default:
 			t.rewritten[was.URN] = t.logicDiffers(was, now)
@@ -81,7 +83,7 @@ var placesItself = regexp.MustCompile(`\b(schema|database)\s*=`)
 func (t *tables) movedTo(urn string) string {
 	was, now := t.was.nodes[urn], t.now.nodes[urn]
 	// What a model's own file sets is recorded as the target rendered it.
-	if was == nil || now == nil || was.is["sql"] == now.is["sql"] && placesItself.MatchString(now.is["sql"]) {
+	if was == nil || now == nil || was.is[graph.KeySQL] == now.is[graph.KeySQL] && placesItself.MatchString(now.is[graph.KeySQL]) {
 		return ""
 	}
 	for _, level := range []string{"database", "schema"} {
@@ -127,8 +129,8 @@ func (t *tables) judge(j *judge) {
 	for _, now := range t.now.order {
 		t.judgeFailure(j, now)
 		switch was := t.was.nodes[now.URN]; {
-		case now.Type != "table" || now.is["disabled"] != "" || successors[now]:
-		case was == nil:
+		case now.Type != graph.KindTable || now.is[graph.KeyDisabled] != "" || successors[now]:
+		case was == nil || was.is[graph.KeyDisabled] != "":
 			j.add(Finding{Kind: "table-added", Change: t.noun(now) + " added", Verdict: Safe}, j.after.Lookup(now.URN), nil)
 		default:
 			t.judgeMove(j, now)
@@ -140,8 +142,8 @@ func (t *tables) judge(j *judge) {
 
 func (t *tables) noun(n *node) string {
 	if t.isDBT {
-		return md.Brief(n.is["resource_type"], 20)
-	} else if n.is["materialized"] != "" {
+		return md.Brief(n.is[graph.KeyResourceType], 20)
+	} else if n.is[graph.KeyMaterialized] != "" {
 		return "view"
 	}
 	return "table"
@@ -161,8 +163,8 @@ func (t *tables) successor(was *node) *node {
 	}
 	var found []*node
 	for _, now := range t.now.order {
-		if now.Type == "table" && t.was.nodes[now.URN] == nil &&
-			(was.closed() && slices.Equal(shape(was), shape(now)) || was.is["sql"] != "" && was.is["sql"] == now.is["sql"]) {
+		if now.Type == graph.KindTable && t.was.nodes[now.URN] == nil &&
+			(was.closed() && slices.Equal(shape(was), shape(now)) || was.is[graph.KeySQL] != "" && was.is[graph.KeySQL] == now.is[graph.KeySQL]) {
 			found = append(found, now)
 		}
 	}
@@ -177,16 +179,14 @@ func (t *tables) judgeGoneTable(j *judge, was, next *node) {
 	if next != nil {
 		f.Kind, f.Change = "table-renamed", t.noun(was)+" renamed to "+md.Code(next.Name)
 	}
-	if kind := was.is["resource_type"]; kind == "source" || kind == "model" && !was.isModel() {
+	if kind := was.is[graph.KeyResourceType]; kind == "source" || kind == "model" && !was.isModel() {
 		f.Change += " from the project, which leaves its table as it is"
 		j.add(f, id, nil)
 		return
 	}
 	users := tableUsers(j.after, id)
-	if f.Verdict = lossTo(users); !t.isDBT {
-		f.Verdict = Breaking
-	}
-	j.add(f, id, users)
+	f.Verdict = lossTo(users)
+	t.addLoss(j, f, id, users, was)
 }
 
 // judgeMove judges a model whose table gets another name, or none. What uses ref follows it.
@@ -196,17 +196,60 @@ func (t *tables) judgeMove(j *judge, now *node) {
 		return
 	}
 	f, id := Finding{Kind: "table-renamed", Change: "its table is now named " + md.Code(lastPart(urn)), Verdict: Safe}, j.after.Lookup(now.URN)
-	if now.is["materialized"] == "ephemeral" {
+	if now.is[graph.KeyMaterialized] == "ephemeral" {
 		f.Kind, f.Change = "table-removed", "now ephemeral, so it has no table"
 	} else if lastPart(urn) == lastPart(now.URN) {
 		f.Kind, f.Change = "table-moved", "its table moves to "+t.movedTo(now.URN)
 	}
 	users := slices.DeleteFunc(tableUsers(j.after, id), func(u impact.Use) bool {
 		own := t.own(j, u.ID)
-		return own != nil && own.is["resource_type"] != "exposure"
+		return own != nil && own.is[graph.KeyResourceType] != "exposure"
 	})
 	f.Verdict = lossTo(users)
-	j.add(f, id, users)
+	t.addLoss(j, f, id, users, t.was.nodes[now.URN])
+}
+
+// addLoss records that a table or column has lost its name. The finding has the verdict that its known users
+// give, and is safe only if other readers can be ruled out too. The tables are those that had the name.
+func (t *tables) addLoss(j *judge, f Finding, id graph.ID, users []impact.Use, tables ...*node) {
+	mentions := j.mentions(id, f.rest...)
+	named := slices.ContainsFunc(mentions, func(a Affected) bool { return !a.Aside })
+	unknown := func(why string) { f.Verdict, f.Change = Unjudged, f.Change+"; "+why }
+	switch {
+	case !t.isDBT:
+		// A view holds no data, so its loss is safe once no file of the repository wants it.
+		views := !slices.ContainsFunc(tables, func(n *node) bool { return n.is[graph.KeyMaterialized] == "" })
+		if f.Verdict != Safe || named || !views || !j.wholeRepository {
+			f.Verdict = Breaking
+		}
+	case f.Verdict == Breaking:
+	case slices.ContainsFunc(users, func(u impact.Use) bool { return u.Reliance == impact.Possible && !t.settles(j, u.ID) }):
+		unknown("whether all its table's readers do without it is not known")
+	case slices.ContainsFunc(tables, (*node).isPromised):
+		unknown("the model is public or has a contract, so it may have readers that were not imported")
+	case named:
+		unknown("files that Sextant cannot resolve still name it")
+	case f.Verdict == Safe && slices.ContainsFunc(tables, t.isLeaf):
+		f.Verdict, f.Change = Risky, f.Change+"; no imported model or dashboard reads its table, so who does is not known"
+	}
+	j.addMentioned(f, id, users, mentions)
+}
+
+// settles reports whether an entity that may be affected is one of the project's own tables, whose SQL
+// was read, or a server on the database, which runs whatever SQL it is given.
+func (t *tables) settles(j *judge, id graph.ID) bool {
+	own := t.own(j, id)
+	return j.after.Type(id) == graph.KindBackend || j.after.Type(id) == graph.KindTool || own != nil && own.Type == graph.KindTable && own.is[graph.KeyLineageUnknown] == ""
+}
+
+// isLeaf reports whether a model is built for nothing that is known, tests aside.
+func (t *tables) isLeaf(n *node) bool {
+	for other := range t.before.Neighbors(t.before.Lookup(n.URN), graph.Downstream) {
+		if !impact.IsPart(t.before.Type(other)) {
+			return false
+		}
+	}
+	return n.is[graph.KeyMaterialized] != "ephemeral" && n.is[graph.KeyAccess] != "private"
 }
 
 // lossTo judges the loss of a table's name by those who still use it.

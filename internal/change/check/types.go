@@ -83,8 +83,8 @@ func (t *tables) types(urn string) (was, now string, differ bool) {
 		return "", "", false
 	}
 	before, after := old.columns[urn].Properties, fresh.columns[urn].Properties
-	was, now = before.Get("data_type"), after.Get("data_type")
-	listed := func(p graph.Properties) bool { return p.Get("position") != "" && p.Get("inferred") == "" }
+	was, now = before.Get(graph.KeyDataType), after.Get(graph.KeyDataType)
+	listed := func(p graph.Properties) bool { return p.Get(graph.KeyPosition) != "" && p.Get(graph.KeyInferred) == "" }
 	if to := t.now.castType(urn); t.rewritten[old.URN] && to != "" && to != t.was.castType(urn) { // the SQL outranks the catalog
 		was, now = cmp.Or(t.was.castType(urn), was), to
 	} else if t.isDBT && listed(before) != listed(after) { // what is documented is seldom spelled as the warehouse does
@@ -116,7 +116,11 @@ func (t *tables) judgeType(j *judge, urn string) {
 	case len(users) > 0:
 		f.Verdict, users = Risky, relying(users)
 	}
-	j.add(f, id, users)
+	if f.Verdict == Breaking {
+		j.addMentioned(f, id, users, j.mentions(id))
+	} else {
+		j.add(f, id, users)
+	}
 }
 
 // computedFrom reports whether anything does more with a column, or a copy of it, than pass it on or test it.

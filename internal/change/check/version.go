@@ -26,7 +26,7 @@ type node struct {
 func newVersion(r graph.Records) *version {
 	v := &version{nodes: map[string]*node{}, inputs: map[string][]graph.Edge{}, parents: map[string][]string{}}
 	for i := range r.Entities {
-		if e := &r.Entities[i]; e.Type != "column" && e.Type != "" && e.Source != "" && !isParty(e) {
+		if e := &r.Entities[i]; e.Type != graph.KindColumn && e.Type != "" && e.Source != "" && !isParty(e) {
 			n := &node{Entity: e, is: map[string]string{}, columns: map[string]*graph.Entity{}}
 			for key, value := range e.Properties.All() {
 				n.is[key] = value
@@ -38,22 +38,22 @@ func newVersion(r graph.Records) *version {
 	}
 	slices.SortFunc(v.order, func(a, b *node) int { return strings.Compare(a.URN, b.URN) })
 	for i := range r.Entities {
-		if e := &r.Entities[i]; e.Type == "column" && v.nodes[tableOf(e.URN)] != nil {
+		if e := &r.Entities[i]; e.Type == graph.KindColumn && v.nodes[tableOf(e.URN)] != nil {
 			v.nodes[tableOf(e.URN)].columns[e.URN] = e
 		}
 	}
 	for _, e := range r.Edges {
 		switch e.Type {
-		case "feeds":
+		case graph.EdgeFeeds:
 			v.inputs[e.Target] = append(v.inputs[e.Target], e)
-		case "depends_on", "tests":
+		case graph.EdgeDependsOn, graph.EdgeTests:
 			v.parents[e.Source] = append(v.parents[e.Source], e.Target)
 		}
 	}
 	return v
 }
 
-func isParty(e *graph.Entity) bool { return e.Type == "team" || e.Type == "person" }
+func isParty(e *graph.Entity) bool { return e.Type == graph.KindTeam || e.Type == graph.KindPerson }
 
 func tableOf(urn string) string { table, _, _ := strings.Cut(urn, "#"); return table }
 
@@ -83,14 +83,24 @@ func (n *node) closed() bool {
 	return false
 }
 
-func (n *node) isModel() bool { return n.is["resource_type"] == "model" && n.is["sql"] != "" }
+// isPromised reports whether a model is offered to readers outside its project.
+func (n *node) isPromised() bool {
+	return n.is[graph.KeyAccess] == "public" || n.is[graph.KeyContract] != ""
+}
+
+// fails reports whether a node's SQL is known not to run.
+func (n *node) fails() bool { return n.is[graph.KeySQLFails] != "" }
+
+func (n *node) isModel() bool {
+	return n.is[graph.KeyResourceType] == "model" && n.is[graph.KeySQL] != ""
+}
 
 // has reports whether a table has a column, rather than only documents it. A
 // model's SQL outranks the catalog, which has the last word on the rest.
 func (n *node) has(urn string) bool {
 	c := n.columns[urn]
 	return c != nil && c.Properties.Get(graph.KeyInSQL) != "false" &&
-		(n.isModel() || n.is["resource_type"] == "seed" || c.Properties.Get(graph.KeyInWarehouse) != "false")
+		(n.isModel() || n.is[graph.KeyResourceType] == "seed" || c.Properties.Get(graph.KeyInWarehouse) != "false")
 }
 
 // descendsFrom reports whether a node is a table or comes after it.
@@ -132,7 +142,7 @@ func findHomes(was, now []graph.Entity) homes {
 	for _, keys := range []func(*graph.Entity) []string{byIDAndName, byURN, byName, byID} {
 		free := map[string][]string{}
 		for i := range was {
-			if e := &was[i]; e.Type == "table" && !taken[e.URN] {
+			if e := &was[i]; e.Type == graph.KindTable && !taken[e.URN] {
 				for _, key := range keys(e) {
 					free[key] = append(free[key], e.URN)
 				}
@@ -140,7 +150,7 @@ func findHomes(was, now []graph.Entity) homes {
 		}
 		for i := range now {
 			e := &now[i]
-			if e.Type != "table" || h[e.URN] != "" {
+			if e.Type != graph.KindTable || h[e.URN] != "" {
 				continue
 			}
 			for _, key := range keys(e) {
@@ -160,6 +170,14 @@ func (h homes) of(urn string) string {
 		return home + urn[len(tableOf(urn)):]
 	}
 	return urn
+}
+
+func (h homes) moveSites(sites []graph.Located) []graph.Located {
+	sites = slices.Clone(sites)
+	for i := range sites {
+		sites[i].Subject, sites[i].Target = h.of(sites[i].Subject), h.of(sites[i].Target)
+	}
+	return sites
 }
 
 // move returns records under their earlier URNs.

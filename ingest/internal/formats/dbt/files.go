@@ -113,7 +113,7 @@ func (p *project) noteStale() {
 	if p.sources == nil {
 		return
 	}
-	stale := 0
+	stale, deleted := 0, map[*resource]string{}
 	note := func(file, subject, what string) {
 		stale++
 		p.batch.Gap(graph.Gap{Code: graph.GapStaleArtifact, Subject: subject, Contract: true, Message: file + " " + what + " since dbt wrote its manifest" + compileAgain}, file, 1)
@@ -124,13 +124,23 @@ func (p *project) noteStale() {
 			case f == nil || n.Test.Name != "": // a generic test goes with its table
 			case errors.Is(f.err, fs.ErrNotExist):
 				note(f.name, r.urn, "has been deleted")
+				if n == r.node && n.Kind == "model" {
+					deleted[r] = f.name
+				}
 			case n.Kind != "seed" && !f.isYAML() && !n.wasBuiltFrom(f.text):
 				note(f.name, r.urn, "has changed")
+				if n == r.node && n.Kind == "model" && f.err == nil {
+					p.rewrite(r, f.text)
+				}
 			}
 		}
 	}
-	for _, name := range p.newModels() {
+	added := p.newModels()
+	for _, name := range added {
 		note(name, "", "has been added")
+	}
+	for r, file := range deleted { // dbt builds it no more, though its table may still be there
+		r.disabled = r.disabled || !hasMoved(file, added)
 	}
 	if stale > 0 {
 		p.in.Warnf("the manifest is out of date for %d of the project's files%s and import again", stale, compileAgain)

@@ -60,7 +60,7 @@ func (w *writer) noteRoutines(routines []sqlparse.Routine, isSeries bool) {
 			message = strings.ToUpper(r.Kind) + " statements are not read, so the tables that they use are not known"
 		}
 		if gaps[message] == 0 {
-			w.Gaps = append(w.Gaps, graph.Gap{Code: graph.GapStatement, Name: r.Kind, Message: message})
+			w.Gaps = append(w.Gaps, graph.Gap{Code: graph.GapStatement, Name: r.Kind, Message: message, Contract: r.Name != ""})
 			gaps[message] = len(w.Gaps)
 		}
 		file, line := w.fileOf(r.Place)

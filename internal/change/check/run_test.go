@@ -1,0 +1,194 @@
+package check
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/catalog"
+	"github.com/sextant/sextant/internal/impact"
+	"github.com/sextant/sextant/internal/testkit"
+	"github.com/sextant/sextant/internal/workspace/config"
+)
+
+type files = map[string]string
+
+func with(base files, more ...files) files {
+	all := maps.Clone(base)
+	for _, m := range more {
+		maps.Copy(all, m)
+	}
+	return all
+}
+
+var refCall = regexp.MustCompile(`\{\{ ref\('(\w+)'\) \}\}`)
+
+// compiled adds to a dbt project's models the manifest that dbt would write. A model
+// whose name starts with "public" has that access, and a dashboard reads each model in shown.
+func compiled(models files, shown ...string) files {
+	nodes, exposures := map[string]any{}, map[string]any{}
+	project := files{"dbt_project.yml": "name: shop\n", ".gitignore": "target/\n"}
+	for name, sql := range models {
+		parents, access := []string{}, "protected"
+		for _, m := range refCall.FindAllStringSubmatch(sql, -1) {
+			parents = append(parents, "model.shop."+m[1])
+		}
+		if strings.HasPrefix(name, "public") {
+			access = "public"
+		}
+		file := path.Join("models", name+".sql")
+		project[file] = sql + "\n"
+		nodes["model.shop."+name] = map[string]any{
+			"resource_type": "model", "name": name, "package_name": "shop", "original_file_path": file, "database": "db", "schema": "main", "access": access,
+			"relation_name": "db.main." + name, "config": map[string]any{"materialized": "table", "access": access}, "depends_on": map[string]any{"nodes": parents},
+			"checksum": map[string]any{"name": "sha256", "checksum": fmt.Sprintf("%x", sha256.Sum256([]byte(sql)))},
+			"raw_code": sql, "compiled_code": strings.ReplaceAll(refCall.ReplaceAllString(sql, "db.main.$1"), "{{ one() }}", "1"),
+		}
+	}
+	for _, name := range shown {
+		exposures["exposure.shop.board"] = map[string]any{"resource_type": "exposure", "name": "board", "package_name": "shop", "type": "dashboard",
+			"depends_on": map[string]any{"nodes": []string{"model.shop." + name}}}
+	}
+	rest, _ := json.Marshal(map[string]any{"nodes": nodes, "exposures": exposures})
+	project["target/manifest.json"] = `{"metadata": {"dbt_schema_version": "https://schemas.getdbt.com/dbt/manifest/v12.json", "project_name": "shop", "adapter_type": "duckdb"},` + string(rest[1:])
+	return project
+}
+
+func run(t *testing.T, r Request) *Report {
+	t.Helper()
+	r.Config = new(config.Config)
+	report, err := r.Run(t.Context(), func() (*catalog.Catalog, error) {
+		c, err := catalog.Open(t.Context(), catalog.Options{Dir: t.TempDir()})
+		if err == nil {
+			t.Cleanup(func() { must(t, c.Close()) })
+		}
+		return c, err
+	})
+	must(t, err)
+	return report
+}
+
+// Each edit is checked twice: against git in a repository that was never imported, and against a folder.
+func TestEdits(t *testing.T) {
+	const (
+		members = "select 1 as id, 'a' as email"
+		mailing = "select id, email from {{ ref('members') }}"
+		parcels = "create table parcels (id int primary key, weight_grams int);\n"
+		trigger = "create function stamp() returns trigger as $$\nbegin\n  return new;\nend $$ language plpgsql;\n"
+		tools   = `{"tools":[{"name":"read","inputSchema":{"type":"object"}},{"name":"write_file","inputSchema":{"type":"object"}}]}`
+	)
+	lending := compiled(files{"members": members, "mailing": mailing})
+	depot := files{
+		"db/schema.sql":      parcels,
+		"store.go":           "package depot\n\nconst heavy = `SELECT id FROM parcels WHERE weight_grams > $1`\n",
+		"store_test.go":      "package depot // weightGrams\n",
+		"queries/heavy.sql":  "select id from parcels where weight_grams > 1000;\n",
+		"api/depot.proto":    "service Depot {\n  rpc Weigh(Parcel) returns (Parcel);\n  rpc Ship(Parcel) returns (Parcel);\n}\n",
+		"client/shipping.py": "import depot\ndepot.Ship(parcel)\n",
+	}
+	views := files{"t.sql": parcels, "v.sql": "create view heavy as select id, weight_grams as gross_weight from parcels;\n"}
+	narrowView := files{"v.sql": "create view heavy as select id from parcels;\n"}
+	for name, c := range map[string]struct {
+		base, edit files
+		want       string // a pattern
+		byFolder   string // if it differs
+	}{
+		"no edit":                {base: depot, want: `Passed: no changes\n`},
+		"an edit of source code": {base: depot, edit: files{"store.go": "package depot\n"}, want: `Passed: no changes\n`},
+		"a column that code names": {base: depot, edit: files{"db/schema.sql": "create table parcels (id int primary key);\n"},
+			want: "`db/schema.sql:1`: column removed.*names it: `queries/heavy.sql:1`.*names it: `store.go:3`.*also named in 1 test.*Failed: 1 breaking\n"},
+		"a file with no reader": {base: depot, edit: files{"api/depot.proto": "service Depot {\n  rpc Weigh(Parcel) returns (Parcel);\n}\n"},
+			want: "`api/depot.proto`: .*cannot read Protobuf files; it no longer has `Ship`.*names it: `client/shipping.py:2`.*Failed: 1 not judged\n"},
+		"its deletion": {base: depot, edit: files{"api/depot.proto": ""}, want: "`api/depot.proto`.*Failed: 1 not judged\n"},
+		"its layout":   {base: depot, edit: files{"api/depot.proto": strings.ReplaceAll(depot["api/depot.proto"], "\n", "\r\n\r\n")}, want: "Passed"},
+		"a half-written schema": {base: depot, edit: files{"db/schema.sql": "create table parcels (id int"},
+			want: "^Could not judge.*cut short.*Failed: 1 not judged\n"},
+		"beside a statement that is not understood": {base: files{"s.sql": parcels + trigger},
+			edit: files{"s.sql": "create table bins (id int);\n" + parcels + trigger}, want: "Passed: 1 safe\n"},
+		"inside that statement": {base: files{"s.sql": parcels + trigger},
+			edit: files{"s.sql": parcels + strings.Replace(trigger, "new", "old", 1)}, want: "a statement has changed.*Failed: 1 not judged\n"},
+		"a view's column that nothing names": {base: views, edit: narrowView, want: "Passed: 2 safe\n", byFolder: "Failed: 1 breaking"},
+		"a view's column that code names": {base: with(views, files{"app.ts": "row.grossWeight\n"}), edit: narrowView,
+			want: "names it: `app.ts:1`.*Failed: 1 breaking"},
+		"a saved list of tools": {base: files{"tools/fs.json": tools, "agent.py": "call('write_file')\n"}, edit: files{"tools/fs.json": strings.Replace(tools, "write_file", "zip", 1)},
+			want: "`tool:fs:write_file`.*names it: `agent.py:1`.*Failed: 1 breaking"},
+
+		"a model that is compiled again": {base: lending, edit: compiled(files{"members": "select 1 as id", "mailing": mailing}),
+			want: "members#email`.*column removed.*breaks: `table:duckdb/db.main.mailing` at `models/mailing.sql:1`.*Failed: 1 breaking, 1 safe\n"},
+		"a model that is not": {base: lending, edit: files{"models/members.sql": "select 1 as id\n"},
+			want: "members#email`.*column removed.*breaks: `table:duckdb/db.main.mailing`.*Failed: 1 breaking"},
+		"a model with a macro that is not": {base: lending, edit: files{"models/members.sql": "select {{ one() }} as id\n"}, want: "^Could not judge.*dbt compile.*Failed"},
+		"a deleted model":                  {base: lending, edit: files{"models/members.sql": ""}, want: "members.*model removed.*breaks: `table:duckdb/db.main.mailing`.*Failed: 1 breaking"},
+		"a macro": {base: with(lending, files{"macros/one.sql": "{% macro one() %}1{% endmacro %}"}), edit: files{"macros/one.sql": "{% macro one() %}2{% endmacro %}"},
+			want: "^Could not judge\n  `macros/one.sql`", byFolder: "no changes"},
+		"a model that was broken before": {base: compiled(files{"members": "select 1 as id", "mailing": mailing}),
+			want: "mailing`.*it names `email`.*already-broken.*Failed: 1 breaking\n"},
+		"a column under a dashboard": {base: compiled(files{"members": members}, "members"), edit: compiled(files{"members": "select 1 as id"}, "members"),
+			want: "^Could not judge.*may be affected: `dashboard:shop.board`.*Failed: 1 not judged, 1 safe\n"},
+		"a column of a public model": {base: compiled(files{"public_members": members}), edit: compiled(files{"public_members": "select 1 as id"}),
+			want: "^Could not judge.*is public.*Failed: 1 not judged, 1 safe\n"},
+		"a column of a model that nothing reads": {base: compiled(files{"members": members}), edit: compiled(files{"members": "select 1 as id"}),
+			want: "^Risky.*No dashboard.*Needs review: 1 risky, 1 safe\n"},
+		"a column that a script names": {base: with(compiled(files{"members": members, "ids": "select id from {{ ref('members') }}"}), files{"send.py": "q('select email from members')"}),
+			edit: compiled(files{"members": "select 1 as id", "ids": "select id from {{ ref('members') }}"}), want: "^Could not judge.*names it: `send.py:1`"},
+		"a common word in another script": {base: with(compiled(files{"members": members, "ids": "select id from {{ ref('members') }}"}), files{"send.py": "import email"}),
+			edit: compiled(files{"members": "select 1 as id", "ids": "select id from {{ ref('members') }}"}), want: "Passed: 2 safe\n"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			dir, base := t.TempDir(), t.TempDir()
+			testkit.WriteFiles(t, base, c.base)
+			testkit.Commit(t, dir, "Start", c.base)
+			testkit.WriteFiles(t, dir, c.edit)
+			for revision, want := range map[string]string{"main...": c.want, base: c.byFolder} {
+				if want == "" {
+					want = c.want
+				}
+				if got := run(t, Request{Paths: []string{dir}, Bases: []string{revision}}).Text(); !regexp.MustCompile("(?s)" + want).MatchString(got) {
+					t.Errorf("against %s, want %s in:\n%s", revision, want, got)
+				}
+			}
+		})
+	}
+}
+
+func TestPathsNarrowTheCheckOfABranch(t *testing.T) {
+	t.Setenv("GITHUB_BASE_REF", "main")
+	dir := t.TempDir()
+	testkit.Commit(t, dir, "Start", files{"a/s.sql": "create table a (x int, y int);", "b/s.sql": "create table b (x int, y int);"})
+	testkit.Git(t, dir, "branch", "feature")
+	testkit.Commit(t, dir, "Go on without the branch", files{"c/s.sql": "create table c (x int);"})
+	testkit.Git(t, dir, "checkout", "-q", "feature")
+	testkit.Commit(t, dir, "Drop a column", files{"a/s.sql": "create table a (x int);"})
+	t.Chdir(dir)
+	for paths, want := range map[string]string{"": "Failed: 1 breaking", ".": "Failed: 1 breaking", "a/s.sql": "Failed: 1 breaking", "b": "Passed: no changes"} {
+		if r := run(t, Request{Paths: strings.Fields(paths)}); r.headline() != want {
+			t.Errorf("check %s:\n%s", paths, r.Text())
+		}
+	}
+	if status := testkit.Git(t, dir, "status", "--porcelain"); status != "" {
+		t.Errorf("the working tree was touched: %s", status)
+	}
+}
+
+func TestAnnotationsAreEscapedAndStayInTheRepository(t *testing.T) {
+	r := Report{Repository: "here", Findings: []Finding{{
+		URN: "t#c", Kind: "column-removed", Change: "100% gone\n::stop-commands::x", Verdict: Breaking, Sites: []graph.Site{{Repository: "here", Path: "a,b:c\n.sql", Line: 2}},
+		Affected: []Affected{
+			{URN: "far", Reliance: impact.Direct, Sites: []graph.Site{{Repository: "there", Path: "far.sql", Line: 1}}},
+			{URN: "file:x.go", Reliance: impact.Mention, Sites: []graph.Site{{Repository: "here", Path: "x.go", Line: 7}}},
+		},
+	}}}
+	lines := strings.Split(strings.TrimSuffix(r.GitHub(), "\n"), "\n")
+	for i, want := range []string{"::error file=a%2Cb%3Ac%0A.sql,line=2,title=Breaking%3A column-removed::`t#c`: 100%25 gone", "::warning file=x.go,line=7,", "::notice title="} {
+		if len(lines) != 3 || !strings.HasPrefix(lines[i], want) {
+			t.Fatalf("want %s in:\n%s", want, r.GitHub())
+		}
+	}
+}
