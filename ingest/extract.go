@@ -14,15 +14,16 @@ import (
 // secrets, gets its rank, and has its sites completed.
 func (r *run) finish(imp *Import, e entry, x reader.Extract) {
 	removeSecrets(&x.Batch)
+	x.Repository = siteName(r.repository)
 	complete := func(s *graph.Site) {
-		if s.Line, s.Repository = max(1, s.Line), siteName(r.repository); s.Path == "" {
+		if s.Line, s.Repository = max(1, s.Line), x.Repository; s.Path == "" {
 			s.Path = e.name
 		}
 	}
 	if e.name == "" { // a stream or a database has no lines to point at
 		x.Sites = nil
 	}
-	if x.Origin == "" { // no later import would take them back
+	if x.Origin == "" && !e.format.Contract { // no later import would take them back
 		x.Gaps = nil
 	}
 	for i := range x.Sites {

@@ -261,3 +261,29 @@ func BenchmarkOneEditAmong50000Files(b *testing.B) {
 		})
 	}
 }
+
+func TestANameMeansItsOwnRepositorysEntityFirst(t *testing.T) {
+	w := newWorld(t)
+	for _, name := range []string{"shop", "blog"} {
+		tree := files{
+			"schema.sql": "CREATE TABLE public.user_accounts (id serial);", "README.md": "# " + name + "\n\nText.",
+			name + ".md": "See user_accounts.", name + "-front.md": "---\nabout: user_accounts\n---\nText.",
+			"edges.csv": "from,type,to\njob:" + name + ",reads,user_accounts\njob:" + name + ",uses,user_accounts#id\n",
+		}.tree()
+		tree.Repository = "git:" + name
+		w.importTree(tree)
+	}
+	for _, name := range []string{"shop", "blog"} {
+		table := w.id("table:postgres/public.user_accounts@repo:" + name)
+		var documents []string
+		for _, d := range w.Documents(table) {
+			documents = append(documents, d.SourceID)
+		}
+		slices.Sort(documents)
+		wantList(t, "the documents of "+name, documents, name+"-front.md", name+".md")
+		wantList(t, "what its job reads", w.targets("job:"+name, "reads"), w.Entity(table).URN)
+		wantList(t, "what its job uses", w.targets("job:"+name, "uses"), w.Entity(w.Column(table, "id")).URN)
+		w.id("document:README.md@repo:" + name)
+	}
+	wantList(t, "gaps", w.gaps())
+}

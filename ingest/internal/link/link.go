@@ -33,13 +33,13 @@ func Link(g *graph.Graph, f *reader.Format, extracts []*reader.Extract) []Linked
 	}
 	linked := make([]Linked, len(extracts))
 	for i, x := range extracts {
-		m := memo{Format: f.Name, Rules: x.Rules}
+		m := memo{Format: f.Name, Repository: x.Repository, Rules: x.Rules}
 		if len(x.References) > 0 {
 			m.draft = reader.JSON(draft{x.Records, x.Sites, x.Gaps})
 			for _, r := range x.References {
 				m.References = append(m.References, binding{Reference: r})
 			}
-			bind(g, m.References)
+			bind(g, m.Repository, m.References)
 			linked[i].Warnings = doubts(m.References)
 			fill(x, m.References)
 		}

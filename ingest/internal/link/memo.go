@@ -20,6 +20,7 @@ import (
 // is stored as three lines: the words that it waits for, itself, and its draft.
 type memo struct {
 	Format     string    `json:"format"`
+	Repository string    `json:"repository,omitempty"`
 	Rules      string    `json:"rules,omitempty"`
 	References []binding `json:"references,omitempty"`
 	// Digest stands for the facts that the rules and references last gave. They
@@ -95,22 +96,29 @@ func Forget(g *graph.Graph, b graph.Batch) (states []graph.State) {
 	return states
 }
 
-// digest stands for some records, in any order.
+// digest stands for some records, in any order, and whether or not their names have been given a repository.
 func digest(all []graph.Facts) string {
 	var sum uint64
-	for _, f := range all {
-		sum += hashes(f.Entities) + hashes(f.Edges) + hashes(f.Documents)
-	}
-	return strconv.FormatUint(sum, 36)
-}
-
-func hashes[T any](records []T) (sum uint64) {
-	for _, r := range records {
+	add := func(record any, names ...*string) {
+		for _, name := range names {
+			*name = graph.PlainName(*name)
+		}
 		h := fnv.New64a()
-		fmt.Fprint(h, r)
+		fmt.Fprint(h, record)
 		sum += h.Sum64()
 	}
-	return sum
+	for _, f := range all {
+		for _, e := range f.Entities {
+			add(&e, &e.URN)
+		}
+		for _, e := range f.Edges {
+			add(&e, &e.Source, &e.Target)
+		}
+		for _, d := range f.Documents {
+			add(&d, &d.Entity)
+		}
+	}
+	return strconv.FormatUint(sum, 36)
 }
 
 // Rules yields the origins of a format with their rules, unless they have been removed or reverted.

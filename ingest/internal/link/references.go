@@ -18,15 +18,15 @@ type binding struct {
 }
 
 // bind resolves references, and reports whether any means something else now.
-func bind(g *graph.Graph, bindings []binding) (changed bool) {
+func bind(g *graph.Graph, repository string, bindings []binding) (changed bool) {
 	for i, was := range bindings {
-		bindings[i] = resolve(g, was.Reference)
+		bindings[i] = resolve(g, repository, was.Reference)
 		changed = changed || bindings[i] != was
 	}
 	return changed
 }
 
-func resolve(g *graph.Graph, r reader.Reference) binding {
+func resolve(g *graph.Graph, repository string, r reader.Reference) binding {
 	if r.Role == reader.Owner {
 		return binding{Reference: r, URN: naming.KnownOwner(g, r.Text)}
 	}
@@ -35,9 +35,19 @@ func resolve(g *graph.Graph, r reader.Reference) binding {
 	if known || r.Role == reader.Subject {
 		return b
 	}
-	others := append(g.Claimants(urn), naming.Named(g, r.Text)...)
+	holder, column, isColumn := graph.SplitColumn(urn)
+	text, _, _ := strings.Cut(r.Text, "#")
+	if !isColumn {
+		holder, text = urn, r.Text
+	}
+	others := append(g.Claimants(holder), naming.Named(g, text)...)
 	slices.SortFunc(others, g.Compare)
-	switch others = slices.Compact(others); {
+	others = slices.Compact(others)
+	switch own := naming.Nearest(g, repository, others); {
+	case len(others) > 1 && len(own) == 1:
+		if b.URN = g.LastingName(own[0]); isColumn {
+			b.URN = graph.ColumnURN(b.URN, column)
+		}
 	case r.Role == reader.Optional:
 		b.URN = ""
 	case len(others) > 1:

@@ -131,14 +131,14 @@ func (u *updater) isNews(b graph.Batch) bool {
 // relink returns all that an origin would say if its file were read again.
 func (u *updater) relink(f *reader.Format, origin string, infer func(*reader.Extract)) (graph.Batch, bool) {
 	g, m := u.g, memoOf(u.g, origin)
-	x := &reader.Extract{Batch: graph.Batch{Origin: origin}, Rules: m.Rules}
+	x := &reader.Extract{Batch: graph.Batch{Origin: origin}, Repository: m.Repository, Rules: m.Rules}
 	var d draft
 	names := g
 	if slices.ContainsFunc(m.References, func(b binding) bool { return b.Role == reader.Subject }) && json.Unmarshal([]byte(m.draft), &d) == nil {
 		names = g.With(time.Time{}, certain(origin, d.Entities))
 	}
 	bindings := slices.Clone(m.References)
-	rebound := bind(names, bindings)
+	rebound := bind(names, m.Repository, bindings)
 	if !rebound && f.Inference == nil {
 		return graph.Batch{}, false
 	}

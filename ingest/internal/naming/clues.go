@@ -24,7 +24,7 @@ func Clues(text string) []string {
 // form and other spelling of that name has too.
 func Endings(g *graph.Graph, id graph.ID) (endings []string) {
 	add := func(e *graph.Entity) {
-		for _, name := range append([]string{e.URN, e.Name}, e.Aliases...) {
+		for _, name := range append([]string{graph.PlainName(e.URN), e.Name}, e.Aliases...) {
 			name = strings.TrimRightFunc(name, func(r rune) bool { return !inWord(r) })
 			endings = append(endings, squeeze(name[strings.LastIndexFunc(name, divides)+1:]))
 		}

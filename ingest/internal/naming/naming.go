@@ -136,3 +136,17 @@ func Named(g *graph.Graph, name string) []graph.ID {
 }
 
 func described(g *graph.Graph, id graph.ID) bool { return id != graph.None && !g.Placeholder(id) }
+
+// Nearest returns those of some namesakes that a repository defines or, if it defines none, all of them.
+func Nearest(g *graph.Graph, repository string, ids []graph.ID) []graph.ID {
+	if len(ids) < 2 {
+		return ids
+	}
+	own := slices.DeleteFunc(slices.Clone(ids), func(id graph.ID) bool {
+		return !slices.ContainsFunc(g.Sites(id), func(s graph.Site) bool { return s.Repository == repository })
+	})
+	if len(own) == 0 {
+		return ids
+	}
+	return own
+}

@@ -16,6 +16,8 @@ type Extract struct {
 	References []Reference
 	// Rules is what [Inference.Prepare] needs besides the records. It is stored, so it must hold no secret.
 	Rules string
+	// Repository is set by package ingest, as a site names it. A name means its own repository's entity first.
+	Repository string
 
 	numbers map[Reference]int
 }

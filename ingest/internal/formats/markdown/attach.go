@@ -51,7 +51,7 @@ func Infer(g *graph.Graph, x *reader.Extract) {
 		return besides[d.Entity] < 0
 	})
 	if !declares {
-		infer(&x.Records, g, doc, outlineOf(doc.Body))
+		infer(x, g, doc, outlineOf(doc.Body))
 		return
 	}
 	x.Entities, x.Edges, x.Sites = nil, nil, nil

@@ -119,10 +119,10 @@ func pathOf(in *reader.Input) string {
 	return in.Name
 }
 
-// ownURN names a document by its path, with the folder above if another repository's has that.
+// ownURN names a document by its path, with the folder above if a document that belongs to no repository has that.
 func ownURN(in *reader.Input, file, title string) string {
 	urn, g, origin := entityType+":"+naming.Safe(file), in.Stored, in.Origin("")
-	if slices.ContainsFunc(g.Assertions(g.Lookup(urn)), func(a graph.Assertion) bool { return a.Stamp.Origin != origin && a.Name != title }) {
+	if slices.ContainsFunc(g.Assertions(g.Lookup(urn)), func(a graph.Assertion) bool { return a.URN == urn && a.Stamp.Origin != origin && a.Name != title }) {
 		folder := path.Base(strings.TrimSuffix(in.Place(in.Name), file))
 		return entityType + ":" + naming.Safe(folder+"/"+file)
 	}

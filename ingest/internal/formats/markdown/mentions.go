@@ -11,6 +11,7 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest/internal/naming"
+	"github.com/sextant/sextant/ingest/internal/reader"
 )
 
 const (
@@ -36,13 +37,13 @@ var (
 )
 
 // infer attaches a document that is its own entity to those that it mentions, unless they have it already.
-func infer(to *graph.Records, g *graph.Graph, doc graph.Document, o outline) {
+func infer(to *reader.Extract, g *graph.Graph, doc graph.Document, o outline) {
 	own, has := doc.Entity, map[graph.ID]bool{}
 	for _, d := range to.Documents {
 		has[g.Lookup(d.Entity)] = true
 	}
 	doc.Properties = graph.NewProperties(map[string]any{graph.KeyInferred: true, graph.KeyAuthor: doc.Properties.Get(graph.KeyAuthor)})
-	for _, id := range mentioned(g, doc, o) {
+	for _, id := range mentioned(g, to.Repository, doc, o) {
 		if !has[id] {
 			doc.Entity = g.Entity(id).URN
 			to.Documents = append(to.Documents, doc)
@@ -69,10 +70,10 @@ func wordsOf(doc graph.Document, o outline) map[word]int {
 }
 
 // mentioned lists the entities that a document names beyond doubt, the most often named first.
-func mentioned(g *graph.Graph, doc graph.Document, o outline) []graph.ID {
+func mentioned(g *graph.Graph, repository string, doc graph.Document, o outline) []graph.ID {
 	weights := map[graph.ID]int{}
 	for w, n := range wordsOf(doc, o) {
-		if id := w.entity(g); id != graph.None && (doc.Source == source || !slices.Contains(agentTypes, g.Type(id))) {
+		if id := w.entity(g, repository); id != graph.None && (doc.Source == source || !slices.Contains(agentTypes, g.Type(id))) {
 			weights[id] += n
 		}
 	}
@@ -105,14 +106,14 @@ func isIdentifier(text string) bool {
 }
 
 // entity returns the one entity that a word names, or the table of the column that it names.
-func (w word) entity(g *graph.Graph) graph.ID {
+func (w word) entity(g *graph.Graph, repository string) graph.ID {
 	text, _, _ := strings.Cut(w.text, "#")
 	if slices.Contains(commonWords, strings.ToLower(text)) || strings.Contains(text, "://") {
 		return graph.None
 	}
-	id := lookUp(g, text)
+	id := lookUp(g, repository, text)
 	if dot := strings.LastIndexByte(text, '.'); id == graph.None && dot > 0 {
-		if table := lookUp(g, text[:dot]); g.Column(table, text[dot+1:]) != graph.None {
+		if table := lookUp(g, repository, text[:dot]); g.Column(table, text[dot+1:]) != graph.None {
 			id = table
 		}
 	}
@@ -126,11 +127,13 @@ func (w word) entity(g *graph.Graph) graph.ID {
 	return id
 }
 
-func lookUp(g *graph.Graph, text string) graph.ID {
+func lookUp(g *graph.Graph, repository, text string) graph.ID {
 	if strings.ContainsAny(text, ":./") {
 		for _, name := range []string{text, "table:" + text, "table:" + strings.ToLower(text)} {
 			if id := g.Lookup(name); id != graph.None && !g.Placeholder(id) {
 				return id
+			} else if own := naming.Nearest(g, repository, g.Claimants(name)); len(own) == 1 && len(g.Claimants(name)) > 1 {
+				return own[0]
 			}
 		}
 	}
@@ -139,7 +142,7 @@ func lookUp(g *graph.Graph, text string) graph.ID {
 	if slices.ContainsFunc(found, func(id graph.ID) bool { return g.Type(id) == graph.KindTable }) {
 		found = slices.DeleteFunc(found, func(id graph.ID) bool { return g.Type(id) == graph.KindSemanticModel || g.Type(id) == graph.KindMetric })
 	}
-	if len(found) != 1 {
+	if found = naming.Nearest(g, repository, found); len(found) != 1 {
 		return graph.None
 	}
 	return found[0]
