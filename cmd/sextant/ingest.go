@@ -62,8 +62,9 @@ With --server the files are read here, and their facts are stored there.`,
 
 // ingestion is one run of ingest, and the body of --json.
 type ingestion struct {
-	origin string
-	graph  *catalog.Snapshot // after the paths so far
+	origin       string
+	graph        *catalog.Snapshot // after the paths so far
+	repositories int
 
 	DryRun   bool          `json:"dry_run,omitempty"`
 	Revision int64         `json:"revision"`
@@ -71,8 +72,7 @@ type ingestion struct {
 	Skipped  []pathProblem `json:"skipped"`
 	Errors   []pathProblem `json:"errors"`
 	// Unread are the files that were found in a folder and could not be read. They are gaps, and no failure.
-	Unread       []pathProblem        `json:"unread,omitempty"`
-	Repositories []catalog.Repository `json:"repositories,omitempty"`
+	Unread []pathProblem `json:"unread,omitempty"`
 }
 
 type imported struct {
@@ -117,7 +117,7 @@ func (a *app) ingest(ctx context.Context, to target, paths []string, report *ing
 		a.printIngested(report)
 		if n := report.graph.Counts(); report.DryRun {
 			a.printf("Nothing was written. The graph %s would have %s.", to.where, sizeOf(n.Entities, n.Edges, n.Documents))
-		} else if len(report.Imports)+len(report.Repositories) > 0 {
+		} else if len(report.Imports)+report.repositories > 0 {
 			a.printf("The graph %s has %s.", to.where, sizeOf(n.Entities, n.Edges, n.Documents))
 		}
 	}
@@ -162,11 +162,7 @@ func (a *app) ingestPath(ctx context.Context, to target, path string, report *in
 			report.Imports = append(report.Imports, imported{im.Path, im.Format, outcome, outcome.Unchanged(), im.Warnings})
 		}
 	}
-	for _, u := range result.Updates {
-		if !u.Forget {
-			report.Repositories = append(report.Repositories, u.Repository)
-		}
-	}
+	report.repositories += len(result.Updates)
 	return result.Nested, err
 }
 

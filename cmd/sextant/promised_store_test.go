@@ -107,8 +107,8 @@ func (u *user) keepStore(kept string) {
 	s, err := store.Open(ctx, filepath.Join(data, keptDatabase))
 	u.check(err)
 	u.check(s.PutVectors(ctx, "kept", map[uint64][]float32{1 << 63: keptVector}))
-	u.check(s.Ledger().PutSpill(ctx, "default", "kept", "a long result", 9, 1<<20))
-	u.check(s.Ledger().PutLessons(ctx, "default", []ledger.Lesson{{URN: "table:orders", Query: "purchases", Latest: time.Now()}}, time.Time{}, 9, 9))
+	u.check(ledger.Of(s).PutSpill(ctx, "default", "kept", "a long result", 9, 1<<20))
+	u.check(ledger.Of(s).PutLessons(ctx, "default", []ledger.Lesson{{URN: "table:orders", Query: "purchases", Latest: time.Now()}}, time.Time{}, 9, 9))
 	u.check(s.Update(ctx, "growth", func(tx *store.Tx) error { // so that one namespace is read from a checkpoint
 		editor := graph.New(graph.Rules{}).Edit()
 		if err := tx.Replay(store.Position{}, editor); err != nil {
@@ -145,10 +145,10 @@ func (u *user) findsAll(kept string, open func() (*store.Store, error)) {
 	if got, err := s.Vectors(ctx, "kept", []uint64{1 << 63}); err != nil || !slices.Equal(got[1<<63], keptVector) {
 		t.Errorf("the vectors are %v, %v", got, err)
 	}
-	if got, err := s.Ledger().Spill(ctx, "default", "kept"); err != nil || got != "a long result" {
+	if got, err := ledger.Of(s).Spill(ctx, "default", "kept"); err != nil || got != "a long result" {
 		t.Errorf("the spill is %q, %v", got, err)
 	}
-	if got, _, err := s.Ledger().Lessons(ctx, "default", 0); err != nil || len(got) != 1 || got[0].Query != "purchases" {
+	if got, _, err := ledger.Of(s).Lessons(ctx, "default", 0); err != nil || len(got) != 1 || got[0].Query != "purchases" {
 		t.Errorf("the lessons are %v, %v", got, err)
 	}
 

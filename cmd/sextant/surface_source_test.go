@@ -135,3 +135,16 @@ func unnamed(fields *ast.FieldList) *ast.FieldList {
 	}
 	return bare
 }
+
+// exportedName finds the package and the name in a line that exports made.
+var exportedName = regexp.MustCompile(`^go (\S+) \w+ (?:\(\S+\) |\w+\.)?(\w+)`)
+
+// promisable reports whether a new line is to be recorded. A Go name is only if an Example of its package uses it.
+func promisable(root, line string) bool {
+	match := exportedName.FindStringSubmatch(line)
+	if match == nil {
+		return true
+	}
+	examples, _ := os.ReadFile(path.Join(root, match[1], "example_test.go"))
+	return regexp.MustCompile(`\.` + match[2] + `\b|\b` + match[2] + `:`).Match(examples)
+}

@@ -52,6 +52,7 @@ func TestPromisedSurface(t *testing.T) {
 	}
 	recorded := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' || r == '\r' })
 	broken, added := now.against(recorded)
+	added = slices.DeleteFunc(added, func(line string) bool { return !promisable(filepath.Join("..", ".."), line) })
 	switch {
 	case len(broken) > 0:
 		t.Errorf("others rely on what %s lists, so keep it working beside whatever replaces it:\n%s", file, strings.Join(broken, "\n"))

@@ -73,34 +73,34 @@ func TestPlainTablesKeepAnyText(t *testing.T) {
 		for i, text := range texts {
 			c := ledger.Counter{Kind: "kind", Subject: text, Client: text, Detail: text, Times: 1, Total: 1 << 40, Latest: now}
 			l := ledger.Lesson{URN: text, Query: text, Hash: 1<<63 + uint64(i), Latest: now}
-			check(t, s.Ledger().Count(ctx, ns, []ledger.Counter{c, c}))
-			check(t, s.Ledger().PutLessons(ctx, ns, []ledger.Lesson{l, l}, time.Time{}, 9, 9))
+			check(t, ledger.Of(s).Count(ctx, ns, []ledger.Counter{c, c}))
+			check(t, ledger.Of(s).PutLessons(ctx, ns, []ledger.Lesson{l, l}, time.Time{}, 9, 9))
 			c.Times, c.Total = 2, 2<<40
 			counters, lessons = append(counters, c), append(lessons, l)
 
 			e := ledger.Event{ID: ledger.EventID(now), Time: now, Identity: text, Namespace: ns, Action: text, Target: text, Detail: text}
-			check(t, errors.Join(s.Ledger().Audit(ctx, []ledger.Event{e}), s.Ledger().PutSpill(ctx, ns, "id"+e.ID, text, 2, 1<<20)))
-			if got, err := other.Ledger().Events(ctx, ledger.EventFilter{Identity: text}, 9); err != nil || !slices.Equal(got, []ledger.Event{e}) {
+			check(t, errors.Join(ledger.Of(s).Audit(ctx, []ledger.Event{e}), ledger.Of(s).PutSpill(ctx, ns, "id"+e.ID, text, 2, 1<<20)))
+			if got, err := ledger.Of(other).Events(ctx, ledger.EventFilter{Identity: text}, 9); err != nil || !slices.Equal(got, []ledger.Event{e}) {
 				t.Errorf("the event %.40q: got %d, %v", text, len(got), err)
 			}
-			if got, err := other.Ledger().Spill(ctx, ns, "id"+e.ID); err != nil || got != text {
+			if got, err := ledger.Of(other).Spill(ctx, ns, "id"+e.ID); err != nil || got != text {
 				t.Errorf("the spill %.40q: got %.40q, %v", text, got, err)
 			}
-			if _, err := other.Ledger().Spill(ctx, ns, text); !errors.Is(err, fs.ErrNotExist) {
+			if _, err := ledger.Of(other).Spill(ctx, ns, text); !errors.Is(err, fs.ErrNotExist) {
 				t.Errorf("a spill named %.40q: %v", text, err)
 			}
 		}
-		if got, _, err := other.Ledger().Lessons(ctx, ns, 0); err != nil || !slices.Equal(got, lessons) {
+		if got, _, err := ledger.Of(other).Lessons(ctx, ns, 0); err != nil || !slices.Equal(got, lessons) {
 			t.Errorf("got %d lessons, other than were put or in another order, %v", len(got), err)
 		}
 		for _, keep := range []int{len(texts), 3} {
-			check(t, s.Ledger().TrimCounters(ctx, ns, "kind", now, keep))
-			if got, err := other.Ledger().Counters(ctx, ns, "kind", now); err != nil || !slices.Equal(got, counters[:keep]) {
+			check(t, ledger.Of(s).TrimCounters(ctx, ns, "kind", now, keep))
+			if got, err := ledger.Of(other).Counters(ctx, ns, "kind", now); err != nil || !slices.Equal(got, counters[:keep]) {
 				t.Errorf("got %d counters, other than the first %d, %v", len(got), keep, err)
 			}
 		}
-		check(t, s.Ledger().PutLessons(ctx, ns, nil, time.Time{}, 9, 2))
-		if got, _, err := other.Ledger().Lessons(ctx, ns, 0); err != nil || !slices.Equal(got, lessons[:2]) {
+		check(t, ledger.Of(s).PutLessons(ctx, ns, nil, time.Time{}, 9, 2))
+		if got, _, err := ledger.Of(other).Lessons(ctx, ns, 0); err != nil || !slices.Equal(got, lessons[:2]) {
 			t.Errorf("got %d lessons, other than the first 2, %v", len(got), err)
 		}
 	})
@@ -118,7 +118,7 @@ func TestWritersTakeTurns(t *testing.T) {
 					slices.Reverse(counters)
 				}
 				err := s.Update(t.Context(), ns, func(tx *Tx) error { return tx.PutStates(states{{Key: "k"}}) })
-				if err = errors.Join(err, s.Ledger().Count(t.Context(), ns, counters)); err != nil {
+				if err = errors.Join(err, ledger.Of(s).Count(t.Context(), ns, counters)); err != nil {
 					t.Error(err)
 				}
 			})
@@ -126,7 +126,7 @@ func TestWritersTakeTurns(t *testing.T) {
 		wg.Wait()
 		head, err := stores[0].Head(t.Context(), ns)
 		check(t, err)
-		if counters, err := stores[0].Ledger().Counters(t.Context(), ns, "", time.Time{}); err != nil || head.State != writers || counters[0].Times != writers {
+		if counters, err := ledger.Of(stores[0]).Counters(t.Context(), ns, "", time.Time{}); err != nil || head.State != writers || counters[0].Times != writers {
 			t.Errorf("got %+v and %+v, %v", head, counters, err)
 		}
 	})

@@ -20,6 +20,7 @@ import (
 	"sync/atomic"
 
 	"github.com/sextant/sextant/graph/store/internal/postgres"
+	"github.com/sextant/sextant/internal/catalog/ledger"
 )
 
 // ErrUnavailable matches the errors of a database that cannot be reached, or
@@ -28,6 +29,7 @@ var ErrUnavailable = errors.New("the database is unavailable")
 
 // Store is an open store. It is safe for concurrent use.
 type Store struct {
+	lendsStore
 	db       *sql.DB
 	engine   engine
 	listener *postgres.Listener // nil on SQLite
@@ -49,6 +51,7 @@ type Position struct {
 
 // prepare migrates a store that has just been opened, or else closes it.
 func prepare(ctx context.Context, s *Store) (*Store, error) {
+	s.lendsStore = s.lend()
 	err := s.migrate(ctx)
 	if err == nil && s.engine.admit != nil {
 		err = s.engine.admit(ctx, s.db)
@@ -119,7 +122,7 @@ func (s *Store) Update(ctx context.Context, namespace string, write func(*Tx) er
 
 func (s *Store) transact(ctx context.Context, namespace string, readOnly bool, f func(*Tx) error) error {
 	return s.locking(ctx, readOnly, "log "+namespace, func(sqlTx *sql.Tx) error {
-		tx := &Tx{statements: s.statements(ctx, sqlTx), namespace: namespace}
+		tx := &Tx{lendsTransaction: ledger.Within(sqlTx, namespace), statements: s.statements(ctx, sqlTx), namespace: namespace}
 		if err := tx.loadHead(); err != nil {
 			return err
 		}

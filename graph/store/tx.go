@@ -12,6 +12,7 @@ import (
 
 // Tx is a transaction on one namespace. It ends with the function that received it.
 type Tx struct {
+	lendsTransaction
 	statements
 	namespace string
 	head      head

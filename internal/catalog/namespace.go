@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/sextant/sextant/graph/store"
+	"github.com/sextant/sextant/internal/catalog/ledger"
 	"github.com/sextant/sextant/internal/server/access"
 	"github.com/sextant/sextant/internal/text/md"
 )
@@ -37,7 +38,7 @@ func (c *Catalog) Store() *store.Store { return c.store }
 
 // audit records an import in the transaction that stores it, so that no write
 // is acknowledged without its event. Sextant's own upkeep is left out unless it makes a revision.
-func audit(tx *store.Tx, who *access.Identity, o Outcome) error {
+func audit(ctx context.Context, tx *store.Tx, who *access.Identity, o Outcome) error {
 	if o.Unchanged() && who == access.Local {
 		return nil
 	}
@@ -46,7 +47,7 @@ func audit(tx *store.Tx, who *access.Identity, o Outcome) error {
 		t := o.Entities.Plus(o.Edges).Plus(o.Documents)
 		detail = fmt.Sprintf("revision %d: %d added, %d changed, %d removed", o.Revision, t.Added, t.Changed, t.Removed)
 	}
-	return tx.Audit(who.Did(time.Now(), access.Wrote, md.Clip(o.Origin, 300), access.Done, detail))
+	return ledger.AuditIn(ctx, tx, who.Did(time.Now(), access.Wrote, md.Clip(o.Origin, 300), access.Done, detail))
 }
 
 // mayWrite keeps a backend's origin to administrators: it holds the definitions

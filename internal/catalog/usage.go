@@ -17,17 +17,17 @@ const (
 
 // Count adds to counters, which make no revision.
 func (c *Catalog) Count(ctx context.Context, counters []ledger.Counter) error {
-	return c.store.Ledger().Count(ctx, c.Namespace(), counters)
+	return ledger.Of(c.store).Count(ctx, c.Namespace(), counters)
 }
 
 // Counters returns what every process has counted of a kind since a time.
 func (c *Catalog) Counters(ctx context.Context, kind string, since time.Time) ([]ledger.Counter, error) {
-	return c.store.Ledger().Counters(ctx, c.Namespace(), kind, since)
+	return ledger.Of(c.store).Counters(ctx, c.Namespace(), kind, since)
 }
 
 // TrimCounters drops what was counted of a kind before a time, and all but the latest keep rows.
 func (c *Catalog) TrimCounters(ctx context.Context, kind string, before time.Time, keep int) error {
-	return c.store.Ledger().TrimCounters(ctx, c.Namespace(), kind, before, keep)
+	return ledger.Of(c.store).TrimCounters(ctx, c.Namespace(), kind, before, keep)
 }
 
 // Learn adds lessons, which every process's next search heeds (another
@@ -37,7 +37,7 @@ func (c *Catalog) Learn(ctx context.Context, lessons []search.Lesson, forgetBefo
 	for i, l := range lessons {
 		stored[i] = ledger.Lesson{URN: l.URN, Query: l.Query, Hash: l.Hash(), Latest: now}
 	}
-	err := c.store.Ledger().PutLessons(ctx, c.Namespace(), stored, forgetBefore, lessonsEach, maxLessons)
+	err := ledger.Of(c.store).PutLessons(ctx, c.Namespace(), stored, forgetBefore, lessonsEach, maxLessons)
 	if ix := c.owner.held(); err == nil && ix != nil && c.replica.active() {
 		return c.teach(ctx, ix)
 	}
@@ -46,7 +46,7 @@ func (c *Catalog) Learn(ctx context.Context, lessons []search.Lesson, forgetBefo
 
 // Lessons returns how many lessons there are.
 func (c *Catalog) Lessons(ctx context.Context) (int, error) {
-	lessons, _, err := c.store.Ledger().Lessons(ctx, c.Namespace(), 0)
+	lessons, _, err := ledger.Of(c.store).Lessons(ctx, c.Namespace(), 0)
 	return len(lessons), err
 }
 
@@ -60,7 +60,7 @@ func (c *Catalog) Revision(ctx context.Context) (int64, error) {
 func (c *Catalog) teach(ctx context.Context, ix *index) error {
 	ix.teaching.Lock()
 	defer ix.teaching.Unlock()
-	stored, edition, err := c.store.Ledger().Lessons(ctx, c.Namespace(), ix.taught)
+	stored, edition, err := ledger.Of(c.store).Lessons(ctx, c.Namespace(), ix.taught)
 	if err != nil || edition == ix.taught {
 		return err
 	}

@@ -137,7 +137,7 @@ func (c *Catalog) commit(ctx context.Context, group []*write) error {
 		c.publish(s)
 		before := s
 		for _, w := range group {
-			if s, err = w.apply(tx, s); err != nil {
+			if s, err = w.apply(ctx, tx, s); err != nil {
 				return err
 			}
 		}
@@ -163,7 +163,7 @@ func (c *Catalog) commit(ctx context.Context, group []*write) error {
 
 // apply adds one write to a transaction. An error of the write's own is kept
 // with it, and leaves the transaction good for the others.
-func (w *write) apply(tx *store.Tx, s *Snapshot) (*Snapshot, error) {
+func (w *write) apply(ctx context.Context, tx *store.Tx, s *Snapshot) (*Snapshot, error) {
 	imports, err := w.plan(s)
 	for _, im := range imports {
 		err = errors.Join(err, im.Err, mayWrite(w.who, im.Batch.Origin))
@@ -185,7 +185,7 @@ func (w *write) apply(tx *store.Tx, s *Snapshot) (*Snapshot, error) {
 	}
 	s, w.outcomes, err = s.store(tx, w.time(), imports)
 	for _, outcome := range w.outcomes {
-		if err := audit(tx, w.who, outcome); err != nil {
+		if err := audit(ctx, tx, w.who, outcome); err != nil {
 			return nil, err
 		}
 	}

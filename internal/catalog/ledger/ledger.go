@@ -23,8 +23,33 @@ type Database struct {
 // Ledger is one store's. It is safe for concurrent use.
 type Ledger struct{ db Database }
 
-// New returns the ledger in a database.
-func New(db Database) *Ledger { return &Ledger{db} }
+// Lender is embedded by a store, which gains no exported method by it.
+type Lender struct{ db Database }
+
+// Lend returns what a store embeds.
+func Lend(db Database) Lender { return Lender{db} }
+
+func (l Lender) database() Database { return l.db }
+
+// Of returns a store's ledger.
+func Of(store interface{ database() Database }) *Ledger { return &Ledger{store.database()} }
+
+// Transaction is embedded by a store's transaction, as [Lender] is by the store.
+type Transaction struct {
+	tx        *sql.Tx
+	namespace string
+}
+
+// Within returns what a transaction on a namespace embeds.
+func Within(tx *sql.Tx, namespace string) Transaction { return Transaction{tx, namespace} }
+
+func (t Transaction) transaction() Transaction { return t }
+
+// AuditIn saves an event if, and only if, a store's transaction commits.
+func AuditIn(ctx context.Context, tx interface{ transaction() Transaction }, e Event) error {
+	e.Namespace = tx.transaction().namespace
+	return e.Save(ctx, tx.transaction().tx)
+}
 
 // withStatement runs one statement any number of times, all or none.
 func (l *Ledger) withStatement(ctx context.Context, statement string, f func(*sql.Stmt) error) error {

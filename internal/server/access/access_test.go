@@ -67,7 +67,7 @@ func TestAnotherProcessHeedsEveryChangeAtOnce(t *testing.T) {
 		wantWho(t, replica, "", "")
 		replica.tellWatchers()
 		<-ended
-		if stored := fmt.Sprint(must(s.Ledger().Tokens(ctx))); strings.Contains(stored, first[len(prefix):]) {
+		if stored := fmt.Sprint(must(ledger.Of(s).Tokens(ctx))); strings.Contains(stored, first[len(prefix):]) {
 			t.Errorf("the secret is in %s", stored)
 		}
 		wantWho(t, replica, hashOf(first), "")

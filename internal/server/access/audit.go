@@ -68,7 +68,7 @@ func (a *Audit) Flush(ctx context.Context) error {
 	if len(events) == 0 {
 		return nil
 	}
-	if err := a.store.Ledger().Audit(ctx, events); err != nil {
+	if err := ledger.Of(a.store).Audit(ctx, events); err != nil {
 		return err
 	}
 	a.mu.Lock()
@@ -87,7 +87,7 @@ func (a *Audit) Run(ctx context.Context) {
 	for tick := time.Tick(saveEvery); ; {
 		err := a.Flush(ctx)
 		if err == nil && a.retention > 0 && time.Since(trimmed) >= trimEvery {
-			trimmed, err = time.Now(), a.store.Ledger().TrimAudit(ctx, time.Now().Add(-a.retention))
+			trimmed, err = time.Now(), ledger.Of(a.store).TrimAudit(ctx, time.Now().Add(-a.retention))
 		}
 		if err != nil && !failing && ctx.Err() == nil {
 			a.log.Warn("the audit cannot be saved, and waits in memory", "error", err)

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/sextant/sextant/graph/store"
+	"github.com/sextant/sextant/internal/catalog/ledger"
 )
 
 const (
@@ -152,7 +153,7 @@ func (a *Authenticator) read() *known {
 }
 
 func (k *known) update(ctx context.Context, s *store.Store) error {
-	edition, err := s.Ledger().TokensEdition(ctx)
+	edition, err := ledger.Of(s).TokensEdition(ctx)
 	if err != nil || edition == k.edition {
 		return err
 	}

@@ -54,7 +54,7 @@ type Page struct {
 // Events returns a page of the audit.
 func Events(ctx context.Context, s *store.Store, f ledger.EventFilter, limit int) (Page, error) {
 	limit = min(max(limit, 1), largestPage)
-	events, err := s.Ledger().Events(ctx, f, limit+1)
+	events, err := ledger.Of(s).Events(ctx, f, limit+1)
 	if len(events) > limit {
 		return Page{events[:limit], events[limit-1].ID}, err
 	}

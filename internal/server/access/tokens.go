@@ -53,7 +53,7 @@ func Create(ctx context.Context, s *store.Store, t *Token) (secret string, err e
 	}
 	secret = prefix + strings.ToLower(rand.Text())
 	event := From(ctx).Did(t.Created, Managed, t.Name, Done, "created with "+t.Grants())
-	err = s.Ledger().AddToken(ctx, ledger.Token{Hash: hashOf(secret), Name: t.Name, Grants: string(grants), Created: t.Created}, event)
+	err = ledger.Of(s).AddToken(ctx, ledger.Token{Hash: hashOf(secret), Name: t.Name, Grants: string(grants), Created: t.Created}, event)
 	if errors.Is(err, fs.ErrExist) {
 		return "", fmt.Errorf("there is already a token named %s; revoke it, or choose another name", t.Name)
 	} else if err != nil {
@@ -65,7 +65,7 @@ func Create(ctx context.Context, s *store.Store, t *Token) (secret string, err e
 
 // Revoke ends the token that has a name.
 func Revoke(ctx context.Context, s *store.Store, name string) error {
-	err := s.Ledger().RevokeToken(ctx, name, From(ctx).Did(time.Now(), Managed, name, Done, "revoked"))
+	err := ledger.Of(s).RevokeToken(ctx, name, From(ctx).Did(time.Now(), Managed, name, Done, "revoked"))
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("no token in use is named %q; `sextant token list` shows them", name)
 	} else if err == nil {
@@ -76,7 +76,7 @@ func Revoke(ctx context.Context, s *store.Store, name string) error {
 
 // Prune forgets the revoked tokens, if there are any.
 func Prune(ctx context.Context, s *store.Store) error {
-	err := s.Ledger().ForgetTokens(ctx, From(ctx).Did(time.Now(), Managed, "*", Done, "pruned the revoked"))
+	err := ledger.Of(s).ForgetTokens(ctx, From(ctx).Did(time.Now(), Managed, "*", Done, "pruned the revoked"))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err == nil {
@@ -87,7 +87,7 @@ func Prune(ctx context.Context, s *store.Store) error {
 
 // List returns every token, revoked ones too, the oldest first.
 func List(ctx context.Context, s *store.Store) ([]*Token, error) {
-	stored, err := s.Ledger().Tokens(ctx)
+	stored, err := ledger.Of(s).Tokens(ctx)
 	if err != nil {
 		return nil, err
 	}

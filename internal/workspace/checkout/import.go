@@ -89,6 +89,11 @@ func Import(ctx context.Context, s *catalog.Snapshot, req Request) (Imported, er
 	defer d.root.Close()
 	im := importing{disk: d, stored: s, options: req.Options, named: []string{named}, dir: shownTop(req.Path, named, r.Root), onlyChanged: req.OnlyChanged, busy: req.Busy}
 	read, err := im.read(ctx)
+	if req.Sender != "" { // a manifest is built, so a checkout that lacks it says nothing of the project
+		read.Imports = slices.DeleteFunc(read.Imports, func(im ingest.Import) bool {
+			return im.Format == ingest.Deleted && slices.Contains(r.Reading.Projects, im.Batch.Origin)
+		})
+	}
 	if err == nil && unnamed {
 		err = checkSameProject(s, r, req.Sender, read.Imports)
 	}
