@@ -16,17 +16,14 @@ linters:
     depguard:
       rules:
         faces:
-          files:
-            - &tests "!$test"
-            - &commands "!${base-path}/cmd/**"
-            - &faces "!${base-path}/{internal/server/web,internal/server/client}/**"
+          files: [&tests "!$test", &commands "!${base-path}/cmd/**", &faces "!${base-path}/{internal/server/web,internal/server/client}/**"]
           deny:
             - pkg: github.com/sextant/sextant/internal/server/web
             - pkg: github.com/sextant/sextant/internal/server/client
         http:
-          files: [*tests, *commands, *faces, &http "!${base-path}/internal/server/**"]
+          files: [*tests, *commands, *faces, &http "!${base-path}/internal/server/*.go"]
           deny:
-            - pkg: github.com/sextant/sextant/internal/server
+            - pkg: github.com/sextant/sextant/internal/server$
         protocol:
           files: [*tests, *commands, *faces, *http, &protocol "!${base-path}/{mcp,internal/workspace/namespace,internal/editor/prove}/**"]
           deny:
@@ -34,43 +31,41 @@ linters:
             - pkg: github.com/sextant/sextant/internal/workspace/namespace
             - pkg: github.com/sextant/sextant/internal/editor/prove
         questions:
-          files: [*tests, *commands, *faces, *http, *protocol, &questions "!${base-path}/{internal/query,assemble/gather,internal/describe,internal/resolve,internal/impact,internal/change/check,internal/server/record,internal/server/picture}/**"]
+          files: [*tests, *commands, *faces, *http, *protocol, &questions "!${base-path}/{internal/query,assemble/gather,internal/resolve,internal/change/check,internal/server/record,internal/server/picture}/**"]
           deny:
-            - pkg: github.com/sextant/sextant/internal/query
+            - pkg: github.com/sextant/sextant/internal/query$
             - pkg: github.com/sextant/sextant/assemble/gather
-            - pkg: github.com/sextant/sextant/internal/describe
             - pkg: github.com/sextant/sextant/internal/resolve
-            - pkg: github.com/sextant/sextant/internal/impact
             - pkg: github.com/sextant/sextant/internal/change/check
             - pkg: github.com/sextant/sextant/internal/server/record
             - pkg: github.com/sextant/sextant/internal/server/picture
         upkeep:
-          files: [*tests, *commands, *faces, *http, *protocol, *questions, &upkeep "!${base-path}/{internal/workspace/sources,internal/backend,internal/backend/usage,internal/editor/adopt,internal/editor/hook,internal/backend/orderdesk}/**"]
+          files: [*tests, *commands, *faces, *http, *protocol, *questions, &upkeep "!${base-path}/{internal/workspace/sources,internal/workspace/checkout,internal/backend,internal/editor/adopt,internal/editor/hook}/**"]
           deny:
             - pkg: github.com/sextant/sextant/internal/workspace/sources
-            - pkg: github.com/sextant/sextant/internal/backend
+            - pkg: github.com/sextant/sextant/internal/workspace/checkout
+            - pkg: github.com/sextant/sextant/internal/backend$
             - pkg: github.com/sextant/sextant/internal/backend/usage
+            - pkg: github.com/sextant/sextant/internal/backend/orderdesk
             - pkg: github.com/sextant/sextant/internal/editor/adopt
             - pkg: github.com/sextant/sextant/internal/editor/hook
-            - pkg: github.com/sextant/sextant/internal/backend/orderdesk
         catalog:
           files: [*tests, *commands, *faces, *http, *protocol, *questions, *upkeep, &catalog "!${base-path}/{internal/catalog,internal/server/access}/**"]
           deny:
-            - pkg: github.com/sextant/sextant/internal/catalog
+            - pkg: github.com/sextant/sextant/internal/catalog$
             - pkg: github.com/sextant/sextant/internal/server/access
         libraries:
-          files: [*tests, *commands, *faces, *http, *protocol, *questions, *upkeep, *catalog, &libraries "!${base-path}/{graph/store,search,ingest,internal/change/contract,internal/change/history,internal/query/graphquery,internal/backend/tooluse,internal/catalog/export,internal/testkit/graphtest,internal/testkit/eval}/**"]
+          files: [*tests, *commands, *faces, *http, *protocol, *questions, *upkeep, *catalog, &libraries "!${base-path}/{graph/store,search,ingest,internal/impact,internal/describe,internal/change,internal/testkit}/**"]
           deny:
             - pkg: github.com/sextant/sextant/graph/store
             - pkg: github.com/sextant/sextant/search
             - pkg: github.com/sextant/sextant/ingest
-            - pkg: github.com/sextant/sextant/internal/change/contract
-            - pkg: github.com/sextant/sextant/internal/change/history
+            - pkg: github.com/sextant/sextant/internal/impact
+            - pkg: github.com/sextant/sextant/internal/describe
+            - pkg: github.com/sextant/sextant/internal/change
             - pkg: github.com/sextant/sextant/internal/query/graphquery
             - pkg: github.com/sextant/sextant/internal/backend/tooluse
             - pkg: github.com/sextant/sextant/internal/catalog/export
-            - pkg: github.com/sextant/sextant/internal/testkit/graphtest
-            - pkg: github.com/sextant/sextant/internal/testkit/eval
         graph:
           files: [*tests, *commands, *faces, *http, *protocol, *questions, *upkeep, *catalog, *libraries, "!${base-path}/graph/**"]
           deny:
