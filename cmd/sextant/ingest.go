@@ -158,7 +158,7 @@ func (a *app) ingestPath(ctx context.Context, to target, path string, report *in
 			report.Errors = append(report.Errors, pathProblem{im.Path, im.Unread.Error()})
 		case im.Unread != nil:
 			report.Unread = append(report.Unread, pathProblem{im.Path, im.Unread.Error()})
-		case im.Format != ingest.Coverage:
+		case im.Format != ingest.Coverage && (im.Format != ingest.Deleted || !outcome.Unchanged()):
 			report.Imports = append(report.Imports, imported{im.Path, im.Format, outcome, outcome.Unchanged(), im.Warnings})
 		}
 	}

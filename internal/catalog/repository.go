@@ -58,8 +58,10 @@ type repositoryRecord struct {
 
 func (s *Snapshot) repositoryRecord(name string) (repositoryRecord, bool) {
 	r, ok := decodeRepository(s.StateOf(repositorySubject, name))
-	if s.files == nil { // a mirror, whose checkouts are the server's
-		r.Root = ""
+	if s.files == nil { // a mirror: the server's checkouts are elsewhere, and a folder that was sent is where its name says
+		if r.Root = ""; r.Reading.Sender != "" {
+			r.Root = r.Origin
+		}
 	}
 	return r, ok
 }
