@@ -35,16 +35,16 @@ func TestCommandsGiveTheSameOnAServer(t *testing.T) {
 	local, remote := newUser(t), team(t, setting)
 	local.env = append(local.env, setting)
 	vary := regexp.MustCompile(`(graph (in|at) )?(http://[\d.:]+|\S+[/\\]data[/\\]sextant)|\d{4}-\d\d-\d\dT[\d:.]+Z`)
+	dir := copyOfFixture(local, "demo", filepath.Join(t.TempDir(), "shop"))
 	same := func(input string, args ...string) string {
 		t.Helper()
-		got, want := remote.run(input, args...), local.run(input, args...)
+		got, want := remote.run(input, args...), local.run(input, append(args, "--checkout", dir)...)
 		if vary.ReplaceAllString(got, "") != vary.ReplaceAllString(want, "") {
 			t.Fatalf("%v gave on the server:\n%s\nand here:\n%s", args, got, want)
 		}
 		return got
 	}
 
-	dir := copyOfFixture(local, "demo", filepath.Join(t.TempDir(), "shop"))
 	same("", "ingest", filepath.Join(dir, "docs")) // to be attached to what comes later
 	same("", "ingest", dir, "--dry-run", "--json")
 	first := same("", "ingest", dir, "--json")
