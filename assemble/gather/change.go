@@ -100,7 +100,7 @@ func (a *assembly) changedColumn(words []string) (column graph.ID, verb string) 
 		}
 	}
 	if passive := strings.HasSuffix(words[at], "ed"); len(found) == 0 && (passive || len(a.task.Seeds) > 0) {
-		found = a.KeepType(a.seeds, "column")
+		found = a.KeepType(a.seeds, graph.KindColumn)
 	}
 	if found = a.Sorted(found); len(found) != 1 {
 		return graph.None, ""

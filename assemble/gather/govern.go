@@ -45,7 +45,7 @@ func (a *assembly) findTrails() {
 
 func (a *assembly) trail(tag string, sources []graph.ID) trail {
 	t := trail{tag: tag, sources: sources}
-	tagged := a.KeepType(sources, "column")
+	tagged := a.KeepType(sources, graph.KindColumn)
 	flow := a.ValueFlow(tagged, graph.Downstream, false)
 	for _, level := range flow.Levels[min(1, len(flow.Levels)):] {
 		t.columns = append(t.columns, a.Sorted(level)...)

@@ -25,7 +25,7 @@ var intents = map[string]intent{
 	"build":   {up: 0.5, down: 0.9, side: 0.3, fade: 0.85, match: 0.7, owner: 0.6, policy: 0.5},
 	"analyze": {up: 0.45, down: 0.55, side: 0.3, fade: 0.7, match: 0.75, owner: 0.4, policy: 0.25,
 		favoured: func(typ string, d graph.Direction) bool {
-			return (typ == "metric" || typ == "dashboard") && d != graph.Sideways
+			return (typ == graph.KindMetric || typ == graph.KindDashboard) && d != graph.Sideways
 		}},
 	"govern": {up: 0.4, down: 0.5, side: 0.35, fade: 0.7, match: 0.55, owner: 0.96, policy: 0.98},
 }
@@ -42,7 +42,7 @@ func (in intent) value(typ string, direction graph.Direction, distance int) floa
 		value, fade = in.down, in.fade
 	case impact.IsParty(typ):
 		value, fade = in.owner, 0.45
-	case typ == "policy":
+	case typ == graph.KindPolicy:
 		value, fade = in.policy, 0.6
 	}
 	for range distance - 1 {

@@ -36,7 +36,7 @@ func (v View) Card(id graph.ID) Card {
 	e := v.Entity(id)
 	c := Card{URN: e.URN, Type: e.Type, Name: e.Name, Source: e.Source, Brief: md.Brief(e.Description, BriefBytes),
 		Placeholder: v.Placeholder(id), Condition: v.Condition(id)}
-	if e.Type == "column" && v.Parent(id) != graph.None {
+	if e.Type == graph.KindColumn && v.Parent(id) != graph.None {
 		c.Table = v.Entity(v.Parent(id)).Name
 	}
 	return c

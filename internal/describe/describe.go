@@ -57,7 +57,7 @@ func (v View) Mention(id graph.ID, remarks ...string) string {
 	if !strings.Contains(e.URN, e.Name) && !strings.Contains(letters(e.URN), letters(e.Name)) {
 		extra = append(extra, `"`+md.Brief(e.Name, 80)+`"`)
 	}
-	if !strings.Contains(e.URN, e.Type+":") && (e.Type != "column" || !strings.Contains(e.URN, "#")) {
+	if !strings.Contains(e.URN, e.Type+":") && (e.Type != graph.KindColumn || !strings.Contains(e.URN, "#")) {
 		extra = append(extra, md.Brief(e.Type, 40))
 	}
 	if v.Placeholder(id) {
@@ -90,11 +90,11 @@ func (v View) Brief(id graph.ID) string {
 // Label is the shortest way to point at an entity that stays unambiguous.
 func (v View) Label(id graph.ID) string {
 	e := v.Entity(id)
-	if parent := v.Parent(id); e.Type == "column" && parent != graph.None {
+	if parent := v.Parent(id); e.Type == graph.KindColumn && parent != graph.None {
 		return v.Label(parent) + "#" + md.Brief(e.Name, 80)
 	}
 	if found := resolve.In(v.Graph).Candidates(e.Name); len(e.Name) <= 80 &&
-		(slices.Equal(found, []graph.ID{id}) || slices.Equal(v.KeepType(found, "table"), []graph.ID{id})) {
+		(slices.Equal(found, []graph.ID{id}) || slices.Equal(v.KeepType(found, graph.KindTable), []graph.ID{id})) {
 		return md.Line(e.Name)
 	}
 	return v.Code(id)
@@ -146,7 +146,7 @@ func (v View) Contact(id graph.ID, remarks ...string) string {
 // Address returns an owner's channel or email address.
 func (v View) Address(id graph.ID) string {
 	p := v.Entity(id).Properties
-	return md.Brief(cmp.Or(p.Get("channel"), p.Get("slack"), p.Get("email")), 80)
+	return md.Brief(cmp.Or(p.Get(graph.KeyChannel), p.Get(graph.KeySlack), p.Get(graph.KeyEmail)), 80)
 }
 
 // EmptyGraph says what to do about a graph that holds nothing.

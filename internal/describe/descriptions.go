@@ -46,8 +46,8 @@ func (v View) Marks(id graph.ID) []string {
 	isSensitive := func(word string) bool {
 		return slices.ContainsFunc(sensitive, func(s string) bool { return strings.Contains(strings.ToLower(word), s) })
 	}
-	marks := slices.DeleteFunc(p.List("tags"), func(tag string) bool { return v.Type(id) != graph.KindColumn && !isSensitive(tag) })
-	for _, flags := range []graph.Properties{p, graph.Properties(p.Get("meta"))} {
+	marks := slices.DeleteFunc(p.List(graph.KeyTags), func(tag string) bool { return v.Type(id) != graph.KindColumn && !isSensitive(tag) })
+	for _, flags := range []graph.Properties{p, graph.Properties(p.Get(graph.KeyMeta))} {
 		for key, value := range flags.All() {
 			if value == "true" && isSensitive(key) {
 				marks = append(marks, key)

@@ -35,7 +35,7 @@ func (v View) PropertiesLine(id graph.ID) string {
 func (v View) OwnersLine(id graph.ID) string {
 	owners := v.Owners(id)
 	if len(owners) == 0 {
-		if typ := v.Type(id); impact.IsParty(typ) || typ == "policy" {
+		if typ := v.Type(id); impact.IsParty(typ) || typ == graph.KindPolicy {
 			return ""
 		}
 		return "Owner: none is recorded."

@@ -43,9 +43,9 @@ func (v View) account(p impact.Problem) (text, message string) {
 
 // times gives the times that go with an entity's status or freshness.
 func (v View) times(id graph.ID, check string) string {
-	at, earlier, wording := "last_run", "last_success", "last success "
-	if check == "freshness" {
-		at, earlier, wording = "freshness_checked", "last_loaded", "last loaded "
+	at, earlier, wording := graph.StateLastRun, graph.StateLastSuccess, "last success "
+	if check == graph.KeyFreshness {
+		at, earlier, wording = graph.StateFreshnessChecked, graph.StateLastLoaded, "last loaded "
 	}
 	text := ""
 	if t := v.State(id, at); t != "" {
@@ -65,7 +65,7 @@ func (v View) Health(id graph.ID) []string {
 		lines = append(lines, p.Severity.String()+", "+v.Explain(p))
 	}
 	var good []string
-	for _, check := range []string{"status", "freshness"} {
+	for _, check := range []string{graph.KeyStatus, graph.KeyFreshness} {
 		reported := slices.ContainsFunc(problems, func(p impact.Problem) bool { return p.Check == check && p.Test == graph.None })
 		if !reported && v.Entity(id).Properties.Get(check) != "" {
 			good = append(good, v.Explain(impact.Problem{Entity: id, Check: check}))
@@ -85,7 +85,7 @@ func (v View) TestSummary(tests []graph.ID) string {
 	counts := map[string]int{}
 	var order []string
 	for _, id := range tests {
-		status := md.Brief(v.Reported(id, "status").Get("status"), 20)
+		status := md.Brief(v.Reported(id, graph.KeyStatus).Get(graph.KeyStatus), 20)
 		if status == "" {
 			status = "not run"
 		}

@@ -32,7 +32,7 @@ type gap struct {
 
 // known lists what an entity's own edges lead to.
 func (w columnWalk) known(id graph.ID) (next []graph.ID) {
-	isColumn, table := w.Type(id) == "column", w.Parent(id)
+	isColumn, table := w.Type(id) == graph.KindColumn, w.Parent(id)
 	for other := range w.Neighbors(id, w.direction) {
 		if isColumn && other != table || !isColumn && w.Type(other) != graph.KindColumn && (w.direction == graph.Upstream || !w.writesBack(id, other)) {
 			next = append(next, other)
@@ -71,11 +71,11 @@ func (w columnWalk) gapsOf(column graph.ID) []gap {
 			reader = table
 		}
 		p := w.Entity(reader).Properties
-		reason := p.Get("lineage_unknown")
+		reason := p.Get(graph.KeyLineageUnknown)
 		if inlined && w.Type(other) == graph.KindTable {
 			reason = "it inlines an ephemeral model; ask about the column that feeds this one"
 		}
-		if w.Type(other) != graph.KindColumn && (reason != "" || !traced[other] && p.Get("column_lineage") != "complete") {
+		if w.Type(other) != graph.KindColumn && (reason != "" || !traced[other] && p.Get(graph.KeyColumnLineage) != "complete") {
 			gaps = append(gaps, gap{other, cmp.Or(reason, "no column lineage is recorded")})
 		} else if w.Type(other) == graph.KindSemanticModel && w.direction == graph.Downstream {
 			gaps = append(gaps, w.untracedMetrics(other)...)
@@ -152,7 +152,7 @@ func (w columnWalk) traced(table graph.ID) map[graph.ID]bool {
 func (w columnWalk) beyond(job graph.ID) iter.Seq[graph.ID] {
 	return func(yield func(graph.ID) bool) {
 		for other, edge := range w.Neighbors(job, w.direction) {
-			if (edge == "reads" || edge == "writes") && !yield(other) {
+			if (edge == graph.EdgeReads || edge == graph.EdgeWrites) && !yield(other) {
 				return
 			}
 		}

@@ -65,7 +65,7 @@ func (v View) checkResult(id graph.ID, check string) (_ Severity, bad bool) {
 // Reported returns the properties that tell of a check. dbt's artifacts outrank
 // OpenLineage, except in the status of a run that came after theirs.
 func (v View) Reported(id graph.ID, check string) graph.Properties {
-	if at := v.State(id, "openlineage_run"); at != "" && check == "status" && at >= v.State(id, "last_run") {
+	if at := v.State(id, "openlineage_run"); at != "" && check == graph.KeyStatus && at >= v.State(id, graph.StateLastRun) {
 		for _, a := range v.Assertions(id) {
 			if a.Source == "openlineage" && a.Properties.Get(check) != "" {
 				return a.Properties

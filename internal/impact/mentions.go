@@ -136,7 +136,10 @@ func Names(g *graph.Graph, id graph.ID) []string {
 }
 
 // LastName returns a name without what qualifies it: "orders" of "table:postgres/shop.orders".
-func LastName(name string) string { return name[strings.LastIndexAny(name, `:/\.#`)+1:] }
+func LastName(name string) string {
+	name = graph.PlainName(name)
+	return name[strings.LastIndexAny(name, `:/\.#`)+1:]
+}
 
 // Search lists the files that have any of some names as a whole word. Code comes
 // first, and within a class the files that also name one of the tables.

@@ -18,7 +18,7 @@ type Neighbourhood struct {
 func (v View) Around(from []graph.ID, depth int, asked []string, hub func(graph.ID) bool) Neighbourhood {
 	step := func(from, to graph.ID) bool {
 		typ := v.Type(to)
-		return !IsPart(typ) || slices.Contains(asked, typ) || typ == "column" && IsPart(v.Type(from))
+		return !IsPart(typ) || slices.Contains(asked, typ) || typ == graph.KindColumn && IsPart(v.Type(from))
 	}
 	ofData := slices.ContainsFunc(from, v.IsData)
 	mixed := func(from, to graph.ID) bool { // tables are not related by having one backend on top of them all

@@ -10,20 +10,20 @@ import (
 
 // eachOwner calls f with the owners of an entity, perhaps more than once. An operation is also its API's, and a tool its backend's.
 func (v View) eachOwner(id graph.ID, f func(owner graph.ID)) {
-	if part := v.Type(id); part == "operation" || part == "tool" {
+	if part := v.Type(id); part == graph.KindOperation || part == graph.KindTool {
 		for whole, typ := range v.Neighbors(id, graph.Upstream) {
-			if typ == "contains" && (v.Type(whole) == graph.KindAPI || v.Type(whole) == graph.KindBackend) {
+			if typ == graph.EdgeContains && (v.Type(whole) == graph.KindAPI || v.Type(whole) == graph.KindBackend) {
 				v.eachOwner(whole, f)
 			}
 		}
 	}
 	for other, typ := range v.Neighbors(id, graph.Sideways) {
-		if typ != "owned_by" && typ != "owns" {
+		if typ != graph.EdgeOwnedBy && typ != graph.EdgeOwns {
 			continue
 		}
 		// Which end owns is nearly always plain from the types, and costly to look up.
 		if IsParty(v.Type(other)) && !IsParty(v.Type(id)) ||
-			slices.ContainsFunc(v.Between(id, other), func(l graph.Link) bool { return l.Type == typ && l.Outgoing == (typ == "owned_by") }) {
+			slices.ContainsFunc(v.Between(id, other), func(l graph.Link) bool { return l.Type == typ && l.Outgoing == (typ == graph.EdgeOwnedBy) }) {
 			f(other)
 		}
 	}
@@ -54,9 +54,9 @@ func (r *Reach) OwnersToTell(affected []graph.ID) (owners []Owner, unowned int) 
 	var own []graph.ID
 	for _, id := range affected {
 		switch r.v.Type(id) {
-		case "test":
+		case graph.KindTest:
 			continue
-		case "column":
+		case graph.KindColumn:
 			if id = r.v.Parent(id); id == graph.None || tables[id] || r.Distance(id) > 0 {
 				continue
 			}

@@ -154,7 +154,7 @@ func Following(g *graph.Graph, start graph.ID, users []Use, steps int) (all []Us
 		}
 	}
 	slices.SortFunc(all, func(a, b Use) int {
-		return cmp.Or(a.Reliance.Rank()-b.Reliance.Rank(), cmpbool.FalseFirst(g.Type(a.ID) == "test", g.Type(b.ID) == graph.KindTest),
+		return cmp.Or(a.Reliance.Rank()-b.Reliance.Rank(), cmpbool.FalseFirst(g.Type(a.ID) == graph.KindTest, g.Type(b.ID) == graph.KindTest),
 			len(a.Path)-len(b.Path), g.Compare(a.ID, b.ID))
 	})
 	return all, more

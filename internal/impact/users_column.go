@@ -59,7 +59,7 @@ func ColumnUsers(g *graph.Graph, column graph.ID, skip func(reader graph.ID) boo
 // mayRead is false only for SQL that has neither a column's name nor a star.
 func (w columnWalk) mayRead(reader, column graph.ID) bool {
 	p := w.Entity(reader).Properties
-	sql := strings.ToLower(cmp.Or(p.Get("compiled_sql"), p.Get("sql"), "*"))
+	sql := strings.ToLower(cmp.Or(p.Get(graph.KeyCompiledSQL), p.Get(graph.KeySQL), "*"))
 	return strings.Contains(sql, "*") || strings.Contains(sql, strings.ToLower(w.Entity(column).Name))
 }
 
@@ -89,7 +89,7 @@ func (w columnWalk) candidateReaders(column graph.ID) (ids []graph.ID) {
 		ids = append(ids, gap.entity)
 	}
 	if table := w.Parent(column); table != graph.None {
-		ids = append(ids, w.KeepType(w.readers(table, map[graph.ID]bool{}), "table")...)
+		ids = append(ids, w.KeepType(w.readers(table, map[graph.ID]bool{}), graph.KindTable)...)
 	}
 	return w.Sorted(ids)
 }
@@ -101,7 +101,7 @@ func (w columnWalk) names(reader, column graph.ID) (names, known bool) {
 	if e.Source != "dbt" {
 		sql = e.Properties.Get(graph.KeySQL)
 	}
-	if e.Type != "table" || sql == "" || table == graph.None || e.Properties.Get(graph.KeyLanguage) != "" {
+	if e.Type != graph.KindTable || sql == "" || table == graph.None || e.Properties.Get(graph.KeyLanguage) != "" {
 		return false, false
 	}
 	if !strings.Contains(strings.ToLower(sql), strings.ToLower(name)) {
@@ -163,7 +163,7 @@ func (w columnWalk) inputs(reader graph.ID, seen map[graph.ID]bool) (ids []graph
 func (w columnWalk) tableNamed(tables []graph.ID, n sqlparse.Name) graph.ID {
 	for _, name := range []string{n.Schema + "." + n.Table, n.Table} {
 		for _, id := range tables {
-			urn, name := strings.ToLower(w.Entity(id).URN), strings.ToLower(name)
+			urn, name := strings.ToLower(graph.PlainName(w.Entity(id).URN)), strings.ToLower(name)
 			if rest, ok := strings.CutSuffix(urn, name); ok && strings.TrimRight(rest, ".:/") != rest {
 				return id
 			}

@@ -33,14 +33,14 @@ func (d Derivation) String() string {
 	switch {
 	case d.Expression != "":
 		return md.Brief(d.Transform, 40) + ": " + md.Code(md.Brief(d.Expression, 120))
-	case d.Transform == "" || d.keepsValues() || d.Transform == "computed":
+	case d.Transform == "" || d.keepsValues() || graph.Transform(d.Transform) == graph.TransformComputed:
 		return md.Brief(d.Transform, 40)
 	default:
 		return "by " + md.Brief(d.Transform, 40)
 	}
 }
 
-func (d Derivation) keepsValues() bool { return d.Transform == "copied" || d.Transform == "renamed" }
+func (d Derivation) keepsValues() bool { return graph.Transform(d.Transform).KeepsValues() }
 
 // ValueFlow walks from column to column, along the edges that carry values.
 func (v View) ValueFlow(from []graph.ID, direction graph.Direction, unchanged bool) *graph.Reach {

@@ -26,7 +26,7 @@ func (v View) State(id graph.ID, key string) string {
 }
 
 // IsPart reports whether entities of a type are shown under their table.
-func IsPart(typ string) bool { return typ == "column" || typ == "test" }
+func IsPart(typ string) bool { return typ == graph.KindColumn || typ == graph.KindTest }
 
 // KeepType keeps the entities of one type.
 func (v View) KeepType(ids []graph.ID, typ string) []graph.ID {
@@ -48,7 +48,7 @@ func (v View) Sorted(ids []graph.ID) []graph.ID {
 // Tests lists the tests of a table or column.
 func (v View) Tests(id graph.ID) (ids []graph.ID) {
 	for other, typ := range v.Neighbors(id, graph.Downstream) {
-		if typ == "tests" && v.Type(other) == graph.KindTest {
+		if typ == graph.EdgeTests && v.Type(other) == graph.KindTest {
 			ids = append(ids, other)
 		}
 	}
@@ -56,7 +56,7 @@ func (v View) Tests(id graph.ID) (ids []graph.ID) {
 }
 
 // IsParty reports whether entities of a type can be owners.
-func IsParty(typ string) bool { return typ == "team" || typ == "person" }
+func IsParty(typ string) bool { return typ == graph.KindTeam || typ == graph.KindPerson }
 
 // Serves reports whether an entity is an MCP server or one of its tools.
 func (v View) Serves(id graph.ID) bool {

@@ -2,6 +2,7 @@ package query
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/sextant/sextant/assemble"
@@ -137,11 +138,12 @@ func (r contextResult) addSources(p *assemble.Page) {
 	e := r.Entity(r.id)
 	for _, a := range r.Assertions(r.id) {
 		text := "- From " + r.Provenance(a.Stamp)
-		if a.URN != e.URN {
+		if graph.PlainName(a.URN) != graph.PlainName(e.URN) {
 			text += ", as " + md.Code(a.URN)
 		}
 		p.Add(assemble.Item{Section: "Provenance", Text: text, Kind: "origin"})
 	}
+	p.Add(assemble.Item{Section: "Provenance", Text: r.joinLine()})
 	if len(e.Aliases) > 0 {
 		aliases := make([]string, len(e.Aliases))
 		for i, alias := range e.Aliases {
@@ -149,6 +151,28 @@ func (r contextResult) addSources(p *assemble.Page) {
 		}
 		p.Add(assemble.Item{Section: "Provenance", Text: "- Also known as " + md.List(aliases, 6)})
 	}
+}
+
+// joinLine says why a name that belongs to one repository is taken for another's entity too, or is "" if it is not.
+func (r contextResult) joinLine() string {
+	assertions := r.Assertions(r.id)
+	for _, local := range assertions {
+		plain := graph.PlainName(local.URN)
+		if plain == local.URN {
+			continue
+		}
+		home, _ := r.snapshot.RepositoryOf(local.Stamp.Origin)
+		for _, other := range assertions {
+			if from, ok := r.snapshot.RepositoryOf(other.Stamp.Origin); ok && from.Name != home.Name {
+				why := "the config or an alias pairs them"
+				if slices.Equal(r.Claimants(plain), []graph.ID{r.id}) {
+					why = "no other imported entity fits that name"
+				}
+				return "- " + md.Code(plain) + " of " + md.Code(home.Name) + " is joined with " + md.Code(graph.PlainName(other.URN)) + " of " + md.Code(from.Name) + ", since " + why + "."
+			}
+		}
+	}
+	return ""
 }
 
 // line states the edge by which an entity was reached.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/sextant/sextant/assemble"
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/ingest"
 	"github.com/sextant/sextant/internal/cmpbool"
 	"github.com/sextant/sextant/internal/describe"
 	"github.com/sextant/sextant/internal/impact"
@@ -98,7 +99,7 @@ func (c *call) askAboutFile(ref string, failure error) (result, error) {
 		return nil, fail(Ambiguous, "%s names %s. Ask again with one of: %s", quoted(ref), md.Count(len(files), "file"), md.List(paths, c.fewInError()))
 	}
 	file := files[0]
-	r := fileResult{call: c, file: file, gaps: impact.GapsIn(c.Graph, []impact.File{{Site: file}})}
+	r := fileResult{call: c, file: file, owners: ingest.Owners(c.Graph, file.Repository, file.Path), gaps: impact.GapsIn(c.Graph, []impact.File{{Site: file}})}
 	defined, used := map[graph.ID][]graph.Site{}, map[graph.ID][]graph.Site{}
 	for _, id := range c.definedIn(file) {
 		defined[id] = slices.DeleteFunc(c.Sites(id), func(s graph.Site) bool { return s.Path != file.Path || s.Repository != file.Repository })

@@ -78,11 +78,11 @@ const (
 
 func (r impactResult) group(id graph.ID) int {
 	switch typ := r.Type(id); {
-	case typ == "test":
+	case typ == graph.KindTest:
 		return testGroup
-	case typ == "dashboard" && !r.upstream:
+	case typ == graph.KindDashboard && !r.upstream:
 		return dashboardGroup
-	case typ == "metric" && !r.upstream:
+	case typ == graph.KindMetric && !r.upstream:
 		return metricGroup
 	case usesTools(typ) && !r.upstream && r.Type(r.id) == graph.KindBackend: // or they would follow all its tools
 		return userGroup
@@ -147,7 +147,7 @@ func (v view) affectedJSON(s *impact.Reach, id graph.ID) Affected {
 	a := Affected{Ref: v.RefTo(id), Distance: s.Distance(id), Via: v.Entity(via).URN,
 		Derivation: v.Derivation(id, via), LineageUnknown: s.Unknown[id], Possible: s.WithTable(id),
 		Reliance: use.Reliance, Reason: use.Reason, Sites: listed(s.Sites(id))}
-	if table := v.Parent(id); a.Type == "column" && table != graph.None {
+	if table := v.Parent(id); a.Type == graph.KindColumn && table != graph.None {
 		a.Table = v.Entity(table).URN
 	}
 	return a

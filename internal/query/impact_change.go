@@ -144,8 +144,8 @@ func (c *call) usesOf(id graph.ID, name string, change *oneChange) (subject grap
 // parameter returns a parameter's name as its tool or operation spells it.
 func (c *call) parameter(id graph.ID, name string, required bool) (string, error) {
 	p := c.Entity(id).Properties
-	schema := toolschema.Parse(p.Get("input_schema"))
-	names := append(p.List("parameters"), p.List("body")...)
+	schema := toolschema.Parse(p.Get(graph.KeyInputSchema))
+	names := append(p.List(graph.KeyParameters), p.List(graph.KeyBody)...)
 	for _, property := range schema.Properties {
 		names = append(names, property.Name)
 	}

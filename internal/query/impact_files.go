@@ -20,7 +20,7 @@ const (
 	fewLines     = 6 // of one file
 	// A name is common if more files than these have it without its table: as one plain word, or as any name.
 	commonWord, commonName = 8, 40
-	// fewNamesakes is how many columns of one name are followed together.
+	// fewNamesakes is how many entities of one name or file are followed together.
 	fewNamesakes = 20
 )
 
@@ -52,20 +52,27 @@ func (r impactResult) ownSites() (sites []graph.Site) {
 	return sites
 }
 
-// askAboutName answers impact for a name that means no one entity, if files have it: for the
-// columns that share it, or else with the files alone. Otherwise it returns the failure to resolve it.
+// askAboutName answers impact for a name that means no one entity, so that the files which have it are not lost:
+// for all that a file defines, for all that share the name, or with the files alone. Otherwise it returns the failure.
 func (c *call) askAboutName(ref string, failure error, follow func(graph.ID) *impact.Reach) (result, error) {
 	mistake, ok := errors.AsType[*Error](failure)
 	ref = strings.Trim(ref, "`'\" ")
 	if !ok || mistake.Code == InvalidArgument || strings.Contains(ref, " ") {
 		return nil, failure
 	}
-	starts, isFile := resolve.In(c.Graph).Candidates(ref), false
-	if files := c.filesAt(ref); len(starts) == 0 && len(files) == 1 {
-		starts, isFile = c.definedIn(files[0]), true
+	starts, isFile := preferred(resolve.In(c.Graph).Loosely(ref), c.inCheckout), false
+	if len(starts) == 0 {
+		if files := c.filesAt(ref); len(files) == 1 {
+			starts, isFile = c.definedIn(files[0]), true
+		}
 	}
-	if len(starts) > fewNamesakes || isFile && len(starts) == 0 || !isFile && len(c.KeepType(starts, graph.KindColumn)) < len(starts) {
+	switch {
+	case isFile && (len(starts) == 0 || len(starts) > fewNamesakes):
+		return nil, fail(NotFound, "%s is a file that defines %s. get_context lists what it defines and names.", quoted(ref), md.Count(len(starts), "entity"))
+	case !isFile && mistake.Code == Ambiguous && (!slices.ContainsFunc(starts, c.IsData) || c.inSeveralRepositories(c.KeepType(starts, graph.KindTable))):
 		return nil, failure
+	case len(starts) == 0 || len(starts) > fewNamesakes:
+		return c.filesAlone(ref, mistake)
 	}
 	var reaches []*impact.Reach
 	for _, id := range starts {
@@ -73,32 +80,46 @@ func (c *call) askAboutName(ref string, failure error, follow func(graph.ID) *im
 	}
 	r := c.impactOf(graph.None, c.Union(reaches...))
 	r.name, r.upstream = ref, c.args.text("direction") == "upstream"
-	if len(starts) > 0 {
-		if err := r.investigate(); err != nil {
-			return nil, err
+	if err := r.investigate(); err != nil {
+		return nil, err
+	} else if !isFile && len(r.files) == 0 {
+		return nil, failure
+	}
+	c.note("%s stands for %s, and this answer is for all of them: %s.", quoted(ref), md.Count(len(starts), "entity"), c.List(starts, 4))
+	return r, nil
+}
+
+func (v view) inSeveralRepositories(ids []graph.ID) bool {
+	repositories := map[string]bool{}
+	for _, id := range ids {
+		for _, s := range span(v.Sites(id), 0, 1) {
+			repositories[s.Repository] = true
 		}
-		if isFile {
-			c.note("the file defines %s.", c.List(starts, 4))
-		} else if c.note("%s is a column of %s; this answer is for all of them: %s.", quoted(ref), md.Count(len(starts), "table"), c.List(starts, 4)); len(r.files) == 0 {
-			return nil, failure
-		}
-		return r, nil
+	}
+	return len(repositories) > 1
+}
+
+// filesAlone answers with the files that have a name. If the name has a table or schema before it, some file must have that too.
+func (c *call) filesAlone(ref string, mistake *Error) (result, error) {
+	if c.args.text("direction") == "upstream" || resolve.WithoutExtension(ref) != ref {
+		return nil, mistake
 	}
 	word := impact.LastName(ref)
 	var tables []string
-	if qualifier := strings.TrimSuffix(ref, word); strings.HasSuffix(qualifier, "#") || strings.HasSuffix(qualifier, ".") {
+	if qualifier := strings.TrimSuffix(graph.PlainName(ref), word); strings.HasSuffix(qualifier, "#") || strings.HasSuffix(qualifier, ".") {
 		tables = append(tables, impact.LastName(qualifier[:len(qualifier)-1]))
 	}
 	files, err := impact.Search(c.ctx, c.current, []string{word}, tables)
 	if err != nil {
 		return nil, err
 	}
-	if mistake.Code != NotFound || r.upstream || resolve.WithoutExtension(ref) != ref || !slices.ContainsFunc(files, func(f impact.File) bool { return f.WithTable || tables == nil }) {
-		return nil, failure
+	if !slices.ContainsFunc(files, func(f impact.File) bool { return f.WithTable || tables == nil }) {
+		return nil, mistake
 	}
-	r.files, r.gaps, r.missing = files, impact.GapsIn(c.Graph, files), mistake.Message
-	if table, _, _ := strings.Cut(ref, "#"); table != ref {
-		if ids := resolve.In(c.Graph).Candidates(table); len(ids) == 1 && c.lacksColumns(ids[0]) {
+	r := c.impactOf(graph.None, c.Union())
+	r.name, r.files, r.gaps, r.missing = ref, files, impact.GapsIn(c.Graph, files), mistake.Message
+	if table, _, isColumn := strings.Cut(ref, "#"); isColumn {
+		if ids := resolve.In(c.Graph).Loosely(table); len(ids) == 1 && c.lacksColumns(ids[0]) {
 			r.gaps = append(r.gaps, impact.NoColumns(c.Graph, ids[0]))
 		}
 	}

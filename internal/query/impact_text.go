@@ -59,7 +59,7 @@ func (r impactResult) markdown() string {
 		p.Add(assemble.Item{Text: line, Kind: "summary line"})
 	}
 	p.Add(assemble.Item{Text: "By type: " + md.Tally(r.CountTypes(r.affected), 20), Kind: "summary line"})
-	if columns := r.KeepType(r.affected, "column"); len(columns) > 0 {
+	if columns := r.KeepType(r.affected, graph.KindColumn); len(columns) > 0 {
 		p.Add(assemble.Item{Text: "By table: " + r.byTable(columns), Kind: "summary line"})
 	}
 	p.Add(assemble.Item{Text: "By distance: " + r.byDistance(), Kind: "summary line"})
@@ -116,7 +116,7 @@ func (r impactResult) markdown() string {
 // apartFromTests sets tests aside, since they are many and say little one by
 // one, unless they were asked for or would themselves have to be edited.
 func (r impactResult) apartFromTests() (listed, tests []graph.ID) {
-	if r.args.types().names("test") {
+	if r.args.types().names(graph.KindTest) {
 		return r.affected, nil
 	}
 	aside := func(id graph.ID) bool {

@@ -29,6 +29,11 @@ func (c *call) resolve(ref string) (graph.ID, error) {
 			return graph.None, c.notFound(ref)
 		}
 	}
+	if len(found) == 1 && c.Placeholder(found[0]) { // it may only stand for a name that several repositories define
+		if namesakes := c.Namesakes(c.Entity(found[0]).URN); slices.ContainsFunc(namesakes, c.inCheckout) {
+			found = namesakes
+		}
+	}
 	if own := preferred(found, c.inCheckout); len(own) < len(found) {
 		others := slices.DeleteFunc(found, func(id graph.ID) bool { return slices.Contains(own, id) })
 		if found = own; len(own) == 1 {
@@ -38,7 +43,7 @@ func (c *call) resolve(ref string) (graph.ID, error) {
 	if len(found) == 1 {
 		return found[0], nil
 	}
-	if tables := c.KeepType(found, "table"); len(tables) == 1 {
+	if tables := c.KeepType(found, graph.KindTable); len(tables) == 1 {
 		others := slices.DeleteFunc(found, func(id graph.ID) bool { return id == tables[0] })
 		c.note("%s names %s; this answer is for the one table, not %s.", quoted(ref), md.Count(len(others)+1, "entity"), c.List(others, 3))
 		return tables[0], nil

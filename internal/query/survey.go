@@ -36,7 +36,7 @@ type class struct {
 
 // isWhole reports whether they are worth a line of their own on an overview.
 func (k class) isWhole() bool {
-	return !impact.IsPart(k.typ) && !impact.IsParty(k.typ) && k.typ != "policy"
+	return !impact.IsPart(k.typ) && !impact.IsParty(k.typ) && k.typ != graph.KindPolicy
 }
 
 func classify(v view, id graph.ID) class {

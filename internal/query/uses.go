@@ -12,7 +12,7 @@ import (
 )
 
 func usesTools(typ string) bool {
-	return typ == "skill" || typ == "rule" || typ == "agent" || typ == "chain"
+	return typ == graph.KindSkill || typ == graph.KindRule || typ == graph.KindAgent || typ == graph.KindChain
 }
 
 // toolsUsed lists the tools, among those that a change starts at or reaches, that an entity has evidence of using.

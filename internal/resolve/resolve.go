@@ -23,7 +23,7 @@ func (n Names) Candidates(ref string) []graph.ID {
 	if ids := n.exactly(ref); len(ids) > 0 {
 		// An edge that used a bare name made a placeholder, which must not hide the table of that name.
 		if n.Placeholder(ids[0]) {
-			if named := n.Named(ref); len(n.KeepType(named, "table")) == 1 {
+			if named := n.Named(ref); len(n.KeepType(named, graph.KindTable)) == 1 {
 				return named
 			}
 		}
@@ -93,7 +93,7 @@ func (n Names) byJinja(ref string) []graph.ID {
 		return nil
 	}
 	function, scope, name := m[1], m[2], m[3]
-	return n.withAlias(n.KeepType(n.Named(name), "table"), func(uniqueID string) bool {
+	return n.withAlias(n.KeepType(n.Named(name), graph.KindTable), func(uniqueID string) bool {
 		kind, rest, _ := strings.Cut(uniqueID, ".")
 		if function == "source" {
 			return kind == "source" && strings.HasSuffix(rest, "."+scope+"."+name)
@@ -123,7 +123,7 @@ func (n Names) byEnd(ref string) (ids []graph.ID) {
 	ref = strings.ToLower(ref)
 	for id := range n.OfType(graph.KindTable) {
 		if n.Placeholder(id) {
-			if rest, ok := strings.CutSuffix(strings.ToLower(n.Entity(id).URN), ref); ok && strings.TrimRight(rest, ".:/") != rest {
+			if rest, ok := strings.CutSuffix(strings.ToLower(graph.PlainName(n.Entity(id).URN)), ref); ok && strings.TrimRight(rest, ".:/") != rest {
 				ids = append(ids, id)
 			}
 		}
@@ -138,7 +138,7 @@ func (n Names) byDot(ref string) []graph.ID {
 		return nil
 	}
 	var columns []graph.ID
-	for _, table := range n.KeepType(n.Candidates(ref[:dot]), "table") {
+	for _, table := range n.KeepType(n.Candidates(ref[:dot]), graph.KindTable) {
 		if id := n.Column(table, ref[dot+1:]); id != graph.None {
 			columns = append(columns, id)
 		}

@@ -44,7 +44,7 @@ func (n Names) InSentence(text string) (ids []graph.ID) {
 // asCode reads an identifier. A column counts only if it is named with its table, which comes too.
 func (n Names) asCode(word string) []graph.ID {
 	found := n.Candidates(word)
-	if tables := n.KeepType(found, "table"); len(tables) > 0 {
+	if tables := n.KeepType(found, graph.KindTable); len(tables) > 0 {
 		return tables
 	}
 	if wholes := slices.DeleteFunc(found, func(id graph.ID) bool { return n.Type(id) == graph.KindColumn }); len(wholes) > 0 {

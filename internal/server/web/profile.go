@@ -89,7 +89,7 @@ func profileOf(c query.Scene) *Profile {
 
 func columnOf(v describe.View, id graph.ID) Column {
 	p, from := v.Entity(id).Properties, v.Describer(id)
-	c := Column{Card: v.Card(id), DataType: p.Get("data_type"), Description: v.Entity(from).Description, Tags: p.List("tags")}
+	c := Column{Card: v.Card(id), DataType: p.Get(graph.KeyDataType), Description: v.Entity(from).Description, Tags: p.List(graph.KeyTags)}
 	if from != id {
 		c.InheritedFrom = v.Label(from)
 	}
