@@ -166,7 +166,8 @@ func (v View) Touching(ctx context.Context, texts Texts, searched func(repositor
 		case g.Subject != "" && among[v.Whole(v.Lookup(g.Subject))]:
 		case g.Code == graph.GapUnresolved || g.Code == graph.GapColumnLineage:
 			continue
-		case g.Code == graph.GapStaleArtifact && origins[g.Origin], g.Code == graph.GapUnreadFile && (g.Contract || origins[g.Origin]):
+		case (g.Code == graph.GapStaleArtifact || g.Code == graph.GapUnreadFile) && origins[g.Origin]:
+		case g.Code == graph.GapUnreadFile && g.Contract && len(g.Sites) > 0 && !isText(texts, g.Sites[0]):
 		case len(g.Sites) > 0:
 			if naming != nil && searched(g.Sites[0].Repository) {
 				g = within(g, naming)
@@ -180,6 +181,11 @@ func (v View) Touching(ctx context.Context, texts Texts, searched func(repositor
 		touching = append(touching, g)
 	}
 	return touching, nil
+}
+
+func isText(texts Texts, file graph.Site) bool {
+	_, err := texts.ReadFile(file)
+	return err == nil
 }
 
 // within narrows a gap to some files, each given with a line. A gap that counts
@@ -229,14 +235,15 @@ func Summarize(recorded []graph.Gap) (gaps []Gap) {
 		if !known {
 			w.noun, w.state, w.remedy = "gap", "of the kind "+quoted(string(code)), "`sextant doctor` lists them."
 		}
-		example := md.Brief(strings.TrimSuffix(group[0].Message, "."), 120)
+		example := md.Brief(strings.TrimSuffix(group[0].Message, "."), reasonBytes)
 		if code == graph.GapUnreadKind {
 			names := slices.Sorted(maps.Keys(kinds))
 			slices.SortStableFunc(names, func(a, b string) int { return kinds[b] - kinds[a] })
 			example = md.Brief(md.List(names, 5), 120)
 		}
-		if len(group[0].Sites) > 0 {
-			example += ", as in " + md.Code(md.Clip(group[0].Sites[0].String(), reasonBytes))
+		if sites := group[0].Sites; len(sites) > 0 && !strings.Contains(group[0].Message, sites[0].Path) {
+			first := max(0, slices.IndexFunc(sites, func(s graph.Site) bool { return classOf(s.Path) == ClassCode }))
+			example += ", as in " + md.Code(md.Clip(sites[first].String(), reasonBytes))
 		}
 		gaps = append(gaps, Gap{code, count, md.Count(count, w.noun) + " " + w.state + " (" + example + "). " + w.remedy})
 	}

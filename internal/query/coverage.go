@@ -7,6 +7,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"weak"
 
 	"github.com/sextant/sextant/assemble"
 	"github.com/sextant/sextant/graph"
@@ -54,15 +55,7 @@ func (e *Engine) Status(ctx context.Context) (Status, error) {
 }
 
 func (c *call) coverage() []Coverage {
-	read, unread := map[string]map[string]bool{}, map[string][]graph.Gap{}
-	for _, origin := range c.Origins() {
-		for l := range c.SitesOf(origin) {
-			if read[l.Repository] == nil {
-				read[l.Repository] = map[string]bool{}
-			}
-			read[l.Repository][l.Path] = true
-		}
-	}
+	read, unread := c.filesRead(), map[string][]graph.Gap{}
 	for _, g := range c.Gaps() {
 		if len(g.Sites) > 0 {
 			unread[g.Sites[0].Repository] = append(unread[g.Sites[0].Repository], g)
@@ -72,9 +65,33 @@ func (c *call) coverage() []Coverage {
 	}
 	all := []Coverage{}
 	for _, r := range c.current.Repositories() {
-		all = append(all, Coverage{r, len(read[r.Name]), listed(impact.Summarize(unread[r.Name])), unread[r.Name]})
+		all = append(all, Coverage{r, read[r.Name], listed(impact.Summarize(unread[r.Name])), unread[r.Name]})
 	}
 	return all
+}
+
+// readCounts counts, by repository, the files that gave facts to one graph.
+type readCounts struct {
+	of    weak.Pointer[graph.Graph]
+	files map[string]int
+}
+
+// filesRead goes through every site, so the last result is kept.
+func (c *call) filesRead() map[string]int {
+	if last := c.read.Load(); last != nil && last.of.Value() == c.Graph {
+		return last.files
+	}
+	seen, files := map[graph.Site]bool{}, map[string]int{}
+	for _, origin := range c.Origins() {
+		for l := range c.SitesOf(origin) {
+			if l.Line = 0; !seen[l.Site] {
+				seen[l.Site] = true
+				files[l.Repository]++
+			}
+		}
+	}
+	c.read.Store(&readCounts{weak.Make(c.Graph), files})
+	return files
 }
 
 // Covers says in a few sentences what the stored graph has and lacks, for a server's instructions.

@@ -51,6 +51,8 @@ func askImpact(c *call) (result, error) {
 	return r, err
 }
 
+func (r impactResult) isPlaceholder() bool { return r.id != graph.None && r.Placeholder(r.id) }
+
 // subjectURN is the URN of what changes or, if that is no one entity, the name that was asked about.
 func (r impactResult) subjectURN() string {
 	if r.id == graph.None {
@@ -177,6 +179,6 @@ func (r impactResult) body() any {
 		owners = append(owners, Owner{r.RefTo(o.ID), o.Count})
 	}
 	return Impact{r.subjectURN(), listed(r.ownSites()), len(r.affected) + len(r.files), r.args.text("direction"), r.args.integer("depth"), r.reach.Deeper,
-		r.missing != "" || r.Placeholder(r.id) && len(r.reach.Reached) == 0 || len(r.reach.Unknown) > 0,
+		r.missing != "" || r.isPlaceholder() && len(r.reach.Reached) == 0 || len(r.reach.Unknown) > 0,
 		types, affected, owners, r.allGaps(r.gaps), notes, r.CountTypes(r.reach.Reached), unowned}
 }

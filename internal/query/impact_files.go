@@ -60,7 +60,10 @@ func (c *call) askAboutName(ref string, failure error, follow func(graph.ID) *im
 	if !ok || mistake.Code == InvalidArgument || strings.Contains(ref, " ") {
 		return nil, failure
 	}
-	starts, isFile := preferred(resolve.In(c.Graph).Loosely(ref), c.inCheckout), false
+	starts, isFile := resolve.In(c.Graph).Loosely(ref), false
+	if slices.ContainsFunc(starts, c.inCheckout) { // a placeholder is no other repository's, and may be the same thing
+		starts = slices.DeleteFunc(starts, func(id graph.ID) bool { return !c.inCheckout(id) && !c.Placeholder(id) })
+	}
 	if len(starts) == 0 {
 		if files := c.filesAt(ref); len(files) == 1 {
 			starts, isFile = c.definedIn(files[0]), true

@@ -165,7 +165,7 @@ func (r impactResult) head() []string {
 	case len(r.reach.Reached) > len(r.affected):
 		head = append(head, fmt.Sprintf("Filtered by type from %s.", md.Number(len(r.reach.Reached))))
 	case len(r.reach.Reached) > 0 || r.change != nil && len(r.change.spared) > 0:
-	case r.Placeholder(r.id):
+	case r.isPlaceholder():
 		head = append(head, "Lineage unknown: others name this entity, but nothing that describes it has been imported.")
 	default:
 		head = append(head, r.nothingDepends())

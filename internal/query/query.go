@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/sextant/sextant/assemble"
 	"github.com/sextant/sextant/graph"
@@ -27,11 +28,12 @@ type Engine struct {
 	policy    check.Policy
 	digests   *digests
 	survey    *survey
+	read      *atomic.Pointer[readCounts]
 }
 
 // New returns an engine.
 func New(c *catalog.Catalog, t *assemble.Tokenizer) *Engine {
-	return &Engine{catalog: c, tokenizer: t, digests: new(digests), survey: new(survey)}
+	return &Engine{catalog: c, tokenizer: t, digests: new(digests), survey: new(survey), read: new(atomic.Pointer[readCounts])}
 }
 
 // Tokenizer returns what it counts tokens with, which is costly to load twice.
