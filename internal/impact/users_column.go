@@ -30,19 +30,19 @@ func ColumnUsers(g *graph.Graph, column graph.ID, skip func(reader graph.ID) boo
 			}
 			use := Use{ID: reader, Reliance: Direct, Reason: "names " + name, Path: paths[from]}
 			copies, linked := fed[reader]
-			switch names, known := w.names(reader, from); {
-			case names:
+			names, known, kept := w.names(reader, from)
+			var lost []graph.ID // the reader's columns that go with it
+			switch {
+			case names: // it may have the column by * as well, and then mending it does not keep the copy
+				lost = slices.DeleteFunc(copies, func(c graph.ID) bool {
+					return len(kept) == 0 || slices.ContainsFunc(kept, func(o sqlparse.Output) bool { return strings.EqualFold(o.Name, g.Entity(c).Name) })
+				})
 			case linked && !known:
 				use.Reason = "uses " + name
 			case linked && g.Entity(reader).Properties.Get(graph.KeyContract) == "true" && len(copies) > 0:
 				use.Reason = "its enforced contract has " + name
 			case linked:
-				use.Reliance, use.Reason = Indirect, "only has it by `*`"
-				for _, next := range copies {
-					if _, seen := paths[next]; !seen {
-						paths[next], queue = append(slices.Clip(paths[from]), reader), append(queue, next)
-					}
-				}
+				use.Reliance, use.Reason, lost = Indirect, "only has it by `*`", copies
 			case gaps[reader] != "" && g.Entity(reader).Properties.Get(graph.KeySQLFails) == "true" && !w.mayRead(reader, from): // it fails for want of another column
 				continue
 			case gaps[reader] != "":
@@ -51,6 +51,11 @@ func ColumnUsers(g *graph.Graph, column graph.ID, skip func(reader graph.ID) boo
 				continue
 			}
 			uses = append(uses, use)
+			for _, next := range lost {
+				if _, seen := paths[next]; !seen {
+					paths[next], queue = append(slices.Clip(paths[from]), reader), append(queue, next)
+				}
+			}
 		}
 	}
 	return uses
@@ -95,23 +100,24 @@ func (w columnWalk) candidateReaders(column graph.ID) (ids []graph.ID) {
 }
 
 // names reports whether the SQL of a model or view would fail without a column, if that can be known.
-func (w columnWalk) names(reader, column graph.ID) (names, known bool) {
+// Kept lists the columns that it would still select, if those are known.
+func (w columnWalk) names(reader, column graph.ID) (names, known bool, kept []sqlparse.Output) {
 	e, table, name := w.Entity(reader), w.Parent(column), w.Entity(column).Name
 	sql := e.Properties.Get(graph.KeyCompiledSQL)
 	if e.Source != "dbt" {
 		sql = e.Properties.Get(graph.KeySQL)
 	}
 	if e.Type != graph.KindTable || sql == "" || table == graph.None || e.Properties.Get(graph.KeyLanguage) != "" {
-		return false, false
+		return false, false, nil
 	}
 	if !strings.Contains(strings.ToLower(sql), strings.ToLower(name)) {
-		return false, strings.Contains(sql, "*")
+		return false, strings.Contains(sql, "*"), nil
 	}
 	platform, _, _ := strings.Cut(strings.TrimPrefix(w.Entity(table).URN, "table:"), "/")
 	dialect := sqlparse.DialectOf(platform)
 	if w.isEphemeral(table) { // its SQL is part of the reader's, so only what the reader's author wrote tells
 		words := strings.Fields(strings.NewReplacer(`"`, "", "`", "").Replace(sqlparse.Normalize(e.Properties.Get(graph.KeySQL), dialect)))
-		return slices.ContainsFunc(words, func(word string) bool { return strings.EqualFold(word, name) }), true
+		return slices.ContainsFunc(words, func(word string) bool { return strings.EqualFold(word, name) }), true, nil
 	}
 	inputs := append([]graph.ID{table}, w.inputs(reader, map[graph.ID]bool{})...)
 	found := false
@@ -133,15 +139,18 @@ func (w columnWalk) names(reader, column graph.ID) (names, known bool) {
 		return rel
 	})
 	if err != nil || !found {
-		return false, false
+		return false, false, nil
 	}
 	names = slices.ContainsFunc(l.Missing, func(m sqlparse.Missing) bool {
 		return strings.EqualFold(m.Column, name) && slices.Contains(m.Tables, sqlparse.Name{Table: w.Entity(table).URN})
 	})
+	if !l.Open {
+		kept = l.Columns
+	}
 	// It may have been put down to a table whose columns are not known.
 	return names, names || !slices.ContainsFunc(l.Named, func(s sqlparse.Source) bool {
 		return strings.EqualFold(s.Column, name) && w.Lookup(s.Table.Table+"#"+name) == graph.None
-	})
+	}), kept
 }
 
 // inputs lists the tables that a model's SQL reads, those beneath ephemeral models too.

@@ -7,6 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/sextant/sextant/ingest"
+	"github.com/sextant/sextant/internal/impact"
 )
 
 func TestChangesAsPeopleWriteThem(t *testing.T) {
@@ -40,6 +41,24 @@ func TestOnlySQLThatNamesAColumnBreaksWithoutIt(t *testing.T) {
 		got = append(got, a.Name+" "+string(a.Reliance))
 	}
 	if diff := cmp.Diff([]string{"unused direct", "beyond direct", "star indirect", "later indirect"}, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestAViewThatNamesAColumnStillPassesOnItsLossByStar(t *testing.T) {
+	im := must(ingest.Stream(t.Context(), strings.NewReader(`
+		create table a (id int, note text);
+		create view starred as select * from a where note > '';
+		create view listed as select note from a;
+		create view after_star as select note from starred;
+		create view after_list as select note from listed;
+	`), "schema.sql", ingest.Options{Origin: "schema"}))
+	got := map[string]impact.Reliance{}
+	for _, a := range decode[Impact](t, ask(t, engine(t, im.Batch), "impact", map[string]any{"urn": "a", "change": "remove note"})).Affected {
+		got[a.Name] = a.Reliance
+	}
+	want := map[string]impact.Reliance{"starred": impact.Direct, "listed": impact.Direct, "after_star": impact.Direct, "after_list": impact.Indirect}
+	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
 }

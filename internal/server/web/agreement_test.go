@@ -63,7 +63,7 @@ func randomSchema(seed uint64) (schema func(without string) string, columns []st
 func TestEveryWayOfAskingAgreesOnWhatAChangeReaches(t *testing.T) {
 	t.Parallel()
 	compared := 0
-	for seed := range uint64(6) {
+	for seed := range uint64(12) {
 		schema, columns := randomSchema(seed)
 		dir := t.TempDir()
 		testkit.WriteFiles(t, dir, map[string]string{"schema.sql": schema("")})
