@@ -197,7 +197,7 @@ func TestWhatBecomesIgnoredIsRemoved(t *testing.T) {
 
 func TestUnreadFilesAreNamedByKind(t *testing.T) {
 	repository := files{
-		"main.tf": "", "a.proto": "", "q/query.sql": "SELECT 1", "q/daily.sql": "SELECT {{ day }}", "definitions/a.sqlx": "", "logo.png": "\x89PNG",
+		"main.tf": "", "a.proto": "", "q/query.sql": "SELECT 1", "q/daily.sql": "{{ header }}\nCREATE VIEW {{ name }} AS SELECT 1", "definitions/a.sqlx": "", "logo.png": "\x89PNG",
 		"app/models.py": "from django.db import models\nclass A(models.Model): pass", "compose.yaml": "services: {}", "k8s/a.yaml": "apiVersion: v1\nkind: Service\n",
 		"dbt/dbt_project.yml": "name: shop\nmodel-paths: [src]\n", "dbt/src/a.sql": "select 1", "dbt/src/a.yml": "version: 2", "node_modules/a.js": "",
 	}

@@ -67,10 +67,8 @@ func (m memo) state(f *reader.Format, x *reader.Extract) graph.State {
 	for _, r := range m.References {
 		words = append(words, naming.Clues(r.Text)...)
 	}
-	if f.Inference != nil && f.Inference.Names != nil {
-		for _, name := range f.Inference.Names(x) {
-			words = append(words, naming.Clues(name)...)
-		}
+	for _, name := range x.LookedUp {
+		words = append(words, naming.Clues(name)...)
 	}
 	slices.Sort(words)
 	return graph.StateFor("", awaited.Key, strings.Join(slices.Compact(words), " ")+"\n"+reader.JSON(m)+"\n"+m.draft)

@@ -16,6 +16,8 @@ type Extract struct {
 	References []Reference
 	// Rules is what [Inference.Prepare] needs besides the records. It is stored, so it must hold no secret.
 	Rules string
+	// LookedUp is set by an inference to the names that it looked for in the graph, which the origin then waits for.
+	LookedUp []string
 	// Repository is set by package ingest, as a site names it. A name means its own repository's entity first.
 	Repository string
 
@@ -94,8 +96,6 @@ type Inference struct {
 	// Prepare returns a function that replaces, in an extract whose references
 	// are resolved, whatever it inferred before with what follows in g.
 	Prepare func(g *graph.Graph) func(x *Extract)
-	// Names, if set, lists the names in an extract that are looked up in the graph.
-	Names func(x *Extract) []string
 	// Concerned, if set, is for changes that no name tells of. It returns a test
 	// of the origins that a change concerns, or nil if it concerns none.
 	Concerned func(c Change) func(origin, rules string) bool

@@ -22,6 +22,7 @@ type Kind struct {
 	Remedy string
 
 	endings string // of the lower-case path, with spaces between; "/" starts a whole name
+	folder  string // a name that the path must hold
 	word    string // text that the head must hold, which spares most files the pattern
 	pattern string // what the head must match
 }
@@ -39,6 +40,7 @@ const (
 var kinds = []Kind{
 	{Name: DBT, Contract: true, Remedy: "run `dbt compile` in the project", endings: ".sql", word: "{{", pattern: `\{\{-?\s*(ref|source|config)\(`},
 	{Name: "Dataform", Contract: true, endings: ".sqlx /workflow_settings.yaml /dataform.json"},
+	{Name: "Dataform", Contract: true, endings: ".js", folder: "/definitions/", pattern: `(?m)^\s*(publish|declare|operate)\(`},
 	{Name: "SQLMesh", Contract: true, endings: ".sql", word: "MODEL", pattern: `(?m)^MODEL\s*\(`},
 	{Name: "SQL template", Contract: true, endings: ".sql.j2 .sql.jinja .sql.jinja2 .sql.tmpl .sql.tpl .sql.erb"},
 	{Name: "SQL template", Contract: true, endings: ".sql", word: "{", pattern: `\{\{|\{%`},
@@ -108,7 +110,7 @@ var byExtension = sync.OnceValue(func() map[string][]matcher {
 func Of(name string, head []byte) *Kind {
 	name = "/" + strings.ToLower(name)
 	for _, m := range byExtension()[path.Ext(name)] {
-		if strings.HasSuffix(name, m.ending) && bytes.Contains(head, []byte(m.word)) && m.pattern.Match(head) {
+		if strings.HasSuffix(name, m.ending) && strings.Contains(name, m.folder) && bytes.Contains(head, []byte(m.word)) && m.pattern.Match(head) {
 			return m.Kind
 		}
 	}

@@ -32,7 +32,7 @@ var Format = reader.Format{
 	Title:     "agents' skills, rules, commands and permission lists",
 	Placed:    func(file string) bool { return placeOf(file) != nil },
 	Read:      read,
-	Inference: &reader.Inference{Prepare: prepare, Names: markdown.Names, Concerned: concerned},
+	Inference: &reader.Inference{Prepare: prepare, Concerned: concerned},
 }
 
 // The properties of a file's entity.

@@ -2,7 +2,6 @@ package markdown
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest/internal/reader"
@@ -10,7 +9,7 @@ import (
 
 // Attach is for a Markdown file that another format has made an entity of. It
 // attaches the document to that entity, and to what its front matter and the
-// config name. The other format's inference calls [Infer] and [Names].
+// config name. The other format's inference calls [Infer].
 func Attach(x *reader.Extract, in *reader.Input, text string, doc graph.Document) error {
 	front, _, _ := splitFrontMatter(text, func(string, ...any) {}) // it is the other format's, which need not be YAML
 	declared := slices.DeleteFunc(declaredIn(front, in), func(r reader.Reference) bool { return r.Role == reader.Optional })
@@ -65,16 +64,4 @@ func OwnDocument(x *reader.Extract) (graph.Document, bool) {
 		return graph.Document{}, false
 	}
 	return x.Documents[i], true
-}
-
-// Names lists the words that [Infer] looks up.
-func Names(x *reader.Extract) (names []string) {
-	if doc, ok := OwnDocument(x); ok {
-		for w := range wordsOf(doc, outlineOf(doc.Body)) {
-			if !strings.Contains(w.text, "://") {
-				names = append(names, w.text)
-			}
-		}
-	}
-	return names
 }

@@ -40,7 +40,6 @@ var Format = reader.Format{
 	Read:      read,
 	Inference: &reader.Inference{
 		Prepare: func(g *graph.Graph) func(*reader.Extract) { return func(x *reader.Extract) { Infer(g, x) } },
-		Names:   Names,
 	},
 }
 

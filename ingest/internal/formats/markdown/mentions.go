@@ -43,7 +43,7 @@ func infer(to *reader.Extract, g *graph.Graph, doc graph.Document, o outline) {
 		has[g.Lookup(d.Entity)] = true
 	}
 	doc.Properties = graph.NewProperties(map[string]any{graph.KeyInferred: true, graph.KeyAuthor: doc.Properties.Get(graph.KeyAuthor)})
-	for _, id := range mentioned(g, to.Repository, doc, o) {
+	for _, id := range mentioned(to, g, doc, o) {
 		if !has[id] {
 			doc.Entity = g.Entity(id).URN
 			to.Documents = append(to.Documents, doc)
@@ -70,10 +70,13 @@ func wordsOf(doc graph.Document, o outline) map[word]int {
 }
 
 // mentioned lists the entities that a document names beyond doubt, the most often named first.
-func mentioned(g *graph.Graph, repository string, doc graph.Document, o outline) []graph.ID {
+func mentioned(x *reader.Extract, g *graph.Graph, doc graph.Document, o outline) []graph.ID {
 	weights := map[graph.ID]int{}
 	for w, n := range wordsOf(doc, o) {
-		if id := w.entity(g, repository); id != graph.None && (doc.Source == source || !slices.Contains(agentTypes, g.Type(id))) {
+		if !strings.Contains(w.text, "://") {
+			x.LookedUp = append(x.LookedUp, w.text)
+		}
+		if id := w.entity(g, x.Repository); id != graph.None && (doc.Source == source || !slices.Contains(agentTypes, g.Type(id))) {
 			weights[id] += n
 		}
 	}
@@ -102,6 +105,9 @@ func countWords(counts map[word]int, text string, weight int) {
 
 // isIdentifier reports whether text is spelt as no word of a sentence is.
 func isIdentifier(text string) bool {
+	if !strings.ContainsFunc(text[1:], func(r rune) bool { return r < 'a' || r > 'z' }) && text[0] >= 'A' && text[0] != '_' { // as most words are
+		return false
+	}
 	return strings.ContainsAny(text, "_-.:") || strings.Contains(naming.Key(text), "_") && !strings.Contains(text, "/")
 }
 

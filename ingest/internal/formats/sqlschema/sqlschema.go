@@ -41,11 +41,12 @@ var (
 	// definition leaves out temporary tables and CREATE TABLE … AS, which ad-hoc queries use.
 	definition = regexp.MustCompile(`(?im)(^|;)\s*(create\s+((or\s+(replace|alter)|unlogged|foreign|external|virtual|transient|secure|materialized|recursive|iceberg)\s+)*` +
 		`(view\s|dynamic\s+table\s|table\s+(if\s+not\s+exists\s+)?("[^"]*"|\[[^\]]*\]|[^\s("\[])+\s*(\(|partition\s+of\s))|alter\s+table\s)`)
-	banner   = regexp.MustCompile(`(?im)\A\s*(?:(?:--|/\*).*\n\s*){0,3}-- (postgresql database (cluster )?|mysql |mariadb )dump`)
-	opening  = regexp.MustCompile(`(?i)\A\s*(--|/\*|\\|(create|alter|drop|set|use|begin|pragma|if)\s)`)
-	creation = regexp.MustCompile(`(?im)^(create|drop|set)\s`)
-	template = regexp.MustCompile(`\{\{-?\s*(config|ref|source|this|var|params|ds)\b|\{%-?\s*[a-z]`)
-	archive  = []byte("PGDMP")
+	banner      = regexp.MustCompile(`(?im)\A\s*(?:(?:--|/\*).*\n\s*){0,3}-- (postgresql database (cluster )?|mysql |mariadb )dump`)
+	opening     = regexp.MustCompile(`(?i)\A\s*(--|/\*|\\|(create|alter|drop|set|use|begin|pragma|if)\s)`)
+	creation    = regexp.MustCompile(`(?im)^(create|drop|set)\s`)
+	template    = regexp.MustCompile(`\{\{-?\s*(config|ref|source|this|var|params|ds)\b|\{%-?\s*[a-z]`)
+	placeholder = regexp.MustCompile(`\{\{|\{%`)
+	archive     = []byte("PGDMP")
 )
 
 func isSQL(name string) bool { return slices.Contains(extensions, strings.ToLower(path.Ext(name))) }
@@ -106,7 +107,9 @@ func read(in *reader.Input) (reader.Extract, error) {
 		}
 	}
 	w := write(dialect, source, schema.Tables(), scripts)
-	if w.Len() == 0 {
+	if w.Len() == 0 && placeholder.MatchString(first.text) {
+		return reader.Extract{}, reader.Unusable("it is a template whose placeholders are not filled in")
+	} else if w.Len() == 0 {
 		return reader.Extract{}, cmp.Or(firstProblem, error(reader.Unusable("it defines no table or view")))
 	}
 	w.noteRoutines(schema.Routines(), origin != "")
