@@ -137,7 +137,7 @@ func (u *update) findChanged() {
 			continue
 		}
 		own := u.ownInputs(name)
-		if len(own) > 0 && !slices.ContainsFunc(own, func(in inputs) bool { return len(in.watched) > 0 || in.digest != u.digestOf(name) }) && u.listed(name) {
+		if len(own) > 0 && u.reaches(name) && !slices.ContainsFunc(own, func(in inputs) bool { return len(in.watched) > 0 || in.digest != u.digestOf(name) }) {
 			continue // it was written to, and says the same
 		}
 		for _, in := range own {
@@ -161,20 +161,24 @@ func (u *update) ownInputs(name string) (all []inputs) {
 	return all
 }
 
-// visit considers a file, after the folders that hold it.
+// reaches surveys the folders that hold a file, and reports whether the file is then left to be read by itself.
+func (u *update) reaches(name string) bool {
+	if !within(name, u.Under...) {
+		return false
+	}
+	dir := path.Dir(name)
+	open := !within(dir, u.Under...) || u.enter(dir)
+	_, settled := u.skipped[name]
+	return !settled && (slices.Contains(u.Under, name) || open && u.listed(name) && path.Base(name) != ".gitignore")
+}
+
+// visit considers a file.
 func (u *update) visit(name string) {
-	named := slices.Contains(u.Under, name)
-	if !within(name, u.Under...) || u.ctx.Err() != nil {
-		return
-	}
-	if dir := path.Dir(name); within(dir, u.Under...) && !u.enter(dir) && !named {
-		return
-	}
-	if _, settled := u.skipped[name]; settled || u.queued[name] || !named && (!u.listed(name) || path.Base(name) == ".gitignore") {
+	if u.ctx.Err() != nil || !u.reaches(name) || u.queued[name] {
 		return
 	}
 	if _, err := fs.Stat(u.fsys, name); !errors.Is(err, fs.ErrNotExist) { // git lists a file until its removal is staged
-		u.consider(name, named)
+		u.consider(name, slices.Contains(u.Under, name))
 	}
 }
 

@@ -34,7 +34,7 @@ func (w *world) importTree(t ingest.Tree) ingest.Result {
 // gaps lists the gaps as "code name-or-subject sites".
 func (w *world) gaps() (all []string) {
 	for _, g := range w.Gaps() {
-		all = append(all, fmt.Sprint(g.Code, " ", g.Name, g.Subject, " ", g.Sites))
+		all = append(all, fmt.Sprint(g.Code, " ", g.Name, graph.PlainName(g.Subject), " ", g.Sites))
 	}
 	slices.Sort(all)
 	return all
@@ -59,26 +59,27 @@ func texts(sites []graph.Site) (all []string) {
 
 // versions are the texts that each file of a repository may have.
 var versions = map[string][]string{
-	"schema.sql":               {"CREATE TABLE public.orders (id serial);", "\nCREATE TABLE public.orders (id serial, total int);", "CREATE TABLE public.carts (id serial);"},
-	"db/001_a.sql":             {"CREATE TABLE public.users (id serial);"},
-	"db/002_b.sql":             {"CREATE TABLE public.plans (id serial);", "CREATE TABLE public.plans (id serial, price int);"},
-	"db/003_c/migration.sql":   {"CREATE TABLE public.seats (id serial);"},
-	"edges.csv":                {written["edges.csv"]},
-	"things.yaml":              {written["things.yaml"]},
-	"docs/late.md":             {written["mentions.md"], written["front.md"], written["loose.md"]},
-	"CODEOWNERS":               {written["CODEOWNERS"], "/db/ @acme/storage\n"},
-	".github/CODEOWNERS":       {"* @acme/hub\n"},
-	"catalog-info.yaml":        {written["catalog-info.yaml"]},
-	"api/openapi.yaml":         {"openapi: 3.0.0\ninfo: {title: Shop}\npaths: {}\ncomponents:\n  schemas:\n    Cart: {$ref: cart.yaml}\n"},
-	"api/cart.yaml":            {"properties: {id: {type: string}}\n", "properties: {total: {type: number}}\n"},
-	"api/shop.proto":           {`syntax = "proto3";`},
-	"app/jobs.py":              {"import os\n", "from airflow import DAG\n"},
-	".mcp.json":                {`{"mcpServers":{"db":{"command":"postgres-mcp"}}}`},
-	"CLAUDE.md":                {"Use mcp__db__query.", "Text.\n\nUse db:run_query on public.orders."},
-	"dbt/dbt_project.yml":      {"name: shop\n"},
-	"dbt/models/a.sql":         {"select 1 as id", "select 2 as id"},
-	"dbt/models/b.sql":         {"select * from {{ ref('a') }}"},
-	"dbt/target/manifest.json": {manifestOf(model("a", `"raw_code":"select 1 as id"`))},
+	"schema.sql":                 {"CREATE TABLE public.orders (id serial);", "\nCREATE TABLE public.orders (id serial, total int);", "CREATE TABLE public.carts (id serial);"},
+	"db/001_a.sql":               {"CREATE TABLE public.users (id serial);"},
+	"db/002_b.sql":               {"CREATE TABLE public.plans (id serial);", "CREATE TABLE public.plans (id serial, price int);"},
+	"db/003_c/migration.sql":     {"CREATE TABLE public.seats (id serial);"},
+	"edges.csv":                  {written["edges.csv"]},
+	"things.yaml":                {written["things.yaml"]},
+	"docs/late.md":               {written["mentions.md"], written["front.md"], written["loose.md"]},
+	"CODEOWNERS":                 {written["CODEOWNERS"], "/db/ @acme/storage\n"},
+	".github/CODEOWNERS":         {"* @acme/hub\n"},
+	"catalog-info.yaml":          {written["catalog-info.yaml"]},
+	"api/openapi.yaml":           {"openapi: 3.0.0\ninfo: {title: Shop}\npaths: {}\ncomponents:\n  schemas:\n    Cart: {$ref: cart.yaml}\n"},
+	"api/cart.yaml":              {"properties: {id: {type: string}}\n", "properties: {total: {type: number}}\n"},
+	"api/shop.proto":             {`syntax = "proto3";`},
+	"app/jobs.py":                {"import os\n", "from airflow import DAG\n"},
+	".mcp.json":                  {`{"mcpServers":{"db":{"command":"postgres-mcp"}}}`},
+	"CLAUDE.md":                  {"Use mcp__db__query.", "Text.\n\nUse db:run_query on public.orders."},
+	"dbt/dbt_project.yml":        {"name: shop\n"},
+	"dbt/dbt_packages/p/a.jsonl": {oneEntity},
+	"dbt/models/a.sql":           {"select 1 as id", "select 2 as id"},
+	"dbt/models/b.sql":           {"select * from {{ ref('a') }}"},
+	"dbt/target/manifest.json":   {manifestOf(model("a", `"raw_code":"select 1 as id"`))},
 }
 
 func TestAnySeriesOfEditsGivesWhatAFreshImportGives(t *testing.T) {

@@ -51,7 +51,7 @@ func (t *tables) lostWith(urn string) (root string, path []string) {
 	for {
 		source := ""
 		for _, e := range t.was.inputs[urn] {
-			if t.goneColumns[e.Source] != nil && e.Properties.Get(graph.KeyTransform) == "copied" && (source == "" || e.Source < source) {
+			if t.goneColumns[e.Source] != nil && graph.Transform(e.Properties.Get(graph.KeyTransform)) == graph.TransformCopied && (source == "" || e.Source < source) {
 				source = e.Source
 			}
 		}

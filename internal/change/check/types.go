@@ -128,7 +128,7 @@ func computedFrom(g *graph.Graph, column graph.ID) (found bool) {
 	g.Walk(graph.Walk{From: []graph.ID{column}, Direction: graph.Downstream, Depth: maxSteps, Step: func(from, to graph.ID) bool {
 		copied := slices.ContainsFunc(g.Between(from, to), func(l graph.Link) bool {
 			transform := l.Properties.Get(graph.KeyTransform)
-			return transform == "copied" || transform == "renamed"
+			return graph.Transform(transform).KeepsValues()
 		})
 		found = found || !copied && g.Type(to) != graph.KindTest
 		return copied

@@ -1,7 +1,5 @@
 package sqlparse
 
-import "regexp"
-
 // Relation is what the caller knows of a table that a query names.
 type Relation struct {
 	// Name identifies the table in the result. If it is zero, the name in the
@@ -87,12 +85,6 @@ type Lineage struct {
 
 	beyond func(string) Output
 }
-
-// Fails reports whether a reason that [Lineage.Unknown] gives is one for which
-// the database would refuse the query, rather than a limit of what is known.
-func Fails(reason string) bool { return fatal.MatchString(reason) }
-
-var fatal = regexp.MustCompile(`^(a union has \d+ columns|more than one table has a column |line \d+ names the (column|table) )`)
 
 // Beyond returns the lineage of a column that an open result is known, by
 // other means, to have.
