@@ -16,6 +16,8 @@ type contextResult struct {
 	id      graph.ID
 	related []graph.ID
 	columns []graph.ID
+	gaps []impact.Gap
+	mentions int // the files that have its name
 }
 
 func askContext(c *call) (result, error) {
@@ -30,7 +32,13 @@ func askContext(c *call) (result, error) {
 		c.noteUnknownTypes(types)
 	}
 	c.noteChangedFiles(id)
-	return r, nil
+	recorded, err := c.Touching(c.ctx, c.current, c.searched, []graph.ID{id})
+	if err != nil {
+		return nil, err
+	}
+	files, err := impact.Mentions(c.ctx, c.current, c.Graph, id)
+	r.gaps, r.mentions = impact.Summarize(recorded), len(files)
+	return r, err
 }
 
 // rank puts direct neighbours first, then lineage by distance, then the rest.
@@ -99,9 +107,10 @@ func (r contextResult) body() any {
 		Health    []string      `json:"health,omitempty"`
 		Documents int           `json:"documents"`
 		Origins   []originJSON  `json:"origins"`
+		Gaps []impact.Gap `json:"gaps"`
 		Notes     []string      `json:"notes,omitempty"`
 	}{records([]graph.ID{r.id})[0], len(r.related), r.edges(), related, records(r.columns), records(r.Tests(r.id)),
-		r.Health(r.id), len(r.Documents(r.id)), origins, r.notes}
+		r.Health(r.id), len(r.Documents(r.id)), origins, r.allGaps(r.gaps), r.notes}
 }
 
 // edges lists every edge among the entity and those related to it.

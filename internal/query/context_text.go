@@ -40,6 +40,10 @@ func (r contextResult) markdown() string {
 	}
 
 	r.addSummary(p)
+	if r.mentions > len(r.Sites(r.id)) {
+		p.Add(assemble.Item{Text: "Its name is in " + md.Count(r.mentions, "file") + "; impact lists them.", Kind: "summary line"})
+	}
+	addGaps(p, r.gaps)
 	r.addArguments(p)
 	l.add(p, fewNeighbours, r.line)
 	var columns []*assemble.Item

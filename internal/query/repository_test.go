@@ -112,6 +112,7 @@ func TestNoAllClearWhileAGapTouchesTheQuestion(t *testing.T) {
 	e := askedIn(t, dir, dir)
 	says(t, ask(t, e, "impact", map[string]any{"urn": "crates"}).Markdown(), "Terraform", "!Nothing depends")
 	says(t, ask(t, e, "impact", map[string]any{"urn": "unused"}).Markdown(), "BI source", "!Terraform", "!Nothing depends")
+	says(t, ask(t, e, "get_context", map[string]any{"urn": "crates"}).Markdown(), "Terraform", "is in 2 files")
 	debug := decode[Assembled](t, ask(t, e, "assemble_context", map[string]any{"query": "why is it stale", "seed_urns": "heavy"}))
 	says(t, debug.Text, "Cannot tell", "0 of 2", "!No failure", "`example.com/team/depot` (main at ")
 	if !slices.Contains(gapCodes(debug.Gaps), graph.GapNoRuns) || debug.Entities[0].Sites[0].String() != "db/views.sql:1" {
