@@ -28,6 +28,7 @@ type judge struct {
 	wholeRepository bool
 
 	gone     map[graph.ID]bool
+	edited   []graph.Site // the changed SQL files, with no line, if they are known
 	resolved []graph.Site
 	losses   []graph.ID // the subjects whose readers matter
 	findings []Finding
@@ -130,7 +131,7 @@ func (j *judge) add(f Finding, id graph.ID, users []impact.Use) {
 		return
 	}
 	f.URN, f.Breaking, f.Affected = g.Entity(id).URN, f.Verdict == Breaking, []Affected{}
-	f.Name, f.Sites = j.name(id), j.sites(id)
+	f.Name, f.Sites = j.name(id), j.whereChanged(id, j.sites(id))
 	users, _ = impact.Following(g, id, users, maxSteps)
 	f.Total = len(users)
 	for i, u := range users {

@@ -210,7 +210,7 @@ func (t *tables) judgeFailure(j *judge, now *node) {
 		f.Change = "it names " + md.List(names, 5) + ", which its tables do not have" + hint
 	case len(missing) == 0 && !t.failing[now.URN] && t.newlyFails(now):
 		f.Change = "its SQL would fail: " + md.Line(now.is[graph.KeyLineageUnknown])
-	case len(missing) > 0 || t.failing[now.URN]:
+	case len(missing) > 0 || t.failing[now.URN] || t.untouched[now.URN]:
 		return
 	default:
 		if f, broken := t.alreadyBroken(now); broken {

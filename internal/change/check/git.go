@@ -59,6 +59,11 @@ func (w WorkingTree) Check(ctx context.Context) (*Report, error) {
 	j.searched = func(name string) bool {
 		return name == repository.Name || slices.ContainsFunc(w.Current.Repositories(), func(r catalog.Repository) bool { return r.Name == name })
 	}
+	for _, file := range d.changed {
+		if strings.EqualFold(path.Ext(file), ".sql") {
+			j.edited = append(j.edited, graph.Site{Repository: repository.Name, Path: file})
+		}
+	}
 	for _, p := range lists {
 		j.before = j.before.With(time.Time{}, graph.Batch{Origin: p.origin, Records: p.was, Sites: p.Sites})
 	}

@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"path"
 	"regexp"
 	"slices"
 
@@ -10,7 +11,7 @@ import (
 	"github.com/sextant/sextant/internal/workspace/words"
 )
 
-// mentions lists the files that name some entities, and in which no reader has resolved the name.
+// mentions lists the files that name some entities. Those in which the name probably means something else are set aside.
 func (j *judge) mentions(id graph.ID, copies ...graph.ID) []Affected {
 	g, ids := j.after, append([]graph.ID{id}, copies...)
 	if id == graph.None {
@@ -19,11 +20,20 @@ func (j *judge) mentions(id graph.ID, copies ...graph.ID) []Affected {
 	j.losses = append(j.losses, id)
 	files, err := impact.Mentions(j.ctx, j.text, g, ids...)
 	j.err = cmp.Or(j.err, err)
-	// A name that another column still has, or that is an everyday word, means this column only beside its table.
-	ambiguous := g.Type(id) == graph.KindColumn && (isOneWord(g.Entity(id).Name) || j.survives(g.Entity(id).Name))
-	var affected []Affected
+	column, name := g.Type(id) == graph.KindColumn, g.Entity(id).Name
+	// A stored column's loss breaks in any case, so all that may matter is listed. A derived column's name
+	// may be that of its source, and the mentions decide its verdict.
+	stored := column && g.Parent(id) != graph.None && g.Entity(g.Parent(id)).Source != dbtKind && g.Entity(g.Parent(id)).Properties.Get(graph.KeyMaterialized) == ""
+	survives, unresolved := column && j.survives(name), map[graph.Site]bool{}
+	needsTable := column && (isOneWord(name) || survives && !stored)
 	for _, f := range impact.Unresolved(j.text, g, files, j.resolved) {
-		affected = append(affected, j.mention(f, ambiguous && !f.WithTable))
+		unresolved[f.Site] = true
+	}
+	var affected []Affected
+	for _, f := range files {
+		// A schema's own file may still have the name in a statement that only moves rows.
+		ruledOut := !unresolved[f.Site] && (!stored || survives)
+		affected = append(affected, j.mention(f, ruledOut || needsTable && !f.WithTable))
 	}
 	return affected
 }
@@ -42,7 +52,7 @@ func (j *judge) wordMentions(word string) (affected []Affected) {
 	files, err := impact.Search(j.ctx, j.text, []string{word}, nil)
 	j.err = cmp.Or(j.err, err)
 	for _, f := range files {
-		affected = append(affected, j.mention(f, false))
+		affected = append(affected, j.mention(f, path.Ext(f.Path) == "")) // such as a licence
 	}
 	return affected
 }
@@ -84,6 +94,26 @@ func resolvedSites(pairs []*pair) (sites []graph.Site) {
 			if p.kind() != "" {
 				sites = append(sites, l.Site)
 			}
+		}
+	}
+	return sites
+}
+
+// whereChanged puts first the site at which an entity was changed, which for a series of migrations is a new file.
+func (j *judge) whereChanged(id graph.ID, sites []graph.Site) []graph.Site {
+	if i := slices.IndexFunc(sites, func(s graph.Site) bool {
+		return slices.Contains(j.edited, graph.Site{Repository: s.Repository, Path: s.Path})
+	}); i >= 0 {
+		return slices.Concat(sites[i:i+1], sites[:i], sites[i+1:])
+	}
+	if !j.gone[id] || j.after.Entity(id).Source != sqlKind {
+		return sites
+	}
+	for _, file := range j.edited {
+		text, _ := j.text.ReadFile(file) // a deleted file names nothing
+		if lines := words.Lines(text, impact.LastName(j.after.Entity(id).Name)); len(lines) > 0 {
+			file.Line = lines[0]
+			return append([]graph.Site{file}, sites...)
 		}
 	}
 	return sites

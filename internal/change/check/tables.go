@@ -28,13 +28,14 @@ type tables struct {
 	goneTables       []*node
 	goneColumns      map[string]*graph.Entity
 	successorColumns map[string]bool // the new names of the columns that were renamed
+	untouched        map[string]bool // what a SQL file that has not changed defines
 	rewritten        map[string]bool // the tables whose own SQL has changed
 	failing          map[string]bool // what is reported as naming something that does not exist
 }
 
 func compareTables(g *graph.Graph, pairs ...*pair) *tables {
 	t := &tables{
-		before: g, isDBT: pairs[0].kind() == dbtKind, renamed: map[string]string{}, states: map[[2]string]string{}, names: map[string]bool{},
+		before: g, untouched: map[string]bool{}, isDBT: pairs[0].kind() == dbtKind, renamed: map[string]string{}, states: map[[2]string]string{}, names: map[string]bool{},
 		goneColumns: map[string]*graph.Entity{}, successorColumns: map[string]bool{}, rewritten: map[string]bool{}, failing: map[string]bool{},
 	}
 	var was, now graph.Records
@@ -44,6 +45,11 @@ func compareTables(g *graph.Graph, pairs ...*pair) *tables {
 	}
 	t.homes, now.Entities = findHomes(was.Entities, now.Entities), nil
 	for _, p := range pairs {
+		for _, e := range p.now.Entities {
+			if p.untouched && !t.isDBT {
+				t.untouched[e.URN] = true
+			}
+		}
 		p.now, p.Sites = t.homes.move(p.now), t.homes.moveSites(p.Sites)
 		now.Entities, now.Edges = append(now.Entities, p.now.Entities...), append(now.Edges, p.now.Edges...)
 		for _, s := range p.States {
