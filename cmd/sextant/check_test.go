@@ -104,6 +104,20 @@ func TestCheckKnowsTheReadersInOtherRepositories(t *testing.T) {
 	}
 }
 
+func TestCheckSetsAsideARepositoryWithATableOfItsOwn(t *testing.T) {
+	t.Parallel()
+	u, dir, other := newUser(t), viewRepository(t), t.TempDir()
+	testkit.Commit(t, other, "Add another shop", map[string]string{"s.sql": "create table orders (id int, cents int);", "app.go": "// orders.cents"})
+	u.run("", "ingest", other)
+	testkit.WriteFiles(t, dir, map[string]string{"db/orders.sql": "create table orders (id int);\n"})
+	cmd := u.command("sextant", "check", "--fail-on=never")
+	cmd.Dir = dir
+	out, err := cmd.Output()
+	if wantAll(t, string(out), "breaks: `table:paid` at `db/paid.sql:2`", "also named in 2 other files"); err != nil || strings.Contains(string(out), "app.go:1` in") {
+		t.Errorf("%v:\n%s", err, out)
+	}
+}
+
 // step is a step of a GitHub Actions job.
 type step struct {
 	Uses, Run string

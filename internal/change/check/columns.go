@@ -97,7 +97,9 @@ func newColumns(was, now *node) (added []*graph.Entity) {
 func (t *tables) newlyMissing(now *node) (urns []string) {
 	var before []string
 	if was := t.was.nodes[now.URN]; was != nil {
-		before = was.Properties.List(graph.KeyMissingColumns)
+		for _, urn := range was.Properties.List(graph.KeyMissingColumns) {
+			before = append(before, t.homes.of(urn))
+		}
 	}
 	for _, urn := range now.Properties.List(graph.KeyMissingColumns) {
 		if urn = t.homes.of(urn); !slices.Contains(before, urn) {

@@ -24,7 +24,8 @@ func (j *judge) mentions(id graph.ID, copies ...graph.ID) []Affected {
 	// A stored column's loss breaks in any case, so all that may matter is listed. A derived column's name
 	// may be that of its source, and the mentions decide its verdict.
 	stored := column && g.Parent(id) != graph.None && g.Entity(g.Parent(id)).Source != dbtKind && g.Entity(g.Parent(id)).Properties.Get(graph.KeyMaterialized) == ""
-	survives, unresolved := column && j.survives(name), map[graph.Site]bool{}
+	survives, foreign := j.namesakes(id)
+	unresolved := map[graph.Site]bool{}
 	needsTable := column && (isOneWord(name) || survives && !stored)
 	for _, f := range impact.Unresolved(j.text, g, files, j.resolved) {
 		unresolved[f.Site] = true
@@ -33,7 +34,7 @@ func (j *judge) mentions(id graph.ID, copies ...graph.ID) []Affected {
 	for _, f := range files {
 		// A schema's own file may still have the name in a statement that only moves rows.
 		ruledOut := !unresolved[f.Site] && (!stored || survives)
-		affected = append(affected, j.mention(f, ruledOut || needsTable && !f.WithTable))
+		affected = append(affected, j.mention(f, ruledOut || foreign[f.Repository] || needsTable && !f.WithTable))
 	}
 	return affected
 }
@@ -42,9 +43,24 @@ var nameParts = regexp.MustCompile(`\p{Lu}?\p{Ll}+|\p{Lu}+`)
 
 func isOneWord(name string) bool { return len(nameParts.FindAllString(name, 2)) < 2 }
 
-// survives reports whether the proposal still has a column of some name, in any table.
-func (j *judge) survives(name string) bool {
-	return slices.ContainsFunc(j.after.Named(name), func(id graph.ID) bool { return j.after.Type(id) == graph.KindColumn && !j.gone[id] })
+// namesakes reports whether the proposal still has another column of an entity's name. It also returns the other
+// repositories that define a table and column of the same names, since their files mean their own.
+func (j *judge) namesakes(id graph.ID) (survives bool, foreign map[string]bool) {
+	g, foreign := j.after, map[string]bool{}
+	plain := func(id graph.ID) string { return graph.PlainName(g.Entity(id).URN) }
+	for _, other := range g.Named(g.Entity(id).Name) {
+		if j.gone[other] || other == id || g.Type(other) != g.Type(id) {
+			continue
+		}
+		survives = survives || g.Type(id) == graph.KindColumn
+		for _, site := range g.Sites(other) {
+			foreign[site.Repository] = foreign[site.Repository] || plain(other) == plain(id)
+		}
+	}
+	for _, site := range j.sites(id) {
+		delete(foreign, site.Repository)
+	}
+	return survives, foreign
 }
 
 // wordMentions lists the files that have a word.

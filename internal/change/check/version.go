@@ -59,6 +59,7 @@ func tableOf(urn string) string { table, _, _ := strings.Cut(urn, "#"); return t
 
 // lastPart returns a column's name or, of a table, the name without its schema.
 func lastPart(urn string) string {
+	urn = graph.PlainName(urn)
 	if _, column, ok := strings.Cut(urn, "#"); ok {
 		return column
 	}
@@ -66,7 +67,7 @@ func lastPart(urn string) string {
 }
 
 func platformOf(urn string) string {
-	platform, _, ok := strings.Cut(strings.TrimPrefix(urn, "table:"), "/")
+	platform, _, ok := strings.Cut(strings.TrimPrefix(graph.PlainName(urn), "table:"), "/")
 	if !ok {
 		return ""
 	}
@@ -131,6 +132,7 @@ func findHomes(was, now []graph.Entity) homes {
 		return keys
 	}
 	byURN := func(e *graph.Entity) []string { return []string{e.URN} }
+	byPlainURN := func(e *graph.Entity) []string { return []string{graph.PlainName(e.URN)} }
 	byName := func(e *graph.Entity) []string {
 		if e.Properties.Get(graph.KeyResourceType) == "source" {
 			return nil
@@ -139,7 +141,7 @@ func findHomes(was, now []graph.Entity) homes {
 	}
 	h, taken := homes{}, map[string]bool{}
 	// A model that takes over another's table is that table, to those who read it.
-	for _, keys := range []func(*graph.Entity) []string{byIDAndName, byURN, byName, byID} {
+	for _, keys := range []func(*graph.Entity) []string{byIDAndName, byURN, byPlainURN, byName, byID} {
 		free := map[string][]string{}
 		for i := range was {
 			if e := &was[i]; e.Type == graph.KindTable && !taken[e.URN] {
@@ -155,11 +157,21 @@ func findHomes(was, now []graph.Entity) homes {
 			}
 			for _, key := range keys(e) {
 				// In SQL another schema is another table, unless only the guess at the dialect has changed.
-				if urns := free[key]; len(urns) == 1 && !taken[urns[0]] && (e.Source == dbtKind || urns[0] == e.URN || platformOf(urns[0]) != platformOf(e.URN)) {
+				if urns := free[key]; len(urns) == 1 && !taken[urns[0]] && (e.Source == dbtKind || graph.PlainName(urns[0]) == graph.PlainName(e.URN) || platformOf(urns[0]) != platformOf(e.URN)) {
 					h[e.URN], taken[urns[0]] = urns[0], true
 					break
 				}
 			}
+		}
+	}
+	// Properties name a table without its repository.
+	namesakes := map[string][]string{}
+	for urn, home := range h {
+		namesakes[graph.PlainName(urn)] = append(namesakes[graph.PlainName(urn)], home)
+	}
+	for plain, urns := range namesakes {
+		if len(urns) == 1 {
+			h[plain] = urns[0]
 		}
 	}
 	return h
