@@ -118,6 +118,16 @@ func TestCheckSetsAsideARepositoryWithATableOfItsOwn(t *testing.T) {
 	}
 }
 
+func TestHistoryHasTheMigrationThatDroppedAColumn(t *testing.T) {
+	t.Parallel()
+	u, dir := newUser(t), t.TempDir()
+	testkit.Commit(t, dir, "Add users", map[string]string{"migrations/001_users.sql": "create table users (id int, fax text);"})
+	testkit.Commit(t, dir, "Add bins", map[string]string{"migrations/002_bins.sql": "create table bins (id int);"})
+	testkit.Commit(t, dir, "Forget faxes", map[string]string{"migrations/003_fax.sql": "alter table users drop column fax;"})
+	u.run("", "ingest", dir)
+	wantAll(t, u.run("", "changes", "users"), "(?s)^# 3 changes.*Forget faxes.*Add users.*first imported")
+}
+
 // step is a step of a GitHub Actions job.
 type step struct {
 	Uses, Run string

@@ -147,7 +147,7 @@ func TestFilesAreClassedByPath(t *testing.T) {
 		ClassChangelog: "CHANGELOG.md pkg/changes.rst .changeset/a.md",
 	} {
 		for path := range strings.FieldsSeq(paths) {
-			if got := classOf(path); got != want {
+			if got := ClassOf(path); got != want {
 				t.Errorf("%s is %s, want %s", path, got, want)
 			}
 		}

@@ -62,7 +62,8 @@ var classPatterns = []struct {
 	{ClassDocument, regexp.MustCompile(`(?i)\.(md|mdx|markdown|rst|adoc|txt)$`)},
 }
 
-func classOf(file string) Class {
+// ClassOf says what the file with a path is for.
+func ClassOf(file string) Class {
 	for _, c := range classPatterns {
 		if c.pattern.MatchString("/" + file) {
 			return c.class
@@ -154,7 +155,7 @@ func Search(ctx context.Context, texts Texts, names, tables []string) ([]File, e
 	}
 	files := make([]File, 0, len(named))
 	for file, line := range named {
-		f := File{Site: file, Class: classOf(file.Path), WithTable: withTable[file] > 0, names: names}
+		f := File{Site: file, Class: ClassOf(file.Path), WithTable: withTable[file] > 0, names: names}
 		f.Line = line
 		files = append(files, f)
 	}

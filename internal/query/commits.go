@@ -3,12 +3,15 @@ package query
 import (
 	"iter"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/sextant/sextant/assemble"
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/ingest"
 	"github.com/sextant/sextant/internal/change/history"
 	"github.com/sextant/sextant/internal/cmpbool"
+	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/text/md"
 )
 
@@ -36,7 +39,7 @@ func (c *call) sitesReached(reach *graph.Reach) iter.Seq2[graph.ID, graph.Site] 
 		}
 		for _, level := range reach.Levels {
 			for _, id := range c.Sorted(slices.Clone(level)) {
-				for _, site := range c.Sites(id) {
+				for _, site := range slices.Concat(c.Sites(id), c.migrationsOf(id)) {
 					if !yield(id, site) {
 						return
 					}
@@ -44,6 +47,26 @@ func (c *call) sitesReached(reach *graph.Reach) iter.Seq2[graph.ID, graph.Site] 
 			}
 		}
 	}
+}
+
+// migrationsOf lists the scripts of a table's series that name it. One that only drops a column defines nothing, and so is no site.
+func (c *call) migrationsOf(id graph.ID) (sites []graph.Site) {
+	for _, a := range c.Assertions(id) {
+		repository, inputs := ingest.Inputs(c.Graph, a.Stamp.Origin)
+		if c.Type(id) == graph.KindColumn && c.Parent(id) != graph.None {
+			return c.migrationsOf(c.Parent(id))
+		} else if a.Source != "sql" || len(inputs) < 2 {
+			continue
+		}
+		named, _ := c.snapshot.Mentions(c.ctx, impact.LastName(c.Entity(id).Name)) // without them, its sites still serve
+		for _, site := range named {
+			if site.Repository == strings.TrimPrefix(repository, "git:") &&
+				slices.ContainsFunc(inputs, func(input string) bool { return strings.HasPrefix(site.Path+"/", input+"/") }) {
+				sites = append(sites, site)
+			}
+		}
+	}
+	return sites
 }
 
 // commitsTo lists the uncommitted edits and the commits to the files that define some entities, the newest first.

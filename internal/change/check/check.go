@@ -27,12 +27,13 @@ type judge struct {
 	// wholeRepository is set if text has all the files of the repository that is checked.
 	wholeRepository bool
 
-	gone     map[graph.ID]bool
-	edited   []graph.Site // the changed SQL files, with no line, if they are known
-	resolved []graph.Site
-	losses   []graph.ID // the subjects whose readers matter
-	findings []Finding
-	err      error
+	gone        map[graph.ID]bool
+	edited      []graph.Site // the changed SQL files, with no line, if they are known
+	resolved    []graph.Site
+	losses      []graph.ID // the subjects whose readers matter
+	findings    []Finding
+	unreadKinds []impact.Gap // of the changed files; each has its remedy
+	err         error
 }
 
 // comparison is two versions of something that can be judged.

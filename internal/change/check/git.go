@@ -201,7 +201,9 @@ const compileBoth = "run `dbt compile` here and in a checkout of the base, and n
 
 // passedOver lists the changed files whose names say that they may define a contract, and of which no reader said anything.
 func (d difference) passedOver(files changedFiles) (gaps []Gap) {
-	suspects := slices.DeleteFunc(slices.Clone(d.changed), func(file string) bool { return !ingest.Defines(file) || isNotOwn(file) })
+	suspects := slices.DeleteFunc(slices.Clone(d.changed), func(file string) bool {
+		return !ingest.Defines(file) || isNotOwn(file) || impact.ClassOf(file) == impact.ClassTest
+	})
 	for _, g := range []*graph.Graph{d.after, d.before} {
 		for _, origin := range g.Origins() {
 			if len(suspects) == 0 {

@@ -150,7 +150,7 @@ func (j *judge) linesNaming(name string, sites []graph.Site) []graph.Site {
 
 // gaps says what was left unread that could hold more readers of what is lost.
 func (j *judge) gaps() []impact.Gap {
-	gaps := []impact.Gap{}
+	gaps := append([]impact.Gap{}, j.unreadKinds...)
 	if len(j.losses) == 0 {
 		return gaps
 	}

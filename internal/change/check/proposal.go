@@ -58,6 +58,8 @@ type Gap struct {
 	Sites   []graph.Site `json:"sites,omitempty"`
 	// Lost lists the words that the file had, and has no more.
 	Lost []string `json:"lost,omitempty"`
+
+	kind *graph.Gap // set if no reader knows the file's kind
 }
 
 // uncompared are the formats that only say who relies on what, so that a fault in one hides no change.

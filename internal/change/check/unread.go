@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/text/md"
 	"github.com/sextant/sextant/internal/text/redact"
 )
@@ -81,7 +82,7 @@ func (c changedFiles) unread() (gaps []Gap) {
 	before, after := c.byFile(c.was), c.byFile(c.now)
 	for _, file := range c.paths {
 		all := slices.Concat(after[file], before[file])
-		if len(all) == 0 {
+		if len(all) == 0 || all[0].Code == graph.GapUnreadKind && impact.ClassOf(file) == impact.ClassTest {
 			continue
 		}
 		was, _ := c.was.read(file) // it is empty in the version that lacks it
@@ -94,7 +95,7 @@ func (c changedFiles) unread() (gaps []Gap) {
 			switch gap.Reason = md.Brief(all[i].Message, 500); {
 			case all[i].Code == graph.GapUnreadKind:
 				gap.Reason = "it has changed, and Sextant cannot read " + all[i].Name + " files"
-				gap.Lost = lostWords(file, was, now)
+				gap.Lost, gap.kind = lostWords(file, was, now), &all[i]
 			case i >= len(after[file]) && all[i].Code == graph.GapStaleArtifact:
 				gap.Reason = "what dbt made of it in the base is not known; " + compileBoth
 			case i >= len(after[file]):
@@ -199,6 +200,13 @@ func (j *judge) unreadFiles(gaps []Gap) {
 // unreadFile records something that could not be judged, with the files that still have the words that it lost.
 func (j *judge) unreadFile(gap Gap) {
 	f := Finding{URN: gap.Subject, Kind: unjudgedKind, Change: gap.Reason, Verdict: Unjudged, Sites: append([]graph.Site{}, gap.Sites...), Affected: []Affected{}}
+	if gap.kind != nil {
+		i := slices.IndexFunc(j.unreadKinds, func(g impact.Gap) bool { return g.Message == gap.kind.Message+"." })
+		if i < 0 {
+			i, j.unreadKinds = len(j.unreadKinds), append(j.unreadKinds, impact.Gap{Code: gap.kind.Code, Message: gap.kind.Message + "."})
+		}
+		j.unreadKinds[i].Count++
+	}
 	if len(gap.Lost) > 0 {
 		f.Change += "; it no longer has " + codes(gap.Lost, len(gap.Lost))
 	}
