@@ -242,7 +242,7 @@ func Summarize(recorded []graph.Gap) (gaps []Gap) {
 			example = md.Brief(md.List(names, 5), 120)
 		}
 		if sites := group[0].Sites; len(sites) > 0 && !strings.Contains(group[0].Message, sites[0].Path) {
-			first := max(0, slices.IndexFunc(sites, func(s graph.Site) bool { return classOf(s.Path) == ClassCode }))
+			first := max(0, slices.IndexFunc(sites, func(s graph.Site) bool { return ClassOf(s.Path) == ClassCode }))
 			example += ", as in " + md.Code(md.Clip(sites[first].String(), reasonBytes))
 		}
 		gaps = append(gaps, Gap{code, count, md.Count(count, w.noun) + " " + w.state + " (" + example + "). " + w.remedy})
