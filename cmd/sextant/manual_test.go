@@ -65,7 +65,7 @@ func runnable(e example) bool {
 	local := slices.Contains([]string{"ingest", "check", "connect", "origins list", "token create", "audit", "backup", "restore", "tools hook"}, name) ||
 		slices.ContainsFunc(query.Questions, func(q query.Question) bool { return q.Command == name })
 	return local && e.whole && !slices.ContainsFunc(e.args, func(word string) bool {
-		return strings.Contains(word, "://") || word == "-" || name == "check" && (word == "--backend" || word == "--base")
+		return strings.Contains(word, "://") || word == "-" || name == "check" && (len(e.args) == 1 || word == "--backend" || word == "--base")
 	})
 }
 

@@ -46,7 +46,7 @@ type comparison interface {
 // Judge compares a proposal with the state in a graph. If the proposal was read
 // on this machine, its folders are searched for the names of what is lost.
 func Judge(ctx context.Context, g *graph.Graph, p *Proposal) (*Report, error) {
-	j := &judge{ctx: ctx, before: g, text: p.read, searched: p.read.has}
+	j := &judge{ctx: ctx, before: g, text: p.read, searched: p.read.has, resolved: p.ownFiles()}
 	report := j.compare(j.pair(p))
 	j.unreadFiles(slices.Concat(p.Gaps, p.unread()))
 	if len(report.Compared) == 0 && len(j.findings) == 0 {
@@ -70,7 +70,7 @@ func (j *judge) compare(pairs []*pair) *Report {
 			report.Compared = append(report.Compared, pair.Path)
 		}
 	}
-	j.after, j.gone, j.resolved = j.before.With(time.Time{}, batches...), map[graph.ID]bool{}, resolvedSites(pairs)
+	j.after, j.gone, j.resolved = j.before.With(time.Time{}, batches...), map[graph.ID]bool{}, append(j.resolved, resolvedSites(pairs)...)
 	for _, e := range batches[0].Entities {
 		j.gone[j.after.Lookup(e.URN)] = true
 	}

@@ -104,6 +104,19 @@ func (all readings) has(repository string) bool {
 	return slices.ContainsFunc(all, func(r *reading) bool { return r.root == repository })
 }
 
+// ownFiles returns the files of the proposal's parts, as its folders name them. A saved list of tools has no other site.
+func (p *Proposal) ownFiles() (sites []graph.Site) {
+	for _, part := range p.Parts {
+		path, _ := filepath.Abs(part.Path) // with no working folder, no folder holds it
+		for _, r := range p.read {
+			if rel, err := filepath.Rel(r.root, path); err == nil && kindOf(part.Entities) == toolsKind {
+				sites = append(sites, graph.Site{Repository: r.root, Path: filepath.ToSlash(rel), Line: 1})
+			}
+		}
+	}
+	return sites
+}
+
 // unread lists what the proposal's files hide. Where there is an earlier folder,
 // that is what has changed and was not understood. A stale artifact always is.
 // With no earlier text, so is any statement that failed to parse; a routine, which has a Name, is only a gap.

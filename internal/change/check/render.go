@@ -209,7 +209,7 @@ func (r *Report) line(a Affected) string {
 	switch {
 	case a.Reliance == impact.Mention:
 		line += r.where(a.Sites)
-	case len(a.Sites) > 0:
+	case len(a.Sites) > 0 && !strings.Contains(a.Reason, r.where(a.Sites)): // a tool's user gives its own place
 		line += md.Code(a.URN) + " at " + r.where(a.Sites)
 	default:
 		line += md.Code(a.URN)

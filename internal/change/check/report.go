@@ -41,20 +41,20 @@ type Report struct {
 
 // Finding is one change, or one thing that could not be judged.
 type Finding struct {
-	URN      string       `json:"urn"` // or a path, for a file that could not be judged
-	Name     string       `json:"name,omitempty"`
-	Part     string       `json:"part,omitempty"` // a parameter or field
-	Kind     string       `json:"kind"`
-	Change   string       `json:"change"` // a line of Markdown
-	Diff     string       `json:"diff,omitempty"`
-	Verdict  Verdict      `json:"verdict"`
-	Breaking bool         `json:"breaking"`
-	Allowed  bool         `json:"allowed,omitempty"`
-	Sites    []graph.Site `json:"sites"` // where the subject is, or was, defined
+	URN      string  `json:"urn"` // or a path, for a file that could not be judged
+	Name     string  `json:"name,omitempty"`
+	Part     string  `json:"part,omitempty"` // a parameter or field
+	Kind     string  `json:"kind"`
+	Change   string  `json:"change"` // a line of Markdown
+	Diff     string  `json:"diff,omitempty"`
+	Verdict  Verdict `json:"verdict"`
+	Breaking bool    `json:"breaking"`
+	Allowed  bool    `json:"allowed,omitempty"`
 	// Affected has those who use the very column or parameter first, and last the
 	// files that only name it. Only for a safe change may it be shorter than Total.
-	Affected []Affected `json:"affected"`
-	Total    int        `json:"total"`
+	Affected []Affected   `json:"affected"`
+	Total    int          `json:"total"`
+	Sites    []graph.Site `json:"sites"` // where the subject is, or was, defined
 	// Spared use the tool, but pass arguments that the change does not touch.
 	Spared []string `json:"spared,omitempty"`
 	Owners []Owner  `json:"owners,omitempty"` // of the affected
