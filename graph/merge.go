@@ -107,6 +107,9 @@ func (g *Graph) finalName(s *slot) string {
 		return s.name
 	}
 	final := urn + "#" + column
+	if _, _, ok := splitColumn(final); !ok { // its table is also called something that has no columns
+		return s.name
+	}
 	if holder := g.entityOf(g.names.id(final)); holder != None && holder != g.entityOf(g.names.id(s.name)) {
 		return s.name // something that is no column, or is kept apart, has that name
 	}
