@@ -130,7 +130,7 @@ func (r *Reach) usersOffTheWalk() (users []Use) {
 	case graph.KindOperation:
 		return Users(r.v.Graph, r.Starts[0])
 	}
-	return slices.DeleteFunc(r.v.usersOfColumns(r.Starts[0]), func(u Use) bool { return r.distance(u.ID) == 1 })
+	return r.v.usersOfColumns(r.Starts[0], func(id graph.ID) bool { return r.distance(id) == 1 })
 }
 
 // add counts in some users, and what follows from them.
@@ -229,10 +229,8 @@ func UseSites(g *graph.Graph, used, user graph.ID) []graph.Site {
 	v := View{Graph: g}
 	sites := g.SitesBetween(used, user)
 	if len(sites) == 0 && g.Type(used) == graph.KindColumn {
-		for other := range g.Neighbors(used, graph.Downstream) {
-			if other != user && v.Whole(other) == user {
-				sites = append(sites, g.SitesBetween(used, other)...)
-			}
+		for _, column := range g.Columns(user) {
+			sites = append(sites, g.SitesBetween(used, column)...)
 		}
 		if len(sites) == 0 {
 			sites = g.SitesBetween(v.Whole(used), v.Whole(user))

@@ -55,12 +55,12 @@ func Users(g *graph.Graph, id graph.ID) []Use {
 	return users
 }
 
-// usersOfColumns lists the entities that have an edge from some column of a table.
-func (v View) usersOfColumns(table graph.ID) (users []Use) {
+// usersOfColumns lists the entities that have an edge from some column of a table, except those that skip accepts.
+func (v View) usersOfColumns(table graph.ID, skip func(graph.ID) bool) (users []Use) {
 	var ids []graph.ID
 	for _, column := range v.Columns(table) {
 		for other := range v.Neighbors(column, graph.Downstream) {
-			if user := v.Whole(other); user != table {
+			if user := v.Whole(other); user != table && !skip(user) {
 				ids = append(ids, user)
 			}
 		}

@@ -2,6 +2,7 @@ package impact
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -24,13 +25,13 @@ func ColumnUsers(g *graph.Graph, column graph.ID, skip func(reader graph.ID) boo
 		for _, gap := range w.gapsOf(from) {
 			gaps[gap.entity] = gap.reason
 		}
-		for _, reader := range w.candidateReaders(from) {
+		for _, reader := range w.candidateReaders(from, fed) {
 			if reader == table || skip != nil && skip(reader) {
 				continue
 			}
 			use := Use{ID: reader, Reliance: Direct, Reason: "names " + name, Path: paths[from]}
 			copies, linked := fed[reader]
-			names, known, kept := w.names(reader, from)
+			names, known, kept := w.names(reader, from, linked)
 			var lost []graph.ID // the reader's columns that go with it
 			switch {
 			case names: // it may have the column by * as well, and then mending it does not keep the copy
@@ -85,23 +86,32 @@ func (w columnWalk) fedBy(column graph.ID) map[graph.ID][]graph.ID {
 	return fed
 }
 
+var plainName = regexp.MustCompile(`^\w+$`)
+
 // candidateReaders lists all that may name a column. SQL can name one to no effect, and so without an edge.
-func (w columnWalk) candidateReaders(column graph.ID) (ids []graph.ID) {
-	for reader := range w.fedBy(column) {
+func (w columnWalk) candidateReaders(column graph.ID, fed map[graph.ID][]graph.ID) (ids []graph.ID) {
+	for reader := range fed {
 		ids = append(ids, reader)
 	}
 	for _, gap := range w.gapsOf(column) {
 		ids = append(ids, gap.entity)
 	}
 	if table := w.Parent(column); table != graph.None {
-		ids = append(ids, w.KeepType(w.readers(table, map[graph.ID]bool{}), graph.KindTable)...)
+		name := strings.ToLower(w.Entity(column).Name)
+		plain := plainName.MatchString(name)
+		for _, reader := range w.readers(table, map[graph.ID]bool{}) {
+			// Most readers are ruled out sooner by their properties' raw text, in which only a plain name is sure to be as written.
+			if e := w.Entity(reader); e.Type == graph.KindTable && (!plain || strings.Contains(strings.ToLower(string(e.Properties)), name)) {
+				ids = append(ids, reader)
+			}
+		}
 	}
 	return w.Sorted(ids)
 }
 
 // names reports whether the SQL of a model or view would fail without a column, if that can be known.
 // Kept lists the columns that it would still select, if those are known.
-func (w columnWalk) names(reader, column graph.ID) (names, known bool, kept []sqlparse.Output) {
+func (w columnWalk) names(reader, column graph.ID, linked bool) (names, known bool, kept []sqlparse.Output) {
 	e, table, name := w.Entity(reader), w.Parent(column), w.Entity(column).Name
 	sql := e.Properties.Get(graph.KeyCompiledSQL)
 	if e.Source != "dbt" {
@@ -118,6 +128,9 @@ func (w columnWalk) names(reader, column graph.ID) (names, known bool, kept []sq
 	if w.isEphemeral(table) { // its SQL is part of the reader's, so only what the reader's author wrote tells
 		words := strings.Fields(strings.NewReplacer(`"`, "", "`", "").Replace(sqlparse.Normalize(e.Properties.Get(graph.KeySQL), dialect)))
 		return slices.ContainsFunc(words, func(word string) bool { return strings.EqualFold(word, name) }), true, nil
+	}
+	if linked && !strings.Contains(sql, "*") { // its edge can come from nothing but the name, so the SQL need not be parsed
+		return true, true, nil
 	}
 	inputs := append([]graph.ID{table}, w.inputs(reader, map[graph.ID]bool{})...)
 	found := false
