@@ -6,7 +6,7 @@ import (
 	"github.com/sextant/sextant/internal/text/md"
 )
 
-// RefTo is how JSON answers name an entity.
+// Ref is how JSON answers name an entity.
 type Ref struct {
 	URN         string `json:"urn"`
 	Type        string `json:"type"`

@@ -35,7 +35,9 @@ func (f files) ReadFile(s graph.Site) ([]byte, error) {
 	return nil, fs.ErrNotExist
 }
 
-func site(path string, line int) graph.Site { return graph.Site{Repository: "shop", Path: path, Line: line} }
+func site(path string, line int) graph.Site {
+	return graph.Site{Repository: "shop", Path: path, Line: line}
+}
 
 func isShop(repository string) bool { return repository == "shop" }
 

@@ -13,10 +13,10 @@ import (
 type contextResult struct {
 	*call
 	impact.Neighbourhood
-	id      graph.ID
-	related []graph.ID
-	columns []graph.ID
-	gaps []impact.Gap
+	id       graph.ID
+	related  []graph.ID
+	columns  []graph.ID
+	gaps     []impact.Gap
 	mentions int // the files that have its name
 }
 
@@ -107,7 +107,7 @@ func (r contextResult) body() any {
 		Health    []string      `json:"health,omitempty"`
 		Documents int           `json:"documents"`
 		Origins   []originJSON  `json:"origins"`
-		Gaps []impact.Gap `json:"gaps"`
+		Gaps      []impact.Gap  `json:"gaps"`
 		Notes     []string      `json:"notes,omitempty"`
 	}{records([]graph.ID{r.id})[0], len(r.related), r.edges(), related, records(r.columns), records(r.Tests(r.id)),
 		r.Health(r.id), len(r.Documents(r.id)), origins, r.allGaps(r.gaps), r.notes}

@@ -26,7 +26,7 @@ func TestInspectionAccountsForTheAnswer(t *testing.T) {
 			t.Errorf("budget %d: truncated %v, with %d omissions", budget, in.Truncated, len(in.Omitted))
 		}
 		for _, r := range in.Ranked {
-			if r.Shown && !strings.Contains(text, r.Card.URN) || r.Why == "" {
+			if r.Shown && !strings.Contains(text, r.URN) || r.Why == "" {
 				t.Errorf("budget %d: %+v", budget, r)
 			}
 		}
