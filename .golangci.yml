@@ -31,11 +31,10 @@ linters:
             - pkg: github.com/sextant/sextant/internal/workspace/namespace
             - pkg: github.com/sextant/sextant/internal/editor/prove
         questions:
-          files: [*tests, *commands, *faces, *http, *protocol, &questions "!${base-path}/{internal/query,assemble/gather,internal/resolve,internal/change/check,internal/server/record,internal/server/picture}/**"]
+          files: [*tests, *commands, *faces, *http, *protocol, &questions "!${base-path}/{internal/query,assemble/gather,internal/change/check,internal/server/record,internal/server/picture}/**"]
           deny:
             - pkg: github.com/sextant/sextant/internal/query$
             - pkg: github.com/sextant/sextant/assemble/gather
-            - pkg: github.com/sextant/sextant/internal/resolve
             - pkg: github.com/sextant/sextant/internal/change/check
             - pkg: github.com/sextant/sextant/internal/server/record
             - pkg: github.com/sextant/sextant/internal/server/picture
@@ -55,13 +54,14 @@ linters:
             - pkg: github.com/sextant/sextant/internal/catalog$
             - pkg: github.com/sextant/sextant/internal/server/access
         libraries:
-          files: [*tests, *commands, *faces, *http, *protocol, *questions, *upkeep, *catalog, &libraries "!${base-path}/{graph/store,search,ingest,internal/impact,internal/describe,internal/change,internal/testkit}/**"]
+          files: [*tests, *commands, *faces, *http, *protocol, *questions, *upkeep, *catalog, &libraries "!${base-path}/{graph/store,search,ingest,internal/impact,internal/resolve,internal/describe,internal/change,internal/testkit}/**"]
           deny:
             - pkg: github.com/sextant/sextant/graph/store
             - pkg: github.com/sextant/sextant/search
             - pkg: github.com/sextant/sextant/ingest
             - pkg: github.com/sextant/sextant/internal/impact
             - pkg: github.com/sextant/sextant/internal/describe
+            - pkg: github.com/sextant/sextant/internal/resolve
             - pkg: github.com/sextant/sextant/internal/change
             - pkg: github.com/sextant/sextant/internal/query/graphquery
             - pkg: github.com/sextant/sextant/internal/backend/tooluse
