@@ -89,14 +89,9 @@ func (e *Editor) count(origin string, facts int) {
 // claims lists the other names that an entity's record says it goes by. An
 // alias has its shorter forms too, as it would have as the URN of a merged record.
 func claims(e *Entity) []string {
-	var names []string
-	if outerName(e.URN) != "" {
-		names = scopedClaims(e.URN)
-	} else {
-		names = shorterNames(e.URN)
-	}
+	names := looserNames(e.URN)
 	for _, alias := range e.Aliases {
-		names = append(append(names, alias), shorterNames(alias)...)
+		names = append(append(names, alias), looserNames(alias)...)
 	}
 	return names
 }

@@ -144,7 +144,7 @@ func (e *Editor) soleClaimant(id ID, sets *unions) ID {
 	s := e.g.slot(id)
 	sole, mayBeTable := None, e.g.mayBe(s, KindTable)
 	declares := func(a Assertion) bool {
-		return slices.Contains(a.Aliases, s.name) || strings.HasPrefix(a.URN, s.name+scopeMark)
+		return slices.Contains(a.Aliases, s.name) || isScoped(a.URN) && PlainName(a.URN) == s.name
 	}
 	for _, claimant := range s.claimants {
 		if !mayBeTable && !slices.ContainsFunc(e.g.slot(claimant).facts, declares) || sets.forbidden(id, claimant) {

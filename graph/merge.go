@@ -103,7 +103,7 @@ func (g *Graph) finalName(s *slot) string {
 		return g.shownName(s.name)
 	}
 	urn := g.shownName(g.slot(g.entityOf(g.names.id(table))).name)
-	if urn == "" || urn == table || strings.Contains(urn, "#") {
+	if _, _, holds := SplitColumn(urn + "#" + column); !holds || urn == table || strings.Contains(urn, "#") {
 		return s.name
 	}
 	final := urn + "#" + column
@@ -134,7 +134,10 @@ func (e *Editor) mergedRecord(head ID, names []ID) *Entity {
 	var aliases []string
 	for _, fact := range facts {
 		merged = merged.over(fact.Entity)
-		aliases, merged.Aliases = append(aliases, merged.Aliases...), nil
+		for _, alias := range merged.Aliases {
+			aliases = append(aliases, g.shownName(alias))
+		}
+		merged.Aliases = nil
 		if !g.sameColumn(fact.URN, urn) { // a column's other names follow from its table's
 			aliases = append(aliases, g.shownName(fact.URN))
 		}

@@ -15,6 +15,7 @@ import (
 // is only referred to means what its next outer name means.
 const (
 	scopeMark = "@repo:"
+	hostMark  = "@host:" // a table of a running database belongs to its server, in the same way
 	partMark  = "//"
 	scopeKey  = "scope"
 )
@@ -37,10 +38,27 @@ func ScopeState(repository string, part ...string) State {
 	return StateFor("", scopeKey, scope)
 }
 
-// splitScope takes apart a name that is no column's.
+// OnHost returns the name of a table on one server, which no table of that name on another joins.
+func OnHost(table, host string) string {
+	return table + hostMark + escapeScope.Replace(strings.ToLower(host))
+}
+
+// splitScope takes apart a name. The scope starts with its mark.
 func splitScope(name string) (plain, scope string) {
-	plain, scope, _ = strings.Cut(name, scopeMark)
-	return plain, scope
+	for at := 0; ; at++ {
+		next := strings.IndexByte(name[at:], '@')
+		if next < 0 {
+			return name, ""
+		}
+		if at += next; strings.HasPrefix(name[at:], scopeMark) || strings.HasPrefix(name[at:], hostMark) {
+			return name[:at], name[at:]
+		}
+	}
+}
+
+func isScoped(name string) bool {
+	_, scope := splitScope(name)
+	return scope != ""
 }
 
 // PlainName returns a name without the repository that it may belong to.
@@ -59,14 +77,14 @@ func outerName(name string) string {
 		return ""
 	}
 	if at := strings.LastIndex(scope, partMark); at > 0 {
-		return plain + scopeMark + scope[:at]
+		return plain + scope[:at]
 	}
 	return plain
 }
 
 // scoped returns the name under which an origin with some scope files a name.
 func scoped(name, scope string) string {
-	if strings.Contains(name, scopeMark) {
+	if isScoped(name) {
 		return name
 	}
 	kind, rest, _ := strings.Cut(name, ":")
@@ -118,10 +136,16 @@ func edited[T any](records []T, edit func(*T)) []T {
 	return records
 }
 
-// scopedClaims lists the outer names of a scoped name, and its shorter forms in each scope.
-func scopedClaims(name string) (names []string) {
-	plain, _ := splitScope(name)
+// looserNames lists the shorter forms of a name and, if it is scoped, its outer names with theirs.
+func looserNames(name string) (names []string) {
+	if outerName(name) == "" {
+		return shorterNames(name)
+	}
+	plain, scope := splitScope(name)
 	shorter := shorterNames(plain)
+	if strings.HasPrefix(scope, hostMark) {
+		return append(shorter, plain)
+	}
 	for at := name; at != ""; at = outerName(at) {
 		if at != name {
 			names = append(names, at)
@@ -135,13 +159,13 @@ func scopedClaims(name string) (names []string) {
 
 // sameElsewhere returns the two claimants of a plain name that are one table: the
 // only one that a repository describes by just this name, and the only one with a
-// fuller name, which says its database. Otherwise it returns None.
+// fuller name, which says its database or server. Otherwise it returns None.
 func (e *Editor) sameElsewhere(s *slot, sets *unions) (local, fuller ID) {
 	for _, claimant := range s.claimants {
 		side := &fuller
-		if plain, scope := splitScope(e.g.slot(claimant).name); scope != "" && plain == s.name {
+		if plain, scope := splitScope(e.g.slot(claimant).name); strings.HasPrefix(scope, scopeMark) && plain == s.name {
 			side = &local
-		} else if scope != "" {
+		} else if strings.HasPrefix(scope, scopeMark) {
 			continue
 		}
 		if *side != None && sets.find(*side) != sets.find(claimant) {
@@ -157,11 +181,11 @@ func (e *Editor) sameElsewhere(s *slot, sets *unions) (local, fuller ID) {
 
 // shownName returns the least particular form of a name that still means its entity.
 func (g *Graph) shownName(name string) string {
-	if !strings.Contains(name, scopeMark) {
+	if !isScoped(name) {
 		return name
 	}
 	entity := g.entityOf(g.names.id(name))
-	for outer := outerName(name); outer != "" && g.entityOf(g.names.id(outer)) == entity; outer = outerName(outer) {
+	for outer := outerName(name); outer != "" && entity != None && g.entityOf(g.names.id(outer)) == entity; outer = outerName(outer) {
 		name = outer
 	}
 	return name
@@ -170,7 +194,7 @@ func (g *Graph) shownName(name string) string {
 // LastingName returns a name of an entity that goes on meaning it when another
 // repository uses its URN too. Write that into a fact that is to outlive such an import.
 func (g *Graph) LastingName(id ID) string {
-	if name := g.slot(id).name; strings.Contains(name, scopeMark) {
+	if name := g.slot(id).name; isScoped(name) {
 		return name
 	}
 	return g.Entity(id).URN

@@ -18,7 +18,7 @@ type Events struct {
 // ReadEvents reads OpenLineage events: one, an array, or one after another. Of
 // the options it uses only Namespaces. Errors call src name.
 func ReadEvents(src io.Reader, name string, o Options) (Events, error) {
-	events, problems, err := openlineage.Read(reader.Decoded(src), o.Namespaces, true)
+	events, problems, err := openlineage.Read(reader.Decoded(src), o.Namespaces, reader.NewClock(), true)
 	if err != nil {
 		return Events{}, reader.In(name, err)
 	}

@@ -212,7 +212,7 @@ func TestDatasetNames(t *testing.T) {
 		{"bigquery", `example\\.com:p.d.t`, "table:bigquery/example%2Ecom:p.d.t"},
 		{"arn:aws:glue:eu-west-1:1", "table/raw/orders", "table:glue/raw.orders"},
 		{"kafka://broker:9092", "orders.v1", "topic:orders.v1"},
-		{"abfss://box@acct.dfs.core.windows.net", "/a/2026-01-05/x.csv", "dataset:abfss://box@acct.dfs.core.windows.net/a"},
+		{"abfss://box@acct.dfs.core.windows.net", "/a/2026-01-05/x.csv", "dataset:abfss://box@acct.dfs.core.windows.net/a/x.csv"},
 		{"postgres://staging:5432", "shop.public.orders", "table:staging/shop.public.orders"},
 		{"kafka://staging:9092", "orders", "topic:staging/orders"},
 		{"warehouse", "public.orders", "table:redshift/dw.public.orders"},

@@ -159,6 +159,11 @@ func (r *run) readFile(e entry) Import {
 
 // extract has a reader read its input.
 func (r *run) extract(imp *Import, e entry, text io.Reader) {
+	defer func() {
+		if cause := recover(); cause != nil { // one file must not end a server, nor the rest of an import
+			r.fail(imp, e, fmt.Errorf("it met a fault in Sextant's reader (%v); please report that", cause))
+		}
+	}()
 	x, err := e.format.Read(r.input(imp, e, text))
 	if err != nil {
 		r.fail(imp, e, err)

@@ -70,8 +70,10 @@ func (x *Index) Embed(ctx context.Context, progress func(done, total int)) (err 
 			s.failure = err
 		}
 	}()
-	if err := x.opts.Embedder.Prepare(ctx); err != nil {
-		return err
+	if !x.opts.Embedder.Ready() { // a request with nothing to embed would keep a local model loaded
+		if err := x.opts.Embedder.Prepare(ctx); err != nil {
+			return err
+		}
 	}
 	for done := 0; ; {
 		n, err := x.embedBatch(ctx)
@@ -210,11 +212,12 @@ func (s *vectors) fetch(ctx context.Context, g *graph.Graph, owners map[uint64]g
 
 func (s *vectors) insert(found map[uint64][]float32) error {
 	for _, key := range slices.Sorted(maps.Keys(found)) {
-		if s.index.Load() == nil && len(found[key]) > 0 {
-			s.index.Store(hnsw.New(len(found[key]), s.opts.HNSW))
+		if len(found[key]) == 0 {
+			s.opts.Log.Warn("the embedder refuses a text, which is found by keyword only")
+			continue
 		}
 		if s.index.Load() == nil {
-			return fmt.Errorf("the model %s gave an empty vector", s.opts.Embedder.ID())
+			s.index.Store(hnsw.New(len(found[key]), s.opts.HNSW))
 		}
 		if err := s.index.Load().Put(key, found[key]); err != nil {
 			return fmt.Errorf("adding a vector of the model %s: %w", s.opts.Embedder.ID(), err)

@@ -29,6 +29,7 @@ type Embedder interface {
 	// Ready reports whether Query is worth calling now.
 	Ready() bool
 	Query(ctx context.Context, text string) ([]float32, error)
+	// Documents may give an empty vector for a text that it will never take.
 	Documents(ctx context.Context, texts []string) ([][]float32, error)
 }
 

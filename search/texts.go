@@ -2,6 +2,7 @@ package search
 
 import (
 	"cmp"
+	"iter"
 	"strings"
 
 	"github.com/sextant/sextant/graph"
@@ -72,4 +73,17 @@ const urnMarks = ":./#"
 func home(e *graph.Entity) string {
 	urn := strings.TrimSuffix(e.URN, e.Name)
 	return urn[:strings.LastIndexAny(urn, urnMarks)+1]
+}
+
+// TextHashes yields the hashes under which a [VectorStore] keeps the vectors of a graph's texts.
+func TextHashes(g *graph.Graph) iter.Seq[uint64] {
+	return func(yield func(uint64) bool) {
+		for id := range g.All() {
+			for _, text := range newEntry(g, id).embedded() {
+				if !yield(hash(text)) {
+					return
+				}
+			}
+		}
+	}
 }

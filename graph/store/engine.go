@@ -23,6 +23,8 @@ type engine struct {
 
 	// lock keeps out other writers of the same part until the transaction ends.
 	lock func(ctx context.Context, tx *sql.Tx, part string) error
+	// keepAlive, which may be nil, has a writer's locks given up if its process freezes.
+	keepAlive func(ctx context.Context, tx *sql.Tx) (stop func(), err error)
 	// beforeMigrating readies a database that is about to get tables.
 	beforeMigrating func(ctx context.Context, db *sql.DB) (done func() error, err error)
 	// check looks for damage below the level of rows. It may be nil.

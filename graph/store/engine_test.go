@@ -196,3 +196,18 @@ func TestNoErrorHasThePassword(t *testing.T) {
 		}
 	}
 }
+
+func TestASlowWriterIsNotTakenForAFrozenOne(t *testing.T) {
+	t.Parallel()
+	s, err := Connect(t.Context(), testkit.Postgres(t))
+	check(t, err)
+	defer s.Close()
+	check(t, s.Update(t.Context(), ns, func(tx *Tx) error {
+		var limit string
+		if err := tx.sql.QueryRow(`SHOW idle_in_transaction_session_timeout`).Scan(&limit); err != nil || limit != "10s" {
+			t.Errorf("a frozen writer would hold its lock for %s, %v", limit, err)
+		}
+		time.Sleep(12 * time.Second)
+		return tx.PutStates([]graph.State{{URN: "job:a", Key: "runs", Value: "1"}})
+	}))
+}

@@ -27,6 +27,7 @@ var postgresEngine = engine{
 	reading:      sql.TxOptions{ReadOnly: true, Isolation: sql.LevelRepeatableRead},
 	writing:      sql.TxOptions{Isolation: sql.LevelReadCommitted},
 	unavailable:  postgres.Unavailable,
+	keepAlive:    postgres.KeepAlive,
 
 	lock: func(ctx context.Context, tx *sql.Tx, part string) (err error) {
 		if part == wholeStore {
@@ -80,6 +81,11 @@ func (s *Store) InTurn(ctx context.Context, name string, work func() error) erro
 		return s.wrap(err)
 	}
 	defer func() { _ = tx.Rollback() }() // which gives up the turn
+	stop, err := postgres.KeepAlive(ctx, tx)
+	if err != nil {
+		return s.wrap(err)
+	}
+	defer stop()
 	if _, err := tx.ExecContext(ctx, `SELECT pg_advisory_xact_lock($1)`, lockKey("turn "+name)); err != nil {
 		return s.wrap(err)
 	}

@@ -148,6 +148,13 @@ func (s *Store) locking(ctx context.Context, readOnly bool, part string, f func(
 		return s.wrap(err)
 	}
 	defer func() { _ = tx.Rollback() }() // does nothing after a commit
+	stop := func() {}
+	if !readOnly && s.engine.keepAlive != nil {
+		if stop, err = s.engine.keepAlive(ctx, tx); err != nil {
+			return s.wrap(err)
+		}
+		defer stop()
+	}
 	if !readOnly {
 		if err := s.engine.lock(ctx, tx, part); err != nil {
 			return s.wrap(err)
@@ -156,6 +163,7 @@ func (s *Store) locking(ctx context.Context, readOnly bool, part string, f func(
 	if err := f(tx); err != nil {
 		return s.wrap(err)
 	}
+	stop()
 	return s.wrap(tx.Commit())
 }
 

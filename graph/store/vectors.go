@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/binary"
+	"maps"
 	"math"
 	"slices"
 
@@ -54,6 +55,9 @@ func (s *Store) Vectors(ctx context.Context, model string, hashes []uint64) (map
 func (s *Store) PutVectors(ctx context.Context, model string, vectors map[uint64][]float32) error {
 	rows := make([][]any, 0, len(vectors))
 	for hash, vector := range vectors {
+		if len(vector) == 0 { // the embedder refused its text
+			continue
+		}
 		data, err := binary.Append([]byte{}, binary.LittleEndian, vector)
 		if err != nil {
 			return err
@@ -62,5 +66,50 @@ func (s *Store) PutVectors(ctx context.Context, model string, vectors map[uint64
 	}
 	return s.inTransaction(ctx, false, func(tx *sql.Tx) error {
 		return s.statements(ctx, tx).insert(`INSERT INTO vectors VALUES %s ON CONFLICT DO NOTHING`, rows)
+	})
+}
+
+// KeepVectors deletes the vectors, of any model, whose hash is not among those that
+// used returns for the store's namespaces. One that is stored meanwhile stays.
+func (s *Store) KeepVectors(ctx context.Context, used func(namespaces []string) (map[uint64]bool, error)) (deleted int, err error) {
+	var (
+		stored     [][]any
+		namespaces []string
+	)
+	err = s.inTransaction(ctx, true, func(tx *sql.Tx) error {
+		latest, err := latestRevisions(ctx, tx)
+		if err != nil {
+			return err
+		}
+		namespaces = slices.Sorted(maps.Keys(latest))
+		rows, err := tx.QueryContext(ctx, `SELECT model, hash FROM vectors`)
+		if err != nil {
+			return err
+		}
+		var (
+			model string
+			hash  int64
+		)
+		return sqlrows.Scan(rows, []any{&model, &hash}, func() error {
+			stored = append(stored, []any{model, hash})
+			return nil
+		})
+	})
+	if err != nil || len(stored) == 0 {
+		return 0, err
+	}
+	keep, err := used(namespaces)
+	if err != nil {
+		return 0, err
+	}
+	unused := slices.DeleteFunc(stored, func(row []any) bool { return keep[uint64(row[1].(int64))] })
+	return len(unused), s.inTransaction(ctx, false, func(tx *sql.Tx) error {
+		statements := s.statements(ctx, tx)
+		for _, row := range unused {
+			if err := statements.run(`DELETE FROM vectors WHERE model = $1 AND hash = $2`, row...); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
 }

@@ -65,6 +65,7 @@ type Catalog struct {
 	following sync.Mutex
 	writes    writeQueue
 	owner     ownership
+	standIn   standIn
 	replica   replica
 	past      *lru.Cache[int64, *Snapshot] // by revision
 }
@@ -109,9 +110,9 @@ func Open(ctx context.Context, o Options) (*Catalog, error) {
 // Close releases the folder. Calls that are under way, [Catalog.Run] among them, must have returned.
 func (c *Catalog) Close() error {
 	if c.options.shared != nil {
-		return c.owner.release()
+		return errors.Join(c.owner.release(), c.standIn.close())
 	}
-	return errors.Join(c.owner.release(), c.store.Close())
+	return errors.Join(c.owner.release(), c.standIn.close(), c.store.Close())
 }
 
 // Snapshot returns the graph with every write that any process has

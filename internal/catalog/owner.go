@@ -128,6 +128,7 @@ func (c *Catalog) Run(ctx context.Context) {
 		if err == nil && ix != nil && !started {
 			started = true
 			embedding.Go(func() { ix.Run(ctx) })
+			embedding.Go(func() { c.collect(ctx) })
 		}
 		select {
 		case <-tick:

@@ -8,8 +8,12 @@ import (
 	"github.com/sextant/sextant/search"
 )
 
-// takeoverWait bounds the wait for an owner that has the lock but is not listening.
-const takeoverWait = 30 * time.Second
+const (
+	// takeoverWait bounds the wait for an owner that has the lock but is not listening.
+	takeoverWait = 5 * time.Second
+	// shunFor is how long an owner that was found stopped is not asked again.
+	shunFor = 15 * time.Second
+)
 
 // request is a question for the index, which is first brought up to date. An
 // empty one asks for the size of the backlog.
@@ -79,9 +83,15 @@ func (c *Catalog) ask(ctx context.Context, r request, progress func(done, total 
 		if ix != nil {
 			return c.answer(ctx, ix, r, progress)
 		}
+		if time.Now().UnixNano() < c.standIn.until.Load() {
+			return c.answerAlone(ctx, r, progress)
+		}
 		r.AtLeast = c.current.Load().Revision()
 		out, err := askOwner(ctx, c.Folder(), r)
-		if !errors.Is(err, errNoOwner) || waited > takeoverWait {
+		if errors.Is(err, errOwnerStopped) || errors.Is(err, errNoOwner) && waited > takeoverWait {
+			c.standIn.until.Store(time.Now().Add(shunFor).UnixNano())
+			continue
+		} else if !errors.Is(err, errNoOwner) {
 			return out, err
 		}
 		select {

@@ -19,10 +19,16 @@ const (
 	// maxSocketPath is the longest path of a local socket that every system accepts.
 	maxSocketPath = 100
 	addressFile   = "owner.address"
+	// An owner that has not answered in pingAfter is asked whether it is awake, and has pingWait to say so.
+	pingAfter = 500 * time.Millisecond
+	pingWait  = 2 * time.Second
 )
 
 // errNoOwner says that the owner is not listening: it is starting, or has gone.
 var errNoOwner = errors.New("the process that holds the data folder does not answer")
+
+// errOwnerStopped says that the owner holds its lock and does nothing, as on a laptop that slept or in a hung editor.
+var errOwnerStopped = errors.New("the process that holds the search index is stopped")
 
 // socket is where the owner of the index takes other processes' requests.
 type socket struct {
@@ -64,6 +70,9 @@ func listen(dataDir string, answer func(context.Context, request) (reply, error)
 
 func handler(answer func(context.Context, request) (reply, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodHead { // a ping
+			return
+		}
 		var in request
 		if err := json.NewDecoder(r.Body).Decode(&in); err != nil {
 			http.Error(w, err.Error(), http.StatusBadRequest)
@@ -98,6 +107,8 @@ func askOwner(ctx context.Context, dataDir string, in request) (out reply, err e
 	if err != nil {
 		return out, err
 	}
+	ctx, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
 	post, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://owner/", bytes.NewReader(body))
 	if err != nil {
 		return out, err
@@ -105,6 +116,16 @@ func askOwner(ctx context.Context, dataDir string, in request) (out reply, err e
 	transport := &http.Transport{DisableKeepAlives: true, DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
 		return new(net.Dialer).DialContext(ctx, "unix", string(address))
 	}}
+	go func() {
+		if !staysAwake(ctx, transport) {
+			giveUp(errOwnerStopped)
+		}
+	}()
+	defer func() {
+		if err != nil && errors.Is(context.Cause(ctx), errOwnerStopped) {
+			err = errOwnerStopped
+		}
+	}()
 	response, err := transport.RoundTrip(post)
 	if err != nil {
 		return out, fmt.Errorf("%w: %w", errNoOwner, err)
@@ -118,4 +139,23 @@ func askOwner(ctx context.Context, dataDir string, in request) (out reply, err e
 	}
 	err = json.Unmarshal(body, &out)
 	return out, err
+}
+
+// staysAwake pings the owner until ctx ends, or a ping times out. So an owner may take long to index.
+func staysAwake(ctx context.Context, transport http.RoundTripper) bool {
+	for {
+		select {
+		case <-ctx.Done():
+			return true
+		case <-time.After(pingAfter):
+		}
+		waiting, cancel := context.WithTimeout(ctx, pingWait)
+		ping, _ := http.NewRequestWithContext(waiting, http.MethodHead, "http://owner/", nil) // the URL is a valid one
+		response, err := transport.RoundTrip(ping)
+		if cancel(); err == nil {
+			response.Body.Close()
+		} else if errors.Is(waiting.Err(), context.DeadlineExceeded) {
+			return ctx.Err() != nil
+		}
+	}
 }

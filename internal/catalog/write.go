@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime/debug"
 	"sync"
 	"time"
 
@@ -114,8 +115,12 @@ func (c *Catalog) write(ctx context.Context, w *write) ([]Outcome, error) {
 }
 
 func (c *Catalog) commitGroup(ctx context.Context, group []*write) {
-	err := errors.New("the write was interrupted") // stands if a plan panics
+	var err error
 	defer func() {
+		if cause := recover(); cause != nil { // the transaction is undone, and the server goes on
+			c.options.Log.Error("a write failed", "panic", cause, "stack", string(debug.Stack()))
+			err = errors.New("the write met a fault in Sextant, and nothing was written; the log has the cause")
+		}
 		for _, w := range group {
 			w.done, w.err = true, cmp.Or(w.err, err)
 		}

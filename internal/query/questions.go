@@ -129,7 +129,7 @@ var Questions = []Question{
 	},
 	{
 		Tool: "remember", Command: "remember", Route: "/v1/remember", Writes: true, answer: askRemember,
-		Description: "Attach a finding to an entity, for later sessions and teammates. The same title corrects it.",
+		Description: "Attach a finding to an entity, for later sessions and teammates. The same title corrects your own.",
 		Params: []Param{
 			{Name: "urn", Required: true, Description: "Entity URN, alias or name"},
 			{Name: "title", Required: true, Description: "Short title"},

@@ -12,12 +12,17 @@ import (
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest"
 	"github.com/sextant/sextant/internal/catalog"
+	"github.com/sextant/sextant/internal/server/access"
 	"github.com/sextant/sextant/internal/text/md"
 	"github.com/sextant/sextant/internal/text/redact"
 )
 
-// noteSource is the source of the documents that remember writes.
-const noteSource = "note"
+const (
+	// noteSource is the source of the documents that remember writes.
+	noteSource = "note"
+	// keyWrittenWith names the token that a note was written with, since many people share a client's name.
+	keyWrittenWith = "written_with"
+)
 
 type callerKey struct{}
 
@@ -42,9 +47,13 @@ func askRemember(c *call) (result, error) {
 		return nil, err
 	}
 	caller, _ := c.ctx.Value(callerKey{}).(string)
+	author, token := cmp.Or(c.args.text("author"), caller, "unknown"), ""
+	if who := access.From(c.ctx); who != access.Local {
+		token = who.Name
+	}
 	note := graph.Document{Entity: c.LastingName(id), Source: noteSource,
 		Title: md.Line(redact.Text(c.args.text("title"))), Body: redact.Text(c.args.text("body")),
-		Properties: graph.NewProperties(map[string]any{"author": cmp.Or(c.args.text("author"), caller, "unknown"), "time": md.Time(time.Now())})}
+		Properties: graph.NewProperties(map[string]any{"author": author, keyWrittenWith: token, "time": md.Time(time.Now())})}
 	if note.Body != c.args.text("body") {
 		c.note("what looked like a secret was taken out of it.")
 	}
@@ -62,20 +71,37 @@ func askRemember(c *call) (result, error) {
 	return r, nil
 }
 
-// planNote replaces the note of the same title, under whichever of the entity's names it was written.
+// sameWriter reports whether two notes are one person's.
+func sameWriter(a, b graph.Document) bool {
+	return strings.EqualFold(a.Properties.Get(graph.KeyAuthor), b.Properties.Get(graph.KeyAuthor)) && a.Properties.Get(keyWrittenWith) == b.Properties.Get(keyWrittenWith)
+}
+
+// planNote replaces the writer's own note of the same title, under whichever of the
+// entity's names it was written. Another person's stays, unless it is the only one and is to be removed.
 func planNote(g *graph.Graph, note graph.Document, remove bool) (b graph.Batch, action string, err error) {
 	var others []string
+	var namesakes []graph.Document
 	for _, d := range g.Documents(g.Lookup(note.Entity)) {
 		switch {
 		case d.Source != noteSource || d.Stamp.Origin != graph.Direct:
-		case strings.EqualFold(d.Title, note.Title):
+		case !strings.EqualFold(d.Title, note.Title):
+			others = append(others, quoted(d.Title))
+		case sameWriter(*d.Document, note):
 			b.Remove.Documents = append(b.Remove.Documents, *d.Document)
 		default:
-			others = append(others, quoted(d.Title))
+			namesakes = append(namesakes, *d.Document)
 		}
 	}
 	earlier := b.Remove.Documents
+	if len(namesakes) > 0 { // a title alone identifies a document that has no ID
+		note.SourceID = strings.ToLower(note.Properties.Get(graph.KeyAuthor) + "/" + note.Properties.Get(keyWrittenWith) + "/" + note.Title)
+	}
 	switch {
+	case remove && len(earlier) == 0 && len(namesakes) == 1:
+		b.Remove.Documents = namesakes
+		return b, "deleted", nil
+	case remove && len(earlier) == 0 && len(namesakes) > 1:
+		return b, "", fail(Ambiguous, "%d people have a note titled %s; pass the author of the one to delete", len(namesakes), quoted(note.Title))
 	case remove && len(earlier) == 0:
 		return b, "", fail(NotFound, "%s has no note titled %s. Its notes: %s", md.Code(graph.PlainName(note.Entity)), quoted(note.Title), cmp.Or(md.List(others, 5), "none"))
 	case remove:

@@ -34,12 +34,17 @@ func TestANoteIsSavedCorrectedFollowedAndDeleted(t *testing.T) {
 	if _, err := e.catalog.Commit(t.Context(), ingest.Import{Batch: moved}); err != nil {
 		t.Fatal(err)
 	}
-	remember("corrected", map[string]any{"title": "refunds", "body": "Refunds lag a day.", "author": "payments"})
+	remember("corrected", map[string]any{"title": "refunds", "body": "Refunds lag a day."})
+	remember("saved", map[string]any{"title": "refunds", "body": "It was the disk.", "author": "payments"})
 	remember("unchanged", map[string]any{"title": "refunds", "body": "Refunds lag a day."})
-	if text := documents(); !strings.HasPrefix(text, "# 1 document on `table:postgres/shop.dev.stg_payments`") || !strings.Contains(text, "by payments") {
+	if text := documents(); !strings.HasPrefix(text, "# 2 documents on `table:postgres/shop.dev.stg_payments`") || !strings.Contains(text, "by payments") {
 		t.Fatal(text)
 	}
 	remember("Its notes: `refunds`", map[string]any{"title": "Other", "delete": "true"})
+	remember("deleted", map[string]any{"title": "Refunds", "delete": true})
+	if text := documents(); !strings.Contains(text, "It was the disk") {
+		t.Fatal(text)
+	}
 	remember("deleted", map[string]any{"title": "Refunds", "delete": true})
 	if text := documents(); !strings.HasPrefix(text, "# 0 documents") {
 		t.Fatal(text)

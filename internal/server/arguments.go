@@ -99,7 +99,7 @@ func (s server) decode(c *gin.Context, into any) bool {
 	if !ok {
 		return false
 	}
-	decoder := json.NewDecoder(body)
+	decoder := json.NewDecoder(&recordCounter{Reader: body})
 	decoder.DisallowUnknownFields()
 	err := decoder.Decode(into)
 	if err == nil {
@@ -112,6 +112,8 @@ func (s server) decode(c *gin.Context, into any) bool {
 	}
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		s.refuseSize(c)
+	} else if errors.Is(err, errTooManyRecords) {
+		refuse(c, http.StatusRequestEntityTooLarge, "too_large", "%v", err)
 	} else {
 		s.respond(c, nil, invalid("the body must be one JSON object, as /v1/openapi.json describes it: %v", err))
 	}

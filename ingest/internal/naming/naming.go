@@ -150,3 +150,11 @@ func Nearest(g *graph.Graph, repository string, ids []graph.ID) []graph.ID {
 	}
 	return own
 }
+
+// usualPorts are left out of a server's name, since some producers give them and some do not.
+var usualPorts = map[string]string{"postgres": "5432", "mysql": "3306", "sqlserver": "1433", "redshift": "5439", "oracle": "1521"}
+
+// OnServer returns the name of a table on the server at "host" or "host:port".
+func OnServer(table, platform, server string) string {
+	return graph.OnHost(table, strings.TrimSuffix(server, ":"+usualPorts[platform]))
+}

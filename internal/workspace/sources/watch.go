@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -121,7 +122,12 @@ func (w *watcher) refresh(ctx context.Context) (again bool) {
 			w.log.Warn("not imported; its earlier facts stand", "error", err)
 		}
 	}
-	defer func() { w.faults = faults }()
+	defer func() {
+		if cause := recover(); cause != nil { // the server goes on, and the next change is tried afresh
+			w.log.Error("not imported", "panic", cause, "stack", string(debug.Stack()))
+		}
+		w.faults = faults
+	}()
 	w.files, w.ignored, w.deaf = map[string]bool{}, map[string]bool{}, missing(filepath.Dir(w.path))
 	for paths := []string{w.path}; len(paths) > 0; paths = paths[1:] {
 		nested, unsettled, err := w.importOnce(ctx, paths[0], started, fault)

@@ -22,6 +22,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/sextant/sextant/internal/sql/libpq"
 )
 
 const connectWait = 5 * time.Second
@@ -52,7 +53,9 @@ func Parse(url string) (*Server, error) {
 			", percent-encode the password, and check its port, its sslmode and any files that it names")
 	}
 	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, connectWait)
-	config.RuntimeParams["application_name"] = cmp.Or(config.RuntimeParams["application_name"], "sextant")
+	if err := libpq.Adapt(config); err != nil {
+		return nil, err
+	}
 	config.DialFunc = (&net.Dialer{
 		KeepAliveConfig: net.KeepAliveConfig{Enable: true, Idle: 10 * time.Second, Interval: 5 * time.Second, Count: 3},
 		Control:         boundSilence,

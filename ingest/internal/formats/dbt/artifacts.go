@@ -73,17 +73,23 @@ func readArtifacts(in *reader.Input) (*artifacts, error) {
 			return nil, err
 		}
 	}
+	a.run.clock, a.freshness.clock = in.Clock(besideManifest(in.Name, "run_results")), in.Clock(besideManifest(in.Name, "sources"))
 	return a, nil
 }
 
-// readBeside reads the artifact that is named like the manifest: catalog.json
-// for manifest.json, and catalog_prod.json for manifest_prod.json.
+// besideManifest names an artifact like the manifest: catalog.json for
+// manifest.json, and catalog_prod.json for manifest_prod.json.
+func besideManifest(manifest, file string) string {
+	dir, base := path.Split(manifest)
+	return dir + strings.Replace(base, "manifest", file, 1)
+}
+
+// readBeside reads an artifact, if it lies beside the manifest.
 func readBeside(in *reader.Input, file, kind string, field func(*stream, string) error, m *metadata) error {
-	dir, base := path.Split(in.Name)
-	if !strings.Contains(base, "manifest") {
+	name := besideManifest(in.Name, file)
+	if name == in.Name {
 		return nil
 	}
-	name := dir + strings.Replace(base, "manifest", file, 1)
 	f, err := in.Open(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/ingest/internal/reader"
 	"github.com/sextant/sextant/internal/text/redact"
 )
 
@@ -21,6 +22,17 @@ type results struct {
 	Metadata metadata
 	Results  []result
 	Args     loose
+
+	clock reader.Clock
+}
+
+// past is [timestamp] for a time at which dbt says that it did something.
+func (f *results) past(s text) string {
+	t, err := time.Parse(time.RFC3339, timestamp(s))
+	if err != nil {
+		return ""
+	}
+	return f.clock.Past(t).UTC().Format(time.RFC3339)
 }
 
 type result struct {
@@ -75,13 +87,13 @@ func worst(r *resource, byID map[string]*result) *result {
 func (p *project) writeStatus(r *resource, values map[string]any) {
 	stats := p.catalog.table(r).Stats
 	rows := cmp.Or(stats.get("row_count.value").Int(), stats.get("num_rows.value").Int(), stats.get("rows.value").Int())
-	run, at := worst(r, p.ran), timestamp(p.run.Metadata.GeneratedAt)
+	run, at := worst(r, p.ran), p.run.past(p.run.Metadata.GeneratedAt)
 	if run == nil || at < p.state(r, statusTime) {
 		r.keep(values, "status", "status_message")
 	} else {
 		values[graph.KeyStatus], values[graph.KeyStatusMessage] = string(run.Status), run.explanation()
 		p.advance(r, statusTime, at)
-		finished := cmp.Or(timestamp(text(run.Timing.get(`#(name=="execute").completed_at`).Str)), at)
+		finished := cmp.Or(p.run.past(text(run.Timing.get(`#(name=="execute").completed_at`).Str)), at)
 		if run.Status != graph.StatusUnknown {
 			p.advance(r, graph.StateLastRun, finished)
 		}
@@ -112,7 +124,7 @@ func (r *result) explanation() string {
 
 // writeFreshness says how a source's latest freshness check ended.
 func (p *project) writeFreshness(r *resource, values map[string]any) {
-	check, at := worst(r, p.checked), timestamp(p.freshness.Metadata.GeneratedAt)
+	check, at := worst(r, p.checked), p.freshness.past(p.freshness.Metadata.GeneratedAt)
 	if check == nil || at < p.state(r, graph.StateFreshnessChecked) {
 		// A source that is no longer checked would otherwise stay stale for ever.
 		if slices.ContainsFunc(r.nodes, func(n *node) bool { return thresholds(n.Freshness)+thresholds(n.Config.Freshness) != "" }) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/sextant/sextant/graph"
 )
@@ -93,12 +94,15 @@ func (p *project) state(r *resource, key string) string {
 		return ""
 	}
 	g := p.in.Stored
-	return g.State(g.Lookup(r.previous.URN), key)
+	if at := g.State(g.Lookup(r.previous.URN), key); at <= time.Now().UTC().Format(time.RFC3339) {
+		return at
+	}
+	return "" // a wrong clock wrote it
 }
 
 // advance sets a time, unless the stored one is later.
-func (p *project) advance(r *resource, key, time string) {
-	if time != "" && time >= p.state(r, key) {
-		p.batch.States = append(p.batch.States, graph.State{URN: r.urn, Key: key, Value: time})
+func (p *project) advance(r *resource, key, at string) {
+	if at != "" && at >= p.state(r, key) {
+		p.batch.States = append(p.batch.States, graph.State{URN: r.urn, Key: key, Value: at})
 	}
 }

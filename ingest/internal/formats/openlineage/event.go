@@ -11,6 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/sextant/sextant/ingest/internal/reader"
 	"github.com/sextant/sextant/internal/text/redact"
 )
 
@@ -35,6 +36,7 @@ type object map[string]gjson.Result
 // parser reads events. It is lenient within them, since a producer cannot act on a refusal.
 type parser struct {
 	namer
+	clock  reader.Clock
 	values map[string]value // so that the events of a long file share their text
 	e      Event
 	dbt    string // the project, if the event is dbt's and names it
@@ -55,7 +57,7 @@ func (p *parser) event(text string) (_ Event, warning string, _ error) {
 	if !ok {
 		warning = fmt.Sprintf("eventTime is %.40q, want a time such as 2026-01-05T02:00:00Z", fields["eventTime"].String())
 	}
-	p.e, p.dbt = Event{at: momentOf(at, kind)}, ""
+	p.e, p.dbt = Event{at: momentOf(p.clock.Past(at), kind)}, ""
 	switch {
 	case job["name"].Str != "":
 		p.e.job, p.e.run = p.job(job["namespace"].Str, job["name"].Str), digest(run["runId"].Str)

@@ -2,7 +2,6 @@ package openlineage
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -20,16 +19,19 @@ var platforms = map[string]string{
 
 var (
 	stores = []string{"file", "s3", "s3a", "s3n", "gs", "gcs", "hdfs", "dbfs", "abfs", "abfss", "wasb", "wasbs", "ftp", "sftp", "http", "https",
-		"box", "filenet", "mssharepoint", "inmemory"}
+		"oci", "oss", "adl", "r2", "box", "filenet", "mssharepoint", "inmemory"}
 	brokers  = []string{"kafka", "pubsub", "pulsar", "kinesis"}
 	hadoopS3 = strings.NewReplacer("s3a://", "s3://", "s3n://", "s3://")
-	// partition matches the end of a path that differs from run to run: /day=5/…, /2026-01-05/… or /2026/01/….
-	partition = regexp.MustCompile(`/([^/=]+=[^/]*|20\d\d(-[01]\d-[0-3]\d([T _][^/]*)?|[01]\d[0-3]\d|/[01]\d))(/.*)?$`)
+	// containerFirst are the schemes whose "container@account" is no login.
+	containerFirst = []string{"abfs", "abfss", "wasb", "wasbs", "oci"}
+	// hostless are the platforms whose address is a file or a catalogue, which several spellings may reach.
+	hostless = []string{"duckdb", "sqlite", "hive", "spark", "bigquery"}
 )
 
 // namespace is a dataset's or job's namespace, without login or parameters.
 type namespace struct {
 	text, scheme string
+	host         string // with its port
 	path         string // what follows the host
 	bare         bool   // it is a word, not a URI
 }
@@ -54,14 +56,14 @@ func parseNamespace(text string) namespace {
 	if i := strings.IndexAny(rest, "?;"); i >= 0 && strings.Contains(rest[i:], "=") && !strings.Contains(rest[i:i+strings.Index(rest[i:], "=")], "@") {
 		rest = rest[:i]
 	}
-	// Azure's "container@account" is no login.
-	if at := strings.LastIndex(rest, "@"); at >= 0 && (strings.Contains(rest[:at], ":") || !strings.HasPrefix(scheme, "abfs") && !strings.HasPrefix(scheme, "wasb")) {
+	// A password may hold a slash, but an @ in a path with no colon before it is no login.
+	if at := strings.LastIndex(rest, "@"); at >= 0 && (strings.Contains(rest[:at], ":") || !strings.Contains(rest[:at], "/") && !slices.Contains(containerFirst, scheme)) {
 		rest = rest[at+1:]
 	}
 	rest, _, _ = strings.Cut(rest, "?")
 	rest = strings.TrimRight(rest, "/")
-	_, path, _ := strings.Cut(rest, "/")
-	return namespace{text: scheme + "://" + rest, scheme: scheme, path: path}
+	host, path, _ := strings.Cut(rest, "/")
+	return namespace{text: scheme + "://" + rest, scheme: scheme, host: host, path: path}
 }
 
 // namer gives URNs to what events name.
@@ -129,6 +131,9 @@ func (n namer) dataset(space, name string) dataset {
 			parts = slices.Insert(parts, 0, ns.path)
 		}
 		d.urn, d.name = table(cmp.Or(platform, strings.ReplaceAll(naming.Safe(ns.scheme), "/", "_")), parts)
+		if ns.host != "" && !slices.Contains(hostless, platform) {
+			d.urn = naming.OnServer(d.urn, cmp.Or(platform, ns.scheme), ns.host)
+		}
 		d.vague = ns.bare && !known && !mapped
 	}
 	return d
@@ -157,7 +162,7 @@ func pathURN(ns namespace, name string) string {
 	if place == "file" {
 		place = "file:"
 	}
-	return "dataset:" + naming.Safe(place+"/"+partition.ReplaceAllString(name, ""))
+	return "dataset:" + naming.Safe(place+"/"+withoutPartitions(name))
 }
 
 // splitName cuts a name at the dots that are not escaped or quoted.

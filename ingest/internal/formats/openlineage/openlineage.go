@@ -56,7 +56,7 @@ func recognize(_ string, head []byte) bool {
 }
 
 func read(in *reader.Input) (reader.Extract, error) {
-	events, problems, err := Read(in, in.Namespaces, false)
+	events, problems, err := Read(in, in.Namespaces, in.Clock(in.Name), false)
 	if err != nil {
 		return reader.Extract{}, err
 	}
@@ -84,7 +84,7 @@ type Problem struct {
 // Read parses events. An event that cannot be used is a problem; text that is
 // not JSON is an error. Namespaces maps those in the events to others. An event
 // without a time is a problem too, but is kept unless strict is set.
-func Read(src io.Reader, namespaces map[string]string, strict bool) (events []Event, problems []Problem, err error) {
+func Read(src io.Reader, namespaces map[string]string, clock reader.Clock, strict bool) (events []Event, problems []Problem, err error) {
 	text := &window{src: src, line: 1}
 	buffered := bufio.NewReader(text)
 	start, _ := buffered.Peek(512) // the decoder meets the same error
@@ -93,7 +93,7 @@ func Read(src io.Reader, namespaces map[string]string, strict bool) (events []Ev
 	if inArray {
 		_, _ = d.Token() // it has been peeked at
 	}
-	p := parser{namer: namer{namespaces}, values: map[string]value{}}
+	p := parser{namer: namer{namespaces}, clock: clock, values: map[string]value{}}
 	index, unusable := 0, 0
 	for ; d.More(); index++ {
 		var raw json.RawMessage

@@ -18,7 +18,9 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest/internal/formats/sqlschema"
+	"github.com/sextant/sextant/ingest/internal/naming"
 	"github.com/sextant/sextant/ingest/internal/reader"
+	"github.com/sextant/sextant/internal/sql/libpq"
 	"github.com/sextant/sextant/internal/sql/sqlparse"
 	"github.com/sextant/sextant/internal/text/redact"
 )
@@ -51,7 +53,7 @@ func read(ctx context.Context, rawURL string) (reader.Extract, error) {
 	server := "postgres://" + net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port)))
 	database := cmp.Or(config.Database, config.User)
 	batch := reader.Extract{Batch: graph.Batch{Origin: server + "/" + database}}
-	tables, err := readCatalog(ctx, config, database)
+	tables, err := readCatalog(ctx, config)
 	if err != nil {
 		message := strings.Join(strings.Fields(err.Error()), " ")
 		if !strings.Contains(batch.Origin, config.Password) { // hiding a word of the origin would point it out
@@ -69,7 +71,28 @@ func read(ctx context.Context, rawURL string) (reader.Extract, error) {
 			batch.Entities[i].Aliases = append(e.Aliases, server+"/"+name)
 		}
 	}
+	onServer(&batch.Batch, config)
 	return batch, nil
+}
+
+// onServer makes a batch's tables those of one server, so that staging's stay apart from production's.
+func onServer(b *graph.Batch, config *pgx.ConnConfig) {
+	rename := func(names ...*string) {
+		for _, name := range names {
+			if table, _, _ := strings.Cut(*name, "#"); table != "" {
+				*name = naming.OnServer(table, Source, net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port)))) + (*name)[len(table):]
+			}
+		}
+	}
+	for i := range b.Entities {
+		rename(&b.Entities[i].URN)
+	}
+	for i := range b.Edges {
+		rename(&b.Edges[i].Source, &b.Edges[i].Target)
+	}
+	for i := range b.Gaps {
+		rename(&b.Gaps[i].Subject)
+	}
 }
 
 func parse(rawURL string) (*pgx.ConnConfig, error) {
@@ -86,21 +109,24 @@ func parse(rawURL string) (*pgx.ConnConfig, error) {
 	}
 	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, 10*time.Second)
 	config.DefaultQueryExecMode = pgx.QueryExecModeExec // a connection pooler may not keep prepared statements
-	config.RuntimeParams["application_name"] = cmp.Or(config.RuntimeParams["application_name"], "sextant")
-	return config, nil
+	return config, libpq.Adapt(config)
 }
 
-func readCatalog(ctx context.Context, config *pgx.ConnConfig, database string) ([]*sqlparse.Table, error) {
+func readCatalog(ctx context.Context, config *pgx.ConnConfig) ([]*sqlparse.Table, error) {
 	conn, err := pgx.ConnectConfig(ctx, config)
 	if err != nil {
 		return nil, err
 	}
 	defer conn.Close(ctx)
-	c := catalog{database: database, byID: map[uint32]*sqlparse.Table{}}
+	c := catalog{byID: map[uint32]*sqlparse.Table{}}
 	err = pgx.BeginTxFunc(ctx, conn, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
 		// With no search path, types and views are spelled as pg_dump spells them.
 		// Printing a view waits for whoever is altering its tables.
 		if _, err := tx.Exec(ctx, `SET LOCAL search_path = ''; SET LOCAL lock_timeout = '10s'; SET LOCAL statement_timeout = '2min'`); err != nil {
+			return err
+		}
+		// The URL may name a connection pooler's alias for it.
+		if err := tx.QueryRow(ctx, `SELECT pg_catalog.current_database()`).Scan(&c.database); err != nil {
 			return err
 		}
 		for _, read := range []func(context.Context, pgx.Tx) error{c.relations, c.columns, c.keys, c.reads} {

@@ -19,6 +19,9 @@ import (
 // errTooLong is a refusal that shorter or fewer texts would avoid.
 var errTooLong = errors.New("refused a text as too long")
 
+// errRefused is a refusal that may be of just one of the texts, such as one for which the model gives NaN.
+var errRefused = errors.New("refused a text")
+
 // tooLong matches that refusal, for which the APIs have no common code.
 var tooLong = regexp.MustCompile(`(?i)too (large|long)|context (length|size|window)|maximum (input|allowed batch)|less than \d+ tokens`)
 
@@ -51,6 +54,8 @@ func (c *Client) refusal(response *http.Response, body []byte) error {
 		return fmt.Errorf("answered %s (%q); add credit to the account, or raise its limit", status, message)
 	case code == http.StatusRequestEntityTooLarge || code != http.StatusTooManyRequests && tooLong.MatchString(message):
 		return fmt.Errorf("%w (%q)", errTooLong, message)
+	case code == http.StatusBadRequest || code == http.StatusUnprocessableEntity || code >= 500 && strings.Contains(message, "NaN"):
+		return fmt.Errorf("%w: it answered %s (%q); check its address and the model name %q", errRefused, status, message, c.config.Model)
 	case code == http.StatusRequestTimeout || code == http.StatusTooManyRequests || code >= 500:
 		seconds, _ := strconv.Atoi(response.Header.Get("Retry-After")) // absent is no wait
 		return &passingError{fmt.Errorf("answered %s (%q)", status, message), time.Duration(min(max(seconds, 0), 60)) * time.Second}

@@ -54,7 +54,9 @@ func New(config Config) (*Client, error) {
 	return &Client{config: config, endpoint: endpoint, breaker: gobreaker.NewCircuitBreaker[[][]float32](gobreaker.Settings{
 		Timeout:     config.BreakerOpen,
 		ReadyToTrip: func(c gobreaker.Counts) bool { return int(c.ConsecutiveFailures) >= config.BreakerFailures },
-		IsExcluded:  func(err error) bool { return errors.Is(err, context.Canceled) || errors.Is(err, errTooLong) },
+		IsExcluded: func(err error) bool {
+			return errors.Is(err, context.Canceled) || errors.Is(err, errTooLong) || errors.Is(err, errRefused)
+		},
 	})}, nil
 }
 
@@ -79,7 +81,7 @@ func (c *Client) Query(ctx context.Context, text string) ([]float32, error) {
 	return vectors[0], nil
 }
 
-// Documents embeds texts a batch at a time.
+// Documents embeds texts a batch at a time. A text that the server refuses, while it takes others, gets no vector.
 func (c *Client) Documents(ctx context.Context, texts []string) ([][]float32, error) {
 	all := make([][]float32, 0, len(texts))
 	for batch := range slices.Chunk(texts, batchSize) {
@@ -87,7 +89,18 @@ func (c *Client) Documents(ctx context.Context, texts []string) ([][]float32, er
 		for i := range batch {
 			batch[i] = clip(batch[i], longestText)
 		}
-		vectors, err := fit(batch, func(texts []string) ([][]float32, error) { return c.retry(ctx, texts) })
+		vectors, err := fit(batch, func(texts []string) ([][]float32, error) {
+			vectors, err := c.retry(ctx, texts)
+			switch {
+			case !errors.Is(err, errRefused):
+				return vectors, err
+			case c.Prepare(ctx) != nil: // it refuses everything
+				return nil, err
+			case len(texts) == 1:
+				return [][]float32{nil}, nil
+			}
+			return nil, errTooLong // fewer texts will do
+		})
 		if err != nil {
 			return nil, err
 		}

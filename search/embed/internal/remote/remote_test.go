@@ -102,7 +102,7 @@ func TestFailures(t *testing.T) {
 		requests   int32
 	}{
 		{401, `{"error":{"message":"Incorrect API key: sk-hun***"}}`, "check the API key", 1},
-		{400, `{"error":{"message":"no model for ` + key + `"}}`, "no model for REDACTED", 1},
+		{400, `{"error":{"message":"no model for ` + key + `"}}`, "no model for REDACTED", 2},
 		{429, `{"error":"Request too large for this minute"}`, "429 Too Many Requests", 3},
 		{429, `{"error":{"message":"No credit is left","type":"insufficient_quota"}}`, "add credit", 1},
 		{502, "<h1>\x1b[2J", `"<h1>\x1b[2J"`, 3},
@@ -180,5 +180,19 @@ func TestSchedule(t *testing.T) {
 	s.asked = 9
 	if got = append(got, s.NextBackOff()); !slices.Equal(got, []time.Duration{1, 5, 5, 9}) {
 		t.Errorf("got %v", got)
+	}
+}
+
+func TestOneRefusedTextHoldsUpNoOther(t *testing.T) {
+	client, _ := serve(t, Config{BreakerFailures: 2}, func(w http.ResponseWriter, n int, texts []string) {
+		if slices.Contains(texts, "unlucky") {
+			http.Error(w, `{"error":"embedding contains NaN or Inf values"}`, http.StatusBadRequest)
+			return
+		}
+		lengths(w, n, texts)
+	})
+	vectors, err := client.Documents(t.Context(), []string{"a", "bb", "unlucky", "cccc"})
+	if err != nil || slope(vectors[1]) != 2 || vectors[2] != nil || slope(vectors[3]) != 4 {
+		t.Errorf("got %v, %v", vectors, err)
 	}
 }

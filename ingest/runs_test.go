@@ -1,0 +1,35 @@
+package ingest_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+)
+
+func hostEvent(kind, at, namespace, facets string) string {
+	return fmt.Sprintf(`{"eventType":%q,"eventTime":%q,"run":{"runId":%[2]q},"job":{"namespace":"air","name":%[3]q},`+
+		`"outputs":[{"namespace":"postgres://%[3]s:5432","name":"shop.public.orders","facets":{%[4]s}}]}`+"\n", kind, at, namespace, facets)
+}
+
+func TestASuccessInTheFutureHidesNoLaterFailure(t *testing.T) {
+	w, hourAgo := newWorld(t), time.Now().Add(-time.Hour)
+	dir := files{
+		"skewed.json": hostEvent("COMPLETE", "2099-01-01T00:00:00Z", "db", ""),
+		"failed.json": hostEvent("FAIL", hourAgo.Add(time.Minute).Format(time.RFC3339), "db", ""),
+	}.dir(t)
+	must(t, os.Chtimes(filepath.Join(dir, "skewed.json"), hourAgo, hourAgo))
+	w.importPath(dir)
+	w.has("job:air/db", "status", "failed")
+	w.unchangedBy(func() { w.importPath(dir) })
+}
+
+func TestTablesOfTwoHostsStayApart(t *testing.T) {
+	w := newWorld(t)
+	w.importFiles(files{"events.json": hostEvent("COMPLETE", "2026-01-01T00:00:00Z", "prod", `"schema":{"fields":[{"name":"total"}]}`) +
+		hostEvent("COMPLETE", "2026-01-02T00:00:00Z", "staging", `"schema":{"fields":[{"name":"amount"}]}`)})
+	wantList(t, "production's columns", w.columns("table:postgres/shop.public.orders@host:prod"), "total")
+	w.importFiles(files{"drop.json": hostEvent("COMPLETE", "2026-01-03T00:00:00Z", "staging", `"lifecycleStateChange":{"lifecycleStateChange":"DROP"}`)})
+	wantList(t, "the columns of the one that is left", w.columns("table:postgres/shop.public.orders"), "total")
+}
