@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"testing"
 )
 
@@ -22,10 +21,20 @@ func Missing(t testing.TB, need string) {
 }
 
 // Root returns the folder that holds go.mod.
-func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..")
-}
+func Root() string { return root }
+
+// root is found before any test leaves its package's folder. A source file's own
+// path would not do, since -trimpath takes it out.
+var root = func() string {
+	dir, _ := os.Getwd()
+	for dir != filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+		dir = filepath.Dir(dir)
+	}
+	return dir
+}()
 
 // Shared returns a path in the folder of public data and tools that lies
 // beside the checkout. SEXTANT_TEST_NO_SHARED says that a machine has no such
