@@ -2,6 +2,7 @@ package sqlparse
 
 import (
 	"fmt"
+	"sort"
 	"strings"
 	"unicode/utf8"
 )
@@ -16,10 +17,23 @@ type parser struct {
 	i       int
 	depth   int
 	bound   map[string]int // variables of the lambdas around the current token
+
+	firstLine int   // the line on which src begins
+	newlines  []int // the offsets of its line breaks, once a line is asked for
+	inRoutine bool  // so INTO names variables
 }
 
 // parse runs read over the tokens of src.
-func parse(src string, d Dialect, read func(*parser)) (err *Error) {
+func parse(src string, d Dialect, read func(*parser)) *Error {
+	p := &parser{src: src, dialect: d, firstLine: 1}
+	return p.try(func() {
+		p.scan()
+		read(p)
+	})
+}
+
+// try runs read, and returns the reason if it gives up.
+func (p *parser) try(read func()) (err *Error) {
 	defer func() {
 		if r := recover(); r != nil {
 			var ours bool
@@ -28,10 +42,26 @@ func parse(src string, d Dialect, read func(*parser)) (err *Error) {
 			}
 		}
 	}()
-	p := &parser{src: src, dialect: d}
-	p.scan()
-	read(p)
+	read()
 	return nil
+}
+
+// line returns the line of an offset.
+func (p *parser) line(pos int) int {
+	return p.firstLine - 1 + p.lineIndex(pos)
+}
+
+// lineIndex returns the line of an offset within src, from 1.
+func (p *parser) lineIndex(pos int) int {
+	if p.newlines == nil {
+		p.newlines = []int{-1}
+		for i := range len(p.src) {
+			if p.src[i] == '\n' {
+				p.newlines = append(p.newlines, i)
+			}
+		}
+	}
+	return sort.SearchInts(p.newlines, pos)
 }
 
 func (p *parser) scan() {
@@ -66,10 +96,10 @@ func (p *parser) scan() {
 }
 
 func (p *parser) failAt(pos int, format string, args ...any) {
-	before := p.src[:pos]
+	line := p.lineIndex(pos)
 	panic(&Error{
-		Line:    1 + strings.Count(before, "\n"),
-		Column:  1 + utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:]),
+		Line:    line,
+		Column:  1 + utf8.RuneCountInString(p.src[p.newlines[line-1]+1:pos]),
 		Message: fmt.Sprintf(format, args...),
 	})
 }

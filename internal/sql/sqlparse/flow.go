@@ -47,7 +47,13 @@ func decide(role Transform, inputs ...*node) *node {
 }
 
 func (r *resolver) lineage(result *relation) *Lineage {
-	l := &Lineage{Reads: r.reads, Named: r.named, Missing: r.missingColumns()}
+	l := &Lineage{Missing: r.missingColumns()}
+	for _, use := range r.reads {
+		l.Reads = append(l.Reads, use.Name)
+	}
+	for _, use := range r.named {
+		l.Named = append(l.Named, use.Source)
+	}
 	l.Columns = slices.Grow(l.Columns, len(result.columns))
 	used := make(map[Source]bool, len(result.columns))
 	for _, c := range result.columns {
@@ -146,6 +152,7 @@ func (r *resolver) conditions(l *Lineage, start *node, used map[Source]bool) {
 		*node
 		as Transform
 	}
+	r.visit++
 	for queue := []step{{start, ""}}; len(queue) > 0; queue = queue[1:] {
 		s := queue[0]
 		if s.kind == doubtful {
@@ -159,6 +166,9 @@ func (r *resolver) conditions(l *Lineage, start *node, used map[Source]bool) {
 		as := cmp.Or(s.role, s.as)
 		bit := roleBits[as]
 		for _, in := range s.inputs {
+			if in.visit != r.visit {
+				in.visit, in.roles = r.visit, 0
+			}
 			if in.roles&bit == 0 {
 				in.roles |= bit
 				queue = append(queue, step{in, as})

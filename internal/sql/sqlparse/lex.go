@@ -48,7 +48,7 @@ func (l *lexer) next() token {
 	}
 	rest := l.src[l.pos:]
 	switch c := rest[0]; {
-	case isLetter(c), c == '#' && l.dialect == SQLServer:
+	case isLetter(c), c == '#' && l.dialect == SQLServer && l.at(l.pos+1) != '{':
 		return l.word()
 	case isDigit(c), c == '.' && isDigit(l.at(l.pos+1)) && !l.followsOperand():
 		return l.number()
@@ -58,9 +58,13 @@ func (l *lexer) next() token {
 		return l.quoted(tokQuoted, l.pos+1, rest[:1], false)
 	case c == '[' && l.dialect.in(SQLServer, SQLite):
 		return l.quoted(tokQuoted, l.pos+1, "]", false)
+	case c == '$' && l.placeholderEnd(l.pos) > 0:
+		return l.emit(tokWord, l.wordEnd(l.pos))
+	case (c == '%' || c == '#') && l.parameterEnd() > 0:
+		return l.emit(tokVariable, l.parameterEnd())
 	case c == '$':
 		return l.dollar()
-	case c == '@' && !l.dialect.in(Postgres, Redshift, DuckDB):
+	case c == '@' && (!l.dialect.in(Postgres, Redshift, DuckDB) || isLetter(l.at(l.pos+1))):
 		return l.emit(tokVariable, l.wordEnd(l.pos+len(rest)-len(strings.TrimLeft(rest, "@"))))
 	case c != ',' && c != '(' && c != ')' && c != '.':
 		for _, s := range symbols {
@@ -105,7 +109,7 @@ func (l *lexer) skipSpace() bool {
 		switch c, after := l.src[l.pos], l.at(l.pos+1); {
 		case c <= ' ':
 			l.pos++
-		case c == '-' && after == '-', c == '#' && l.dialect.in(MySQL, BigQuery), c == '/' && after == '/' && l.dialect == Snowflake:
+		case c == '-' && after == '-', c == '#' && after != '{' && l.dialect.in(MySQL, BigQuery), c == '/' && after == '/' && l.dialect == Snowflake:
 			l.pos = l.lineEnd(l.pos)
 		case c == '/' && after == '*':
 			if !l.skipComment() {

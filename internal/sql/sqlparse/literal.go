@@ -29,6 +29,8 @@ func (l *lexer) wordEnd(i int) int {
 				return i
 			}
 			i += size
+		case c == '$' && l.placeholderEnd(i) > 0:
+			i = l.placeholderEnd(i)
 		case isLetter(c), isDigit(c), c == '$', c == '#' && l.dialect == SQLServer:
 			i++
 		default:
@@ -36,6 +38,40 @@ func (l *lexer) wordEnd(i int) int {
 		}
 	}
 	return i
+}
+
+// placeholderEnd returns the end of the ${name} at i, which a tool fills in before the script runs, or else 0.
+func (l *lexer) placeholderEnd(i int) int {
+	if l.at(i+1) != '{' {
+		return 0
+	}
+	for i += 2; isLetter(l.at(i)) || isDigit(l.at(i)) || strings.IndexByte(".:-", l.at(i)) >= 0; {
+		i++
+	}
+	if l.at(i) != '}' {
+		return 0
+	}
+	return i + 1
+}
+
+// parameterEnd returns the end of the %s, %(name)s or #{name} that comes next, or else 0.
+func (l *lexer) parameterEnd() int {
+	i := l.pos + 1
+	if l.at(l.pos) == '#' {
+		return l.placeholderEnd(l.pos)
+	}
+	if l.at(i) == '(' {
+		if i = l.wordEnd(i + 1); l.at(i) != ')' {
+			return 0
+		}
+		i++
+	} else if l.followsOperand() {
+		return 0
+	}
+	if c := l.at(i); c != 's' && c != 'd' || l.wordEnd(i) > i+1 {
+		return 0
+	}
+	return i + 1
 }
 
 func (l *lexer) digitsEnd(i int) int {

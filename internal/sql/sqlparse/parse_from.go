@@ -4,11 +4,17 @@ package sqlparse
 func (p *parser) sources() []*source {
 	p.enter()
 	defer p.leave()
-	list := []*source{p.source()}
+	return p.joins([]*source{p.source()})
+}
+
+// joins reads the items of FROM that follow the first.
+func (p *parser) joins(list []*source) []*source {
 	for {
 		last := list[len(list)-1]
 		switch {
 		// In a JOIN b JOIN c ON … ON …, either condition sees all three.
+		case p.is("on") && p.atClause():
+			return list
 		case p.take("on"), p.take("match_condition"):
 			last.on = append(last.on, p.expr())
 		case p.is("using", "("):
@@ -76,6 +82,9 @@ func (p *parser) source() *source {
 			p.window(s.args[len(s.args)-1])
 		}
 		p.expect(")")
+	case p.peek(0).kind == tokVariable && p.dialect == SQLServer:
+		s.path = []string{p.value(p.peek(0))}
+		p.i++
 	case p.atClause() && p.peek(1).key != ".":
 		p.want("a table")
 	default:
@@ -152,7 +161,7 @@ func (p *parser) sourceEnding(s *source) {
 	}
 }
 
-var notTableAliases = words("on using with lateral match_condition as")
+var notTableAliases = words("on using with lateral match_condition as set")
 
 func (p *parser) atTableAlias() bool {
 	return p.peek(0).isName() && !notTableAliases[p.key()] && !p.atClause() && p.joinEnd() == p.i

@@ -1,5 +1,7 @@
 package sqlparse
 
+import "strings"
+
 var (
 	// notOperands can never be a column without quotes or a table before them.
 	notOperands = words("select from where having union then else when and or on as join")
@@ -24,9 +26,11 @@ func (p *parser) primary(e *expr) shape {
 		p.i++
 		e.refs = append(e.refs, ref{pos: t.pos, parts: []string{p.value(t)}})
 		return shape{plain: true}
-	case t.kind == tokNumber, t.kind == tokVariable, t.key == "?":
+	case t.key == "?" && p.peek(1).kind == tokNumber && p.peek(1).pos == t.end:
+		p.i += 2
+	case t.kind == tokNumber, t.kind == tokVariable, t.key == "?", strings.HasPrefix(t.key, "${") && p.peek(1).key != ".":
 		p.i++
-	case t.key == ":" && p.peek(1).isName():
+	case t.key == ":" && (p.peek(1).isName() || p.peek(1).kind == tokNumber):
 		p.i += 2
 	case t.key == "(":
 		return p.parenthesis(e)

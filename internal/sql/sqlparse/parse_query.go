@@ -3,6 +3,9 @@ package sqlparse
 import "strings"
 
 func (p *parser) wholeQuery() *query {
+	if !p.startsQuery(p.i) {
+		p.expect("select")
+	}
 	q := p.query()
 	for p.take(";") {
 		continue
@@ -33,12 +36,14 @@ func (p *parser) query() *query {
 			if b.rows = p.rows(); p.take("as") { // Databricks names the columns here
 				from := &source{query: &query{branches: []branch{{rows: b.rows}}}}
 				p.sourceEnding(from)
-				b.selection = everything(from)
+				b.selection, b.alias = everything(from), from.alias
 			}
 		case p.take("table"):
 			b.selection = everything(p.source())
 		case p.is("pivot"), p.is("unpivot"):
 			b.selection = everything(p.pivotStatement())
+		case len(q.branches) == 0 && accessStarts[p.key()] && !p.is("select"):
+			b.change = p.change()
 		default:
 			b.selection = p.selection()
 		}
@@ -126,22 +131,27 @@ func (p *parser) queryEnding(q *query) {
 			} else {
 				q.order = append(q.order, p.sortKeys()...)
 			}
+		case p.is("fetch") && p.peek(2).key == "from": // from a cursor: the next statement
+			return
 		case p.takeAny("limit", "offset", "fetch"):
 			q.limited = true
 			p.takeAny("first", "next")
 			if !p.takeAny("all", "row", "rows") {
 				p.expr()
 			}
-			if p.peek(0).key == "," && p.peek(1).kind == tokNumber {
+			if p.peek(0).key == "," && (p.peek(1).kind == tokNumber || p.peek(1).kind == tokVariable || p.peek(1).key == "?") {
 				p.i += 2
 			}
 			for p.takeAny("%", "percent", "row", "rows", "only") || p.take("with", "ties") {
 				continue
 			}
-		case p.is("for", "update"), p.is("for", "share"), p.is("for", "xml"), p.is("for", "json"), p.is("option", "("):
-			for !p.done() && !p.is(")") {
+		case p.is("for", "update"), p.is("for", "share"), p.is("for", "xml"), p.is("for", "json"), p.is("option", "("),
+			p.is("for", "no", "key"), p.is("for", "key", "share"), p.is("for", "read", "only"), p.is("lock", "in"):
+			for p.i++; p.is("update") || !p.done() && !p.is(")") && !p.is(";") && !p.atBlockWord(); {
 				p.skip()
 			}
+		case p.is("into") && q.branches[0].selection != nil:
+			q.branches[0].selection.into = p.into()
 		default:
 			return
 		}

@@ -29,7 +29,7 @@ func (p *parser) selectOptions(s *selection) {
 			s.having, s.limited = append(s.having, p.tuple()...), true
 		case p.takeAny("distinct", "distinctrow"):
 			s.distinct = true
-		case p.is("top") && (p.peek(1).kind == tokNumber || p.peek(1).key == "("):
+		case p.is("top") && (p.peek(1).kind == tokNumber || p.peek(1).kind == tokVariable || p.peek(1).key == "("):
 			p.i++
 			p.skip()
 			p.take("percent")
@@ -46,6 +46,8 @@ func (p *parser) clause(s *selection) bool {
 	switch {
 	case s.from == nil && p.take("from"):
 		s.from = p.sources()
+	case p.is("into"):
+		s.into = p.into()
 	case p.take("where"), p.take("start", "with"):
 		s.where = append(s.where, p.expr())
 	case p.take("connect", "by"):
@@ -82,9 +84,20 @@ func (p *parser) clause(s *selection) bool {
 // the words that begin clauses are also used as names.
 func (p *parser) atClause() bool {
 	next := p.peek(1)
-	switch p.key() {
-	case "from", "where", "having", "select", "into", ")", ";":
+	if p.dialect == SQLServer && (p.atBlockWord() || p.is("output") && p.peek(2).key == ".") {
 		return true
+	}
+	switch p.key() {
+	case "from", "where", "having", "select", "into", ")", ";", "returning", "when", "then":
+		return true
+	case "loop", "do":
+		return p.inRoutine || p.peek(-1).key != "," && next.kind == tokWord && !afterName[next.key] && next.key != "join"
+	case "on":
+		return next.key == "conflict" || next.key == "duplicate" && p.peek(2).key == "key"
+	case "with":
+		return p.atQueryEnding()
+	case "lock":
+		return next.key == "in" && p.peek(2).key == "share"
 	case "group", "order", "sort", "cluster", "distribute", "connect":
 		return next.key == "by"
 	case "start":

@@ -13,6 +13,7 @@ type relation struct {
 	// origins are the tables whose columns it passes on, whatever they are.
 	origins []Name
 	index   map[string]*node
+	read    bool // it is a table, and among those that the query reads
 }
 
 type column struct {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"sort"
 )
 
 // maxSteps bounds the work on one query. Real ones take under a thousandth of
@@ -13,18 +12,20 @@ const maxSteps = 20_000_000
 
 // A resolver turns the tree of a query into nodes.
 type resolver struct {
-	src      string
-	dialect  Dialect
-	lookup   func(Name) Relation
-	tables   map[Name]*relation
-	ctes     map[string][]*binding // by key, the innermost last
-	current  *binding              // the CTE being resolved, or the query itself
-	reads    []Name
-	named    []Source
-	unnamed  wordSet // the names that were last given by default
-	newlines []int
-	visit    int
-	steps    int
+	line      func(pos int) int
+	dialect   Dialect
+	lookup    func(Name) Relation
+	tables    map[Name]*relation
+	ctes      map[string][]*binding // by key, the innermost last
+	current   *binding              // the CTE being resolved, or the query itself
+	reads     []TableUse
+	named     []ColumnUse
+	unplaced  []Missing
+	writes    []write
+	variables wordSet // names that stand for values where no table has them
+	unnamed   wordSet // the names that were last given by default
+	visit     int
+	steps     int
 }
 
 // A binding is a CTE that has been resolved.
@@ -32,12 +33,11 @@ type binding struct {
 	relation *relation
 	uses     []*binding
 	missing  []Missing
-	live     bool
 }
 
 func newResolver(p *parser, lookup func(Name) Relation) *resolver {
 	return &resolver{
-		src: p.src, dialect: p.dialect, lookup: lookup, current: &binding{},
+		line: p.line, dialect: p.dialect, lookup: lookup, current: &binding{},
 		tables: map[Name]*relation{}, ctes: map[string][]*binding{}, unnamed: wordSet{},
 	}
 }
@@ -68,7 +68,6 @@ func (r *resolver) table(written Name) *relation {
 		if known.Partial || len(known.Columns) == 0 {
 			rel.rest = newRest(fmt.Sprintf("the columns of %s are not known", name), newLeaf)
 		}
-		r.reads = append(r.reads, name)
 	}
 	r.tables[name], r.tables[written] = rel, rel
 	return rel
@@ -136,7 +135,7 @@ func (r *resolver) define(c *cte, recursive bool, outer *scope) {
 }
 
 // relationNamed returns a CTE or a table.
-func (r *resolver) relationNamed(path []string) *relation {
+func (r *resolver) relationNamed(path []string, pos int) *relation {
 	if list := r.ctes[lower(path[0])]; len(path) == 1 && len(list) > 0 {
 		b := list[len(list)-1]
 		r.current.uses = append(r.current.uses, b)
@@ -145,7 +144,11 @@ func (r *resolver) relationNamed(path []string) *relation {
 	if len(path) == 1 && lower(path[0]) == "dual" && r.dialect.in(MySQL, Snowflake) {
 		return &relation{rows: decide("")}
 	}
-	return r.table(nameOf(path))
+	rel := r.table(nameOf(path))
+	if !rel.read {
+		rel.read, r.reads = true, append(r.reads, TableUse{rel.origins[0], r.line(pos)})
+	}
+	return rel
 }
 
 // miss notes a column that is nowhere to be found.
@@ -158,24 +161,12 @@ func (r *resolver) miss(pos int, column string, tables []Name) *node {
 	return refusal(fmt.Sprintf("line %d names the column %s, which none of its tables has", line, column))
 }
 
-func (r *resolver) line(pos int) int {
-	if r.newlines == nil {
-		r.newlines = []int{-1}
-		for i := range len(r.src) {
-			if r.src[i] == '\n' {
-				r.newlines = append(r.newlines, i)
-			}
-		}
-	}
-	return sort.SearchInts(r.newlines, pos)
-}
-
 // missingColumns lists, by line, what is missing where the database would look.
 func (r *resolver) missingColumns() (list []Missing) {
-	seen := map[string]bool{}
+	seen, live := map[string]bool{}, map[*binding]bool{}
 	for queue := []*binding{r.current}; len(queue) > 0; queue = queue[1:] {
-		if b := queue[0]; !b.live {
-			b.live, queue, list = true, append(queue, b.uses...), append(list, b.missing...)
+		if b := queue[0]; !live[b] {
+			live[b], queue, list = true, append(queue, b.uses...), append(list, b.missing...)
 		}
 	}
 	slices.SortStableFunc(list, func(a, b Missing) int { return a.Line - b.Line })

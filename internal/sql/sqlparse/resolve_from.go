@@ -61,7 +61,7 @@ func (r *resolver) using(s *source, sc *scope, right table) (keys []column) {
 			}
 			n.inputs = append(n.inputs, in)
 		}
-		r.name(n)
+		r.name(n, s.pos)
 		keys = append(keys, newColumn(name, n))
 	}
 	return keys
@@ -126,7 +126,7 @@ func (r *resolver) source(s *source, sc *scope) (t table, inner *scope) {
 		unnest.args = []*expr{{text: strings.Join(s.path, "."), refs: []ref{{pos: s.pos, parts: s.path}}}}
 		t = table{r.function(&unnest, sc), []string{unnest.alias}}
 	default:
-		t = table{r.relationNamed(s.path).renamed(s.columns), s.path}
+		t = table{r.relationNamed(s.path, s.pos).renamed(s.columns), s.path}
 	}
 	if s.alias != "" {
 		t.path = []string{s.alias}

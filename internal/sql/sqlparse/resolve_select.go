@@ -15,18 +15,7 @@ func (r *resolver) selection(s *selection, outer *scope, order []*expr, limited 
 	var groups []*node
 	for _, it := range s.items {
 		from := len(out.columns)
-		if it.star != nil {
-			all := r.expand(it.star, sc)
-			out.columns = append(out.columns, all.columns...)
-			out.rest, out.origins = eitherRest(out.rest, all.rest), addOrigins(out.origins, all.origins)
-		} else {
-			c := newColumn(it.name, r.value(it.expr, sc))
-			r.unnamed[c.key] = it.expr.unnamed
-			out.columns, sc.aliases[c.key] = append(out.columns, c), c.node
-		}
-		if len(out.columns) > maxColumns {
-			panic(&Error{Line: 1, Column: 1, Message: fmt.Sprintf("a select list has more than %d columns", maxColumns)})
-		}
+		r.item(it, sc, out)
 		if s.groupAll && (it.star != nil || !it.expr.aggregate) {
 			for _, c := range out.columns[from:] {
 				groups = append(groups, c.node)
@@ -45,6 +34,24 @@ func (r *resolver) selection(s *selection, outer *scope, order []*expr, limited 
 	}
 	out.rows.inputs = append(out.rows.inputs, decide(Filter, filters...), decide(Group, groups...))
 	return out
+}
+
+// item adds the columns of an entry of a select list to its result.
+func (r *resolver) item(it item, sc *scope, out *relation) {
+	if it.star != nil {
+		all := r.expand(it.star, sc)
+		out.columns = append(out.columns, all.columns...)
+		out.rest, out.origins = eitherRest(out.rest, all.rest), addOrigins(out.origins, all.origins)
+	} else {
+		c := newColumn(it.name, r.value(it.expr, sc))
+		r.unnamed[c.key] = it.expr.unnamed
+		if out.columns = append(out.columns, c); sc.aliases != nil {
+			sc.aliases[c.key] = c.node
+		}
+	}
+	if len(out.columns) > maxColumns {
+		panic(&Error{Line: 1, Column: 1, Message: fmt.Sprintf("a select list has more than %d columns", maxColumns)})
+	}
 }
 
 func (r *resolver) values(list []*expr, sc *scope) []*node {
@@ -88,7 +95,7 @@ func (r *resolver) value(e *expr, sc *scope) *node {
 		if in == nil {
 			continue
 		}
-		if r.name(in); e.plain && whole {
+		if r.name(in, ref.pos); e.plain && whole {
 			return in
 		}
 		n.inputs = append(n.inputs, in)
@@ -108,15 +115,15 @@ func (r *resolver) value(e *expr, sc *scope) *node {
 }
 
 // name notes that the query names the columns that n stands for.
-func (r *resolver) name(n *node) {
+func (r *resolver) name(n *node, pos int) {
 	if n.named || n.kind != leaf && n.kind != merged {
 		return
 	}
 	if n.named = true; n.kind == leaf {
-		r.named = append(r.named, n.source)
+		r.named = append(r.named, ColumnUse{n.source, r.line(pos)})
 	}
 	for _, in := range n.inputs {
-		r.name(in)
+		r.name(in, pos)
 	}
 }
 

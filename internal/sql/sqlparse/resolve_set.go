@@ -8,6 +8,9 @@ func (r *resolver) branches(list []branch, outer *scope, anchored func(*relation
 		return r.query(list[0].nested, outer, anchored)
 	}
 	first := r.branch(list[0], outer)
+	if list[0].change != nil {
+		return first
+	}
 	// The nodes are new, and gain inputs later, so a recursive branch can read them.
 	out := &relation{rows: decide("", first.rows), origins: first.origins, rest: first.rest}
 	for _, c := range first.columns {
@@ -40,6 +43,8 @@ func (r *resolver) branch(b branch, outer *scope) *relation {
 	switch {
 	case b.selection != nil:
 		return r.selection(b.selection, outer, nil, false)
+	case b.change != nil:
+		return r.change(b.change, outer)
 	case b.nested != nil:
 		return r.query(b.nested, outer, nil)
 	}

@@ -19,6 +19,8 @@ type scope struct {
 	trustsAliases bool // after WHERE, a name that an item has is taken to mean the item
 	// distant is set on a scope that inner queries can see but hardly ever use.
 	distant bool
+	// qualifiedOnly is set if a name must follow its table, as those of a trigger's NEW row must.
+	qualifiedOnly bool
 	// lenient is set where a name that is not found may still be valid.
 	lenient bool
 
@@ -82,6 +84,9 @@ func (r *resolver) reference(ref ref, sc *scope) (n *node, whole bool) {
 		if n, whole := r.qualified(ref, s); n != nil {
 			return n, whole
 		}
+		if s.qualifiedOnly {
+			continue
+		}
 		n, whole = s.known(key), len(parts) == 1
 		if n == nil && s.all.rest != nil {
 			if seen := s.all.rest.found[key]; seen != nil && seen.kind != doubtful {
@@ -111,10 +116,13 @@ func (r *resolver) reference(ref ref, sc *scope) (n *node, whole bool) {
 	switch {
 	case ref.optional && open != nil && len(parts) == 1 && !builtIns[key]:
 		return doubt(fmt.Sprintf("%s may be built in or a column, and %s", parts[0], open.all.rest.reason)), false
-	case ref.optional || sc.lenient:
+	case ref.optional || sc.lenient || r.variables[key]:
 		return nil, false
 	case open != nil:
-		return r.column(&open.all, parts[0]), len(parts) == 1
+		if n = r.column(&open.all, parts[0]); n.kind == doubtful && len(open.all.origins) > 0 {
+			r.unplaced = append(r.unplaced, Missing{Column: parts[0], Tables: open.all.origins, Line: r.line(ref.pos)})
+		}
+		return n, len(parts) == 1
 	case len(parts) == 1:
 		if n := r.position(&sc.all, key); n != nil {
 			return n, true

@@ -26,12 +26,41 @@ type branch struct {
 	selection *selection
 	nested    *query
 	rows      [][]*expr
+	alias     string // of the rows
+	change    *change
+}
+
+// A change is a statement that writes a table.
+type change struct {
+	verb      Verb
+	kind      Kind
+	temporary bool
+	target    *source
+	others    []*source    // the further tables of a TRUNCATE
+	columns   []assignment // that query fills, with no values
+	query     *query
+	byName    bool // columns are filled from those of the same name
+	unloads   bool // it is COPY … TO, which only reads
+	sets      []assignment
+	from      []*source
+	where     []*expr
+	returning []item
+}
+
+// An assignment gives a value to a column, known by its name or its position from 1.
+type assignment struct {
+	pos      int
+	path     []string
+	position int
+	value    *expr
+	inserted bool // by a MERGE, into a new row
 }
 
 type selection struct {
 	distinct, limited bool
 	groupAll          bool
 	items             []item
+	into              *change
 	from              []*source
 	where             []*expr // evaluated before the items have names
 	groups            []*expr

@@ -11,11 +11,19 @@ var queryEndings = [][]string{
 	{"with", "check", "option"}, {"with", "local", "check", "option"}, {"with", "cascaded", "check", "option"},
 }
 
+func (p *parser) atQueryEnding() bool {
+	return slices.ContainsFunc(queryEndings, func(keys []string) bool { return p.is(keys...) })
+}
+
+func (p *parser) takeQueryEnding() bool {
+	return slices.ContainsFunc(queryEndings, func(keys []string) bool { return p.take(keys...) })
+}
+
 // defineQuery reads the query of a view or of CREATE TABLE … AS.
 func (s *Schema) defineQuery(p *parser, t *Table) {
 	start := p.i
 	t.QueryAt = s.here(p)
-	for !p.done() && !slices.ContainsFunc(queryEndings, func(keys []string) bool { return p.is(keys...) }) {
+	for !p.done() && !p.atQueryEnding() {
 		p.skip()
 	}
 	t.Query = p.since(start)
@@ -30,8 +38,8 @@ func (s *Schema) defineQuery(p *parser, t *Table) {
 		line := t.QueryAt.Line + err.Line - 1
 		t.Lineage, t.Partial = &Lineage{Unknown: fmt.Sprintf("its SQL could not be read at line %d: %s", line, err.Message)}, names == nil
 		t.Reads = nil
-		for _, n := range p.relationsNamed(start) {
-			if n = s.refer(t, n); !slices.Contains(t.Reads, n) {
+		for _, use := range p.relationsNamed(start) {
+			if n := s.refer(t, use.Name); !slices.Contains(t.Reads, n) {
 				t.Reads = append(t.Reads, n)
 			}
 		}
