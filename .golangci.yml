@@ -54,7 +54,7 @@ linters:
             - pkg: github.com/sextant/sextant/internal/catalog$
             - pkg: github.com/sextant/sextant/internal/server/access
         libraries:
-          files: [*tests, *commands, *faces, *http, *protocol, *questions, *upkeep, *catalog, &libraries "!${base-path}/{graph/store,search,ingest,internal/impact,internal/resolve,internal/describe,internal/change,internal/testkit}/**"]
+          files: [*tests, *commands, *faces, *http, *protocol, *questions, *upkeep, *catalog, &libraries "!${base-path}/{graph/store,search,ingest,internal/text/scrub,internal/impact,internal/resolve,internal/describe,internal/change,internal/testkit}/**"]
           deny:
             - pkg: github.com/sextant/sextant/graph/store
             - pkg: github.com/sextant/sextant/search

@@ -46,3 +46,6 @@ func Origins(g *graph.Graph) []string {
 func (r *run) gave(origin string) bool {
 	return r.stored().Asserts(origin) || openlineage.HasLog(r.stored(), origin)
 }
+
+// EventsOrigin asserts the facts that the OpenLineage events of all origins come to.
+const EventsOrigin = openlineage.Source

@@ -7,13 +7,13 @@ import (
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest/internal/link"
 	"github.com/sextant/sextant/ingest/internal/reader"
-	"github.com/sextant/sextant/internal/text/redact"
+	"github.com/sextant/sextant/internal/text/scrub"
 )
 
 // finish is the way by which every extract becomes an import: it loses its
 // secrets, gets its rank, and has its sites completed.
 func (r *run) finish(imp *Import, e entry, x reader.Extract) {
-	removeSecrets(&x.Batch)
+	scrub.Batch(x.Batch)
 	x.Repository = siteName(r.repository)
 	complete := func(s *graph.Site) {
 		if s.Line, s.Repository = max(1, s.Line), x.Repository; s.Path == "" {
@@ -45,30 +45,6 @@ func (r *run) finish(imp *Import, e entry, x reader.Extract) {
 	}
 	if imp.Batch = x.Batch; link.Needed(e.format, &x) {
 		imp.unlinked = &x
-	}
-}
-
-func removeSecrets(b *graph.Batch) {
-	properties := func(p *graph.Properties) { *p = graph.Properties(redact.JSON(string(*p))) }
-	for i := range b.Entities {
-		e := &b.Entities[i]
-		e.Name, e.Description = redact.Text(e.Name), redact.Text(e.Description)
-		properties(&e.Properties)
-	}
-	for i := range b.Edges {
-		properties(&b.Edges[i].Properties)
-	}
-	var raw, clean string // a file's documents mostly share their text
-	for i := range b.Documents {
-		d := &b.Documents[i]
-		if d.Body != raw {
-			raw, clean = d.Body, redact.Text(d.Body)
-		}
-		d.Title, d.Body = redact.Text(d.Title), clean
-		properties(&d.Properties)
-	}
-	for i := range b.Gaps {
-		b.Gaps[i].Message = redact.Message(b.Gaps[i].Message)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"os"
 	"path/filepath"
 	"sync"
 
@@ -14,7 +15,7 @@ import (
 )
 
 // version changes whenever an entity would be indexed differently.
-const version = "3"
+const version = "4"
 
 var errClosed = errors.New("the search index is closed")
 
@@ -80,6 +81,32 @@ func (x *Index) Close() error {
 	err := errors.Join(x.view.close(), x.store.Close())
 	x.view, x.store = newView(x.view.graph), nil
 	return err
+}
+
+// Erase deletes the index's files, with all that deleted entities have left in them. The next Sync fills it again.
+func (x *Index) Erase() (err error) {
+	x.writing.Lock()
+	defer x.writing.Unlock()
+	if x.store == nil {
+		return errClosed
+	}
+	if s := x.vectors; s != nil {
+		<-s.loaded
+		s.turn <- struct{}{}
+		defer func() { <-s.turn }()
+		s.index.Store(nil)
+		s.unsaved = 0
+	}
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if x.vectors != nil {
+		x.vectors.restart(newView(x.view.graph), nil)
+	}
+	err = errors.Join(x.view.close(), x.store.Close(), os.RemoveAll(x.path("keywords")), os.RemoveAll(x.path("vectors")))
+	x.view, x.inStep = newView(x.view.graph), false
+	store, openErr := postings.Open(x.path("keywords"), version, x.opts.Log)
+	x.store = store
+	return errors.Join(err, openErr)
 }
 
 func (x *Index) path(name string) string {

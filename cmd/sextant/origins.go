@@ -34,6 +34,10 @@ func (a *app) originsCommand() *cobra.Command {
 	remove := a.originCommand("remove", "Remove all that an origin asserts", sources.Remove, func(name string) client.Request {
 		return client.Request{Method: http.MethodDelete, Path: "/v1/origin", Query: url.Values{"name": {name}}}
 	})
+	purge := a.originCommand("purge", "Remove an origin, and erase all that it ever said from history, the index and the disk", sources.Purge, nil)
+	purge.PostRun = func(*cobra.Command, []string) {
+		a.notef("Its facts are erased. Earlier backups still hold them, and importing its file again brings them back.")
+	}
 	var to int64
 	revert := a.originCommand("revert", "Undo an origin's latest import or removal",
 		func(ctx context.Context, c *catalog.Catalog, name string) (catalog.Outcome, error) {
@@ -46,7 +50,7 @@ func (a *app) originsCommand() *cobra.Command {
 	revert.Flag("to").DefValue = "0" // so that help shows no default
 
 	cmd := &cobra.Command{Use: "origins", Short: "List, remove or revert the files and projects that facts came from", Args: cobra.NoArgs, RunE: list.RunE}
-	cmd.AddCommand(remotely(list), remotely(remove), remotely(revert))
+	cmd.AddCommand(remotely(list), remotely(remove), remotely(revert), purge)
 	return remotely(cmd)
 }
 

@@ -54,7 +54,7 @@ func TestPromisedStoresOpenWhole(t *testing.T) {
 			u, data := newUser(t), t.TempDir()
 			u.check(os.WriteFile(filepath.Join(data, keptDatabase), u.read(kept, keptDatabase), 0o600))
 			u.env = append(u.env, "SEXTANT_DATA="+data)
-			u.findsAll(kept, func() (*store.Store, error) { return store.Open(t.Context(), filepath.Join(data, keptDatabase)) })
+			u.findsAll(kept, true, func() (*store.Store, error) { return store.Open(t.Context(), filepath.Join(data, keptDatabase)) })
 		})
 		t.Run(filepath.Base(kept)+"/backup", func(t *testing.T) {
 			u := newUser(t)
@@ -65,7 +65,8 @@ func TestPromisedStoresOpenWhole(t *testing.T) {
 			u, database := newUser(t), testkit.Postgres(t)
 			u.env = append(u.env, "SEXTANT_DATABASE="+database)
 			u.run("", "restore", filepath.Join(kept, keptBackup))
-			u.findsAll(kept, func() (*store.Store, error) { return store.Connect(t.Context(), database) })
+			hasSpills := filepath.Base(kept) == "store-1" // later backups leave them out
+			u.findsAll(kept, hasSpills, func() (*store.Store, error) { return store.Connect(t.Context(), database) })
 		})
 	}
 }
@@ -133,7 +134,7 @@ func (u *user) exports(kept string) {
 }
 
 // findsAll looks in the user's store for all that keepStore put there, and then writes to it.
-func (u *user) findsAll(kept string, open func() (*store.Store, error)) {
+func (u *user) findsAll(kept string, hasSpills bool, open func() (*store.Store, error)) {
 	t, ctx := u.t, u.t.Context()
 	u.env = append(u.env, forEver...)
 	u.exports(kept)
@@ -145,7 +146,7 @@ func (u *user) findsAll(kept string, open func() (*store.Store, error)) {
 	if got, err := s.Vectors(ctx, "kept", []uint64{1 << 63}); err != nil || !slices.Equal(got[1<<63], keptVector) {
 		t.Errorf("the vectors are %v, %v", got, err)
 	}
-	if got, err := ledger.Of(s).Spill(ctx, "default", "kept"); err != nil || got != "a long result" {
+	if got, err := ledger.Of(s).Spill(ctx, "default", "kept"); hasSpills && (err != nil || got != "a long result") {
 		t.Errorf("the spill is %q, %v", got, err)
 	}
 	if got, _, err := ledger.Of(s).Lessons(ctx, "default", 0); err != nil || len(got) != 1 || got[0].Query != "purchases" {

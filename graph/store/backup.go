@@ -64,7 +64,7 @@ func selectAll(table string) string {
 	return `SELECT * FROM ` + table
 }
 
-// Backup writes all that the store holds at one moment, in a form that either
+// Backup writes all that the store holds at one moment but tools' results, in a form that either
 // engine can restore. It keeps no writer waiting.
 func (s *Store) Backup(ctx context.Context, to io.Writer) (Contents, error) {
 	zipped, _ := gzip.NewWriterLevel(to, gzip.BestSpeed) // fails only for a wrong level
@@ -83,6 +83,9 @@ func (s *Store) Backup(ctx context.Context, to io.Writer) (Contents, error) {
 			return err
 		}
 		for _, table := range tables() {
+			if table == "spills" { // tools' results may hold anything, and are only kept for a while
+				continue
+			}
 			err := readTable(ctx, tx, table, func(c chunk) error {
 				contents.Rows[table] += len(c.Rows)
 				return write(c)

@@ -15,6 +15,8 @@ type engine struct {
 	dialect func(statement string) string
 	// tables is a query for the names of the tables that are there.
 	tables string
+	// compact are the statements that give up the space of deleted rows.
+	compact []string
 	// rowsTogether is how many rows are best written or asked for in one statement.
 	rowsTogether int
 	// reading gives a transaction one unchanging view, and writing shows it

@@ -23,6 +23,7 @@ func Connect(ctx context.Context, url string) (*Store, error) {
 var postgresEngine = engine{
 	dialect:      strings.NewReplacer("hashed(", "sha256(", " TEXT", " BYTEA", " BLOB", " BYTEA").Replace,
 	tables:       `SELECT tablename FROM pg_tables WHERE schemaname = current_schema()`,
+	compact:      []string{`VACUUM FULL blocks, states, vectors`},
 	rowsTogether: 256,
 	reading:      sql.TxOptions{ReadOnly: true, Isolation: sql.LevelRepeatableRead},
 	writing:      sql.TxOptions{Isolation: sql.LevelReadCommitted},

@@ -19,6 +19,7 @@ func (s *Store) Restore(ctx context.Context, from io.Reader) (Contents, error) {
 	if err != nil {
 		return Contents{}, err
 	}
+	var hadSecrets bool
 	contents := Contents{Rows: map[string]int{}}
 	err = s.locking(ctx, false, wholeStore, func(tx *sql.Tx) (err error) {
 		columns := map[string][]*sql.ColumnType{}
@@ -37,6 +38,11 @@ func (s *Store) Restore(ctx context.Context, from io.Reader) (Contents, error) {
 		if in.finish(); in.err != nil {
 			return in.err
 		}
+		if in.format < firstRedacted {
+			if hadSecrets, err = s.redactAll(ctx, tx); err != nil {
+				return err
+			}
+		}
 		contents.Revisions, err = latestRevisions(ctx, tx)
 		return err
 	})
@@ -45,6 +51,8 @@ func (s *Store) Restore(ctx context.Context, from io.Reader) (Contents, error) {
 		return Contents{}, fmt.Errorf("the backup is cut short or damaged (%w), and nothing was restored; copy it again, or use another", in.err)
 	case err != nil:
 		return Contents{}, err
+	case hadSecrets:
+		return contents, s.Compact(ctx)
 	}
 	return contents, nil
 }
@@ -87,6 +95,7 @@ func (s *Store) restoreChunk(ctx context.Context, tx *sql.Tx, c chunk, columns [
 
 // backupReader reads chunks until the last, or until it has an error.
 type backupReader struct {
+	format   int
 	unzipped io.Reader
 	gobs     *gob.Decoder
 	err      error
@@ -111,6 +120,7 @@ func openBackup(from io.Reader) (*backupReader, error) {
 	case header.Format > len(migrations): // an earlier format only lacks tables
 		return nil, fmt.Errorf("the backup has format %d, and this sextant restores up to %d; upgrade sextant", header.Format, len(migrations))
 	}
+	in.format = header.Format
 	return &in, nil
 }
 

@@ -125,7 +125,8 @@ func (s *Store) migrate(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, done()) }()
-	return s.locking(ctx, false, wholeStore, func(tx *sql.Tx) error {
+	var hadSecrets bool
+	err = s.locking(ctx, false, wholeStore, func(tx *sql.Tx) error {
 		format, err := s.format(ctx, tx) // another process may have had the lock first
 		if err != nil || format == len(migrations) {
 			return err
@@ -135,10 +136,19 @@ func (s *Store) migrate(ctx context.Context) (err error) {
 				return fmt.Errorf("making its tables: %w", err)
 			}
 		}
+		if format > 0 && format < firstRedacted {
+			if hadSecrets, err = s.redactAll(ctx, tx); err != nil {
+				return err
+			}
+		}
 		_, err = tx.ExecContext(ctx, `INSERT INTO meta VALUES ('id', $1), ('format', $2)
 			ON CONFLICT (key) DO UPDATE SET value = excluded.value WHERE meta.key = 'format'`, rand.Text(), fmt.Sprint(len(migrations)))
 		return err
 	})
+	if err != nil || !hadSecrets {
+		return err
+	}
+	return s.Compact(ctx)
 }
 
 // querier is a database or a transaction.

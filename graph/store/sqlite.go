@@ -36,6 +36,7 @@ func sqliteEngine(path string) engine {
 	return engine{
 		dialect:      strings.NewReplacer("hashed(", "(").Replace,
 		tables:       `SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%'`,
+		compact:      []string{`VACUUM`, `PRAGMA wal_checkpoint(TRUNCATE)`},
 		rowsTogether: 1,
 		reading:      sql.TxOptions{ReadOnly: true},
 		lock:         func(context.Context, *sql.Tx, string) error { return nil }, // a writer holds the whole file from its start

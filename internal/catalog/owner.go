@@ -30,11 +30,12 @@ type ownership struct {
 // index is the search index, with the revision that it reflects.
 type index struct {
 	*search.Index
-	stamp    string                   // the store and the rules
-	syncing  chan struct{}            // a lock that can be given up on
-	synced   atomic.Pointer[Snapshot] // nil until the first sync
-	teaching sync.Mutex               // guards taught
-	taught   int64                    // the edition of the lessons that it has
+	stamp     string                   // the store and the rules
+	purgeFile string                   // names the latest purge that it has heeded
+	syncing   chan struct{}            // a lock that can be given up on
+	synced    atomic.Pointer[Snapshot] // nil until the first sync
+	teaching  sync.Mutex               // guards taught
+	taught    int64                    // the edition of the lessons that it has
 }
 
 func (o *ownership) held() *index { return o.index.Load() }
@@ -58,7 +59,7 @@ func (c *Catalog) own() (*index, error) {
 	if err != nil {
 		return nil, errors.Join(err, lock.Close())
 	}
-	ix := &index{Index: opened, stamp: fmt.Sprint(c.store.ID(), c.options.Rules), syncing: make(chan struct{}, 1)}
+	ix := &index{Index: opened, purgeFile: filepath.Join(c.Folder(), "purged"), stamp: fmt.Sprint(c.store.ID(), c.options.Rules), syncing: make(chan struct{}, 1)}
 	socket, err := listen(c.Folder(), func(ctx context.Context, r request) (reply, error) { return c.answer(ctx, ix, r, nil) })
 	if err != nil {
 		return nil, errors.Join(err, opened.Close(), lock.Close())
@@ -92,6 +93,9 @@ func (ix *index) sync(ctx context.Context, s *Snapshot, progress func(done, tota
 	if ix.covers(s) {
 		return nil
 	}
+	if err := ix.forgetPurged(s); err != nil {
+		return err
+	}
 	if err := ix.Sync(ctx, s.Graph, fmt.Sprint(ix.stamp, " ", s.Revision(), " ", s.position.Mark), progress); err != nil {
 		return err
 	}
@@ -101,7 +105,7 @@ func (ix *index) sync(ctx context.Context, s *Snapshot, progress func(done, tota
 
 func (ix *index) covers(s *Snapshot) bool {
 	at := ix.synced.Load()
-	return at != nil && (at.era > s.era || at.era == s.era && at.Revision() >= s.Revision())
+	return at != nil && (at.era > s.era || at.era == s.era && at.Revision() >= s.Revision() && (at.position.State >= s.position.State || at.StateOf(purgeSubject, purgeKey) == s.StateOf(purgeSubject, purgeKey)))
 }
 
 // Run does the background work of a long-lived process until ctx ends. It

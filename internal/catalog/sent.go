@@ -9,6 +9,7 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest"
+	"github.com/sextant/sextant/internal/text/scrub"
 	"github.com/sextant/sextant/internal/workspace/words"
 )
 
@@ -70,6 +71,7 @@ func (b Imports) Updates() ([]RepositoryUpdate, error) {
 // Import returns what was sent, with an error if no importer would have written it.
 func (im Sent) Import() ingest.Import {
 	b := graph.Batch{Origin: im.Origin, Partial: im.Partial, Records: graph.Records(im.Write), Remove: graph.Records(im.Remove), States: im.States, Sites: im.Sites, Gaps: im.Gaps}
+	scrub.Batch(b) // a client may be of an earlier release, or not be Sextant
 	return ingest.Import{Batch: b, Format: im.Format, Path: im.Path, Files: im.Files, Elsewhere: true, Err: im.check()}
 }
 

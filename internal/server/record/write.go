@@ -11,6 +11,7 @@ import (
 	"github.com/sextant/sextant/ingest"
 	"github.com/sextant/sextant/internal/catalog"
 	"github.com/sextant/sextant/internal/text/md"
+	"github.com/sextant/sextant/internal/text/scrub"
 )
 
 // Written says what a write did, and what the graph has in the record's place afterwards.
@@ -92,6 +93,7 @@ func write(ctx context.Context, c *catalog.Catalog, origin string, plan func(*gr
 			return nil, err
 		}
 		b.Origin, b.Partial = origin, true
+		scrub.Batch(b)
 		// Not from the next snapshot, which may hold later writes.
 		if after, err := Get(s.With(time.Now().UTC().Truncate(time.Millisecond), b), r); err == nil {
 			w.Found, w.Exists = after, true

@@ -16,7 +16,7 @@ func FuzzRedact(f *testing.F) {
 		if strings.Contains(before+after, secret) {
 			return
 		}
-		for name, redact := range map[string]func(string) string{"Code": Code, "Message": Message, "Text": Text, "JSON": JSON} {
+		for name, redact := range map[string]func(string) string{"Code": Code, "Message": Message, "Text": Text, "JSON": inJSON} {
 			text := before + "\npostgres://app:" + secret + "@db/shop\n" + after
 			if got := redact(text); strings.Contains(got, secret) || utf8.ValidString(text) && !utf8.ValidString(got) {
 				t.Errorf("%s gave %q", name, got)
@@ -26,4 +26,9 @@ func FuzzRedact(f *testing.F) {
 			t.Errorf("%s is no longer JSON", got)
 		}
 	})
+}
+
+func inJSON(text string) string {
+	quoted, _ := json.Marshal([]string{text})
+	return JSON(string(quoted))
 }

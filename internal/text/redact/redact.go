@@ -1,23 +1,28 @@
 // Package redact takes logins, keys and tokens out of whatever is stored, logged
-// or shown: SQL, descriptions, JSON, error messages and URLs.
+// or shown. Every kind of text loses what can only be a secret, such as a token of
+// a well-known shape. The kinds differ in how they tell a labelled secret from an ordinary word.
+// Lines stay where they were.
 package redact
 
 import (
-	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/tidwall/gjson"
 )
 
 // Mark stands where a secret was. It is a word, so that SQL which holds it still parses.
 const Mark = "REDACTED"
 
 const (
-	secretName = `(?:password|passwd|passphrase|pwd|secret|credentials?|(?:api|access|account|private|secret)[_-]?key|[a-z][_-]token)`
-	anyValue   = `(?:"[^"]*"|'[^']*'|[^\s&;,"']+)`
+	keyKinds = `(?:api|access|account|private|secret|license|signing|encryption|auth|master|client|subscription)`
+	// secretName ends a name whose value is secret.
+	secretName = `(?:password|passwd|passphrase|pwd|secret|credentials?|` + keyKinds + `[_-]?key|[a-z][_-](?:token|pass|pw))`
+	anyValue   = `(?:"[^"]*"|'[^']*'|[^\s&;,"'}]+)`
 )
+
+// labels has a part of every name that the patterns take for a secret's. Nearly all text has none, which spares it them.
+var labels = newWords("pass", "pwd", "_pw", "-pw", "secret", "credential", "token", "identified", "crypt", "signature", "sig=",
+	"apikey", "_key", "-key", " key", "sskey", "ntkey", "tekey", "authorization")
 
 type redaction struct {
 	pattern     *regexp.Regexp
@@ -25,68 +30,45 @@ type redaction struct {
 }
 
 var (
-	anyLogin = regexp.MustCompile(`://[^\s/:@'"]*:[^\s/'"]*@`)
-	// A key that was cut short, as in a summary, has no last line.
-	privateKey = regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----(?:.*?-----END [A-Z ]*PRIVATE KEY-----|(?:\s*[\w+/=]{40,})+)`)
-	quotedKey  = regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY-----[^"]*?-----END [A-Z ]*PRIVATE KEY-----`)
-	// inCode leave alone whatever could be a column or an ordinary condition.
-	inCode = []redaction{
-		{regexp.MustCompile(`(?i)(` + secretName + `(?:\s*=>?\s*|\s+))'[^\s'(),|]+'`), "$1'" + Mark + "'"},
-		{regexp.MustCompile(`(?i)((?:^|[\s;?&'"])\w*` + secretName + `=)[^\s&;'"]+`), "${1}" + Mark},
+	// inSQL leave alone whatever could be a column or an ordinary condition.
+	inSQL = []redaction{
+		{regexp.MustCompile(`(?i)(` + secretName + `(?:[ \t]*=>?[ \t]*|[ \t]+))'[^\s'(),|][^'\n]*'`), "$1'" + Mark + "'"},
+		{regexp.MustCompile(`(?i)(\bidentified\s+(?:with\s+\w+\s+)?(?:by|as)\s+(?:password\s+|values\s+)?)(?:'[^'\n]+'|"[^"\n]+"|\w*\d\w*)`), "$1'" + Mark + "'"},
+		{regexp.MustCompile(`(?i)(\b(?:pgp_sym_|aes_|des_)?(?:en|de)crypt(?:_bytea|_raw)?\s*\((?:[^(),']|'[^']*'|\([^()]*\))*,\s*)'[^'\n]+'`), "$1'" + Mark + "'"},
+		{regexp.MustCompile(`(?i)(\b(?:en|de)cryptbypassphrase\s*\(\s*N?)'[^'\n]+'`), "$1'" + Mark + "'"},
 	}
+	// inString is a setting of a connection string, which has no spaces around its equals sign.
+	inString = redaction{regexp.MustCompile(`(?i)((?:^|[\s;?&'"])\w*` + secretName + `=)[^\s&;'"]+`), "${1}" + Mark}
+
 	inMessages = []redaction{
-		{regexp.MustCompile(`(?i)((?:` + secretName + `|token|signature|\bsig)["']?\s*=\s*)` + anyValue), "${1}" + Mark},
-		{regexp.MustCompile(`(?i)((?:` + secretName + `["']?|["']token["'])\s*:[ \t]*)` + anyValue), "${1}" + Mark},
-		{regexp.MustCompile(`\b(Bearer|Basic) [\w.~+/=-]{12,}`), "$1 " + Mark},
+		{regexp.MustCompile(`(?i)((?:` + secretName + `|token|signature|\bsig)["']?[ \t]*=[ \t]*)` + anyValue), "${1}" + Mark},
+		{regexp.MustCompile(`(?i)((?:` + secretName + `["']?|["']token["'])[ \t]*:[ \t]*)` + anyValue), "${1}" + Mark},
 	}
-	secretKey = regexp.MustCompile(`(?i)(?:` + secretName + `|token|authorization)$`)
-	// Nearly all SQL has none of these, which spares it the patterns.
-	hints     = []string{"passw", "passphrase", "pwd", "secret", "credential", "_token", "-token"}
-	keyOwners = []string{"api", "access", "account", "private"}
 )
 
-const keyHint = "PRIVATE KEY-----"
-
-// anywhere takes out logins and private keys, and leaves each line where it was.
-func anywhere(s string) string {
-	if strings.Contains(s, "://") && strings.Contains(s, "@") {
-		s = anyLogin.ReplaceAllString(s, "://")
-	}
-	if strings.Contains(s, keyHint) {
-		s = privateKey.ReplaceAllStringFunc(s, func(key string) string { return Mark + strings.Repeat("\n", strings.Count(key, "\n")) })
-	}
-	return s
-}
-
-// Code takes logins and keys out of SQL or a description.
+// Code takes secrets out of SQL.
 func Code(s string) string {
-	s = anywhere(s)
-	lower := strings.ToLower(s)
-	if !slices.ContainsFunc(hints, func(hint string) bool { return strings.Contains(lower, hint) }) && !namesKey(lower) {
+	if s = unmistakable(s); !labels.in(s) {
 		return s
 	}
-	return apply(inCode, s)
-}
-
-func namesKey(lower string) bool {
-	for before := range strings.SplitSeq(lower, "key") {
-		trimmed := strings.TrimRight(before, "_-")
-		if slices.ContainsFunc(keyOwners, func(owner string) bool { return strings.HasSuffix(trimmed, owner) }) {
-			return true
+	return eachLine(apply(s, inSQL...), func(line string) string {
+		code, comment, isComment := strings.Cut(line, "--")
+		if code = apply(code, inString); isComment {
+			return code + "--" + labelledInLine(comment)
 		}
-	}
-	return false
+		return code
+	})
 }
 
 // Message takes secrets out of an error or a URL, where a driver may have quoted its whole configuration.
 func Message(s string) string {
-	if !strings.ContainsAny(s, "=: ") {
+	if s = Text(s); !labels.in(s) {
 		return s
 	}
-	return apply(inMessages, Code(s))
+	return apply(s, inMessages...)
 }
 
-func apply(redactions []redaction, s string) string {
+func apply(s string, redactions ...redaction) string {
 	for _, r := range redactions {
 		if r.pattern.MatchString(s) { // replacing would copy s regardless
 			s = r.pattern.ReplaceAllString(s, r.replacement)
@@ -95,31 +77,58 @@ func apply(redactions []redaction, s string) string {
 	return s
 }
 
-// Value returns the value of a key in someone's meta, without secrets.
-func Value(key string, v gjson.Result) any { return valueAt(0, key, v) }
-
-// maxDepth bounds the levels that are looked into, each of which reads all that is below it.
-const maxDepth = 200
-
-func valueAt(depth int, key string, v gjson.Result) any {
-	switch {
-	case depth > maxDepth, !v.IsBool() && v.Type != gjson.Null && secretKey.MatchString(key):
-		return Mark
-	case v.IsObject():
-		object := map[string]any{}
-		for k, member := range v.Map() {
-			object[k] = valueAt(depth+1, k, member)
+// eachLine edits the lines that have a label.
+func eachLine(s string, edit func(string) string) string {
+	lines := strings.SplitAfter(s, "\n")
+	for i, line := range lines {
+		if labels.in(line) {
+			lines[i] = edit(line)
 		}
-		return object
-	case v.IsArray():
-		list := []any{}
-		for _, item := range v.Array() {
-			list = append(list, valueAt(depth+1, "", item))
-		}
-		return list
-	case v.Type == gjson.String:
-		return Message(v.Str)
-	default:
-		return json.RawMessage(v.Raw)
 	}
+	return strings.Join(lines, "")
+}
+
+// words finds any of some lower-case words, in any letter case and in one pass.
+type words struct {
+	starts [1 << 16 / 64]uint64 // by a word's first two bytes
+	lists  map[uint16][]string
+}
+
+func newWords(all ...string) *words {
+	w := &words{lists: map[uint16][]string{}}
+	for _, word := range all {
+		pair := pairAt(word, 0)
+		w.starts[pair/64] |= 1 << (pair % 64)
+		w.lists[pair] = append(w.lists[pair], word)
+	}
+	return w
+}
+
+// pairAt folds letter case, and with it a few other bytes, which only costs a comparison.
+func pairAt(s string, i int) uint16 { return uint16(s[i]|0x20)<<8 | uint16(s[i+1]|0x20) }
+
+// each yields the words that a text has, as often as it has them.
+func (w *words) each(s string, yield func(word string) bool) {
+	for i := 0; i+1 < len(s); i++ {
+		if pair := pairAt(s, i); w.starts[pair/64]&(1<<(pair%64)) != 0 {
+			for _, word := range w.lists[pair] {
+				if len(s)-i >= len(word) && s[i+len(word)-1]|0x20 == word[len(word)-1]|0x20 && strings.EqualFold(s[i:i+len(word)], word) && !yield(word) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (w *words) in(s string) (found bool) {
+	w.each(s, func(string) bool { found = true; return false })
+	return found
+}
+
+// Known takes out secrets whose values the caller has, in the order given.
+func Known(s string, secrets ...string) string {
+	for _, secret := range slices.DeleteFunc(slices.Clone(secrets), func(secret string) bool { return secret == "" }) {
+		s = strings.ReplaceAll(s, secret, Mark)
+	}
+	return s
 }

@@ -2,11 +2,13 @@ package sources
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/graph/store"
 	"github.com/sextant/sextant/ingest"
 	"github.com/sextant/sextant/internal/catalog"
 )
@@ -73,4 +75,39 @@ func Remove(ctx context.Context, c *catalog.Catalog, name string) (catalog.Outco
 		all.Revision, all.Entities, all.Edges, all.Documents = o.Revision, all.Entities.Plus(o.Entities), all.Edges.Plus(o.Edges), all.Documents.Plus(o.Documents)
 	}
 	return all, err
+}
+
+// Purge is [Remove], and then erases all that the origin ever said. It may have been removed before.
+func Purge(ctx context.Context, c *catalog.Catalog, name string) (catalog.Outcome, error) {
+	s, err := c.Snapshot(ctx)
+	if err != nil {
+		return catalog.Outcome{}, err
+	}
+	var names []string
+	holder := catalog.Repository{Origin: name}
+	for _, r := range s.Repositories() {
+		if r.Origin == name {
+			holder, names = r, append(s.OriginsOf(r), r.Reading.Projects...)
+		}
+	}
+	err = c.History(ctx, func(tx *store.Tx) error { // a repository's deleted files are known only there
+		revisions, err := tx.Revisions(0, tx.Head().Revision)
+		for _, r := range revisions {
+			if holder.Holds(r.Origin) && !slices.Contains(names, r.Origin) && (r.Origin == name || len(holder.Under) > 0 || !s.Asserts(r.Origin)) {
+				names = append(names, r.Origin)
+			}
+		}
+		return err
+	})
+	if err != nil {
+		return catalog.Outcome{}, err
+	}
+	outcome, err := Remove(ctx, c, name)
+	if _, unknown := errors.AsType[catalog.Unknown](err); unknown && len(names) > 0 {
+		outcome, err = catalog.Outcome{Origin: name, Revision: s.Revision()}, nil
+	}
+	if err != nil {
+		return outcome, err
+	}
+	return outcome, c.Purge(ctx, append(names, name)...)
 }

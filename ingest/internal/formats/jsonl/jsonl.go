@@ -17,7 +17,6 @@ import (
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest/internal/reader"
 	"github.com/sextant/sextant/internal/text/intern"
-	"github.com/sextant/sextant/internal/text/redact"
 )
 
 // maxLine is the size of the largest record.
@@ -70,7 +69,7 @@ func read(in *reader.Input) (reader.Extract, error) {
 		err := checkSyntax(line)
 		if err == nil {
 			d.line = n
-			err = d.add(redact.JSON(string(line)))
+			err = d.add(string(line))
 		}
 		if err != nil && lines.Err() == nil { // a failed read cuts a line short, and is the real cause
 			return reader.Extract{}, &reader.Error{Line: n, Err: err}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest/internal/naming"
+	"github.com/sextant/sextant/internal/text/redact"
 )
 
 // platforms gives dbt's word for each scheme that has another, and marks the
@@ -22,8 +23,6 @@ var (
 		"oci", "oss", "adl", "r2", "box", "filenet", "mssharepoint", "inmemory"}
 	brokers  = []string{"kafka", "pubsub", "pulsar", "kinesis"}
 	hadoopS3 = strings.NewReplacer("s3a://", "s3://", "s3n://", "s3://")
-	// containerFirst are the schemes whose "container@account" is no login.
-	containerFirst = []string{"abfs", "abfss", "wasb", "wasbs", "oci"}
 	// hostless are the platforms whose address is a file or a catalogue, which several spellings may reach.
 	hostless = []string{"duckdb", "sqlite", "hive", "spark", "bigquery"}
 )
@@ -57,7 +56,7 @@ func parseNamespace(text string) namespace {
 		rest = rest[:i]
 	}
 	// A password may hold a slash, but an @ in a path with no colon before it is no login.
-	if at := strings.LastIndex(rest, "@"); at >= 0 && (strings.Contains(rest[:at], ":") || !strings.Contains(rest[:at], "/") && !slices.Contains(containerFirst, scheme)) {
+	if at := strings.LastIndex(rest, "@"); at >= 0 && (strings.Contains(rest[:at], ":") || !strings.Contains(rest[:at], "/") && !redact.ContainerFirst(scheme)) {
 		rest = rest[at+1:]
 	}
 	rest, _, _ = strings.Cut(rest, "?")
