@@ -102,3 +102,25 @@ func TestBadDescriptions(t *testing.T) {
 		t.Errorf("skipped %v", r.Skipped)
 	}
 }
+
+func TestChangeTravelsFromSubtypesAndDefinitions(t *testing.T) {
+	w := newWorld(t)
+	w.importPath(files{"openapi.yaml": `openapi: 3.1.0
+info: {title: Shop, version: "1"}
+paths:
+  /wrap: {get: {operationId: wrap, responses: {"200": {content: {application/json: {schema: {$ref: "#/components/schemas/Wrap"}}}}}}}
+  /pet: {get: {operationId: pet, responses: {"200": {content: {application/json: {schema: {$ref: "#/components/schemas/Pet"}}}}}}}
+components:
+  schemas:
+    Wrap:
+      properties: {inner: {$ref: "#/components/schemas/Wrap/$defs/Inner"}}
+      $defs: {Inner: {properties: {deep: {$ref: "#/components/schemas/Deep"}}}}
+    Deep: {type: string}
+    Pet: {discriminator: {propertyName: kind, mapping: {fish: ./fish.yaml}}}
+    Cat: {allOf: [{$ref: "#/components/schemas/Pet"}]}
+    Dog: {allOf: [{$ref: "#/components/schemas/Pet"}]}
+`, "fish.yaml": "properties: {fins: {type: integer}}"}.dir(t))
+	wantList(t, "through $defs", w.downstream("schema:shop/Deep"), "api:shop", "operation:shop/wrap", "schema:shop/Wrap")
+	wantList(t, "an heir, and not its sibling", w.downstream("schema:shop/Cat"), "api:shop", "operation:shop/pet")
+	wantList(t, "one that only the mapping names", w.downstream("schema:shop/fish"), "api:shop", "operation:shop/pet")
+}

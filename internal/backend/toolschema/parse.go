@@ -161,6 +161,9 @@ func (p *parser) fill(s *Schema, node gjson.Result, within []int) {
 				for _, item := range value.Get("values").Array() {
 					s.Discriminator.Enum = append(s.Discriminator.Enum, item.Raw)
 				}
+				for name, subtype := range value.Get("subtypes").ForEach {
+					s.Discriminator.Properties = append(s.Discriminator.Properties, Property{name.Str, p.schema(subtype)})
+				}
 			}
 		case "allOf":
 			for _, part := range value.ForEach {

@@ -29,7 +29,8 @@ type Schema struct {
 
 	// Choices are the branches of anyOf or oneOf.
 	Choices []*Schema
-	// Discriminator is the member that tells an API's variants apart, with the values that name them. It may be nil.
+	// Discriminator is the member that tells an API's variants apart, with the values that name them.
+	// Its properties are the subtypes, by those values. It may be nil.
 	Discriminator *Property
 
 	example string

@@ -3,8 +3,6 @@ package contract
 import (
 	"encoding/json"
 	"regexp"
-	"slices"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -33,16 +31,21 @@ const (
 // in which the schema travels there.
 func API(before, after []graph.Entity) []Change {
 	was, now := versionOf(before), versionOf(after)
-	changes := basePaths(was.api, now.api)
+	var changes []Change
 	pairs := pairOff(was.operations, now.operations,
+		func(o *operation) string { return o.addresses()[0] },
+		func(o *operation) string { return unnamed(o.addresses()[0]) },
 		func(o *operation) string { return o.call() },
-		func(o *operation) string { return placeholder.ReplaceAllString(o.call(), "{}") },
+		func(o *operation) string { return unnamed(o.call()) },
 		func(o *operation) string { return o.URN })
 	stays := map[*operation]bool{}
 	for _, a := range was.operations {
 		found := []Change{{Kind: OperationRemoved, Verdict: Breaks, Text: "operation " + md.Code(a.call()) + " removed"}}
 		if b := pairs[a]; b != nil {
 			stays[b], found = true, append(identity(a, b), compareOperations(a, b)...)
+			if movedWithAPI(a, b) && was.basePaths() != nil && now.basePaths() != nil {
+				changes = append(changes, basePathChange(was, now))
+			}
 		}
 		for _, c := range found {
 			c.Subject = a.URN
@@ -107,29 +110,3 @@ func (o *operation) call() string {
 	return o.Properties.Get(graph.KeyMethod) + " " + o.route
 }
 
-func identity(was, now *operation) []Change {
-	switch {
-	case placeholder.ReplaceAllString(was.call(), "{}") != placeholder.ReplaceAllString(now.call(), "{}"):
-		return []Change{{Kind: OperationMoved, Verdict: Breaks, Text: "operation moved from " + md.Code(was.call()) + " to " + md.Code(now.call())}}
-	case was.Name != now.Name && was.Name != was.Properties.Get(graph.KeyMethod)+" "+was.route:
-		return []Change{{Kind: OperationRenamed, NewName: now.URN,
-			Text: "operationId " + transition(was.Name, now.Name) + ", which changes generated clients but no request"}}
-	}
-	return nil
-}
-
-func basePaths(was, now *graph.Entity) []Change {
-	if was == nil || now == nil {
-		return nil
-	}
-	paths := func(e *graph.Entity) []string { return graph.Properties(e.Properties.Get(Property)).List("base_paths") }
-	from, to := paths(was), paths(now)
-	if len(from) == 0 || len(to) == 0 || slices.ContainsFunc(from, func(path string) bool { return slices.Contains(to, path) }) {
-		return nil
-	}
-	c := Change{Subject: was.URN, Kind: BasePathChanged, Verdict: Breaks, Text: "base path " + transition(strings.Join(from, ", "), strings.Join(to, ", "))}
-	if was.Properties.Get(graph.KeyServers) == "" && from[0] == "/" || now.Properties.Get(graph.KeyServers) == "" && to[0] == "/" {
-		c.Verdict = Unjudged // one version does not say where it is served
-	}
-	return []Change{c}
-}

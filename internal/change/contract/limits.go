@@ -63,7 +63,7 @@ func limits(t string, was, now []toolschema.Limit) (differences []difference) {
 			differences = append(differences, one(widened, words)...)
 		}
 	}
-	for _, keyword := range map[string][]string{"string": {"pattern", "format"}, "integer": {"multipleOf"}, "number": {"multipleOf"}, "array": {"uniqueItems"}}[t] {
+	for _, keyword := range map[string][]string{"string": {"pattern", "format"}, "integer": {"multipleOf", "format"}, "number": {"multipleOf", "format"}, "array": {"uniqueItems"}}[t] {
 		a, b := valuesOf(was, keyword), valuesOf(now, keyword)
 		if a != b {
 			differences = append(differences, one(direction(keyword, a, b), "has its "+keyword+" "+transition(a, b))...)
@@ -72,11 +72,21 @@ func limits(t string, was, now []toolschema.Limit) (differences []difference) {
 	return differences
 }
 
+// widerFormats gives, for a format of numbers, the next ones that hold each of its values exactly.
+var widerFormats = map[string][]string{
+	"int8": {"int16"}, "int16": {"int32", "float"}, "int32": {"int64", "double-int"}, "double-int": {"int64", "double"},
+	"uint8": {"uint16", "int16"}, "uint16": {"uint32", "int32"}, "uint32": {"uint64", "double-int"}, "float": {"double"},
+}
+
+func fitsIn(format, other string) bool {
+	return slices.ContainsFunc(widerFormats[format], func(wider string) bool { return wider == other || fitsIn(wider, other) })
+}
+
 func direction(keyword, was, now string) how {
 	switch {
-	case was == "", keyword == "multipleOf" && divides(was, now):
+	case was == "", keyword == "multipleOf" && divides(was, now), keyword == "format" && fitsIn(now, was):
 		return narrowed
-	case now == "", keyword == "multipleOf" && divides(now, was):
+	case now == "", keyword == "multipleOf" && divides(now, was), keyword == "format" && fitsIn(was, now):
 		return widened
 	case keyword == "pattern":
 		return changed

@@ -67,7 +67,7 @@ func (c *comparer) values(was, now *toolschema.Schema) []difference {
 		return differences
 	}
 	c.known[pair] = nil
-	differences = append(c.unions(c.formsOf(was), c.formsOf(now)), discriminators(was.Discriminator, now.Discriminator)...)
+	differences = append(c.unions(c.formsOf(was), c.formsOf(now)), c.discriminators(was.Discriminator, now.Discriminator)...)
 	if a, b := description(was), description(now); !sameWords(a, b) {
 		differences = append(differences, difference{how: described, words: "has its description " + happened(a, b), was: a, now: b})
 	}

@@ -125,15 +125,25 @@ func (c *comparer) form(t string, was, now *toolschema.Schema) []difference {
 	return differences
 }
 
-// discriminators compares how the variants of two schemas are named. One that comes or goes changes no value.
-func discriminators(was, now *toolschema.Property) []difference {
+// discriminators compares how the variants of two schemas are named, and the subtypes that
+// both have. A discriminator that comes or goes changes no value.
+func (c *comparer) discriminators(was, now *toolschema.Property) (differences []difference) {
 	switch {
 	case was == nil || now == nil:
 		return nil
 	case was.Name != now.Name:
 		return one(retyped, "has its discriminator "+transition(was.Name, now.Name))
-	case len(was.Enum) == 0 || len(now.Enum) == 0: // its variants are whatever inherits from it
+	case len(was.Enum) == 0 || len(now.Enum) == 0 && len(was.Properties) == 0: // its variants are not described
 		return nil
 	}
-	return below("."+was.Name, enums(slices.Sorted(slices.Values(was.Enum)), slices.Sorted(slices.Values(now.Enum))))
+	for _, subtype := range was.Properties {
+		if next := now.Property(subtype.Name); next != nil {
+			differences = append(differences, c.values(subtype.Schema, next)...)
+		}
+	}
+	values := slices.Sorted(slices.Values(now.Enum))
+	if len(values) == 0 {
+		return below("."+was.Name, one(narrowed, "has lost its subtypes"))
+	}
+	return append(differences, below("."+was.Name, enums(slices.Sorted(slices.Values(was.Enum)), values))...)
 }

@@ -43,6 +43,11 @@ func (r *description) contractOf(op operation, callback bool) object {
 	}
 	contract.set("requestBody", r.requestBody(op))
 	if !callback {
+		for _, holder := range []place{op.item, op.place} {
+			if len(holder.Get("servers").Items()) > 0 {
+				contract["x-base-paths"] = basePaths(holder.Node)
+			}
+		}
 		contract.set("security", r.security(op))
 		contract.set("x-callbacks", r.callbacks(op))
 	}
@@ -216,7 +221,7 @@ func (r *description) callbacks(op operation) object {
 	return calls
 }
 
-// basePaths lists what an API's servers put before its paths.
+// basePaths lists what the servers of an API, a path or an operation put before the path.
 func basePaths(doc *tree.Node) []string {
 	var paths []string
 	for _, server := range doc.Get("servers").Items() {

@@ -30,6 +30,8 @@ type description struct {
 	schemas []schema
 	taken   map[string]bool // URNs, and warnings given
 
+	family
+
 	shapes   int          // written so far
 	inlining []*tree.Node // the parts of schemas that are being written out
 }

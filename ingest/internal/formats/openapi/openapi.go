@@ -24,7 +24,7 @@ const Source = "openapi"
 // Format is an OpenAPI description.
 var Format = reader.Format{
 	Name:      Source,
-	Version:   1,
+	Version:   2,
 	Rank:      graph.RankOf(Source),
 	Contract:  true,
 	Defines:   usualName.MatchString,
@@ -91,6 +91,7 @@ func Describe(in *reader.Input, file string, doc *tree.Node, urn string) (reader
 	}}
 	r.records.Define(urn, file, cmp.Or(info, doc).Line)
 	r.declareSchemas(r.root)
+	r.relate()
 	r.addOperations(r.root.get("paths"), false)
 	r.addOperations(r.root.get("webhooks"), true)
 	r.addSchemas()

@@ -83,11 +83,15 @@ func (r *description) gather(p place, found uses) {
 	if p.reference() != "" {
 		found[r.schemaOf(p)] = true
 	}
+	_, subtypes := r.subtypesAt(p)
+	for _, urn := range subtypes {
+		found[urn] = true
+	}
 	for key, value := range p.Members() {
 		var children []*tree.Node
 		if slices.Contains(subschemas, key) {
 			children = value.Items()
-		} else if slices.Contains(namedSubschemas, key) {
+		} else if slices.Contains(namedSubschemas, key) || key == "$defs" || key == "definitions" {
 			children = value.Values
 		}
 		for _, child := range children {

@@ -43,7 +43,7 @@ func (r *description) shape(p place, name string) any {
 		case key == "enum" || key == "const":
 			shape["enum"] = allowed(value, key == "const", name)
 		case key == "discriminator":
-			shape[key] = discriminator(p)
+			shape[key] = discriminator(p, nil)
 		case slices.Contains(subschemas, key):
 			shape[key] = r.shapeOfEach(at, name)
 		case slices.Contains(namedSubschemas, key):
@@ -57,27 +57,13 @@ func (r *description) shape(p place, name string) any {
 	if shape["type"] == "file" { // 2.0
 		shape["type"], shape["format"] = "string", "binary"
 	}
+	if holder, subtypes := r.subtypesAt(p); len(subtypes) > 0 {
+		shape["discriminator"], r.shapes = discriminator(holder, subtypes), r.shapes+len(subtypes)
+	}
 	if p.reference() != "" {
 		r.refer(shape, p, name)
 	}
 	return shape
-}
-
-// discriminator writes the member that tells a schema's variants apart, and the values that it takes.
-// A variant that the mapping leaves out goes by its schema's name.
-func discriminator(p place) object {
-	declared := p.Get("discriminator")
-	values, mapped := []string{}, map[string]bool{}
-	for value, target := range declared.Get("mapping").Members() {
-		values, mapped[referenceName(target.Text())], mapped[target.Text()] = append(values, value), true, true
-	}
-	for _, variant := range slices.Concat(p.Get("oneOf").Items(), p.Get("anyOf").Items()) {
-		if ref := variant.Get("$ref").Text(); ref != "" && !mapped[referenceName(ref)] {
-			values = append(values, referenceName(ref))
-		}
-	}
-	slices.Sort(values)
-	return object{"propertyName": cmp.Or(declared.Get("propertyName").Text(), declared.Text()), "values": slices.Compact(values)} // in 2.0 it is only the name
 }
 
 func (r *description) shapeOfEach(p place, name string) any {

@@ -170,3 +170,44 @@
       oneOf: [{$ref: "#/components/schemas/Cat"}, {$ref: "#/components/schemas/Dog"}], discriminator: {propertyName: type}}}}}}}}
     components: {schemas: {Cat: {required: [purrs]}, Dog: {required: [barks]}}}
   want: [a breaks parameter-retyped]
+- name: a subtype that only allOf tells of loses a field, which its sibling's operation never had
+  was: &family
+    paths: &pets
+      /a:
+        get: {operationId: any, responses: {"200": *pet}}
+        put: {operationId: put, requestBody: *pet}
+        post: {operationId: dog, responses: {"200": {content: {application/json: {schema: {$ref: "#/components/schemas/Dog"}}}}}}
+    components:
+      schemas:
+        Pet: &base {properties: {kind: {type: string}}, discriminator: {propertyName: kind}}
+        Dog: &dog {allOf: [{$ref: "#/components/schemas/Pet"}, {properties: {barks: {type: boolean}}}]}
+        Cat: &cat {allOf: [{$ref: "#/components/schemas/Pet"}, {properties: {lives: {type: integer}}}]}
+  now: {paths: *pets, components: {schemas: {Pet: *base, Dog: *dog, Cat: {allOf: [{$ref: "#/components/schemas/Pet"}]}}}}
+  want: [any breaks field-removed lives, put breaks parameter-removed lives]
+- name: a subtype removed
+  was: *family
+  now: {paths: *pets, components: {schemas: {Pet: *base, Dog: *dog}}}
+  want: [any safe field-narrowed kind, put breaks parameter-narrowed kind]
+- name: a subtype of a subtype added
+  was: *family
+  now: {paths: *pets, components: {schemas: {Pet: *base, Dog: *dog, Cat: *cat, Kitten: {allOf: [{$ref: "#/components/schemas/Cat"}]}}}}
+  want: [any breaks field-widened kind, put safe parameter-widened kind]
+- name: a subtype renamed behind a mapping
+  was: *family
+  now:
+    paths: *pets
+    components: {schemas: {Dog: *dog, Feline: *cat, Pet: {properties: {kind: {type: string}}, discriminator: {propertyName: kind, mapping: {Cat: Feline}}}}}
+- name: the servers of a path
+  was: {paths: {/a: {servers: [{url: /v1}], get: {operationId: a}}, /b: {get: {operationId: b}}}}
+  now: {paths: {/a: {servers: [{url: /v2}], get: {operationId: a}}, /b: {get: {operationId: b}}}}
+  want: [a breaks operation-moved]
+- name: an operation's own servers keep it where it was
+  was: {servers: [{url: /v1}], paths: {/a: {get: {operationId: a}}}}
+  now: {servers: [{url: /v2}], paths: {/a: {servers: [{url: /v3}], get: {operationId: a, servers: [{url: /v1/}]}}}}
+- name: a prefix moves to the server
+  was: {paths: {"/v1/a/{id}": {get: {parameters: [{name: id, in: path}]}}}}
+  now: {servers: [{url: "https://example.com/v1"}], paths: {"/a/{id}": {get: {parameters: [{name: id, in: path}]}}}}
+- name: a prefix moves to the server, and an operation that lacked it moves
+  was: {servers: [{url: /}], paths: {/v1/a: {get: {operationId: a}}, /health: {get: {operationId: b}}}}
+  now: {servers: [{url: /v1}], paths: {/a: {get: {operationId: a}}, /health: {get: {operationId: b}}}}
+  want: ["api:t breaks base-path-changed"]

@@ -175,3 +175,6 @@
 - {name: a condition, unjudged: true, was: {type: object}, now: {type: object, if: {required: [a]}, then: {required: [b]}}}
 - {name: another remote schema, unjudged: true, was: {$ref: "https://example.com/a.json"}, now: {$ref: "https://example.com/b.json"}}
 - {name: a reference to nothing, unjudged: true, was: {type: string}, now: {$ref: "#/$defs/Absent"}}
+- {name: a smaller integer, narrows: true, was: {type: integer, format: int64}, now: {type: integer, format: int32}}
+- {name: a smaller float, narrows: true, was: {type: number, format: double}, now: {type: number, format: float}}
+- {name: an unsigned integer within a signed one, narrows: true, was: {type: integer, format: int64}, now: {type: integer, format: uint16}}
