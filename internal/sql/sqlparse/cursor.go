@@ -18,9 +18,10 @@ type parser struct {
 	depth   int
 	bound   map[string]int // variables of the lambdas around the current token
 
-	firstLine int   // the line on which src begins
-	newlines  []int // the offsets of its line breaks, once a line is asked for
-	inRoutine bool  // so INTO names variables
+	firstLine int    // the line on which src begins
+	newlines  []int  // the offsets of its line breaks, once a line is asked for
+	defined   []item // the aliases inside the expressions of the current SELECT
+	inRoutine bool   // so INTO names variables
 }
 
 // parse runs read over the tokens of src.

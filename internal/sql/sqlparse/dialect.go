@@ -22,13 +22,17 @@ const (
 	MySQL      Dialect = "mysql"
 	SQLite     Dialect = "sqlite"
 	SQLServer  Dialect = "sqlserver"
+	ClickHouse Dialect = "clickhouse"
+	Trino      Dialect = "trino"
 )
 
 // DialectOf returns the dialect of a database or a dbt adapter, or Generic.
 func DialectOf(name string) Dialect {
 	switch d := Dialect(strings.ToLower(name)); d {
-	case Postgres, Redshift, Snowflake, BigQuery, Databricks, DuckDB, MySQL, SQLite, SQLServer:
+	case Postgres, Redshift, Snowflake, BigQuery, Databricks, DuckDB, MySQL, SQLite, SQLServer, ClickHouse, Trino:
 		return d
+	case "athena", "presto", "starburst":
+		return Trino
 	case "postgresql", "alloydb", "greenplum", "materialize", "risingwave", "timescaledb":
 		return Postgres
 	case "spark", "hive", "glue", "fabricspark":
@@ -46,7 +50,7 @@ func (d Dialect) in(set ...Dialect) bool { return slices.Contains(set, d) }
 // fold gives an unquoted name the letter case in which the database keeps it.
 func (d Dialect) fold(name string) string {
 	switch d {
-	case Postgres, Redshift:
+	case Postgres, Redshift, Trino:
 		return strings.ToLower(name)
 	case Snowflake:
 		return strings.ToUpper(name)
@@ -75,9 +79,11 @@ var signs = []struct {
 }{
 	{Postgres, regexp.MustCompile(`-- postgresql database dump`)},
 	{MySQL, regexp.MustCompile(`-- (mysql|mariadb) dump|/\*![0-9]{5}|\bengine ?= ?(innodb|myisam)|\bauto_increment\b`)},
+	{ClickHouse, regexp.MustCompile(`\bengine ?= ?(\w*mergetree|distributed|kafka)\b|\w (lowcardinality|nullable|datetime64|fixedstring)\(|\bon cluster\b|\barray join\b`)},
 	{SQLServer, regexp.MustCompile(`(?m)^go\s*$|\[dbo\]|\bdbo\.|\b(nonclustered|uniqueidentifier|datetime2)\b|varchar\]? ?\(max\)`)},
 	{Redshift, regexp.MustCompile(`\b(diststyle|distkey|sortkey|no schema binding|encode (az64|zstd|lzo))\b`)},
 	{Snowflake, regexp.MustCompile(`\btimestamp_(ltz|tz)\b|\btimestamp_ntz\(|\bnumber\(38|\b(transient|dynamic) table\b|\bsecure view\b|\(16777216\)|\buse (warehouse|role) |\blateral flatten\b|\w variant[,)\r\n]`)},
+	{Trino, regexp.MustCompile(`\bwith ?\(\s*(format|external_location|partitioned_by|partitioning|format_version|bucketed_by) ?=|\w (array ?\()?row ?\(\w+ (varchar|bigint|integer|double)\b|\bsecurity (definer|invoker) as\s+(select|with)\b`)},
 	{Databricks, regexp.MustCompile(`\busing (delta|parquet|iceberg)\b|\btblproperties\b|\buse catalog\b|\bstored as (parquet|orc|textfile)\b`)},
 	{BigQuery, regexp.MustCompile("\\w (int64|float64|bignumeric)\\b|\\boptions ?\\(\\s*description|`[\\w-]+\\.\\w+\\.\\w+`")},
 	{DuckDB, regexp.MustCompile(`\w (hugeint|ubigint|uinteger)\b|\bcreate (or replace )?macro\b|\bread_(parquet|csv_auto)\(`)},

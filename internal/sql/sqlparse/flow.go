@@ -15,11 +15,16 @@ type node struct {
 	text   string    // the expression that computes, or the reason for a doubt
 	role   Transform // of a condition; empty if it only gathers others
 
-	fatal bool  // of a doubt: the database would refuse the query
-	named bool  // the query names it
-	visit int   // the last walk that came by
-	under int   // the last walk that came by under an EXISTS
-	roles uint8 // the roles in which the walk for conditions came by
+	dataType string    // of a column, if it is known
+	fields   *relation // of a struct, or of the structs in an array, if any are known
+	row      bool      // it is a whole row of a table
+
+	unnamed bool  // the database chooses its name
+	fatal   bool  // of a doubt: the database would refuse the query
+	named   bool  // the query names it
+	visit   int   // the last walk that came by
+	under   int   // the last walk that came by under an EXISTS
+	roles   uint8 // the roles in which the walk for conditions came by
 }
 
 type nodeKind uint8

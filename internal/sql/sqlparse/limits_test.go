@@ -72,7 +72,7 @@ func TestDoublingWidthIsRefused(t *testing.T) {
 	}
 }
 
-var allDialects = []Dialect{Generic, Postgres, Redshift, Snowflake, BigQuery, Databricks, DuckDB, MySQL, SQLite, SQLServer}
+var allDialects = []Dialect{Generic, Postgres, Redshift, Snowflake, BigQuery, Databricks, DuckDB, MySQL, SQLite, SQLServer, ClickHouse, Trino}
 
 func readEveryWay(t *testing.T, sql string, d Dialect) {
 	if l, err := Trace(sql, d, shop); (l == nil) == (err == nil) {
@@ -89,6 +89,8 @@ func readEveryWay(t *testing.T, sql string, d Dialect) {
 	s.Read("create view v as " + sql)
 	s.Tables()
 	Normalize(sql, d)
+	Accesses(sql, d, shop)
+	Fields(sql, d)
 }
 
 // Dropping or repeating a word keeps brackets balanced more often than random

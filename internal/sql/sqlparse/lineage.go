@@ -4,8 +4,13 @@ package sqlparse
 type Relation struct {
 	// Name identifies the table in the result. If it is zero, the name in the
 	// query does.
-	Name    Name
+	Name Name
+	// Columns may include the fields of structs, as in rider and rider.postcode, which are then followed one by one.
 	Columns []string
+	// Types are those of the columns, in the same order, as far as they are known.
+	Types []string
+	// PartialFields says that its structs may have other fields too.
+	PartialFields bool
 	// Partial says that the table may have other columns too. One with no
 	// columns is always partial.
 	Partial bool

@@ -13,9 +13,14 @@ func shop(n Name) Relation {
 	columns := map[string]string{
 		"o": "id customer_id amount status day", "c": "id name region", "p": "customer_id paid",
 		"ev": "id payload items", "wide": "id jan feb", "emp": "id boss name",
+		"st": "id rider rider.zip rider.age legs legs.port legs.fare tags",
 		"kw": "order date interval offset limit left value end key year",
 	}[lower(n.Table)]
-	return Relation{Name: Name{Table: lower(n.Table)}, Columns: strings.Fields(columns)}
+	rel := Relation{Name: Name{Table: lower(n.Table)}, Columns: strings.Fields(columns)}
+	for _, name := range rel.Columns {
+		rel.Types = append(rel.Types, map[string]string{"tags": "ARRAY<STRING>"}[name])
+	}
+	return rel
 }
 
 // describe writes a lineage as the scenarios do: = copied, ~ renamed, < computed, ? unknown.

@@ -118,7 +118,7 @@ func (d Dialect) backslashEscapes(prefix string) bool {
 	if prefix == "r" && d == Databricks {
 		return false
 	}
-	return prefix == "e" || d.in(MySQL, BigQuery, Databricks, Snowflake, Redshift)
+	return prefix == "e" || d.in(MySQL, BigQuery, Databricks, Snowflake, Redshift, ClickHouse)
 }
 
 // text reads the string whose opening quote is at open.

@@ -3,21 +3,15 @@ package sqlparse
 import "strings"
 
 // call reads a function's arguments, and the clauses that may follow them.
-func (p *parser) call(e *expr, function string) {
-	if function == "columns" && p.dialect == DuckDB || function == "identifier" && p.dialect.in(Snowflake, Databricks) {
+// It returns the form of the result, if that is known.
+func (p *parser) call(e *expr, function string) *form {
+	if function == "columns" && p.dialect.in(DuckDB, ClickHouse) || function == "identifier" && p.dialect.in(Snowflake, Databricks) {
 		p.failAt(p.peek(-1).pos, "%s(…) chooses columns by a value, which cannot be followed", strings.ToUpper(function))
 	}
-	open := p.i
-	p.expect("(")
-	for n := 0; !p.is(")"); n++ {
-		if !p.keywordArgument(function, n, open) {
-			p.argument(e, function)
-		}
-		if !p.take(",") {
-			break
-		}
+	result := p.arguments(e, function)
+	if p.dialect == ClickHouse && p.is("(") { // quantile(0.5)(x)
+		p.arguments(e, function)
 	}
-	p.expect(")")
 	aggregate := aggregates[function] || strings.HasSuffix(function, "agg") || strings.HasPrefix(function, "approx_")
 	for {
 		switch {
@@ -36,9 +30,42 @@ func (p *parser) call(e *expr, function string) {
 			p.window(e)
 		default:
 			e.aggregate = e.aggregate || aggregate
-			return
+			return result
 		}
 	}
+}
+
+// keepsFields are the functions whose result is their first argument, or an array or an element of it.
+var keepsFields = words(`array_agg array_concat_agg any_value arbitrary first_value last_value nth_value max_by min_by arg_max arg_min argmax argmin
+	first last list collect_list array array_reverse array_first array_last element_at`)
+
+// arguments reads the parenthesis of a call.
+func (p *parser) arguments(e *expr, function string) (result *form) {
+	open := p.i
+	if function == "struct" {
+		result = &form{kind: structForm}
+	}
+	p.expect("(")
+	for n := 0; !p.is(")"); n++ {
+		if from := p.mark(e); !p.keywordArgument(function, n, open) {
+			sh := p.argument(e, function)
+			switch {
+			case n == 0 && keepsFields[function]:
+				result = sh.form
+			case function != "struct" || result == nil:
+			case sh.name == "":
+				result = nil
+			default:
+				result.members = append(result.members, member{sh, span{from.refs, len(e.refs), from.queries, len(e.queries)}, p.since(from.token)})
+				result.end.refs, result.end.queries = len(e.refs), len(e.queries)
+			}
+		}
+		if !p.take(",") {
+			break
+		}
+	}
+	p.expect(")")
+	return result
 }
 
 var aggregates = words(`count sum avg min max median mode any_value count_if countif bool_or bool_and logical_or logical_and max_by min_by
@@ -46,37 +73,43 @@ var aggregates = words(`count sum avg min max median mode any_value count_if cou
 	percentile percentile_cont percentile_disc quantile_cont quantile_disc`)
 
 // argument reads one argument, with the keywords that some functions take.
-func (p *parser) argument(e *expr, function string) {
+func (p *parser) argument(e *expr, function string) (sh shape) {
 	if p.peek(0).isName() && (p.peek(1).key == "=>" || p.peek(1).key == ":=") {
 		p.i += 2
 	}
 	defer p.lambda(function)()
 	switch {
 	case p.is("select"), p.is("with"), p.is("from") && function == "array":
-		e.queries = append(e.queries, subquery{query: p.query()})
-		return
+		return p.subqueryShape(e, p.query())
 	case p.is("table") && p.peek(1).isName():
 		p.i++
 		e.queries = append(e.queries, subquery{query: &query{branches: []branch{{selection: everything(p.source())}}}})
-		return
+		return sh
 	case function == "count" && p.take("*"):
-		return
+		return sh
 	case p.is("model") && p.peek(1).isName() && p.dialect == BigQuery && !afterName[p.peek(1).key] && p.peek(2).key == ".",
 		p.is("model") && p.peek(1).kind == tokQuoted, p.is("name") && function == "xmlelement":
 		p.skipItem()
 	case function == "trim":
 		p.takeAny("both", "leading", "trailing")
 	}
-	for operand := true; !p.itemEnds(); {
+	from := p.mark(e)
+	for operand, first := true, true; !p.itemEnds(); {
 		switch {
 		case operand && p.takeAny("distinct", "all"):
 		case p.take("order", "by"), p.take("partition", "by"), p.take("having", "max"), p.take("having", "min"), p.takeAny("from", "where"),
 			!operand && p.takeAny("for", "placing", "separator", "limit", "value", "passing", "similar", ":"):
 			operand = true
 		case operand:
-			p.starOrExpression(e)
+			if found := p.starOrExpression(e); first {
+				sh = found
+			}
 			p.sortOrder()
-			operand = false
+			operand, first = false, false
+		case p.is("as") && (p.peek(2).key == "," || p.peek(2).key == ")") && !strings.HasSuffix(function, "cast"):
+			p.i++
+			sh.name = p.name()
+			p.define(sh.name, e, from)
 		case p.take("ignore", "nulls"), p.take("respect", "nulls"):
 		case p.takeAny("as", "using", "on", "returning", "null", "absent", "default", "columns", "format", "with", "without"):
 			// A type, an alias or an option follows, but no column.
@@ -91,14 +124,20 @@ func (p *parser) argument(e *expr, function string) {
 			p.want(`"," or ")"`)
 		}
 	}
+	return sh
 }
 
-func (p *parser) starOrExpression(e *expr) {
+func (p *parser) starOrExpression(e *expr) shape {
 	if st := p.star(); st != nil {
 		e.refs = append(e.refs, ref{pos: st.pos, star: st})
-	} else {
-		p.expression(e)
+		return shape{}
 	}
+	sh := p.expression(e)
+	if p.take(".", "*") { // in STRUCT(f(x).*)
+		p.starOptions(&star{})
+		return shape{}
+	}
+	return sh
 }
 
 // lambda takes the head of x -> … or (x, y) -> …, if one comes next. Its

@@ -3,13 +3,20 @@ package sqlparse
 // A shape is what an expression looks like from outside: whether it is a bare
 // column, and the name that its column gets without an alias.
 type shape struct {
-	name  string
-	plain bool
+	name     string
+	plain    bool
+	form     *form
+	function string // that it is a call of
+	scalar   bool   // it is an array, and not of structs
+}
+
+func (e *expr) take(sh shape) {
+	e.plain, e.form, e.function, e.scalar = sh.plain, sh.form, sh.function, sh.scalar
 }
 
 func (p *parser) expr() *expr {
 	start, e := p.i, &expr{}
-	e.plain = p.expression(e).plain
+	e.take(p.expression(e))
 	e.text = p.since(start)
 	return e
 }
@@ -17,7 +24,7 @@ func (p *parser) expr() *expr {
 // term reads an expression that has no binary operator outside parentheses.
 func (p *parser) term() *expr {
 	start, e := p.i, &expr{}
-	e.plain = p.operand(e).plain
+	e.take(p.operand(e))
 	e.text = p.since(start)
 	return e
 }
@@ -29,8 +36,17 @@ func (p *parser) expression(e *expr) shape {
 	for {
 		switch {
 		case p.test():
-		case p.operator():
+		case p.dialect == ClickHouse && p.take("?"):
+			p.enter()
+			p.expression(e)
+			p.leave()
+			p.expect(":")
 			p.operand(e)
+		case p.operator():
+			table := p.dialect == ClickHouse && p.peek(-1).key == "in" && p.peek(0).isName()
+			if p.operand(e).plain && table { // x IN name, where that is an array, a table or a CTE
+				e.refs[len(e.refs)-1].optional = true
+			}
 		default:
 			return sh
 		}
@@ -58,7 +74,7 @@ func (p *parser) test() bool {
 }
 
 var (
-	notOperators = words(", ( ) [ ] { } ; . : => :=")
+	notOperators = words(", ( ) [ ] { } ; . : => := |>")
 	// wordOperators are reserved nearly everywhere. Each of nameOperators may
 	// also be an alias, and is an operator only before an operand.
 	wordOperators = words("and or in between like ilike")
@@ -85,6 +101,9 @@ func (p *parser) operator() bool {
 		return true
 	}
 	start := p.i
+	if p.dialect == ClickHouse {
+		p.take("global")
+	}
 	p.take("not")
 	switch key := p.key(); {
 	case wordOperators[key]:
@@ -125,14 +144,24 @@ func (p *parser) suffixes(e *expr, sh shape) shape {
 		switch next := p.peek(1); {
 		case p.take("::"), p.take("?", "::"):
 			p.castType()
+			sh.form = nil
 		case p.is("["):
 			p.collection(e)
+		case p.is(".") && next.kind == tokNumber: // a tuple's element
+			p.i += 2
+			sh = shape{}
 		case p.is(".") && next.key != "*":
 			p.i++
 			if sh.name = p.name(); p.is("(") { // DuckDB's x.lower()
 				p.call(e, lower(sh.name))
+				sh.form = nil
+			} else if sh.form != nil && sh.form.kind == refForm {
+				e.refs[sh.form.index].fields = append(e.refs[sh.form.index].fields, sh.name)
+			} else {
+				sh.form = nil
 			}
 		case p.is(":") && p.dialect.in(Snowflake, Databricks) && p.peek(-1).kind != tokString && (next.isName() || next.key == "["):
+			sh.form = nil
 			if p.i++; next.isName() {
 				sh.name = p.name()
 			}
@@ -142,7 +171,7 @@ func (p *parser) suffixes(e *expr, sh shape) shape {
 		default:
 			return sh
 		}
-		sh.plain = false
+		sh.plain, sh.function = false, ""
 	}
 }
 

@@ -1,5 +1,7 @@
 package sqlparse
 
+import "strings"
+
 // pivot reads PIVOT (…) or UNPIVOT (…) after a table.
 func (p *parser) pivot() *pivot {
 	start := p.i
@@ -121,13 +123,30 @@ func (p *parser) pivotLabels(pv *pivot) {
 		if t := p.tokens[start]; p.i == start+1 && (t.kind != tokString || p.dialect != Snowflake) {
 			label = p.value(t)
 		}
-		if p.dialect == BigQuery && p.tokens[start].kind == tokNumber {
-			label = "_" + label
+		numeric := false
+		if p.dialect == BigQuery {
+			label, numeric = p.bigQueryLabel(start, label)
 		}
 		if alias := p.alias(); alias != "" {
 			label = alias
+		} else if numeric && (len(pv.aggregates) == 0 || pv.aggregates[0].name == "") {
+			label = "_" + label
 		}
 		pv.labels = append(pv.labels, label)
 	}
 	p.expect(")")
+}
+
+// bigQueryLabel spells the number or the date that began at token start as BigQuery does in
+// a column's name, and reports whether it begins with a digit.
+func (p *parser) bigQueryLabel(start int, label string) (_ string, numeric bool) {
+	first, last := p.tokens[start], p.peek(-1)
+	if last.kind != tokNumber && (last.kind != tokString || first.kind != tokWord) {
+		return label, false
+	}
+	label, negative := strings.CutPrefix(p.value(last), "-")
+	if label = strings.NewReplacer(".", "_point_", "-", "_").Replace(label); negative || first.key == "-" {
+		return "minus_" + label, false
+	}
+	return label, true
 }

@@ -1,6 +1,9 @@
 package sqlparse
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 var (
 	// notOperands can never be a column without quotes or a table before them.
@@ -9,7 +12,7 @@ var (
 	// builtIns are columns if a table is known to have them, and else built in.
 	builtIns = words(`current_user session_user system_user current_role current_schema current_catalog current_database
 		current_datetime current_path curdate sysdate systimestamp utc_date utc_time utc_timestamp default ctid tableoid
-		_partitiontime _partitiondate _table_suffix _file_name _metadata nfc nfd nfkc nfkd`)
+		nfc nfd nfkc nfkd`)
 	// commonBuiltIns are so too, but are also likely names for columns.
 	commonBuiltIns = words("user level rownum rowid oid xmin xmax")
 	literalTypes   = words(`date time datetime timestamp timestamptz timestamp_ntz timestamp_ltz timestamp_tz timetz json jsonb numeric
@@ -37,7 +40,11 @@ func (p *parser) primary(e *expr) shape {
 	case t.key == "{" && p.peek(1).key == "{", t.key == "{" && p.peek(1).key == "%":
 		p.failAt(t.pos, "found a Jinja template, wanted compiled SQL")
 	case t.key == "[", t.key == "{":
+		literal := p.peek(1).kind == tokString || p.peek(1).kind == tokNumber
 		p.collection(e)
+		return shape{scalar: literal && t.key == "["}
+	case t.key == "with" && p.peek(1).key == "(" && p.dialect == BigQuery:
+		p.withExpression(e)
 	case t.kind == tokWord && p.keyword(e):
 	case t.isName() && (!notOperands[t.key] || p.peek(1).key == "."):
 		return p.reference(e)
@@ -55,16 +62,16 @@ func (p *parser) atPosition() bool {
 
 func (p *parser) parenthesis(e *expr) (sh shape) {
 	if p.queryInParens(p.i) {
-		e.queries = append(e.queries, subquery{query: p.subquery()})
-		return sh
+		return p.subqueryShape(e, p.subquery())
 	}
 	p.i++
 	for n := 0; !p.is(")"); n++ {
+		from := p.mark(e)
 		if sh = p.expression(e); n > 0 {
 			sh = shape{}
 		}
 		if p.take("as") { // a field of a tuple
-			p.name()
+			p.define(p.name(), e, from)
 		}
 		if !p.take(",") {
 			break
@@ -72,6 +79,42 @@ func (p *parser) parenthesis(e *expr) (sh shape) {
 	}
 	p.expect(")")
 	return sh
+}
+
+// subqueryShape adds a subquery to an expression.
+func (p *parser) subqueryShape(e *expr, q *query) (sh shape) {
+	e.queries = append(e.queries, subquery{query: q})
+	if s := q.branches[0].selection; s != nil && s.asStruct {
+		sh.form = &form{kind: queryForm, index: len(e.queries) - 1}
+	} else if s != nil && len(s.items) > 0 && p.dialect.in(Postgres, Redshift) {
+		sh.name = s.items[0].name
+	}
+	return sh
+}
+
+// A mark is where a part of an expression begins.
+type mark struct{ token, refs, queries int }
+
+func (p *parser) mark(e *expr) mark { return mark{p.i, len(e.refs), len(e.queries)} }
+
+// define notes an alias inside an expression, which in ClickHouse the whole SELECT may use.
+func (p *parser) define(name string, e *expr, from mark) {
+	if p.dialect == ClickHouse {
+		text := p.src[p.tokens[from.token].pos:p.peek(-3).end]
+		p.defined = append(p.defined, item{name: name, expr: &expr{text: text, refs: slices.Clip(e.refs[from.refs:])}})
+	}
+}
+
+// withExpression reads BigQuery's WITH(a AS …, result), whose variables are no columns.
+func (p *parser) withExpression(e *expr) {
+	for p.i += 2; p.peek(0).isName() && p.peek(1).key == "as"; p.expect(",") {
+		variable := p.peek(0)
+		p.i += 2
+		p.expression(e)
+		defer p.bind(variable)() // to the end of the whole expression
+	}
+	p.expression(e)
+	p.expect(")")
 }
 
 // keyword reads an expression that begins with a keyword, if one comes next.
@@ -168,27 +211,35 @@ func (p *parser) reference(e *expr) shape {
 	}
 	last := parts[len(parts)-1]
 	r := ref{pos: first.pos, parts: parts, optional: len(parts) == 1 && (builtIns[first.key] || commonBuiltIns[first.key]) || len(parts) > 1 && p.peek(-1).key == "nextval"}
+	r.optional = r.optional || p.dialect == SQLServer && p.is("::") // geography::Point(…)
 	if !p.is("(") || p.is("(", "+", ")") {
 		if p.bound[lower(parts[0])] > 0 {
 			return shape{}
 		}
 		e.refs = append(e.refs, r)
-		return shape{name: last, plain: true}
+		return shape{name: last, plain: true, form: &form{index: len(e.refs) - 1}}
 	}
-	if len(parts) > 1 && p.dialect == DuckDB && p.bound[lower(parts[0])] == 0 { // x.lower(), or schema.macro()
-		e.refs = append(e.refs, ref{pos: first.pos, parts: parts[:len(parts)-1], optional: true})
+	if len(parts) > 1 && p.bound[lower(parts[0])] == 0 { // x.lower(), or schema.function()
+		switch p.dialect {
+		case DuckDB:
+			e.refs = append(e.refs, ref{pos: first.pos, parts: parts[:len(parts)-1], optional: true})
+		case SQLServer:
+			e.refs = append(e.refs, ref{pos: first.pos, parts: parts[:len(parts)-1], method: !isMethod(last)})
+		}
 	}
 	function, before := lower(last), len(e.refs)
-	p.call(e, function)
+	sh := shape{function: function, form: p.call(e, function), scalar: scalarArrays[function]}
 	if function == "cast" && len(e.refs) == before+1 && e.refs[before].star == nil {
 		parts = e.refs[before].parts
-		return shape{name: parts[len(parts)-1]}
+		sh.name = parts[len(parts)-1]
+	} else if p.dialect.in(Postgres, Redshift) {
+		sh.name = last
 	}
-	if p.dialect.in(Postgres, Redshift) {
-		return shape{name: last}
-	}
-	return shape{}
+	return sh
 }
+
+var scalarArrays = words(`split generate_array generate_date_array generate_timestamp_array regexp_extract_all sequence to_code_points
+	json_extract_array json_query_array json_value_array json_extract_string_array json_keys split_to_array`)
 
 // collection reads what is in brackets or braces: a subscript, a slice, a
 // list, a comprehension, or a struct.

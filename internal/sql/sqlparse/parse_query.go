@@ -22,8 +22,12 @@ func (p *parser) query() *query {
 	q := &query{}
 	if p.take("with") {
 		q.recursive = p.take("recursive")
-		for more := true; more; more = p.take(",") && (!p.startsQuery(p.i) || p.peek(1).key == "as") {
-			q.ctes = append(q.ctes, p.cte())
+		for more := true; more; more = p.take(",") && (!p.startsQuery(p.i) || p.peek(1).key == "as" || p.dialect == ClickHouse && p.is("(")) {
+			if p.dialect == ClickHouse && (p.peek(1).key != "as" || p.peek(2).key != "(") {
+				q.constants = append(q.constants, item{expr: p.expr(), name: p.alias()})
+			} else {
+				q.ctes = append(q.ctes, p.cte())
+			}
 		}
 	}
 	for b, more := (branch{}), true; more; b, more = p.setOperator() {
@@ -46,6 +50,9 @@ func (p *parser) query() *query {
 			b.change = p.change()
 		default:
 			b.selection = p.selection()
+		}
+		if b.selection != nil {
+			b.selection.defined = append(b.selection.defined, q.constants...)
 		}
 		q.branches = append(q.branches, b)
 	}
@@ -102,7 +109,7 @@ func (p *parser) atSetOperator() bool {
 	}
 	switch next := p.token(i + 1).key; p.token(i).key {
 	case "union", "intersect", "except", "minus":
-		return next == "all" || next == "distinct" || next == "by" || next == "with" || next == "corresponding" || p.startsQuery(i+1)
+		return next == "all" || next == "distinct" || next == "by" || next == "with" || next == "corresponding" || next == "strict" || p.startsQuery(i+1)
 	}
 	return false
 }
@@ -111,14 +118,22 @@ func (p *parser) setOperator() (b branch, found bool) {
 	if !p.atSetOperator() {
 		return b, false
 	}
-	p.takeAny("full", "left", "inner")
-	p.take("outer")
+	inner, left, full := p.take("inner"), p.take("left"), p.take("full")
+	full = p.take("outer") && !left || full
 	b.except = p.is("except") || p.is("minus")
 	p.i++
 	b.distinct = !p.take("all")
 	p.take("distinct")
-	p.take("strict")
-	b.byName = p.take("by", "name") || p.take("corresponding")
+	strict := p.take("strict")
+	if p.take("corresponding") {
+		b.byName, inner = true, !left && !full && !strict
+	} else {
+		b.byName = p.take("by", "name")
+	}
+	if b.byName && p.peek(1).key == "(" && p.takeAny("on", "by") {
+		b.only = p.names()
+	}
+	b.dropsLeft, b.dropsRight = inner, inner || left
 	return b, true
 }
 
@@ -144,6 +159,13 @@ func (p *parser) queryEnding(q *query) {
 			}
 			for p.takeAny("%", "percent", "row", "rows", "only") || p.take("with", "ties") {
 				continue
+			}
+			if p.take("by") {
+				q.order = append(q.order, p.sortKeys()...)
+			}
+		case p.dialect == ClickHouse && (p.is("settings") || p.is("format")):
+			for !p.done() && !p.is(")") && !p.is(";") && !p.atSetOperator() {
+				p.skip()
 			}
 		case p.is("for", "update"), p.is("for", "share"), p.is("for", "xml"), p.is("for", "json"), p.is("option", "("),
 			p.is("for", "no", "key"), p.is("for", "key", "share"), p.is("for", "read", "only"), p.is("lock", "in"):
@@ -173,6 +195,11 @@ func (p *parser) sortOrder() {
 	p.takeAny("asc", "desc")
 	if p.take("nulls") {
 		p.skip()
+	}
+	if p.take("with", "fill") {
+		for p.takeAny("from", "to", "step") {
+			p.expr()
+		}
 	}
 }
 

@@ -3,7 +3,10 @@ package sqlparse
 import "strings"
 
 func (p *parser) selection() *selection {
-	s := &selection{}
+	s, outer := &selection{}, p.defined
+	p.defined = nil
+	defer func() { s.defined, p.defined = p.defined, outer }()
+	asValue := false
 	if p.take("from") { // DuckDB may put it first, and leave SELECT out
 		s.from = p.sources()
 	}
@@ -11,10 +14,13 @@ func (p *parser) selection() *selection {
 		s.items = []item{{star: &star{pos: s.from[0].pos}}}
 	} else {
 		p.expect("select")
-		p.selectOptions(s)
+		asValue = p.selectOptions(s)
 		for more := !p.is("from"); more; more = p.take(",") && !p.atClause() {
 			s.items = append(s.items, p.items()...)
 		}
+	}
+	if asValue && len(s.items) == 1 && s.items[0].expr != nil && p.depth == 1 { // the fields of its one value are the columns
+		s.items = []item{{star: &star{of: s.items[0].expr}}}
 	}
 	for p.clause(s) {
 		continue
@@ -22,7 +28,7 @@ func (p *parser) selection() *selection {
 	return s
 }
 
-func (p *parser) selectOptions(s *selection) {
+func (p *parser) selectOptions(s *selection) (asValue bool) {
 	for {
 		switch {
 		case p.take("distinct", "on"):
@@ -35,9 +41,13 @@ func (p *parser) selectOptions(s *selection) {
 			p.take("percent")
 			p.take("with", "ties")
 			s.limited = true
-		case p.takeAny("all", "high_priority", "straight_join", "sql_calc_found_rows", "sql_no_cache"), p.take("as", "struct"), p.take("as", "value"):
+		case p.takeAny("all", "high_priority", "straight_join", "sql_calc_found_rows", "sql_no_cache"):
+		case p.take("as", "struct"):
+			s.asStruct = true
+		case p.take("as", "value"):
+			asValue = true
 		default:
-			return
+			return asValue
 		}
 	}
 }
@@ -48,7 +58,7 @@ func (p *parser) clause(s *selection) bool {
 		s.from = p.sources()
 	case p.is("into"):
 		s.into = p.into()
-	case p.take("where"), p.take("start", "with"):
+	case p.takeAny("where", "prewhere"), p.take("start", "with"):
 		s.where = append(s.where, p.expr())
 	case p.take("connect", "by"):
 		p.take("nocycle")
@@ -60,6 +70,7 @@ func (p *parser) clause(s *selection) bool {
 			s.groups = p.sortKeys()
 		}
 		_ = p.take("with", "rollup") || p.take("with", "cube")
+		p.take("with", "totals")
 	case p.is("grouping", "sets"):
 		s.groups = append(s.groups, p.expr())
 	case p.takeAny("having", "qualify"):
@@ -88,7 +99,7 @@ func (p *parser) atClause() bool {
 		return true
 	}
 	switch p.key() {
-	case "from", "where", "having", "select", "into", ")", ";", "returning", "when", "then":
+	case "from", "where", "having", "select", "into", ")", ";", "prewhere", "returning", "when", "then":
 		return true
 	case "loop", "do":
 		return p.inRoutine || p.peek(-1).key != "," && next.kind == tokWord && !afterName[next.key] && next.key != "join"
@@ -96,6 +107,10 @@ func (p *parser) atClause() bool {
 		return next.key == "conflict" || next.key == "duplicate" && p.peek(2).key == "key"
 	case "with":
 		return p.atQueryEnding()
+	case "settings":
+		return p.dialect == ClickHouse && p.peek(2).key == "="
+	case "format":
+		return p.dialect == ClickHouse && next.kind == tokWord && p.peek(2).kind == tokEnd
 	case "lock":
 		return next.key == "in" && p.peek(2).key == "share"
 	case "group", "order", "sort", "cluster", "distribute", "connect":
@@ -140,12 +155,13 @@ func (p *parser) items() []item {
 	}
 	start, e := p.i, &expr{}
 	sh := p.expression(e)
+	e.take(sh)
+	e.text = p.since(start)
 	if p.take(".", "*") {
 		st := &star{pos: p.tokens[start].pos, of: e}
 		p.starOptions(st)
 		return []item{{star: st}}
 	}
-	e.text, e.plain = p.since(start), sh.plain
 	if p.is("as", "(") { // Databricks: explode(m) AS (k, v)
 		p.i++
 		var list []item
@@ -203,6 +219,8 @@ func (p *parser) starOptions(st *star) {
 			each(func() { e := p.expr(); st.replace[lower(p.alias())] = e })
 		case p.take("rename"):
 			each(func() { old := nameOf(p.path()).Table; st.rename[lower(old)] = p.alias() })
+		case p.dialect == ClickHouse && p.is("apply"), p.dialect == Trino && p.is("as", "("):
+			p.failAt(p.peek(0).pos, "a star that renames all its columns is not supported")
 		case p.takeAny("ilike", "like"):
 			st.like = p.text()
 		default:

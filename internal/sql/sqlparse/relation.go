@@ -13,7 +13,8 @@ type relation struct {
 	// origins are the tables whose columns it passes on, whatever they are.
 	origins []Name
 	index   map[string]*node
-	read    bool // it is a table, and among those that the query reads
+	element *node // what its name stands for, if its rows are the elements of an array
+	read    bool  // it is a table, and among those that the query reads
 }
 
 type column struct {
@@ -125,6 +126,16 @@ func (rel *relation) renamed(names []string) *relation {
 		out.columns = append(out.columns, rel.columns[min(len(names), len(rel.columns)):]...)
 	}
 	return out
+}
+
+// unnamed returns a doubt if a name may be one that the database chose for a column, and else nil.
+func (rel *relation) unnamed(name string) *node {
+	for _, c := range rel.columns {
+		if c.node.unnamed {
+			return doubt(name+" may be the database's name for an expression that has no alias", c.node)
+		}
+	}
+	return nil
 }
 
 // maxOrigins bounds the tables offered for a missing column.

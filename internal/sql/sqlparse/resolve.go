@@ -24,6 +24,7 @@ type resolver struct {
 	writes    []write
 	variables wordSet // names that stand for values where no table has them
 	unnamed   wordSet // the names that were last given by default
+	constants wordSet // the names that ClickHouse's WITH gives to values
 	visit     int
 	steps     int
 }
@@ -38,7 +39,7 @@ type binding struct {
 func newResolver(p *parser, lookup func(Name) Relation) *resolver {
 	return &resolver{
 		line: p.line, dialect: p.dialect, lookup: lookup, current: &binding{},
-		tables: map[Name]*relation{}, ctes: map[string][]*binding{}, unnamed: wordSet{},
+		tables: map[Name]*relation{}, ctes: map[string][]*binding{}, unnamed: wordSet{}, constants: wordSet{},
 	}
 }
 
@@ -61,10 +62,8 @@ func (r *resolver) table(written Name) *relation {
 	rel := r.tables[name]
 	if rel == nil {
 		newLeaf := func(column string) *node { return &node{kind: leaf, source: Source{name, column}} }
-		rel = &relation{rows: decide(""), origins: []Name{name}, columns: make([]column, len(known.Columns))}
-		for i, c := range known.Columns {
-			rel.columns[i] = newColumn(c, newLeaf(c))
-		}
+		rel = &relation{rows: decide(""), origins: []Name{name}}
+		tableColumns(rel, known, newLeaf)
 		if known.Partial || len(known.Columns) == 0 {
 			rel.rest = newRest(fmt.Sprintf("the columns of %s are not known", name), newLeaf)
 		}
@@ -76,6 +75,9 @@ func (r *resolver) table(written Name) *relation {
 // query resolves q inside a scope, which may be nil. If q is the body of a
 // recursive CTE, anchored is given the result as soon as it has columns.
 func (r *resolver) query(q *query, outer *scope, anchored func(*relation)) *relation {
+	for _, it := range q.constants {
+		r.constants[lower(it.name)] = true
+	}
 	for _, c := range q.ctes {
 		r.define(c, q.recursive, outer)
 	}
@@ -141,7 +143,7 @@ func (r *resolver) relationNamed(path []string, pos int) *relation {
 		r.current.uses = append(r.current.uses, b)
 		return b.relation
 	}
-	if len(path) == 1 && lower(path[0]) == "dual" && r.dialect.in(MySQL, Snowflake) {
+	if len(path) == 1 && lower(path[0]) == "dual" && r.dialect.in(MySQL, Snowflake, Generic) {
 		return &relation{rows: decide("")}
 	}
 	rel := r.table(nameOf(path))

@@ -8,6 +8,10 @@ import (
 // from adds the items of FROM to a scope, and what joins them to rows.
 func (r *resolver) from(list []*source, sc *scope, rows *node) {
 	for _, s := range list {
+		if s.arrays != nil {
+			r.arrayJoin(s, sc, rows)
+			continue
+		}
 		if s.group != nil && s.alias == "" && s.pivots == nil && s.using == nil && !s.natural && !s.hidden {
 			r.from(s.group, sc, rows)
 			rows.inputs = append(rows.inputs, decide(Join, r.values(s.on, sc)...))
@@ -123,7 +127,7 @@ func (r *resolver) source(s *source, sc *scope) (t table, inner *scope) {
 	case r.isArray(s.path, sc):
 		unnest := *s
 		unnest.function, unnest.alias = "unnest", cmp.Or(s.alias, s.path[len(s.path)-1])
-		unnest.args = []*expr{{text: strings.Join(s.path, "."), refs: []ref{{pos: s.pos, parts: s.path}}}}
+		unnest.args = []*expr{{text: strings.Join(s.path, "."), plain: true, refs: []ref{{pos: s.pos, parts: s.path}}}}
 		t = table{r.function(&unnest, sc), []string{unnest.alias}}
 	default:
 		t = table{r.relationNamed(s.path, s.pos).renamed(s.columns), s.path}
@@ -143,7 +147,7 @@ func (r *resolver) source(s *source, sc *scope) (t table, inner *scope) {
 func (r *resolver) isArray(path []string, sc *scope) bool {
 	for ; sc != nil && len(path) > 1 && r.dialect.in(BigQuery, Redshift); sc = sc.outer {
 		if t := sc.table(path[:1]); t != nil {
-			return t.known(lower(path[1])) != nil || t.rest != nil && len(t.path) == 1
+			return t.known(lower(path[1])) != nil || (t.rest != nil || t.element != nil) && len(t.path) == 1
 		}
 	}
 	return false

@@ -2,6 +2,7 @@ package sqlparse
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 )
 
@@ -11,7 +12,10 @@ func (r *resolver) selection(s *selection, outer *scope, order []*expr, limited 
 	r.from(s.from, sc, out.rows)
 
 	// Most warehouses let an item, and WHERE, use the name of an earlier item.
-	sc.seesAliases = !r.dialect.in(Postgres, BigQuery, SQLServer, MySQL)
+	sc.seesAliases = !r.dialect.in(Postgres, BigQuery, SQLServer, MySQL, Trino)
+	if r.dialect == ClickHouse {
+		r.defineAliases(s, sc)
+	}
 	var groups []*node
 	for _, it := range s.items {
 		from := len(out.columns)
@@ -36,14 +40,41 @@ func (r *resolver) selection(s *selection, outer *scope, order []*expr, limited 
 	return out
 }
 
+// defineAliases lets any part of a SELECT use any of its aliases, as ClickHouse does.
+func (r *resolver) defineAliases(s *selection, sc *scope) {
+	for _, it := range slices.Concat(s.items, s.defined) {
+		named := it.expr != nil && !it.expr.unnamed && !slices.ContainsFunc(it.expr.refs, func(ref ref) bool {
+			return ref.star == nil && lower(ref.parts[len(ref.parts)-1]) == lower(it.name) // then the name is a column's
+		})
+		if named {
+			sc.aliases[lower(it.name)] = &node{kind: merged}
+		}
+	}
+	sc.trustsAliases = true
+	for _, it := range s.defined {
+		if n := sc.aliases[lower(it.name)]; n != nil {
+			n.inputs = append(n.inputs, r.value(it.expr, sc))
+		}
+	}
+}
+
 // item adds the columns of an entry of a select list to its result.
 func (r *resolver) item(it item, sc *scope, out *relation) {
+	var all *relation
+	var n *node
 	if it.star != nil {
-		all := r.expand(it.star, sc)
+		all = r.expand(it.star, sc)
+	} else if n = r.value(it.expr, sc); it.expr.unnamed {
+		all, n.unnamed = r.generated(it.expr, n), n.kind == computed
+	}
+	if all != nil {
 		out.columns = append(out.columns, all.columns...)
 		out.rest, out.origins = eitherRest(out.rest, all.rest), addOrigins(out.origins, all.origins)
 	} else {
-		c := newColumn(it.name, r.value(it.expr, sc))
+		c := newColumn(it.name, n)
+		if early := sc.aliases[c.key]; early != nil && r.dialect == ClickHouse && early.kind == merged && early.inputs == nil && early != n {
+			early.inputs = []*node{n}
+		}
 		r.unnamed[c.key] = it.expr.unnamed
 		if out.columns = append(out.columns, c); sc.aliases != nil {
 			sc.aliases[c.key] = c.node
@@ -86,23 +117,29 @@ func (r *resolver) keys(list []*expr, sc *scope, itemsFirst bool) []*node {
 // value returns the node of an expression.
 func (r *resolver) value(e *expr, sc *scope) *node {
 	n := &node{kind: computed, text: e.text}
-	for _, ref := range e.refs {
+	of := parts{refs: make([]*node, len(e.refs)), whole: make([]bool, len(e.refs))}
+	for i, ref := range e.refs {
 		if ref.star != nil {
-			n.inputs = append(n.inputs, r.expand(ref.star, sc).whole()...)
+			of.refs[i] = &node{kind: merged, inputs: r.expand(ref.star, sc).whole()}
+			n.inputs = append(n.inputs, of.refs[i])
 			continue
 		}
-		in, whole := r.reference(ref, sc)
+		in, path := r.reference(ref, sc)
 		if in == nil {
 			continue
 		}
-		if r.name(in, ref.pos); e.plain && whole {
+		in, whole := descend(in, append(slices.Clip(path), ref.fields...))
+		if !in.row { // a whole row names none of its columns
+			r.name(in, ref.pos)
+		}
+		if e.plain && whole && !in.row {
 			return in
 		}
-		n.inputs = append(n.inputs, in)
+		of.refs[i], of.whole[i], n.inputs = in, whole, append(n.inputs, in)
 	}
 	for _, sub := range e.queries {
 		rel := r.query(sub.query, sc, nil)
-		if sub.exists {
+		if of.queries = append(of.queries, rel); sub.exists {
 			n.inputs = append(n.inputs, &node{kind: existence, inputs: []*node{rel.rows}})
 		} else {
 			n.inputs = append(append(n.inputs, rel.rows), rel.whole()...)
@@ -111,6 +148,7 @@ func (r *resolver) value(e *expr, sc *scope) *node {
 	for _, name := range e.windows {
 		n.inputs = append(n.inputs, r.window(name, sc))
 	}
+	n.fields = r.fieldsOf(e.form, span{0, len(e.refs), 0, len(e.queries)}, of)
 	return n
 }
 

@@ -1,6 +1,9 @@
 package sqlparse
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // branches resolves the branches of a set operation.
 func (r *resolver) branches(list []branch, outer *scope, anchored func(*relation)) *relation {
@@ -14,7 +17,7 @@ func (r *resolver) branches(list []branch, outer *scope, anchored func(*relation
 	// The nodes are new, and gain inputs later, so a recursive branch can read them.
 	out := &relation{rows: decide("", first.rows), origins: first.origins, rest: first.rest}
 	for _, c := range first.columns {
-		out.columns = append(out.columns, column{c.name, c.key, &node{kind: merged, inputs: []*node{c.node}}})
+		out.columns = append(out.columns, column{c.name, c.key, &node{kind: merged, inputs: []*node{c.node}, unnamed: c.node.unnamed}})
 	}
 	if anchored != nil {
 		anchored(out)
@@ -28,7 +31,7 @@ func (r *resolver) branches(list []branch, outer *scope, anchored func(*relation
 		case b.except: // it takes rows away, and gives no values
 			out.rows.inputs = append(out.rows.inputs, decide(Filter, append(next.whole(), out.whole()...)...))
 		case b.byName:
-			uniteByName(out, next)
+			uniteByName(out, next, b)
 		default:
 			uniteByPosition(out, next)
 		}
@@ -95,7 +98,10 @@ func uniteByPosition(out, next *relation) {
 	}
 }
 
-func uniteByName(out, next *relation) {
+func uniteByName(out, next *relation, b branch) {
+	if b.dropsLeft && next.rest == nil {
+		out.columns, out.index = slices.DeleteFunc(slices.Clone(out.columns), func(c column) bool { return next.known(c.key) == nil }), nil
+	}
 	var unsure []*node
 	if rest := eitherRest(out.rest, next.rest); rest != nil {
 		unsure = []*node{doubt("a union matches columns by name, and " + rest.reason)}
@@ -105,7 +111,7 @@ func uniteByName(out, next *relation) {
 	for _, c := range next.columns {
 		if n := out.known(c.key); n != nil {
 			n.inputs = append(n.inputs, c.node)
-		} else {
+		} else if !b.dropsRight || out.rest != nil {
 			added = append(added, column{c.name, c.key, &node{kind: merged, inputs: []*node{c.node}}})
 		}
 	}
@@ -113,4 +119,16 @@ func uniteByName(out, next *relation) {
 	for _, c := range out.columns {
 		c.node.inputs = append(c.node.inputs, unsure...)
 	}
+	if b.only == nil {
+		return
+	}
+	var listed []column
+	for _, name := range b.only {
+		n := out.column(name)
+		if n == nil {
+			n = refusal("no branch of a union has the column " + name)
+		}
+		listed = append(listed, newColumn(name, &node{kind: merged, inputs: []*node{n}}))
+	}
+	out.columns, out.index, out.rest = listed, nil, nil
 }

@@ -74,13 +74,15 @@ func (r *resolver) starred(st *star, sc *scope) *relation {
 	e := st.of
 	if e == nil {
 		for s := sc; s != nil; s = s.outer {
-			if t := s.table(st.qualifier); t != nil {
+			if t := s.table(st.qualifier); t != nil && (t.element == nil || !r.dialect.in(BigQuery, Redshift)) {
 				return t.relation
 			}
 		}
-		e = &expr{text: strings.Join(st.qualifier, ".") + ".*", refs: []ref{{pos: st.pos, parts: st.qualifier}}}
+		e = &expr{text: strings.Join(st.qualifier, ".") + ".*", plain: true, refs: []ref{{pos: st.pos, parts: st.qualifier}}}
 	}
-	n := &node{kind: computed, text: e.text, inputs: []*node{r.value(e, sc)}}
-	reason := fmt.Sprintf("line %d expands a struct, whose fields are not known", r.line(st.pos))
-	return &relation{rest: newRest(reason, func(string) *node { return n })}
+	n := r.value(e, sc)
+	if n.fields != nil {
+		return n.fields
+	}
+	return &relation{rest: restOfStruct(fmt.Sprintf("line %d expands a struct, whose fields are not known", r.line(st.pos)), n, e.text)}
 }

@@ -1,6 +1,7 @@
 package sqlparse
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -72,42 +73,29 @@ func (sc *scope) known(key string) (found *node) {
 	return found
 }
 
-// reference resolves a dotted name. It reports whether that is a column as it
-// is, rather than a field of one or a whole row. The node is nil for a name
-// that turns out to be a keyword.
-func (r *resolver) reference(ref ref, sc *scope) (n *node, whole bool) {
+// reference resolves a dotted name to a column or a whole row, and returns the fields that
+// follow in the name. The node is nil for a name that turns out to be a keyword.
+func (r *resolver) reference(ref ref, sc *scope) (n *node, fields []string) {
 	parts, key := ref.parts, lower(ref.parts[0])
+	hidden := r.dialect.hides(key)
+	optional := ref.optional || ref.method || hidden || r.variables[key] || r.constants[key]
 	var open *scope // the innermost scope that may have the column
 	var origins []Name
 	for s := sc; s != nil; s = s.outer {
 		r.spend(len(s.tables))
-		if n, whole := r.qualified(ref, s); n != nil {
-			return n, whole
+		if n, fields := r.qualified(ref, s); n != nil {
+			return n, fields
 		}
 		if s.qualifiedOnly {
 			continue
 		}
-		n, whole = s.known(key), len(parts) == 1
-		if n == nil && s.all.rest != nil {
-			if seen := s.all.rest.found[key]; seen != nil && seen.kind != doubtful {
-				n = seen // an earlier name has shown that the table has it
-			}
-		}
-		if alias := s.aliases[key]; n == nil && alias != nil && s.seesAliases {
-			if n = alias; s.all.rest != nil && !s.trustsAliases {
-				n = doubt(fmt.Sprintf("%s may be an alias or a column, and %s", parts[0], s.all.rest.reason), alias)
-			}
-		}
-		if t := s.table(parts); n == nil && t != nil && whole && (t.rest == nil || r.dialect.in(Postgres, BigQuery, DuckDB)) {
-			n, whole = &node{kind: merged, inputs: t.whole()}, false
-		}
+		n = r.bare(parts, s)
 		switch {
-		case open != nil && !s.distant && !ref.optional && (n != nil || s.all.rest != nil && whole):
-			reason := fmt.Sprintf("%s may belong to an inner or an outer query, and %s", parts[0], open.all.rest.reason)
-			return doubt(reason), whole
+		case open != nil && !s.distant && !optional && (n != nil || s.all.rest != nil && len(parts) == 1):
+			return doubt(fmt.Sprintf("%s may belong to an inner or an outer query, and %s", parts[0], open.all.rest.reason)), parts[1:]
 		case open != nil:
 		case n != nil:
-			return n, whole
+			return n, parts[1:]
 		case s.all.rest != nil:
 			open = s
 		}
@@ -115,43 +103,78 @@ func (r *resolver) reference(ref ref, sc *scope) (n *node, whole bool) {
 	}
 	switch {
 	case ref.optional && open != nil && len(parts) == 1 && !builtIns[key]:
-		return doubt(fmt.Sprintf("%s may be built in or a column, and %s", parts[0], open.all.rest.reason)), false
-	case ref.optional || sc.lenient || r.variables[key]:
-		return nil, false
+		return doubt(fmt.Sprintf("%s may be built in or a column, and %s", parts[0], open.all.rest.reason)), nil
+	case optional || sc.lenient:
+		return nil, nil
 	case open != nil:
 		if n = r.column(&open.all, parts[0]); n.kind == doubtful && len(open.all.origins) > 0 {
 			r.unplaced = append(r.unplaced, Missing{Column: parts[0], Tables: open.all.origins, Line: r.line(ref.pos)})
 		}
-		return n, len(parts) == 1
+		return n, parts[1:]
 	case len(parts) == 1:
-		if n := r.position(&sc.all, key); n != nil {
-			return n, true
+		if n := cmp.Or(r.position(&sc.all, key), sc.all.unnamed(parts[0])); n != nil {
+			return n, nil
 		}
-	case len(parts) == 2 && !r.dialect.in(BigQuery, Databricks, DuckDB):
-		return refusal(fmt.Sprintf("line %d names the table %s, which is not in its FROM", r.line(ref.pos), parts[0])), false
+	case len(parts) == 2 && !r.dialect.in(BigQuery, Databricks, DuckDB, Trino, ClickHouse):
+		return refusal(fmt.Sprintf("line %d names the table %s, which is not in its FROM", r.line(ref.pos), parts[0])), nil
 	}
-	return r.miss(ref.pos, parts[0], origins), false
+	return r.miss(ref.pos, parts[0], origins), nil
+}
+
+// bare resolves the first part of a name as a column, an alias or a whole row of one scope, or returns nil.
+func (r *resolver) bare(parts []string, s *scope) *node {
+	key, t := lower(parts[0]), s.table(parts[:1])
+	if t != nil && t.element != nil && r.dialect == BigQuery { // the alias of an UNNEST hides a column
+		return t.element
+	}
+	n := s.known(key)
+	if n == nil && s.all.rest != nil {
+		if seen := s.all.rest.found[key]; seen != nil && seen.kind != doubtful {
+			n = seen // an earlier name has shown that the table has it
+		}
+	}
+	if alias := s.aliases[key]; n == nil && alias != nil && s.seesAliases {
+		if n = alias; s.all.rest != nil && !s.trustsAliases {
+			n = doubt(fmt.Sprintf("%s may be an alias or a column, and %s", parts[0], s.all.rest.reason), alias)
+		}
+	}
+	if n == nil && t != nil && len(parts) == 1 && (t.rest == nil || t.element != nil || r.dialect.in(Postgres, BigQuery, DuckDB)) {
+		n = rowOf(t.relation)
+	}
+	return n
 }
 
 // qualified resolves a name that begins with one of the scope's tables.
-func (r *resolver) qualified(ref ref, sc *scope) (n *node, whole bool) {
+func (r *resolver) qualified(ref ref, sc *scope) (n *node, fields []string) {
+	if len(ref.parts) > 1 && r.dialect == ClickHouse { // the parts of a Nested column are columns, with dots in their names
+		if n = sc.known(lower(strings.Join(ref.parts, "."))); n != nil {
+			return n, nil
+		}
+	}
 	for q := min(3, len(ref.parts)-1); q > 0; q-- {
-		t := sc.table(ref.parts[:q])
+		t, name := sc.table(ref.parts[:q]), ref.parts[q]
 		// More parts than FROM gave are a schema only if the first is no column or table.
 		if t == nil || q > len(t.path) && (sc.known(lower(ref.parts[0])) != nil || sc.table(ref.parts[:1]) != nil) {
 			continue
 		}
-		if n = r.column(t.relation, ref.parts[q]); n != nil {
-			return n, q == len(ref.parts)-1
+		if t.element != nil && (r.dialect == BigQuery || t.known(lower(name)) == nil) {
+			return t.element, ref.parts[q:]
 		}
-		if builtIns[lower(ref.parts[q])] {
-			return &node{kind: merged}, false
+		if t.known(lower(name)) == nil && r.dialect.hides(lower(name)) {
+			return &node{kind: merged}, nil
 		}
-		if sc.known(lower(ref.parts[0])) == nil { // else it is a field of that column
-			return r.miss(ref.pos, ref.parts[q], t.origins), false
+		if n = r.column(t.relation, name); n != nil {
+			return n, ref.parts[q+1:]
 		}
+		if sc.known(lower(ref.parts[0])) != nil { // it is a field of that column
+			continue
+		}
+		if n = t.unnamed(name); n == nil {
+			n = r.miss(ref.pos, name, t.origins)
+		}
+		return n, nil
 	}
-	return nil, false
+	return nil, nil
 }
 
 func (r *resolver) column(rel *relation, name string) *node {

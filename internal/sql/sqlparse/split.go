@@ -43,8 +43,8 @@ type splitter struct {
 	batches   bool // the script uses GO, so a routine runs until the next one
 }
 
-// A span is a statement as far as it has been read.
-type span struct {
+// A piece is a statement as far as it has been read.
+type piece struct {
 	pos, end       int
 	first, last    string // keys of tokens
 	kindKnown      bool
@@ -61,7 +61,7 @@ var (
 	blockEnds   = words("if loop while repeat for")
 )
 
-func (s *splitter) statement() (st span) {
+func (s *splitter) statement() (st piece) {
 	for {
 		t := s.next()
 		empty := st.end == st.pos
@@ -102,7 +102,7 @@ func (s *splitter) statement() (st span) {
 	}
 }
 
-func (st *span) add(t token) {
+func (st *piece) add(t token) {
 	if !st.kindKnown && (st.first == "create" || st.first == "alter") {
 		st.routine = routineKinds[t.key]
 		st.kindKnown = st.routine || otherKinds[t.key]
@@ -126,7 +126,7 @@ func (st *span) add(t token) {
 }
 
 // terminates reports whether t ends the statement, and if so moves past it.
-func (s *splitter) terminates(t token, st *span) bool {
+func (s *splitter) terminates(t token, st *piece) bool {
 	if s.delimiter == ";" {
 		return t.key == ";" && (!st.routine || !s.batches && st.blocks <= 0 && st.parens <= 0)
 	}
@@ -146,7 +146,7 @@ func (s *splitter) terminates(t token, st *span) bool {
 
 // startsAnother reports whether t begins a statement though the one before it
 // has no terminator, so that one slip does not cost the next table too.
-func (s *splitter) startsAnother(t token, st *span) bool {
+func (s *splitter) startsAnother(t token, st *piece) bool {
 	if !batchStarts[t.key] && t.key != "drop" {
 		return false
 	}

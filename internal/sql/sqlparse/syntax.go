@@ -7,6 +7,7 @@ package sqlparse
 type query struct {
 	ctes      []*cte
 	recursive bool
+	constants []item // ClickHouse's WITH expression AS name
 	branches  []branch
 	order     []*expr
 	limited   bool // so that its order decides which rows it has
@@ -22,6 +23,9 @@ type cte struct {
 // A branch is a selection, a nested query or VALUES, and how it joins those before it.
 type branch struct {
 	except, distinct, byName bool
+	// Of columns that are matched by name, those that only one side has may be left out, or all but those listed.
+	dropsLeft, dropsRight bool
+	only                  []string
 
 	selection *selection
 	nested    *query
@@ -60,6 +64,8 @@ type selection struct {
 	distinct, limited bool
 	groupAll          bool
 	items             []item
+	defined           []item // ClickHouse's aliases inside expressions
+	asStruct          bool
 	into              *change
 	from              []*source
 	where             []*expr // evaluated before the items have names
@@ -93,13 +99,46 @@ type expr struct {
 	plain     bool     // it is its one reference and nothing more
 	aggregate bool
 	unnamed   bool // it is an item with no alias, and no bare column
+	form      *form
+	function  string // that it is a call of
+	scalar    bool   // it is an array, and not of structs
 }
+
+// A form says where the fields of an expression's value come from.
+type form struct {
+	kind    formKind
+	index   int // of the reference or the subquery
+	members []member
+	end     struct{ refs, queries int } // how many the expression has after the last member
+}
+
+type formKind uint8
+
+const (
+	refForm    formKind = iota // those of a reference
+	queryForm                  // the columns of SELECT AS STRUCT
+	structForm                 // its members
+)
+
+// A member is an argument of STRUCT(…).
+type member struct {
+	shape
+	span
+	text string
+}
+
+// A span is a range of an expression's references, and of its subqueries.
+type span struct{ firstRef, lastRef, firstQuery, lastQuery int }
 
 // A ref is a dotted name in an expression, or with star, the whole of a row.
 type ref struct {
 	pos   int
 	parts []string
 	star  *star
+	// fields follow a subscript or a call that keeps the value's fields.
+	fields []string
+	// method is set if it is a column before a method, unless it is the schema of a function.
+	method bool
 	// optional is set if the word may be no column but a keyword of the dialect.
 	optional bool
 }
@@ -117,6 +156,8 @@ type source struct {
 	group    []*source // joins in parentheses
 	function string
 	args     []*expr
+	quoted   *query // that a function is given as a string
+	arrays   []item // of an ARRAY JOIN
 
 	alias   string
 	columns []string
