@@ -53,6 +53,7 @@ var samples = []struct {
 	{Go, "a := `\\n\n` + \"\\t\" // '\n'\\''", "a := «\\n\n» + «\t» «'»"},
 	{Java, "@A(b = \"\"\"\n    x\n      y\"\"\") char c = '\"';", "@ A ( b = «x\n  y» ) char c = «\"» ;"},
 	{Ruby, "f(<<~A, <<-'B').x\n  a #{b}\n   c\n  A\n#{d}\nB\ne", "f ( «a ‹b›\n c\n» , «#{d}\n» ) . x e"},
+	{Ruby, "a /\n b", "a / b"},
 	{Ruby, "t.a? :b, c: %w[d [e]], 'f\\n' => %(#{g})", "t . a? :b , c : «d [e]» , «f\\n» => «‹g›»"},
 	{Ruby, "a = b / c % d << e\nsplit /'/\nx ? $' : ?\"\n=begin\n'\n=end\nA::B\n__END__\n'", "a = b / c % d << e split ~ x ? $' : ?\" A :: B"},
 }

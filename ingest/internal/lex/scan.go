@@ -233,7 +233,7 @@ func (s *scanner) expectsValue() bool {
 			return true
 		}
 		// Ruby takes "puts /x/" for a call, and "a / b" or "a/b" for a division.
-		return s.language.ruby && text != "def" && s.peek(-1) == ' ' && s.peek(1) != ' ' && s.peek(1) != '='
+		return s.language.ruby && text != "def" && s.peek(-1) == ' ' && s.peek(1) > ' ' && s.peek(1) != '='
 	default:
 		return false
 	}
