@@ -13,11 +13,12 @@ type columnWalk struct {
 	View
 	origins   map[graph.ID]bool // where the walk began
 	direction graph.Direction
-	gaps      map[graph.ID][]gap // by table
+	gaps      map[graph.ID][]gap      // by table
+	fields    map[graph.ID][]graph.ID // by table
 }
 
 func (v View) columnWalk(starts []graph.ID, direction graph.Direction) columnWalk {
-	w := columnWalk{View: v, origins: map[graph.ID]bool{}, direction: direction, gaps: map[graph.ID][]gap{}}
+	w := columnWalk{View: v, origins: map[graph.ID]bool{}, direction: direction, gaps: map[graph.ID][]gap{}, fields: map[graph.ID][]graph.ID{}}
 	for _, id := range starts {
 		w.origins[id] = true
 	}
@@ -33,12 +34,18 @@ type gap struct {
 // known lists what an entity's own edges lead to.
 func (w columnWalk) known(id graph.ID) (next []graph.ID) {
 	isColumn, table := w.Type(id) == graph.KindColumn, w.Parent(id)
-	for other := range w.Neighbors(id, w.direction) {
-		if isColumn && other != table || !isColumn && w.Type(other) != graph.KindColumn && (w.direction == graph.Upstream || !w.writesBack(id, other)) {
-			next = append(next, other)
+	if !isColumn {
+		for other := range w.Neighbors(id, w.direction) {
+			if w.Type(other) != graph.KindColumn && (w.direction == graph.Upstream || !w.writesBack(id, other)) {
+				next = append(next, other)
+			}
 		}
+		return next
 	}
-	if isColumn && w.direction == graph.Upstream { // what filters, joins or groups a table shapes all its columns
+	if next = w.beyondColumn(id, table); len(w.fieldsIn(table)) > 0 {
+		next = append(next, w.throughKin(id, table)...)
+	}
+	if w.direction == graph.Upstream { // what filters, joins or groups a table shapes all its columns
 		for other := range w.Neighbors(table, graph.Upstream) {
 			if w.Type(other) == graph.KindColumn {
 				next = append(next, other)

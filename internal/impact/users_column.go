@@ -120,6 +120,9 @@ func (w columnWalk) names(reader, column graph.ID, linked bool) (names, known bo
 	if e.Type != graph.KindTable || sql == "" || table == graph.None || e.Properties.Get(graph.KeyLanguage) != "" {
 		return false, false, nil
 	}
+	if field, isField := w.ownName(column); isField { // SQL may reach it through an alias, so only its last name is sure to be there
+		return linked && strings.Contains(strings.ToLower(sql), field), true, nil
+	}
 	if !strings.Contains(strings.ToLower(sql), strings.ToLower(name)) {
 		return false, strings.Contains(sql, "*"), nil
 	}

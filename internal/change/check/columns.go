@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/change/history"
@@ -150,8 +151,9 @@ func (t *tables) columnUsers(j *judge, urn string, namers []*node) []impact.Use 
 	g, table, name := j.after, t.now.nodes[tableOf(urn)], md.Code(t.goneColumns[urn].Name)
 	users := impact.ColumnUsers(g, g.Lookup(urn), func(reader graph.ID) bool {
 		// The project's own SQL has been read against the new columns, which settles it.
+		// A field that a struct lacks is never called missing, since the list of fields may be old.
 		own := t.own(j, reader)
-		return t.isDBT && own != nil && own.Type == graph.KindTable && (own.is[graph.KeyColumnLineage] != "" || own.fails())
+		return t.isDBT && !strings.Contains(t.goneColumns[urn].Name, ".") && own != nil && own.Type == graph.KindTable && (own.is[graph.KeyColumnLineage] != "" || own.fails())
 	})
 	for _, n := range namers {
 		use := impact.Use{ID: g.Lookup(n.URN), Reliance: impact.Direct, Reason: "names " + name}

@@ -46,7 +46,9 @@ func descend(n *node, path []string) (_ *node, whole bool) {
 	for _, name := range path {
 		var field *node
 		if n.fields != nil {
-			field = n.fields.column(name)
+			if field = n.fields.known(lower(name)); field == nil && n.kind != leaf {
+				field = n.fields.column(name)
+			}
 		}
 		if field == nil {
 			return n, false

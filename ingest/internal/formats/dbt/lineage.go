@@ -80,7 +80,7 @@ func (p *project) linkLineage(order []*resource) {
 		}
 		for _, key := range slices.Sorted(maps.Keys(r.columns)) {
 			if whole, _, nested := strings.Cut(key, "."); nested && r.columns[whole] != nil {
-				// BigQuery lists a struct's fields, which are followed as one column.
+				// BigQuery lists a struct's fields as columns.
 				p.link(graph.ColumnURN(r.urn, whole), "depends_on", graph.ColumnURN(r.urn, key))
 			} else if c := r.columns[key]; l.Open && c.order == 0 && (r.Kind != "snapshot" || !strings.HasPrefix(key, "dbt_")) {
 				l.Columns = append(l.Columns, l.Beyond(c.name))

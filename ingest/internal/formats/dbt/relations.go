@@ -46,7 +46,31 @@ func (p *project) describe(reader *resource, n sqlparse.Name) sqlparse.Relation 
 		}
 		return sqlparse.Relation{Name: n}
 	}
-	return sqlparse.Relation{Name: p.productionName(table), Columns: table.columnNames(), Partial: !table.closed()}
+	return table.withFields(sqlparse.Relation{Name: p.productionName(table), Columns: table.columnNames(), Partial: !table.closed()})
+}
+
+// withFields adds what the warehouse listed of a table's types and of its structs' fields.
+// A model's SQL may be newer than that list.
+func (r *resource) withFields(rel sqlparse.Relation) sqlparse.Relation {
+	rel.PartialFields = r.derived
+	for _, name := range rel.Columns {
+		if c := r.columns[strings.ToLower(name)]; c != nil && c.position > 0 && !r.derived {
+			rel.Types = append(rel.Types, c.dataType)
+		} else {
+			rel.Types = append(rel.Types, "")
+		}
+	}
+	var fields []*column
+	for key, c := range r.columns {
+		if whole, _, nested := strings.Cut(key, "."); nested && c.position > 0 && c.order == 0 && !c.stale && r.columns[whole] != nil && r.columns[key[:strings.LastIndexByte(key, '.')]] != nil {
+			fields = append(fields, c)
+		}
+	}
+	slices.SortFunc(fields, func(a, b *column) int { return a.position - b.position })
+	for _, c := range fields {
+		rel.Columns, rel.Types = append(rel.Columns, c.name), append(rel.Types, c.dataType)
+	}
+	return rel
 }
 
 func (p *project) tableNamed(reader *resource, n sqlparse.Name) *resource {
