@@ -7,6 +7,7 @@ import (
 	"hash/fnv"
 	"io/fs"
 	"maps"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -58,7 +59,7 @@ func (f *finder) survey(dir string) {
 		if format.Survey == nil {
 			continue
 		}
-		s := format.Survey(reader.Folder{FS: f.fsys, Dir: dir, Listed: f.listed, Head: f.head})
+		s := format.Survey(reader.Folder{FS: f.fsys, Dir: dir, Listed: f.listed, Head: f.head, Getenv: os.Getenv})
 		if s.Main == "" && s.Advice == "" {
 			continue
 		}
@@ -81,6 +82,11 @@ func (f *finder) survey(dir string) {
 
 // consider notes a file as one to read or to skip.
 func (f *finder) consider(name string, named bool) {
+	if slices.ContainsFunc(f.projects, func(s reader.Survey) bool {
+		return slices.Contains(s.Extensions, strings.ToLower(path.Ext(name))) && within(name, s.Sources...)
+	}) {
+		return // the project's main file speaks for it
+	}
 	info, err := fs.Stat(f.fsys, name)
 	switch {
 	case err != nil:
@@ -121,14 +127,6 @@ func (f *finder) skip(name string, head []byte, reason string) {
 	kind := ""
 	if k := unread.Of(name, head); k != nil {
 		kind = k.Name
-	}
-	for _, s := range f.projects {
-		if within(name, s.Sources...) && slices.Contains(s.Extensions, strings.ToLower(path.Ext(name))) {
-			if kind = s.Unread; kind == "" { // the main file speaks for it
-				f.skipped[name] = reason
-				return
-			}
-		}
 	}
 	if kind != "" {
 		f.unread[name], reason = kind, cmp.Or(reason, kind+" files are not read")

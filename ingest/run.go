@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -179,7 +180,12 @@ func (r *run) input(imp *Import, e entry, text io.Reader) *reader.Input {
 			imp.inputs.watched = append(imp.inputs.watched, name)
 		}
 	}
+	unlisted := r.fsys
+	if listed, ok := r.fsys.(listedFS); ok {
+		unlisted = listed.FS
+	}
 	return &reader.Input{
+		Unlisted: unlisted, Getenv: os.Getenv,
 		Reader: text, Name: e.name, Named: e.named, FS: r.fsys, Stored: r.stored(), Place: r.place, Watch: watch,
 		Schemas: r.options.Schemas, DocumentPaths: r.options.DocumentPaths, Namespaces: r.options.Namespaces,
 		Origin:   func(suggested string) string { return r.origin(e, suggested) },

@@ -9,7 +9,7 @@ import (
 )
 
 func (r *Renderer) eval(e expression, s *scope) Value {
-	r.spend(1)
+	r.Spend(1)
 	switch e := e.(type) {
 	case constant:
 		return e.value
@@ -78,7 +78,7 @@ func isUnknown(v Value) bool {
 
 func (r *Renderer) lookup(name string, s *scope) Value {
 	for ; s != nil; s = s.outer {
-		r.spend(len(s.names) / 16)
+		r.Spend(len(s.names) / 16)
 		if i := slices.Index(s.names, name); i >= 0 {
 			return s.values[i]
 		}
@@ -246,7 +246,7 @@ func (r *Renderer) operate(operator string, left, right Value) Value {
 		return strings.Repeat(text, times)
 	case operator == "*" && isInt && isList:
 		times = max(0, min(times, MaxSteps+1))
-		r.spend(times * len(list.Items))
+		r.Spend(times * len(list.Items))
 		return &List{Items: slices.Repeat(list.Items, times)}
 	}
 	return r.arithmetic(operator, left, right)
@@ -316,7 +316,7 @@ func (r *Renderer) contains(all, v Value) Value {
 }
 
 func (r *Renderer) equal(a, b Value, depth int) bool {
-	if r.spend(1); depth > MaxDepth {
+	if r.Spend(1); depth > MaxDepth {
 		return false
 	}
 	switch a := a.(type) {
@@ -353,4 +353,25 @@ func (r *Renderer) compare(a, b Value) int {
 		return cmp.Compare(x, y)
 	}
 	return strings.Compare(r.text(a), r.text(b))
+}
+
+// Copy returns a value whose lists and mappings can be changed without changing those of v.
+func (r *Renderer) Copy(v Value) Value {
+	return r.frame(r.macro, func() Value {
+		switch v := v.(type) {
+		case *List:
+			l := &List{tuple: v.tuple}
+			for _, item := range r.items(v) {
+				l.Items = append(l.Items, r.Copy(item))
+			}
+			return l
+		case *Dict:
+			d := &Dict{}
+			for _, key := range r.items(v) {
+				d.Set(key, r.Copy(v.Get(key)))
+			}
+			return d
+		}
+		return v
+	})
 }

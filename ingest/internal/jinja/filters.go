@@ -37,7 +37,7 @@ func (r *Renderer) numbers(a Args) Value {
 	}
 	l := &List{}
 	for i := from; step > 0 && i < to || step < 0 && i > to; i += step {
-		r.spend(4)
+		r.Spend(4)
 		l.Items = append(l.Items, i)
 	}
 	return l
@@ -65,7 +65,7 @@ func (r *Renderer) zip(a Args) Value {
 func itself(v Value) Value { return v }
 
 func (r *Renderer) unique(items []Value, key func(Value) Value) (kept []Value) {
-	r.spend(len(items))
+	r.Spend(len(items))
 	seen := map[Value]bool{}
 	for _, item := range items {
 		if k := r.text(Repr(key(item))); !seen[k] {
@@ -177,7 +177,7 @@ func (r *Renderer) listFilter(name string, v Value, a Args) Value {
 		}
 		return item
 	}
-	order := func(x, y Value) int { r.spend(1); return r.compare(key(x), key(y)) }
+	order := func(x, y Value) int { r.Spend(1); return r.compare(key(x), key(y)) }
 	switch name {
 	case "list":
 	case "first":

@@ -147,7 +147,7 @@ func (r *Renderer) percent(s string, with Value) string {
 
 // fill replaces fields, whose groups are a name or position, a zero and a width.
 func (r *Renderer) fill(field *regexp.Regexp, s string, a Args) string {
-	r.spend(len(s))
+	r.Spend(len(s))
 	next := 0
 	return field.ReplaceAllStringFunc(s, func(written string) string {
 		if written[0] == written[1] {
@@ -234,7 +234,7 @@ func (r *Renderer) dictMethod(d *Dict, name string) Func {
 				v = a.Get(1, "default", nil)
 			}
 			if name == "pop" {
-				r.spend(d.Len())
+				r.Spend(d.Len())
 				d.Delete(key)
 			} else if name == "setdefault" {
 				d.Set(key, v)

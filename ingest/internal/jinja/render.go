@@ -67,7 +67,7 @@ func (r *Renderer) Unknown(name string) Unknown {
 func (r *Renderer) Guess(u Unknown) { r.note(&r.Guesses, u) }
 
 func (r *Renderer) note(list *[]Doubt, u Unknown) {
-	if r.spend(len(*list)); !slices.ContainsFunc(*list, func(d Doubt) bool { return d.Unknown == u }) {
+	if r.Spend(len(*list)); !slices.ContainsFunc(*list, func(d Doubt) bool { return d.Unknown == u }) {
 		*list = append(*list, Doubt{u, r.line})
 	}
 }
@@ -134,7 +134,8 @@ func (r *Renderer) stop(format string, args ...any) {
 	panic(&Error{max(1, r.line), fmt.Sprintf(format, args...)})
 }
 
-func (r *Renderer) spend(steps int) {
+// Spend counts steps against the limit. Only a function that a template has called may use it.
+func (r *Renderer) Spend(steps int) {
 	if r.steps += steps; r.steps > MaxSteps || steps > MaxSteps {
 		r.stop("rendering takes more than %d steps, which is the limit", MaxSteps)
 	}
@@ -146,7 +147,7 @@ func (r *Renderer) reserve(size int) {
 	if size > MaxOutput {
 		r.stop("rendering gives more than %d MB of text, which is the limit", MaxOutput>>20)
 	}
-	r.spend(size / bytesPerStep)
+	r.Spend(size / bytesPerStep)
 }
 
 func (r *Renderer) text(v Value) string {
@@ -271,7 +272,7 @@ func (r *Renderer) items(v Value) (items []Value) {
 	default:
 		return r.items(r.invalid("a loop"))
 	}
-	r.spend(len(items))
+	r.Spend(len(items))
 	return items
 }
 

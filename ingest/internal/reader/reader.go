@@ -77,6 +77,8 @@ type Folder struct {
 	Listed func(name string) bool
 	// Head returns the first text of a file of FS.
 	Head func(name string) ([]byte, error)
+	// Getenv is [Input.Getenv].
+	Getenv func(name string) string
 }
 
 // Survey is what a format knows of a folder from its layout. Names are those of [Folder.FS].
@@ -91,10 +93,8 @@ type Survey struct {
 	Advice string
 	// Awaits are the files that would change the survey by appearing, and that git may ignore.
 	Awaits []string
-	// Sources are the files and folders that Main is built from, as far as their files have these Extensions.
+	// Sources are the folders whose files, if they have these Extensions, are read with Main and by no other format.
 	Sources, Extensions []string
-	// Unread is the kind of those files if there is no Main to speak for them.
-	Unread string
 }
 
 // Input is a file to read, and what a format may know of its surroundings.
@@ -110,6 +110,10 @@ type Input struct {
 	Place func(name string) string
 	// FS is the imported folder, for listing. It is empty for a stream.
 	FS fs.FS
+	// Unlisted is FS with what git ignores too, for listing installed packages.
+	Unlisted fs.FS
+	// Getenv reads the environment. It is only for finding where a tool was told to write.
+	Getenv func(name string) string
 	// Open opens another file of FS as UTF-8, and counts it as part of this import.
 	Open func(name string) (io.ReadCloser, error)
 	// Watch has the input read again when a file, or any in a folder, comes, goes

@@ -15,9 +15,17 @@ import (
 
 var yamlFault = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
 
-func parseYAML(text []byte) ([]*Node, error) {
+// ParseAsPython returns the first document of some YAML, or nil. Of a key that is given twice it keeps the last, as PyYAML does.
+func ParseAsPython(text []byte) (*Node, error) {
+	docs, err := (&converter{lastWins: true}).parse(text)
+	return append(docs, nil)[0], err
+}
+
+func parseYAML(text []byte) ([]*Node, error) { return new(converter).parse(text) }
+
+func (c *converter) parse(text []byte) ([]*Node, error) {
 	var docs []*Node
-	c := converter{anchored: map[*yaml.Node]subtree{}}
+	c.anchored = map[*yaml.Node]subtree{}
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	for {
 		var doc yaml.Node // a yaml.Node keeps aliases as references, so decoding expands nothing
@@ -66,6 +74,7 @@ type subtree struct {
 type converter struct {
 	anchored map[*yaml.Node]subtree
 	aliased  int
+	lastWins bool
 }
 
 func (c *converter) convert(y *yaml.Node, depth int) (subtree, error) {
@@ -124,6 +133,8 @@ func (c *converter) fill(t *subtree, y *yaml.Node, depth int) error {
 	for i := 0; i+1 < len(children); i += 2 {
 		if key := children[i]; y.Content[i].ShortTag() == "!!merge" {
 			merged = append(merged, children[i+1].Items()...)
+		} else if at := t.find(key.Value); at >= 0 && c.lastWins {
+			t.Values[at] = children[i+1]
 		} else if !t.Add(key.Value, children[i+1]) {
 			return reader.Errorf(key.Line, "the key %.60q is given twice; is a \"-\" or \"---\" missing above it?", key.Value)
 		} else if children[i+1].KeyLine == 0 { // an alias shares its node

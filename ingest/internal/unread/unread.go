@@ -27,9 +27,6 @@ type Kind struct {
 	pattern string // what the head must match
 }
 
-// DBT is the kind of the files of a dbt project that has no manifest.
-const DBT = "dbt source"
-
 const (
 	yaml       = ".yaml .yml"
 	script     = ".ts .tsx .mts .cts .js .jsx .mjs .cjs"
@@ -38,7 +35,7 @@ const (
 
 // kinds are tried in order.
 var kinds = []Kind{
-	{Name: DBT, Contract: true, Remedy: "run `dbt compile` in the project", endings: ".sql", word: "{{", pattern: `\{\{-?\s*(ref|source|config)\(`},
+	{Name: "dbt source", Contract: true, Remedy: "they lie in no folder that a dbt_project.yml names", endings: ".sql", word: "{{", pattern: `\{\{-?\s*(ref|source|config)\(`},
 	{Name: "Dataform", Contract: true, endings: ".sqlx /workflow_settings.yaml /dataform.json"},
 	{Name: "Dataform", Contract: true, endings: ".js", folder: "/definitions/", pattern: `(?m)^\s*(publish|declare|operate)\(`},
 	{Name: "SQLMesh", Contract: true, endings: ".sql", word: "MODEL", pattern: `(?m)^MODEL\s*\(`},

@@ -3,6 +3,7 @@ package dbt
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"path"
 	"regexp"
@@ -16,6 +17,7 @@ const oldestManifest, newestManifest = 7, 12
 
 // artifacts are the files of one target folder. One that is absent is empty.
 type artifacts struct {
+	name      string // of the manifest
 	manifest  manifest
 	catalog   catalog
 	run       results
@@ -42,21 +44,23 @@ func (m metadata) kind() (string, int) {
 	return match[1], version
 }
 
-func readArtifacts(in *reader.Input) (*artifacts, error) {
-	a := &artifacts{manifest: manifest{Nodes: map[string]*node{}}}
+// readArtifacts reads a manifest, which is open, and the artifacts beside it.
+func readArtifacts(in *reader.Input, name string, text io.Reader) (*artifacts, error) {
+	a := &artifacts{name: name, manifest: manifest{Nodes: map[string]*node{}}}
 	m := &a.manifest
-	err := decode(in, in, "", m.field)
+	err := decode(in, text, name, m.field)
+	refuse := func(format string, args ...any) error { return reader.In(name, reader.Errorf(1, format, args...)) }
 	switch kind, version := m.Metadata.kind(); {
 	case kind != "" && kind != "manifest":
 		return nil, reader.Unusable(fmt.Sprintf("it is dbt's %s file, which is read with the manifest.json beside it; import that or its folder", kind))
 	case err != nil:
 		return nil, err
 	case kind == "":
-		return nil, reader.Errorf(1, "it has no metadata.dbt_schema_version, so it is not a dbt manifest; `dbt parse` writes one")
+		return nil, refuse("it has no metadata.dbt_schema_version, so it is not a dbt manifest; `dbt parse` writes one")
 	case version < oldestManifest:
-		return nil, reader.Errorf(1, "it is a v%d manifest, want v%d (dbt 1.3) or later", version, oldestManifest)
+		return nil, refuse("it is a v%d manifest, want v%d (dbt 1.3) or later", version, oldestManifest)
 	case len(m.Nodes) == 0:
-		return nil, reader.Errorf(1, "the manifest has no nodes and no sources, so nothing was changed")
+		return nil, refuse("the manifest has no nodes and no sources, so nothing was changed")
 	case version > newestManifest:
 		in.Warnf("manifest v%d is newer than v%d, so anything that it added is left out", version, newestManifest)
 	}
@@ -69,11 +73,11 @@ func readArtifacts(in *reader.Input) (*artifacts, error) {
 		{"run_results", "run-results", a.run.field, &a.run.Metadata},
 		{"sources", "sources", a.freshness.field, &a.freshness.Metadata},
 	} {
-		if err := readBeside(in, s.file, s.kind, s.field, s.metadata); err != nil {
+		if err := readBeside(in, name, s.file, s.kind, s.field, s.metadata); err != nil {
 			return nil, err
 		}
 	}
-	a.run.clock, a.freshness.clock = in.Clock(besideManifest(in.Name, "run_results")), in.Clock(besideManifest(in.Name, "sources"))
+	a.run.clock, a.freshness.clock = in.Clock(besideManifest(name, "run_results")), in.Clock(besideManifest(name, "sources"))
 	return a, nil
 }
 
@@ -85,9 +89,9 @@ func besideManifest(manifest, file string) string {
 }
 
 // readBeside reads an artifact, if it lies beside the manifest.
-func readBeside(in *reader.Input, file, kind string, field func(*stream, string) error, m *metadata) error {
-	name := besideManifest(in.Name, file)
-	if name == in.Name {
+func readBeside(in *reader.Input, manifest, file, kind string, field func(*stream, string) error, m *metadata) error {
+	name := besideManifest(manifest, file)
+	if name == manifest {
 		return nil
 	}
 	f, err := in.Open(name)
@@ -113,6 +117,16 @@ func (m *manifest) field(s *stream, key string) error {
 		return s.object(func(id string) error {
 			m.Nodes[id] = &node{id: id}
 			return s.value(m.Nodes[id])
+		})
+	case "macros":
+		return s.object(func(id string) error {
+			if !strings.HasPrefix(id, "macro."+m.Metadata.ProjectName+".") { // the others are most of the file
+				return s.skip()
+			}
+			n := &node{id: id}
+			err := s.value(n)
+			n.RawCode, m.Nodes[id] = n.MacroSQL, n
+			return err
 		})
 	case "groups":
 		return members(s, &m.Groups)

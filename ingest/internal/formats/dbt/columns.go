@@ -49,6 +49,7 @@ type column struct {
 	documented                       bool
 	stale                            bool // the model's SQL is known not to make it
 	tags, meta                       []loose
+	site                             graph.Site // of its YAML
 }
 
 // column returns the column of this name in any letter case, which it adds if need be.
@@ -79,7 +80,7 @@ func (p *project) gatherColumns(r *resource) {
 			docs := n.Columns[key]
 			c := r.column(unquoted(cmp.Or(docs.Name, key)))
 			c.description, c.dataType = cmp.Or(c.description, docs.Description), cmp.Or(c.dataType, docs.DataType)
-			c.documented = true
+			c.documented, c.site = true, cmp.Or(c.site, docs.site)
 			if cmp.Or(docs.Tags, docs.Config.Tags, docs.Meta, docs.Config.Meta) != "" {
 				c.tags, c.meta = append(c.tags, docs.Tags, docs.Config.Tags), append(c.meta, docs.Meta, docs.Config.Meta)
 			}
@@ -159,7 +160,7 @@ func (p *project) noteMissing(from, table *resource, expression string) {
 	if from.Kind == "test" || !table.closed() || expression == "" {
 		return
 	}
-	l, err := sqlparse.Trace("select "+expression+"\nfrom "+table.name, sqlparse.DialectOf(p.manifest.Metadata.Adapter),
+	l, err := sqlparse.Trace("select "+expression+"\nfrom "+table.name, p.dialect,
 		func(sqlparse.Name) sqlparse.Relation { return sqlparse.Relation{Columns: table.columnNames()} })
 	if err != nil { // it may be Jinja
 		return
@@ -184,7 +185,7 @@ func (p *project) writeColumns(r *resource) {
 			p.plain[facts] = properties
 		}
 		p.batch.Entities = append(p.batch.Entities, graph.Entity{
-			URN: c.urn, Type: graph.KindColumn, Name: c.name, Description: prose(c.description), Source: source, Properties: properties,
+			URN: c.urn, Type: graph.KindColumn, Name: c.name, Description: p.kept.prose(c.description), Source: source, Properties: properties,
 		})
 		p.batch.Edges = append(p.batch.Edges, graph.Edge{Source: r.urn, Target: c.urn, Type: graph.EdgeContains})
 	}

@@ -1,29 +1,31 @@
-// Package dbt reads what dbt writes to its target folder: manifest.json (v7 to
-// v12, and Fusion's), with catalog.json, run_results.json and sources.json when
-// they lie beside it.
+// Package dbt reads a dbt project from its source, from its artifacts, or from both.
 //
-// Each dbt command overwrites some of these files with less than they held
-// before, so an import also draws on what the previous one asserted.
+// The source becomes a [codebase], which renders the Jinja and makes the nodes
+// that dbt's manifest would have. The artifacts are what dbt writes to its
+// target folder: manifest.json (v7 to v12, and Fusion's), catalog.json,
+// run_results.json and sources.json. A [project] turns the nodes into records.
+//
+// Each dbt command overwrites some artifacts with less than they held before,
+// so an import also draws on what the previous one asserted.
 package dbt
 
 import (
+	"errors"
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest/internal/reader"
-	"github.com/sextant/sextant/ingest/internal/unread"
 )
 
 const source = "dbt"
 
-// Format is a dbt project's artifacts.
+// Format is a dbt project.
 var Format = reader.Format{
 	Name:      source,
 	Strict:    true,
-	Version:   1,
+	Version:   2,
 	Rank:      graph.RankModel,
 	Contract:  true,
 	Title:     "a dbt project, its target folder or its manifest.json",
@@ -33,21 +35,21 @@ var Format = reader.Format{
 }
 
 func read(in *reader.Input) (reader.Extract, error) {
-	files, err := readArtifacts(in)
+	root, files, err := readInput(in)
 	if err != nil {
 		return reader.Extract{}, err
 	}
-	p := newProject(in, files)
-	p.batch.Origin = in.Origin("dbt:" + p.name)
+	p := newProject(in, files, root)
+	if len(p.resources) == 0 && len(p.batch.Gaps) == 0 {
+		return reader.Extract{}, reader.Unusable(emptyProject)
+	}
 	last := in.Previous(p.batch.Origin)
 	p.recall(last)
-	p.sources = p.findSources()
-	p.noteStale()
 	p.warnIfOlder()
 	p.warnOfGaps(last.Len() == 0)
 	for _, r := range p.resources {
 		p.gatherColumns(r)
-		if r.Kind == "seed" && !r.disabled {
+		if r.Kind == "seed" && (!r.disabled || r.code != nil) {
 			p.readSeed(r)
 		}
 	}
@@ -56,9 +58,43 @@ func read(in *reader.Input) (reader.Extract, error) {
 	p.linkSemanticLayer()
 	p.linkOwners()
 	p.traceTests()
+	p.linkMacros()
 	p.linkLineage(order)
 	p.write()
 	return p.batch, nil
+}
+
+// readInput reads a project's settings and its artifacts, given either. The settings are nil if the source is not at hand.
+func readInput(in *reader.Input) (*settings, *artifacts, error) {
+	if path.Base(in.Name) != settingsFile {
+		files, err := readArtifacts(in, in.Name, in)
+		if err != nil {
+			return nil, nil, err
+		}
+		return settingsAbove(in, files.manifest.projectName()), files, nil
+	}
+	text, err := reader.ReadText(in, maxSource)
+	if err != nil {
+		return nil, nil, err
+	}
+	root, err := parseSettings(path.Dir(in.Name), text)
+	if err != nil {
+		return nil, nil, err
+	}
+	name := path.Join(root.targetFolder(in.FS, in.Getenv), "manifest.json")
+	f, err := in.Open(name)
+	if errors.Is(err, fs.ErrNotExist) || !fs.ValidPath(name) {
+		return root, &artifacts{}, nil
+	} else if err != nil {
+		return nil, nil, err
+	}
+	defer f.Close()
+	files, err := readArtifacts(in, name, f)
+	if err == nil && files.manifest.projectName() != root.name {
+		in.Warnf("%s is of the project %s, so it is left out", name, files.manifest.projectName())
+		files = &artifacts{}
+	}
+	return root, files, err
 }
 
 // warnOfGaps says which of the files that were read could not be used.
@@ -72,66 +108,12 @@ func (p *project) warnOfGaps(first bool) {
 	}
 }
 
-var (
-	artifactStart = regexp.MustCompile(`(?s)^\s*\{\s*"(metadata"\s*:.*"dbt_schema_version|child_map)"`)
-	// A manifest that some tool has rewritten can have its metadata far from the start.
-	sectionStart = regexp.MustCompile(`^\s*\{\s*"(nodes|sources|macros|docs|exposures|metrics|groups|selectors|disabled|` +
-		`parent_map|group_map|saved_queries|semantic_models|unit_tests|functions)"\s*:\s*\{`)
-	targetPath = regexp.MustCompile(`(?m)^target-path:\s*["']?([\w./-]+)`)
-)
-
-func recognize(name string, head []byte) bool {
-	return artifactStart.Match(head) || path.Base(name) == "manifest.json" && sectionStart.Match(head)
-}
-
-// survey finds the manifest of a project folder or a target folder, and keeps
-// the walk out of what dbt generated or installed.
-func survey(f reader.Folder) reader.Survey {
-	in := func(elem ...string) string { return path.Join(f.Dir, path.Join(elem...)) }
-	exists := func(name string) bool {
-		_, err := fs.Stat(f.FS, name)
-		return err == nil
+// warnIfOlder tells of a manifest that takes the place of a later one, as an old checkout's does.
+func (p *project) warnIfOlder() {
+	const key = "dbt_generated"
+	was, now := p.in.Stored.OriginState(p.batch.Origin, key), timestamp(p.manifest.Metadata.GeneratedAt)
+	if now != "" && now < was && p.in.Stored.Asserts(p.batch.Origin) {
+		p.in.Warnf("this manifest was written at %s, and replaces one of %s", now, was)
 	}
-	isManifest := func(name string) bool {
-		if !f.Listed(name) {
-			return false
-		}
-		head, err := f.Head(name)
-		// A half-written manifest has no header yet, so recognise it by the dbt files in the same folder.
-		beside := func(file string) bool { return exists(path.Join(path.Dir(name), file)) }
-		return err == nil && (recognize(name, head) || beside("run_results.json") || len(head) == 0 && beside("catalog.json"))
-	}
-	s := reader.Survey{Skip: map[string]string{}}
-	isProject, target := f.Listed(in(settingsFile)) && exists(in(settingsFile)), "target"
-	if isProject {
-		text, _ := readSource(f.FS, in(settingsFile)) // dbt's defaults serve for one that cannot be read
-		project := settingsOf(f.Dir, []byte(text))
-		target, s.Sources, s.Extensions = project.target, project.all, []string{".sql", ".py", ".yml", ".yaml"}
-		if manifest := in(target, "manifest.json"); fs.ValidPath(manifest) {
-			s.Awaits = []string{manifest}
-		}
-	}
-	switch manifest := in(target, "manifest.json"); {
-	case isProject && exists(manifest) || isManifest(manifest):
-		s.Main, s.Skip[in(target)] = manifest, ""
-	case isManifest(in("manifest.json")):
-		s.Main = in("manifest.json")
-		for _, name := range []string{
-			"compiled", "run", "index.html", "graph.gpickle", "graph_summary.json", "partial_parse.msgpack", "semantic_manifest.json", "perf_info.json",
-		} {
-			s.Skip[in(name)] = ""
-		}
-	case isProject:
-		s.Unread = unread.DBT
-		s.Advice = "this dbt project has no " + target + "/manifest.json; run `dbt docs generate` or `dbt parse` in it first"
-	}
-	if isProject {
-		s.Skip[in(settingsFile)] = ""
-		for _, name := range []string{"dbt_packages", "dbt_internal_packages", "dbt_modules"} {
-			if exists(in(name)) {
-				s.Skip[in(name)] = "holds installed dbt packages, which the manifest covers"
-			}
-		}
-	}
-	return s
+	p.batch.States = append(p.batch.States, graph.StateFor("", key, now))
 }

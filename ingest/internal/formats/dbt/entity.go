@@ -3,6 +3,7 @@ package dbt
 import (
 	"cmp"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -22,6 +23,7 @@ func (p *project) write() {
 	p.linked, p.plain = nil, map[columnFacts]graph.Properties{}
 	p.batch.Edges = slices.Grow(p.batch.Edges, columns+feeds)
 	for _, r := range p.resources {
+		p.noteGap(r)
 		p.locate(r)
 		p.batch.Edges, r.feeds = append(p.batch.Edges, r.feeds...), nil
 	}
@@ -52,7 +54,10 @@ func (p *project) entity(r *resource) graph.Entity {
 	for _, n := range r.nodes {
 		e.Description = cmp.Or(e.Description, prose(n.Description))
 		e.Aliases = append(e.Aliases, n.id)
-		if ext := path.Ext(n.Path); ext != "" && ext != ".yml" && ext != ".yaml" { // a file of its own
+		if n.Version != "" && n.Version == n.LatestVersion { // which is what another project's ref means
+			e.Aliases = append(e.Aliases, n.Kind+"."+n.Package+"."+n.Name)
+		}
+		if ext := path.Ext(n.Path); ext != "" && ext != ".yml" && ext != ".yaml" && n.Kind != "macro" { // a file of its own
 			e.Aliases = append(e.Aliases, n.file(), p.pathOf(n))
 		}
 	}
@@ -76,13 +81,16 @@ func (p *project) properties(r *resource) map[string]any {
 		tags = append(tags, n.Tags, n.Config.Tags)
 	}
 	values[graph.KeyTags], values[graph.KeyMeta] = mergeTags(tags), mergeMeta(r.metas())
-	values[graph.KeyPath], values[graph.KeySQL], values[graph.KeyCompiledSQL] = p.pathOf(r.node), r.sql(), r.compiledSQL
+	values[graph.KeyPath], values[graph.KeySQL], values[graph.KeyCompiledSQL] = p.pathOf(r.node), p.sql(r.node), r.compiledSQL
 	values["url"] = redact.Message(r.URL)
 	if r.Label != r.name {
 		values["label"] = r.Label
 	}
 	if r.Package != p.name {
 		values["package"] = r.Package
+	}
+	if r.code != nil && r.code.assumed {
+		delete(values, "relation")
 	}
 	if r.disabled {
 		values[graph.KeyDisabled] = true
@@ -113,15 +121,19 @@ func (p *project) properties(r *resource) map[string]any {
 }
 
 // sql returns a node's code as its author wrote it. That of a generic test is dbt's own.
-func (n *node) sql() string {
+func (p *project) sql(n *node) string {
 	if n.Test.Name != "" {
 		return ""
 	}
-	return prose(n.RawCode)
+	return p.kept.prose(n.RawCode)
 }
 
 // pathOf returns where a node's file is, from the project's folder.
 func (p *project) pathOf(n *node) string {
+	if n.code != nil {
+		relative, _ := filepath.Rel(p.source.root.dir, n.code.file.name) // both start at the top of the file system
+		return filepath.ToSlash(relative)
+	}
 	if n.Package == p.name || n.Path == "" || strings.HasPrefix(n.file(), "dbt_packages/") {
 		return n.file()
 	}

@@ -1,81 +1,56 @@
 package dbt
 
 import (
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"io/fs"
-	"maps"
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/ingest/internal/jinja"
 	"github.com/sextant/sextant/ingest/internal/reader"
 	"github.com/sextant/sextant/ingest/internal/tree"
+	"github.com/sextant/sextant/internal/sql/sqlparse"
+	"github.com/sextant/sextant/internal/workspace/git"
 )
 
-const (
-	settingsFile = "dbt_project.yml"
-	maxSource    = 16 << 20
-	compileAgain = "; run `dbt compile`"
-)
+const maxSource = 16 << 20
 
-// settings is what dbt_project.yml says of a project's folders, which start at the top of the file system.
-type settings struct {
-	name, target string
-	models       []string // those whose every SQL file is a node
-	all          []string
+// sourceFile is a file of a project or a package.
+type sourceFile struct {
+	name  string
+	pkg   *settings
+	role  string // of its folder
+	below string // its path in that folder
+	*content
 }
 
-func settingsOf(dir string, text []byte) settings {
-	docs, _ := tree.Parse(text) // dbt itself reports a bad file, and its defaults serve until then
-	doc := append(docs, nil)[0]
-	folders := func(key, usual string) (names []string) {
-		given := doc.Get(key + "-paths").Texts()
-		if len(given) == 0 {
-			given = []string{usual}
-		}
-		for _, name := range given {
-			if name = path.Join(dir, name); fs.ValidPath(name) {
-				names = append(names, name)
-			}
-		}
-		return names
-	}
-	s := settings{name: doc.Get("name").Text(), target: "target", models: append(folders("model", "models"), folders("snapshot", "snapshots")...)}
-	s.all = slices.Concat(s.models, folders("seed", "seeds"), folders("test", "tests"), folders("analysis", "analyses"), folders("macro", "macros"))
-	if m := targetPath.FindSubmatch(text); m != nil {
-		s.target = string(m[1])
-	}
-	return s
+// content is what a file's text comes to, wherever it lies. It never changes.
+type content struct {
+	text     string
+	template *jinja.Template // of SQL
+	doc      *tree.Node      // of YAML
+	err      error
+
+	once  sync.Once
+	lines sqlparse.Lines
 }
 
-// sourceFiles are the files that a manifest was built from, as they are now.
-type sourceFiles struct {
-	settings
-	dir  string
-	read map[string]*sourceFile
-}
+func (f *sourceFile) ext() string { return strings.ToLower(path.Ext(f.name)) }
 
-// findSources returns nil if the project's own files are not at hand, as when only its artifacts are imported.
-func (p *project) findSources() *sourceFiles {
-	for dir, above := path.Dir(p.in.Name), 0; above < 3; dir, above = path.Dir(dir), above+1 {
-		text, err := readSource(p.in.FS, path.Join(dir, settingsFile))
-		if err != nil {
-			continue
-		}
-		p.in.Watch(path.Join(dir, settingsFile))
-		s := settingsOf(dir, []byte(text))
-		for _, folder := range s.all {
-			p.in.Watch(folder)
-		}
-		if (s.name == p.name || s.name == "") && slices.ContainsFunc(s.all, func(folder string) bool { _, err := fs.Stat(p.in.FS, folder); return err == nil }) {
-			return &sourceFiles{s, dir, map[string]*sourceFile{}}
-		}
-		break
-	}
-	return nil
+func (f *sourceFile) isYAML() bool { return f.ext() == ".yml" || f.ext() == ".yaml" }
+
+func (f *sourceFile) stem() string { return strings.TrimSuffix(path.Base(f.name), path.Ext(f.name)) }
+
+// inPackage returns the file's path as dbt's manifest has it.
+func (f *sourceFile) inPackage() string { return strings.TrimPrefix(f.name, f.pkg.dir+"/") }
+
+// fqn returns the path by which dbt_project.yml configures what the file defines.
+func (f *sourceFile) fqn(names ...string) []string {
+	folders := strings.Split(f.below, "/")
+	return slices.Concat([]string{f.pkg.name}, folders[:len(folders)-1], names)
 }
 
 // readSource reads a file of the project without counting it as an artifact.
@@ -86,111 +61,139 @@ func readSource(fsys fs.FS, name string) (string, error) {
 	}
 	defer f.Close()
 	text, err := reader.ReadText(reader.Decoded(f), maxSource)
-	return string(text), err
+	return strings.ReplaceAll(string(text), "\r\n", "\n"), err
 }
 
-// fileOf returns the file that defines a node of this project, or nil if there is none to look for.
-func (p *project) fileOf(n *node) *sourceFile {
-	if p.sources == nil || n.Package != p.name || n.Path == "" {
-		return nil
-	}
-	name := path.Join(p.sources.dir, n.file())
-	f := p.sources.read[name]
-	if f == nil {
-		f = &sourceFile{name: name}
-		if n.Kind == "seed" { // which may be large, and whose header is read anew in any case
-			_, f.err = fs.Stat(p.in.FS, name)
-		} else {
-			f.text, f.err = readSource(p.in.FS, name)
-		}
-		p.sources.read[name] = f
-	}
-	return f
-}
-
-// noteStale makes a gap of each file that is not as it was when the manifest was written.
-func (p *project) noteStale() {
-	if p.sources == nil {
+// findPackages adds a project, the local packages that it names, and theirs.
+func (c *codebase) findPackages(s *settings) {
+	c.packages, c.byName[s.name] = append(c.packages, s), s
+	c.in.Watch(s.file())
+	if s.installed {
 		return
 	}
-	stale, deleted := 0, map[*resource]string{}
-	note := func(file, subject, what string) {
-		stale++
-		p.batch.Gap(graph.Gap{Code: graph.GapStaleArtifact, Subject: subject, Contract: true, Message: file + " " + what + " since dbt wrote its manifest" + compileAgain}, file, 1)
+	for _, file := range append([]string{"package-lock.yml", ".dbtignore"}, packageFiles...) {
+		c.in.Watch(path.Join(s.dir, file))
 	}
-	for _, r := range p.resources {
-		for _, n := range r.nodes {
-			switch f := p.fileOf(n); {
-			case f == nil || n.Test.Name != "": // a generic test goes with its table
-			case errors.Is(f.err, fs.ErrNotExist):
-				note(f.name, r.urn, "has been deleted")
-				if n == r.node && n.Kind == "model" {
-					deleted[r] = f.name
-				}
-			case n.Kind != "seed" && !f.isYAML() && !n.wasBuiltFrom(f.text):
-				note(f.name, r.urn, "has changed")
-				if n == r.node && n.Kind == "model" && f.err == nil {
-					p.rewrite(r, f.text)
-				}
+	declared := declaredPackages(c.in.FS, s.dir)
+	c.fetched = append(c.fetched, declared.fetched...)
+	for _, dir := range declared.local {
+		c.addPackage(dir, false)
+	}
+	for _, folder := range s.packageFolders() {
+		for _, name := range declared.fetched {
+			c.in.Watch(path.Join(folder, name, settingsFile))
+		}
+		children, _ := fs.ReadDir(c.in.Unlisted, folder) // it is absent until `dbt deps` is run
+		for _, child := range children {
+			if dir := path.Join(folder, child.Name()); s == c.root && exists(c.in.FS, dir, settingsFile) {
+				c.addPackage(dir, true)
 			}
 		}
 	}
-	added := p.newModels()
-	for _, name := range added {
-		note(name, "", "has been added")
-	}
-	for r, file := range deleted { // dbt builds it no more, though its table may still be there
-		r.disabled = r.disabled || !hasMoved(file, added)
-	}
-	if stale > 0 {
-		p.in.Warnf("the manifest is out of date for %d of the project's files%s and import again", stale, compileAgain)
+}
+
+func (c *codebase) addPackage(dir string, installed bool) {
+	s, err := openSettings(c.in.FS, dir)
+	if s.installed = installed; err != nil {
+		c.in.Watch(s.file())
+		c.unread(s.file(), err)
+	} else if c.byName[s.name] == nil {
+		c.findPackages(s)
 	}
 }
 
-// wasBuiltFrom reports whether a node's file had this text, as far as the manifest tells.
-func (n *node) wasBuiltFrom(text string) bool {
-	unix := strings.ReplaceAll(text, "\r\n", "\n")
-	trimmed, sum := strings.TrimSpace(unix), n.Checksum.get("checksum").Str
-	if trimmed == strings.TrimSpace(strings.ReplaceAll(n.RawCode, "\r\n", "\n")) || n.RawCode == "" && n.Checksum.get("name").Str != "sha256" {
-		return true
+// listFiles adds the files of a package, other than those that its .dbtignore names.
+func (c *codebase) listFiles(s *settings) {
+	fsys, seen := c.in.FS, map[string]bool{}
+	if s.installed {
+		fsys = c.in.Unlisted
 	}
-	// dbt's versions differ in whether they trim a file, and a checkout may have other line endings.
-	return slices.ContainsFunc([]string{text, unix, trimmed, strings.TrimSpace(text), strings.ReplaceAll(trimmed, "\n", "\r\n")}, func(form string) bool {
-		return fmt.Sprintf("%x", sha256.Sum256([]byte(form))) == sum
-	})
-}
-
-// newModels lists the files of models and snapshots that the manifest knows nothing of.
-func (p *project) newModels() []string {
-	known, added := map[string]bool{}, map[string]bool{}
-	for name := range p.sources.read {
-		known[name] = true
-	}
-	for _, versions := range p.manifest.Disabled {
-		for _, n := range versions {
-			known[path.Join(p.sources.dir, n.file())] = true
-		}
-	}
-	for _, folder := range p.sources.models {
-		_ = fs.WalkDir(p.in.FS, folder, func(name string, d fs.DirEntry, _ error) error { // most projects lack some of the folders
-			if ext := path.Ext(name); d == nil || d.IsDir() || known[name] || ext != ".sql" && ext != ".py" || strings.HasPrefix(d.Name(), ".") {
+	ignore, _ := git.ReadRules(c.in.FS, path.Join(s.dir, ".dbtignore"), s.dir) // one that is too large ignores nothing
+	for _, role := range append(slices.Clone(roles), [2]string{"docs", "docs"}) {
+		for _, folder := range s.folders(role) {
+			if role[0] == "docs" && s.doc.Get("docs-paths") == nil {
+				break
+			} else if !s.installed {
+				c.in.Watch(folder)
+			}
+			_ = fs.WalkDir(fsys, folder, func(name string, d fs.DirEntry, _ error) error { // most projects lack some of the folders
+				f := &sourceFile{name: name, pkg: s, role: role[0], below: strings.TrimPrefix(name, folder+"/")}
+				switch {
+				case d == nil || name == folder:
+				case d.IsDir() && (ignore.Match(name, true) || slices.Contains(s.packageFolders(), name)):
+					return fs.SkipDir
+				case !d.IsDir() && !seen[name] && f.isRead() && !ignore.Match(name, false):
+					seen[name], c.files = true, append(c.files, f)
+				}
 				return nil
-			}
-			if text, err := readSource(p.in.FS, name); err != nil || strings.TrimSpace(text) != "" && (path.Ext(name) == ".sql" || strings.Contains(text, "def model(")) {
-				added[name] = true
-			}
-			return nil
-		})
+			})
+		}
 	}
-	return slices.Sorted(maps.Keys(added))
 }
 
-// warnIfOlder tells of a manifest that takes the place of a later one, as an old checkout's does.
-func (p *project) warnIfOlder() {
-	const key = "dbt_generated"
-	was, now := p.in.Stored.OriginState(p.batch.Origin, key), timestamp(p.manifest.Metadata.GeneratedAt)
-	if now != "" && now < was && p.in.Stored.Asserts(p.batch.Origin) {
-		p.in.Warnf("this manifest was written at %s, and replaces one of %s", now, was)
+// isRead reports whether dbt reads a file of this name in this kind of folder.
+func (f *sourceFile) isRead() bool {
+	switch ext := f.ext(); {
+	case strings.ContainsAny(path.Base(f.name)[:1], ".#~"):
+		return false
+	case f.role == "docs" || ext == ".md":
+		return ext == ".md"
+	case f.role == "seed":
+		return ext == ".csv" || f.isYAML()
+	default:
+		return ext == ".sql" || f.isYAML() || ext == ".py" && f.role == "model"
 	}
-	p.batch.States = append(p.batch.States, graph.StateFor("", key, now))
+}
+
+// readFiles reads and parses the files. One that cannot be read becomes a gap, and so may YAML and macros that cannot be parsed.
+func (c *codebase) readFiles() {
+	inParallel(len(c.files), func(i int) {
+		f := c.files[i]
+		if f.ext() == ".csv" { // which may be large
+			_, err := fs.Stat(c.in.FS, f.name)
+			f.content = &content{err: err}
+		} else if text, err := readSource(c.in.FS, f.name); err != nil {
+			f.content = &content{err: err}
+		} else {
+			f.content = c.kept.contents.get(f.ext()+text, nil, func() *content { return f.parse(text) })
+		}
+	})
+	// git lists a file until its removal is staged.
+	c.files = slices.DeleteFunc(c.files, func(f *sourceFile) bool { return errors.Is(f.err, fs.ErrNotExist) })
+	for _, f := range c.files {
+		if f.err != nil && (f.isYAML() || f.holdsMacros() || f.role == "snapshot") {
+			c.unread(f.name, f.err)
+		}
+	}
+}
+
+func (f *sourceFile) parse(text string) *content {
+	c := &content{text: text}
+	if f.isYAML() {
+		c.doc, c.err = tree.ParseAsPython([]byte(text))
+	} else if f.ext() == ".sql" {
+		c.template, c.err = jinja.Parse(text)
+	}
+	return c
+}
+
+func (f *sourceFile) holdsMacros() bool {
+	return f.ext() == ".sql" && (f.role == "macro" || f.role == "test" && strings.HasPrefix(f.below, "generic/"))
+}
+
+// unread makes a gap of a file whose definitions are all left out.
+func (c *codebase) unread(name string, err error) {
+	line, message := faultOf(err)
+	c.in.Warnf("%s:%d: %s", name, line, message)
+	c.out.Gap(graph.Gap{Code: graph.GapStatement, Contract: true, Message: "what this dbt file defines is left out: " + message}, name, line)
+}
+
+// faultOf parts an error's line from its words.
+func faultOf(err error) (line int, message string) {
+	if e, ok := errors.AsType[*jinja.Error](err); ok {
+		return e.Line, e.Message
+	} else if e, ok := errors.AsType[*reader.Error](err); ok {
+		return max(1, e.Line), e.Err.Error()
+	}
+	return 1, err.Error()
 }

@@ -36,6 +36,8 @@ func (f *results) past(s text) string {
 }
 
 type result struct {
+	reused bool // dbt 2 found the table up to date, and did not build it
+
 	ID       string       `json:"unique_id"`
 	Status   graph.Status `json:"status"`
 	Message  text         `json:"message"`
@@ -53,7 +55,7 @@ func (f *results) byID() map[string]*result {
 	for i := range f.Results {
 		r := &f.Results[i]
 		word := strings.ToLower(string(r.Status))
-		r.Status = cmp.Or(ownStatuses[word], graph.ParseStatus(word))
+		r.Status, r.reused = cmp.Or(ownStatuses[word], graph.ParseStatus(word)), word == "reused"
 		byID[r.ID] = r
 	}
 	return byID
@@ -94,10 +96,11 @@ func (p *project) writeStatus(r *resource, values map[string]any) {
 		values[graph.KeyStatus], values[graph.KeyStatusMessage] = string(run.Status), run.explanation()
 		p.advance(r, statusTime, at)
 		finished := cmp.Or(p.run.past(text(run.Timing.get(`#(name=="execute").completed_at`).Str)), at)
-		if run.Status != graph.StatusUnknown {
+		if run.Status != graph.StatusUnknown && !run.reused {
 			p.advance(r, graph.StateLastRun, finished)
 		}
-		if run.Status == graph.StatusSuccess || run.Status == graph.StatusPass {
+		// dbt 2 gives warn to a model that it built with warnings.
+		if !run.reused && (run.Status == graph.StatusSuccess || run.Status == graph.StatusPass || run.Status == graph.StatusWarn && !r.isTest()) {
 			p.advance(r, graph.StateLastSuccess, finished)
 		}
 		rebuilt := r.Config.Materialized == "table" || r.Kind == "seed"
@@ -129,6 +132,10 @@ func (p *project) writeFreshness(r *resource, values map[string]any) {
 		// A source that is no longer checked would otherwise stay stale for ever.
 		if slices.ContainsFunc(r.nodes, func(n *node) bool { return thresholds(n.Freshness)+thresholds(n.Config.Freshness) != "" }) {
 			r.keep(values, "freshness", "freshness_message")
+			// dbt leaves out a source whose check could not run, and one that was not selected.
+			if checked := p.state(r, graph.StateFreshnessChecked); checked != "" && at > checked && values["freshness"] == string(graph.StatusPass) {
+				p.in.Warnf("sources.json has no result for %s, whose freshness was last checked at %s", r.name, checked)
+			}
 		}
 		return
 	}

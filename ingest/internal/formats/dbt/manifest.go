@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/sextant/sextant/graph"
 )
 
 // manifest holds the parts of manifest.json that are used. Patch releases add
@@ -21,6 +23,7 @@ type manifest struct {
 type node struct {
 	id       string
 	disabled bool
+	code     *code   // nil if it comes from a manifest
 	subjects []*node // of a test, once they are known
 
 	Kind        string `json:"resource_type"`
@@ -35,6 +38,9 @@ type node struct {
 	Access      string `json:"access"`
 	Config      struct {
 		Access       string `json:"access"`
+		Database     text   `json:"database"`
+		Schema       text   `json:"schema"`
+		Alias        text   `json:"alias"`
 		Materialized string `json:"materialized"`
 		Group        string `json:"group"`
 		Severity     string `json:"severity"`
@@ -50,9 +56,11 @@ type node struct {
 		Database text `json:"database"`
 		Schema   text `json:"schema"`
 	} `json:"unrendered_config"`
-	Checksum  loose `json:"checksum"`
+	MacroSQL  string `json:"macro_sql"`
+	Checksum  loose  `json:"checksum"`
 	DependsOn struct {
-		Nodes []string `json:"nodes"`
+		Nodes  []string `json:"nodes"`
+		Macros []string `json:"macros"`
 	} `json:"depends_on"`
 
 	// Tables.
@@ -104,6 +112,8 @@ type node struct {
 }
 
 type columnDocs struct {
+	site graph.Site
+
 	Name        string `json:"name"`
 	Description string `json:"description"`
 	DataType    string `json:"data_type"`

@@ -29,7 +29,9 @@ func (p *project) identify(n *node) resource {
 	if prefix == "table" {
 		prefix = "model" // "table:project.name" would be taken for a schema and a table
 	}
-	if n.Kind != "operation" { // a hook's name begins with its project's
+	if n.Kind == "macro" {
+		name = n.Package + "." + name
+	} else if n.Kind != "operation" { // a hook's name begins with its project's
 		name = p.name + "." + name
 	}
 	r.urn = prefix + ":" + strings.Map(urnRune, name)

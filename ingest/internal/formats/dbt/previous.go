@@ -40,14 +40,14 @@ func (p *project) recall(last graph.Records) {
 	}
 	inParallel(len(p.resources), func(at int) {
 		r := p.resources[at]
-		r.compiledSQL, r.CompiledCode = prose(r.CompiledCode), ""
+		r.compiledSQL, r.CompiledCode = p.kept.prose(r.CompiledCode), ""
 		i := slices.IndexFunc(r.nodes, func(n *node) bool { return byAlias[n.id] != nil })
 		if i < 0 {
 			return
 		}
 		was := byAlias[r.nodes[i].id]
-		r.previous = previous{Entity: *was, columns: columns[was.URN], sameSQL: was.Properties.Get(graph.KeySQL) == r.sql()}
-		if r.previous.sameSQL {
+		r.previous = previous{Entity: *was, columns: columns[was.URN], sameSQL: was.Properties.Get(graph.KeySQL) == p.sql(r.node)}
+		if r.previous.sameSQL && r.code == nil {
 			r.compiledSQL = cmp.Or(r.compiledSQL, was.Properties.Get(graph.KeyCompiledSQL))
 		}
 		for _, name := range append([]string{was.URN}, slices.Sorted(slices.Values(was.Aliases))...) {

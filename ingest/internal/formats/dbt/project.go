@@ -17,7 +17,9 @@ type project struct {
 	*artifacts
 	in      *reader.Input
 	name    string
-	sources *sourceFiles // nil if they are not at hand
+	source  *codebase // nil if it is not at hand
+	kept    *kept     // likewise
+	dialect sqlparse.Dialect
 
 	nodes     map[string]*node
 	resources []*resource          // by URN
@@ -41,6 +43,10 @@ type resource struct {
 
 	urn, name, relation string
 	compiledSQL         string
+	compiled            *compiled          // nil unless its source was rendered
+	inlinable           *compiled          // the same, once other models may read it
+	found               []reference        // those that its second rendering made
+	named               []sqlparse.Name    // the tables that its SQL names without ref or source
 	columns             map[string]*column // by lower-case name
 	catalogued          bool               // the warehouse itself listed the columns
 	derived             bool               // its SQL gave all the columns
@@ -53,12 +59,24 @@ type resource struct {
 // precedence orders the nodes of one table: what builds it comes before what declares it.
 var precedence = []string{"model", "snapshot", "seed", "source"}
 
-func newProject(in *reader.Input, files *artifacts) *project {
+// newProject makes the nodes from the source, if its settings are given, and else takes the manifest's.
+func newProject(in *reader.Input, files *artifacts, root *settings) *project {
 	p := &project{
-		artifacts: files, in: in, nodes: files.manifest.Nodes, byID: map[string]*resource{}, linked: map[graph.Edge]bool{},
+		artifacts: files, in: in, byID: map[string]*resource{}, linked: map[graph.Edge]bool{},
 		ran: files.run.outcomes(), checked: files.freshness.byID(),
 	}
 	m := &files.manifest
+	if root == nil {
+		p.name, p.dialect = m.projectName(), sqlparse.DialectOf(m.Metadata.Adapter)
+		p.batch.Origin, p.batch.States = in.Origin("dbt:"+p.name), []graph.State{placesOf(m).state()}
+	} else {
+		p.name, p.batch.Origin = root.name, in.Origin("dbt:"+root.name)
+		c := readCodebase(in, root, m, &p.batch)
+		p.source, p.kept, p.dialect, p.batch.States = c, c.kept, c.target.dialect, []graph.State{c.target.places.state()}
+		m.Metadata.Adapter = c.target.kind
+		*m = manifest{Metadata: m.Metadata, Nodes: c.nodes, Groups: c.groups}
+	}
+	p.nodes = m.Nodes
 	// An exposure can name a disabled model, whose table may well still exist.
 	for _, parents := range m.ParentMap {
 		for _, id := range parents {
@@ -69,20 +87,22 @@ func newProject(in *reader.Input, files *artifacts) *project {
 			}
 		}
 	}
-	p.name = cmp.Or(m.Metadata.ProjectName, p.rootPackage())
 	p.groupNodes()
 	return p
 }
 
-// rootPackage names the project of a manifest before v10, which gives only the MD5 of its name.
-func (p *project) rootPackage() string {
+// projectName names the project, of which a manifest before v10 gives only the MD5.
+func (m *manifest) projectName() string {
+	if m.Metadata.ProjectName != "" {
+		return m.Metadata.ProjectName
+	}
 	sizes := map[string]int{}
-	for _, n := range p.nodes {
+	for _, n := range m.Nodes {
 		sizes[n.Package]++
 	}
 	packages := slices.Sorted(maps.Keys(sizes))
 	for _, name := range packages {
-		if fmt.Sprintf("%x", md5.Sum([]byte(name))) == p.manifest.Metadata.ProjectID {
+		if fmt.Sprintf("%x", md5.Sum([]byte(name))) == m.Metadata.ProjectID {
 			return name
 		}
 	}
@@ -118,7 +138,7 @@ func (p *project) groupNodes() {
 
 // parentIDs lists what a node depends on.
 func (p *project) parentIDs(n *node) []string {
-	if ids, ok := p.manifest.ParentMap[n.id]; ok || n.disabled {
+	if ids, ok := p.manifest.ParentMap[n.id]; ok || n.disabled && n.code == nil {
 		return ids
 	}
 	return n.DependsOn.Nodes
@@ -142,6 +162,9 @@ func (p *project) linkParents() {
 		if r.isTest() {
 			tested = p.subjects(r.node)
 			p.linkTestedColumns(r, tested)
+		}
+		for _, name := range r.named {
+			p.link(r.urn, graph.EdgeDependsOn, p.urnOf(name))
 		}
 		for _, n := range r.nodes {
 			for _, id := range p.parentIDs(n) {

@@ -16,18 +16,22 @@ var builtInTests = []string{"unique", "not_null", "accepted_values", "relationsh
 
 // traceTests finds the columns that each test reads.
 func (p *project) traceTests() {
+	var written []*resource // those that are judged by their SQL
 	for _, r := range p.resources {
-		switch {
+		switch plain := r.Config.Where == "" && (isIdentifier(r.testedColumn()) || r.testedColumn() == "" && r.code != nil); {
 		case !r.isTest():
 		case r.Kind == "unit_test":
 			r.lineage = p.traceUnitTest(r)
-		case slices.Contains(builtInTests, r.Test.Name) && (r.compiledSQL == "" || r.Config.Where == "" && isIdentifier(r.testedColumn())):
+		case slices.Contains(builtInTests, r.Test.Name) && (plain || r.compiledSQL == "" && r.code == nil):
 			r.lineage = p.traceBuiltInTest(r)
 		default:
-			// A test is about its rows, so SELECT * does not make it read every column.
-			r.lineage = p.trace(r, "select 1 from ("+strings.TrimRight(r.compiledSQL, "; \n")+"\n) test")
+			written = append(written, r)
 		}
 	}
+	inParallel(len(written), func(i int) {
+		p.compile(written[i])
+		written[i].lineage = p.trace(written[i], 0)
+	})
 }
 
 // traceBuiltInTest judges the edges that linkTestedColumns made from the test's arguments.
@@ -68,7 +72,7 @@ func (p *project) traceUnitTest(test *resource) *sqlparse.Lineage {
 	}
 	parents := p.parents(subjects[0])
 	for _, given := range test.Given.items() {
-		m := reference.FindStringSubmatch(given.Get("input").Str)
+		m := referenceCall.FindStringSubmatch(given.Get("input").Str)
 		input := subjects[0] // "this"
 		if i := slices.IndexFunc(parents, func(n *node) bool { return m != nil && n.Name == m[3] && (n.Kind == "source") == (m[1] == "source") }); i >= 0 {
 			input = parents[i]
@@ -100,7 +104,9 @@ func (p *project) linkFixture(test *resource, typ string, table *node, fixture g
 // linkReader links a test or an analysis to the columns that its SQL reads.
 func (p *project) linkReader(r *resource) {
 	for s := range sources(r.lineage) {
-		p.infer(s)
+		if p.infer(s); p.urnOf(s.Table) == "" {
+			continue
+		}
 		column := graph.ColumnURN(p.urnOf(s.Table), s.Column)
 		if !p.linked[graph.Edge{Source: r.urn, Target: column, Type: graph.EdgeTests}] {
 			p.link(r.urn, graph.EdgeUses, column)

@@ -41,7 +41,7 @@ func (p *project) indexRelations() {
 func (p *project) describe(reader *resource, n sqlparse.Name) sqlparse.Relation {
 	table := p.tableNamed(reader, folded(n))
 	if table == nil {
-		if n.Schema != "" {
+		if n.Schema != "" && n.Schema != elsewhere {
 			n.Database = cmp.Or(n.Database, unquoted(reader.Database))
 		}
 		return sqlparse.Relation{Name: n}
@@ -117,6 +117,26 @@ func (p *project) inputs(n *node, seen map[*node]bool) (list []*node) {
 func (p *project) urnOf(n sqlparse.Name) string {
 	if table := p.relations[n]; table != nil {
 		return table.urn
+	} else if n.Schema == elsewhere {
+		return strings.ReplaceAll(n.Table, "/", ".")
+	} else if hasMark(n.String()) {
+		return ""
 	}
 	return graph.TableURN(p.manifest.Metadata.Adapter, n.Database, n.Schema, n.Table)
+}
+
+// namedWithoutRef lists the tables that a model's SQL reads and that dbt does not know as its parents.
+func (p *project) namedWithoutRef(r *resource) (names []sqlparse.Name) {
+	inputs := p.inputs(r.node, map[*node]bool{})
+	for _, name := range r.lineage.Reads {
+		table := p.relations[name]
+		// A bare name that is no table of the project may as well be a function or a variable.
+		if table == r || table == nil && (name.Schema == "" || name.Schema == elsewhere || hasMark(name.String())) || slices.Contains(names, name) {
+			continue
+		}
+		if !slices.ContainsFunc(inputs, func(n *node) bool { return p.byID[n.id] == table }) {
+			names = append(names, name)
+		}
+	}
+	return names
 }

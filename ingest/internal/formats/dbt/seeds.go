@@ -29,7 +29,11 @@ func (p *project) readSeed(r *resource) {
 
 // seedHeader returns nil if the file is not there to be read, as when only the target folder is imported.
 func (p *project) seedHeader(r *resource) []string {
-	f, err := p.in.Open(path.Join(path.Dir(path.Dir(p.in.Name)), p.pathOf(r.node)))
+	name := path.Join(path.Dir(path.Dir(p.artifacts.name)), p.pathOf(r.node))
+	if r.code != nil {
+		name = r.code.file.name
+	}
+	f, err := p.in.Open(name)
 	if err != nil {
 		return nil
 	}

@@ -2,9 +2,7 @@ package dbt
 
 import (
 	"cmp"
-	"path"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/sextant/sextant/graph"
@@ -12,109 +10,78 @@ import (
 	"github.com/sextant/sextant/internal/sql/sqlparse"
 )
 
-var (
-	yamlName     = regexp.MustCompile(`(?:^[\s-]*|[{,]\s*)name:\s*["']?([^"'#,}\s]+)`)
-	jinjaComment = regexp.MustCompile(`(?s)\{#.*?#\}`)
-)
+var jinjaComment = regexp.MustCompile(`(?s)\{#.*?#\}`)
 
-// sourceFile is a file of a project.
-type sourceFile struct {
-	name, text string
-	err        error
-	// The lines, in order, of each YAML name and of each name in a ref() or source(), in lower case.
-	names, references map[string][]int
+// lineOf returns the line of a node's file that a line of its rendering stands for. Jinja in YAML has no lines of its own.
+func (c *code) lineOf(rendered int) int {
+	if c.file.isYAML() {
+		return c.line
+	}
+	return max(c.line, rendered)
 }
 
-func (f *sourceFile) isYAML() bool { return path.Ext(f.name) == ".yml" || path.Ext(f.name) == ".yaml" }
+// wordLines says where a file of SQL names things.
+func (c *content) wordLines(d sqlparse.Dialect) sqlparse.Lines {
+	c.once.Do(func() {
+		text := c.text
+		if strings.Contains(text, "{#") {
+			text = jinjaComment.ReplaceAllStringFunc(text, func(comment string) string { return strings.Repeat("\n", strings.Count(comment, "\n")) })
+		}
+		c.lines = sqlparse.LinesOf(text, d)
+	})
+	return c.lines
+}
 
-func (f *sourceFile) index() {
-	if f.names != nil {
+// noteGap says what is not known of a table's lineage.
+func (p *project) noteGap(r *resource) {
+	l := r.lineage
+	if l == nil || l.Unknown == "" || r.entityType() != graph.KindTable {
 		return
 	}
-	f.names, f.references = map[string][]int{}, map[string][]int{}
-	if strings.Contains(f.text, "{#") {
-		f.text = jinjaComment.ReplaceAllStringFunc(f.text, func(comment string) string { return strings.Repeat("\n", strings.Count(comment, "\n")) })
-	}
-	number := 0
-	add := func(to map[string][]int, name string) {
-		to[strings.ToLower(name)] = append(to[strings.ToLower(name)], number)
-	}
-	for line := range strings.Lines(f.text) {
-		number++
-		if f.isYAML() && strings.Contains(line, "name:") {
-			if m := yamlName.FindStringSubmatch(line); m != nil {
-				add(f.names, m[1])
-			}
+	gap := lineage.Gap(r.urn, r.name, l)
+	if r.code != nil {
+		var d doubt
+		if r.compiled != nil {
+			d = r.compiled.doubt
 		}
-		if strings.Contains(line, "ref(") || strings.Contains(line, "source(") {
-			for _, m := range reference.FindAllStringSubmatch(line, -1) {
-				add(f.references, m[3])
-			}
-		}
+		gap.Name, gap.Sites = d.name, []graph.Site{{Path: r.code.file.name, Line: r.code.lineOf(d.line)}}
 	}
+	p.batch.Gaps = append(p.batch.Gaps, gap)
 }
 
-// after returns the first line of a name that comes after another line, or 0.
-func after(lines map[string][]int, name string, line int) int {
-	all := lines[strings.ToLower(name)]
-	if i, _ := slices.BinarySearch(all, line+1); i < len(all) {
-		return all[i]
-	}
-	return 0
-}
-
-// lineOf returns where a node is declared in a YAML file.
-func (p *project) lineOf(n *node, f *sourceFile) (line int) {
-	way := []string{n.SourceName, n.Name}
-	if n.Test.Name != "" && len(p.subjects(n)) == 1 {
-		way = []string{p.subjects(n)[0].SourceName, p.subjects(n)[0].Name, n.testedColumn()}
-	}
-	for _, name := range way {
-		line = cmp.Or(after(f.names, name, line), line)
-	}
-	return max(1, line)
-}
-
-// locate gives a resource, its columns and its edges their sites in the project's own files, and notes what is not known of its lineage.
+// locate gives a resource, its columns and its edges their sites in the project's own files.
 func (p *project) locate(r *resource) {
-	f := p.fileOf(r.node)
-	if l := r.lineage; l != nil && l.Unknown != "" && r.entityType() == graph.KindTable {
-		gap := lineage.Gap(r.urn, r.name, l)
-		if f != nil {
-			gap.Sites = []graph.Site{{Path: f.name}}
-		}
-		p.batch.Gaps = append(p.batch.Gaps, gap)
-	}
-	if f == nil || f.err != nil {
+	if r.code == nil {
 		return
 	}
-	f.index()
-	locate := func(subject, target string, line int) {
-		if line > 0 {
-			p.batch.Locate(subject, target, f.name, line)
+	f := r.code.file
+	p.batch.Define(r.urn, f.name, r.code.line)
+	var lines sqlparse.Lines
+	if f.template != nil && r.Kind != "macro" {
+		lines = f.wordLines(p.dialect)
+	}
+	for _, c := range r.columns {
+		if line := lines.Column(c.name); line > 0 {
+			p.batch.Define(c.urn, f.name, line)
+		} else if c.site.Path != "" && (r.Kind == "source" || c.order == 0) {
+			p.batch.Define(c.urn, c.site.Path, c.site.Line)
 		}
 	}
-	start := 1
-	if f.isYAML() {
-		start = p.lineOf(r.node, f)
-		for _, c := range r.columns {
-			if c.documented {
-				locate(c.urn, "", after(f.names, c.name, start))
-			}
-		}
-	} else if r.Language != "python" {
-		lines := sqlparse.LinesOf(f.text, sqlparse.DialectOf(p.manifest.Metadata.Adapter))
-		for _, c := range r.columns {
-			locate(c.urn, "", lines.Column(c.name))
-		}
-		for _, e := range r.feeds {
-			locate(e.Source, e.Target, lineage.Line(e, lines))
+	for _, e := range r.feeds {
+		if line := lineage.Line(e, lines); line > 0 {
+			p.batch.Locate(e.Source, e.Target, f.name, line)
 		}
 	}
-	locate(r.urn, "", start)
-	for _, parent := range p.parents(r.node) {
+	for _, id := range r.DependsOn.Nodes {
+		urn := id
+		if parent := p.byID[id]; parent != nil {
+			urn = parent.urn
+		}
 		if r.Test.Name == "" {
-			locate(r.urn, p.byID[parent.id].urn, after(f.references, parent.Name, start-1))
+			p.batch.Locate(r.urn, urn, f.name, r.code.parents[id])
 		}
+	}
+	for _, name := range r.named {
+		p.batch.Locate(r.urn, p.urnOf(name), f.name, cmp.Or(lines.Table(name.Table), r.code.line))
 	}
 }

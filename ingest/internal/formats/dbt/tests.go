@@ -9,8 +9,8 @@ import (
 	"github.com/sextant/sextant/graph"
 )
 
-// reference matches ref('name'), ref('package', 'name') and source('source', 'name').
-var reference = regexp.MustCompile(`\b(ref|source)\(\s*(?:['"]([^'"]+)['"]\s*,\s*)?['"]([^'"]+)['"]`)
+// referenceCall matches ref('name'), ref('package', 'name') and source('source', 'name').
+var referenceCall = regexp.MustCompile(`\b(ref|source)\(\s*(?:['"]([^'"]+)['"]\s*,\s*)?['"]([^'"]+)['"]`)
 
 // subjects lists the nodes that a test is about. A test written as SQL is
 // about all that it reads.
@@ -27,7 +27,7 @@ func (p *project) findSubjects(test *node) []*node {
 		return parents
 	}
 	// Only models have an attached_node, and only since manifest v9.
-	m := reference.FindStringSubmatch(test.Test.Args.get("model").Str)
+	m := referenceCall.FindStringSubmatch(test.Test.Args.get("model").Str)
 	for _, isSubject := range []func(*node) bool{
 		func(n *node) bool { return n.id == test.AttachedNode },
 		func(n *node) bool { return test.Kind == "unit_test" && n.Name == string(test.Model) },

@@ -1,8 +1,10 @@
 package dbt
 
 import (
+	"cmp"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -61,11 +63,14 @@ func (p *project) traceModels() (order []*resource) {
 	for _, level := range p.byDepth() {
 		order = append(order, level...)
 		level = slices.DeleteFunc(level, func(r *resource) bool {
-			return r.Kind != "model" && r.Kind != "snapshot" && r.Kind != "analysis" || r.isStub() || r.disabled
+			return r.Kind != "model" && r.Kind != "snapshot" && r.Kind != "analysis" || r.isStub() || r.disabled && r.code == nil
 		})
 		// SQL can name any table, so no table's columns change while any is being read.
 		for models := range slices.Chunk(level, atOnce) {
-			inParallel(len(models), func(i int) { models[i].lineage = p.trace(models[i], models[i].compiledSQL) })
+			inParallel(len(models), func(i int) {
+				p.compile(models[i])
+				models[i].lineage = p.trace(models[i], 0)
+			})
 			for _, r := range models {
 				p.adopt(r)
 			}
@@ -79,30 +84,60 @@ func (p *project) traceModels() (order []*resource) {
 	return order
 }
 
+// adopt gives a model what its SQL has shown: its columns, and the parents that only that SQL names.
 func (p *project) adopt(r *resource) {
-	if r.Kind == "analysis" {
-		return
+	r.inlinable = r.compiled
+	for _, ref := range r.found {
+		r.dependOn(p.source.idOf(ref, r.Package), r.code.lineOf(ref.line))
 	}
-	wasClosed := r.closed()
-	r.adoptColumns()
-	// An incremental model reads itself, and only now are its columns known.
-	if slices.ContainsFunc(r.lineage.Reads, func(n sqlparse.Name) bool { return p.relations[n] == r }) && (!wasClosed || r.lineage.Unknown != "") {
-		r.lineage = p.trace(r, r.compiledSQL)
+	if r.Kind != "analysis" {
+		wasClosed := r.closed()
 		r.adoptColumns()
+		// An incremental model reads itself, and only now are its columns known.
+		if slices.ContainsFunc(r.lineage.Reads, func(n sqlparse.Name) bool { return p.relations[n] == r }) && (!wasClosed || r.lineage.Unknown != "") {
+			r.lineage = p.trace(r, 0)
+			r.adoptColumns()
+		}
+		if r.compiled != nil && len(r.compiled.whole) > 1 {
+			mergeRuns(r.lineage, p.trace(r, 1))
+		}
 	}
+	r.named = p.namedWithoutRef(r)
 }
 
-// trace follows SQL of a resource to the project's tables.
-func (p *project) trace(r *resource, sql string) *sqlparse.Lineage {
-	switch {
+// trace follows the SQL of a resource's full run (0) or incremental run (1) to the project's tables.
+func (p *project) trace(r *resource, run int) *sqlparse.Lineage {
+	sql, d := r.compiledSQL, doubt{}
+	if r.compiled != nil {
+		sql, d = r.compiled.whole[run], r.compiled.doubt
+	}
+	switch blank := strings.TrimSpace(sql) == ""; {
 	case r.Language == "python":
 		return &sqlparse.Lineage{Open: true, Unknown: "it is a Python model"}
-	case r.compiledSQL == "":
+	case blank && r.code != nil:
+		return &sqlparse.Lineage{Open: true, Unknown: cmp.Or(d.reason, "it renders to no SQL")}
+	case blank:
 		return &sqlparse.Lineage{Open: true, Unknown: notCompiled}
 	}
-	l, err := sqlparse.Trace(sql, sqlparse.DialectOf(p.manifest.Metadata.Adapter), func(n sqlparse.Name) sqlparse.Relation { return p.describe(r, n) })
-	if err != nil {
-		return &sqlparse.Lineage{Open: true, Unknown: "its compiled SQL could not be read: " + err.Error()}
+	l := p.traceSQL(r, sql)
+	if d.weaken(l); r.code != nil && r.code.unresolved != "" {
+		l.Unknown, l.Fails = r.code.unresolved+" names nothing in the project"+p.source.advice(), !p.source.mayLackModels()
 	}
 	return l
+}
+
+func (p *project) traceSQL(r *resource, sql string) *sqlparse.Lineage {
+	var first error
+	for i, form := range readable(sql) {
+		if r.isTest() { // a test is about its rows, so SELECT * does not make it read every column
+			form = "select 1 from (" + strings.TrimRight(form, "; \n") + "\n) test"
+		}
+		l, err := p.kept.trace(form, p.dialect, func(n sqlparse.Name) sqlparse.Relation { return p.describe(r, n) })
+		if err == nil {
+			l.Open = l.Open || i > 0
+			return l
+		}
+		first = cmp.Or(first, err)
+	}
+	return &sqlparse.Lineage{Open: true, Unknown: "its compiled SQL could not be read: " + first.Error()}
 }
