@@ -40,12 +40,11 @@ func TestFolderIsWalkedAsGitSeesIt(t *testing.T) {
 	})
 	wantList(t, "origins", origins(r), "repo/ops/keep.jsonl", "repo/ops/tmp/records.txt", "dbt:shop")
 	wantList(t, "skipped", skips(r),
-		"repo/new: this dbt project has no target/manifest.json; run `dbt docs generate` or `dbt parse` in it first",
+		"repo/new: this dbt project has no models, seeds or macros, and no manifest.json",
 		"repo/node_modules: holds installed or generated files",
 		"repo/ops/drop.jsonl: ignored by .gitignore",
 		"repo/ops/manifest.json: format not recognised",
 		"repo/prompts.jsonl: format not recognised",
-		"repo/shop/dbt_packages: holds installed dbt packages, which the manifest covers",
 		"repo/shop/prod/target/manifest.json: it would replace repo/shop/target/manifest.json, which is also dbt:shop; import it by itself with --origin",
 		"repo/tmp: ignored by .gitignore")
 }
@@ -130,7 +129,7 @@ func TestWhatCannotBeImportedSaysWhy(t *testing.T) {
 		"empty.jsonl":  "empty.jsonl: it holds no records",
 		"typo.jsonl":   `typo.jsonl:1: the record has no "kind"`,
 		"none":         "none: nothing to import: Sextant reads",
-		"new":          "run `dbt docs generate`",
+		"new":          "has no models",
 		"catalog.json": "read with the manifest.json beside it",
 		"absent":       "absent: ",
 	} {

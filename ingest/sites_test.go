@@ -44,7 +44,7 @@ func compiledProject() files {
 		"models/b.sql":       "{# it's from ref('a') #}\nselect\n  id as key\nfrom {{ ref('a') }}\n",
 		"models/sources.yml": "sources:\n- name: other\n  tables:\n  - name: events\n- name: raw\n  tables:\n  - name: events\n    columns:\n    - name: id\n",
 		"target/manifest.json": manifestOf(
-			model("a", `"raw_code":"select 1 as id","compiled_code":"select 1 as id","access":"public"`),
+			model("a", `"raw_code":"select 1 as id","compiled_code":"select 1 as id"`),
 			model("b", `"raw_code":"{# it's from ref('a') #}\nselect\n  id as key\nfrom {{ ref('a') }}",`+
 				`"compiled_code":"select id as key from a","depends_on":{"nodes":["model.shop.a"]}`),
 			`"source.shop.raw.events":{"resource_type":"source","package_name":"shop","source_name":"raw","name":"events","schema":"raw",`+
@@ -61,19 +61,7 @@ func TestDBTPointsIntoTheProjectsOwnFiles(t *testing.T) {
 	w.at("source.shop.raw.events#id", "models/sources.yml:9")
 	w.between("model.shop.b", "model.shop.a", "models/b.sql:4")
 	w.between("model.shop.a#id", "model.shop.b#key", "models/b.sql:3")
-	w.has("model.shop.a", "access", "public")
 	wantList(t, "gaps", w.gaps())
-}
-
-func TestAManifestIsStaleForEachFileThatDiffers(t *testing.T) {
-	w, project := newWorld(t), compiledProject()
-	w.importTree(project.tree())
-	project["models/a.sql"], project["models/new/c.sql"] = "select 2 as id", "select 3"
-	delete(project, "models/b.sql")
-	wantWarnings(t, w.importTree(project.tree("models/a.sql", "models/b.sql", "models/new/c.sql")), "out of date for 3")
-	urn := func(name string) string { return w.Entity(w.id(name)).URN }
-	wantList(t, "gaps", w.gaps(),
-		"stale_artifact  [models/new/c.sql:1]", "stale_artifact "+urn("model.shop.a")+" [models/a.sql:1]", "stale_artifact "+urn("model.shop.b")+" [models/b.sql:1]")
 }
 
 func TestAnOlderManifestIsWarnedOf(t *testing.T) {

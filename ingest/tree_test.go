@@ -212,7 +212,7 @@ func TestUnreadFilesAreNamedByKind(t *testing.T) {
 		got = append(got, fmt.Sprint(g.Name, " ", g.Count(), " ", g.Contract))
 	}
 	wantList(t, "kinds", got, "Compose 1 true", "Dataform 1 true", "Django model 1 true", "Go 30 false", "Kubernetes 1 true", "Protobuf 1 true",
-		"SQL query 1 true", "SQL template 1 true", "Terraform 1 true", "dbt source 2 true")
+		"SQL query 1 true", "SQL template 1 true", "Terraform 1 true")
 	for name, want := range map[string]bool{"a.proto": true, "db/schema.rb": true, "a.sql": true, "api/openapi.yaml": true, "a.go": false, "README.md": false} {
 		if ingest.Defines(name) != want {
 			t.Errorf("Defines(%q) is %v", name, !want)

@@ -25,7 +25,7 @@ func newReading(dir string, result ingest.Result) *reading {
 	root := filepath.Clean(dir)
 	r := &reading{root: root, gaps: slices.Clone(result.Gaps)}
 	for _, im := range result.Imports {
-		r.gaps, r.located = append(r.gaps, unsettled(im.Batch.Gaps, among(im.Batch.Entities))...), append(r.located, im.Batch.Sites...)
+		r.gaps, r.located = append(r.gaps, im.Batch.Gaps...), append(r.located, im.Batch.Sites...)
 	}
 	for _, folder := range result.Folders {
 		entries, _ := os.ReadDir(folder) // it was listed a moment ago
@@ -118,7 +118,7 @@ func (p *Proposal) ownFiles() (sites []graph.Site) {
 }
 
 // unread lists what the proposal's files hide. Where there is an earlier folder,
-// that is what has changed and was not understood. A stale artifact always is.
+// that is what has changed and was not understood.
 // With no earlier text, so is any statement that failed to parse; a routine, which has a Name, is only a gap.
 func (p *Proposal) unread() (gaps []Gap) {
 	compared := len(p.read) == 1 && len(p.base) > 0
@@ -126,18 +126,11 @@ func (p *Proposal) unread() (gaps []Gap) {
 		gaps = p.read[0].changedSince(p.base[0]).unread()
 	}
 	for _, part := range p.Parts {
-		for _, gap := range unsettled(part.Gaps, among(part.Entities)) {
-			if gap.Code == graph.GapStaleArtifact || gap.Code == graph.GapStatement && gap.Name == "" && !compared {
-				gaps = append(gaps, unreadIn(part.Path, gap))
+		for _, gap := range part.Gaps {
+			if gap.Code == graph.GapStatement && gap.Name == "" && !compared {
+				gaps = append(gaps, Gap{Subject: part.Path, Reason: gap.Message, Sites: gap.Sites})
 			}
 		}
 	}
 	return gaps
-}
-
-func unreadIn(path string, gap graph.Gap) Gap {
-	if len(gap.Sites) == 1 && gap.Code == graph.GapStaleArtifact {
-		path = gap.Sites[0].Path
-	}
-	return Gap{Subject: path, Reason: gap.Message, Sites: gap.Sites}
 }

@@ -40,19 +40,16 @@ func (w WorkingTree) Check(ctx context.Context) (*Report, error) {
 	d.changed = slices.DeleteFunc(slices.Sorted(slices.Values(changed)), func(file string) bool { return !d.covers(file) })
 	files := changedFiles{
 		repository: repository.Name, paths: d.changed,
-		was: side{gaps: unsettled(d.before.Gaps(), inGraph(d.before)), lines: d.linesIn(d.before), read: func(file string) ([]byte, error) {
+		was: side{gaps: d.before.Gaps(), lines: d.linesIn(d.before), read: func(file string) ([]byte, error) {
 			return git.Output(ctx, repository.Root, "cat-file", "blob", commit+":"+file)
 		}},
-		now: side{gaps: unsettled(d.after.Gaps(), inGraph(d.after)), lines: d.linesIn(d.after), read: func(file string) ([]byte, error) {
+		now: side{gaps: d.after.Gaps(), lines: d.linesIn(d.after), read: func(file string) ([]byte, error) {
 			return w.Current.ReadFile(graph.Site{Repository: repository.Name, Path: file})
 		}},
 	}
 	lists, unread := files.savedLists()
 	unread = append(unread, files.unread()...)
 	pairs := d.pairs()
-	for _, p := range pairs {
-		unread = append(unread, d.uncompiled(p)...)
-	}
 	unread = append(unread, d.passedOver(files)...)
 
 	j := &judge{ctx: ctx, before: d.before, text: w.Current, wholeRepository: slices.Contains(repository.Under, ".")}
@@ -173,31 +170,6 @@ func seedStates(g *graph.Graph, r graph.Records) (states []graph.State) {
 func (d difference) gap(file, reason string) Gap {
 	return Gap{Subject: file, Reason: reason, Sites: []graph.Site{{Repository: d.repository, Path: file, Line: 1}}}
 }
-
-// uncompiled lists the changed files of a dbt project whose effect cannot be seen, because both versions
-// were read with the one manifest that is on disk. The files of models and seeds are read, and so are not among them.
-func (d difference) uncompiled(p *pair) (gaps []Gap) {
-	if _, ownManifest := slices.BinarySearch(d.changed, p.Path); p.kind() != dbtKind || ownManifest {
-		return nil
-	}
-	read := map[string]bool{}
-	for _, g := range []*graph.Graph{d.before, d.after} {
-		for l := range g.SitesOf(p.origin) {
-			if id := g.Lookup(l.Subject); l.Target == "" && id != graph.None && g.Type(id) == graph.KindTable && !isConfiguration(l.Path) {
-				read[l.Path] = true
-			}
-		}
-	}
-	sources := d.inputs(d.after, p.origin)
-	for _, file := range d.changed {
-		if !read[file] && within(file, sources) && slices.Contains([]string{".sql", ".yml", ".yaml", ".csv", ".py"}, path.Ext(file)) {
-			gaps = append(gaps, d.gap(file, "it has changed, and what dbt makes of both its versions is not known; "+compileBoth))
-		}
-	}
-	return gaps
-}
-
-const compileBoth = "run `dbt compile` here and in a checkout of the base, and name that folder with --base"
 
 // passedOver lists the changed files whose names say that they may define a contract, and of which no reader said anything.
 func (d difference) passedOver(files changedFiles) (gaps []Gap) {

@@ -157,7 +157,7 @@ func (j *judge) gaps() []impact.Gap {
 	view := impact.View{Graph: j.after}
 	recorded, err := view.Touching(j.ctx, j.text, j.searched, j.losses)
 	j.err = cmp.Or(j.err, err)
-	gaps = append(gaps, impact.Summarize(unsettled(recorded, inGraph(j.after)))...)
+	gaps = append(gaps, impact.Summarize(recorded)...)
 	if slices.ContainsFunc(j.losses, view.IsData) {
 		gaps = append(gaps, impact.NoBI(j.after)...)
 	}

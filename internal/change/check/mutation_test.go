@@ -95,8 +95,8 @@ func startDBT(t *testing.T, dir string) func(args string) bool {
 	}
 }
 
-// TestMutationsAgreeWithDBT changes a project's columns, compiles it for another
-// schema beside production's catalog.json, and holds the verdict to what `dbt build` then does.
+// TestMutationsAgreeWithDBT changes a project's columns, judges that from the
+// source alone, and holds the verdict to what `dbt build` then does.
 func TestMutationsAgreeWithDBT(t *testing.T) {
 	archive, err := txtar.ParseFile(filepath.Join("testdata", "market.txtar"))
 	must(t, err)
@@ -105,21 +105,18 @@ func TestMutationsAgreeWithDBT(t *testing.T) {
 		files[f.Name] = string(f.Data)
 	}
 	write(t, dir, files)
-	dbt := startDBT(t, dir)
-	if !dbt("build") || !dbt("docs generate") {
+	dbt, base := startDBT(t, dir), baseOf(t, dir)
+	if !dbt("build") {
 		t.Fatal("the project does not build as it is")
 	}
-	base := baseOf(t, dir)
 	judge := func() *Report {
-		if !dbt("compile --target pr") {
-			t.Fatal("the project does not compile")
-		}
+		must(t, os.RemoveAll(filepath.Join(dir, "target")))
 		var p Proposal
 		must(t, p.Read(t.Context(), dir, ingest.Options{Graph: base}))
 		return judged(t, base, &p)
 	}
 	if r := judge(); len(r.Findings) > 0 {
-		t.Errorf("another schema alone gives findings:\n%s", r.Text())
+		t.Errorf("no change gives findings:\n%s", r.Text())
 	}
 
 	all := mutations(files)

@@ -83,7 +83,7 @@ func (p *Proposal) Read(ctx context.Context, path string, o ingest.Options) erro
 	}
 	for _, skip := range result.Skipped {
 		note(skip.Path, skip.Reason)
-		// A dbt project is passed over only if it has no manifest.
+		// A dbt project is passed over only if it has neither source nor a manifest.
 		if _, err := os.Stat(filepath.Join(skip.Path, "dbt_project.yml")); err == nil && slices.ContainsFunc(result.Folders, func(dir string) bool { return folderPrefix(dir) == folderPrefix(skip.Path) }) {
 			p.Gap(skip.Path, skip.Reason)
 		}
@@ -142,7 +142,7 @@ func (p *Proposal) readImport(im ingest.Import) {
 	b := im.Batch
 	p.Parts = append(p.Parts, Part{Path: im.Path, Origin: b.Origin, Entities: b.Entities, Edges: b.Edges, States: b.States, Sites: b.Sites, Gaps: b.Gaps})
 	// An import takes the compiled SQL that a manifest lacks from the last one, which would hide a changed macro.
-	if im.Format == dbtKind && len(im.Files) > 0 {
+	if im.Format == dbtKind && len(im.Files) > 0 && filepath.Ext(im.Files[0]) == ".json" {
 		if text, err := os.ReadFile(im.Files[0]); err == nil && !compiledCode.Match(text) {
 			p.Gap(im.Path, "it has no compiled SQL, so what macros and variables make of the models is not known; run `dbt compile` first")
 		}

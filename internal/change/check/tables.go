@@ -115,7 +115,7 @@ func (t *tables) removed() (entities []graph.Entity) {
 	for _, c := range t.goneColumns {
 		entities = append(entities, *c)
 	}
-	for _, n := range t.goneTables {
+	for _, n := range slices.Concat(t.goneTables, t.goneMacros()) {
 		entities = append(entities, *n.Entity)
 		for _, c := range n.columns {
 			entities = append(entities, *c)
@@ -126,6 +126,7 @@ func (t *tables) removed() (entities []graph.Entity) {
 
 func (t *tables) judge(j *judge) {
 	t.judgeGoneColumns(j)
+	t.judgeMacros(j)
 	successors := map[*node]bool{}
 	for _, was := range t.goneTables {
 		next := t.successor(was)

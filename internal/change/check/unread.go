@@ -21,35 +21,6 @@ type side struct {
 	read  func(file string) ([]byte, error)
 }
 
-// unsettled leaves out the gaps about a stale dbt model whose own file has been read in its place, or is gone.
-func unsettled(gaps []graph.Gap, entity func(urn string) *graph.Entity) []graph.Gap {
-	return slices.DeleteFunc(slices.Clone(gaps), func(gap graph.Gap) bool {
-		if gap.Code != graph.GapStaleArtifact || gap.Subject == "" {
-			return false
-		}
-		e := entity(gap.Subject)
-		return e != nil && e.Properties.Get(graph.KeyResourceType) == "model" && e.Properties.Get(graph.KeyCompiledSQL)+e.Properties.Get(graph.KeyDisabled) != ""
-	})
-}
-
-func inGraph(g *graph.Graph) func(urn string) *graph.Entity {
-	return func(urn string) *graph.Entity {
-		if id := g.Lookup(urn); id != graph.None {
-			return g.Entity(id)
-		}
-		return nil
-	}
-}
-
-func among(entities []graph.Entity) func(urn string) *graph.Entity {
-	return func(urn string) *graph.Entity {
-		if i := slices.IndexFunc(entities, func(e graph.Entity) bool { return e.URN == urn }); i >= 0 {
-			return &entities[i]
-		}
-		return nil
-	}
-}
-
 // changedFiles are the files that differ between two versions.
 type changedFiles struct {
 	repository string
@@ -96,8 +67,6 @@ func (c changedFiles) unread() (gaps []Gap) {
 			case all[i].Code == graph.GapUnreadKind:
 				gap.Reason = "it has changed, and Sextant cannot read " + all[i].Name + " files"
 				gap.Lost, gap.kind = lostWords(file, was, now), &all[i]
-			case i >= len(after[file]) && all[i].Code == graph.GapStaleArtifact:
-				gap.Reason = "what dbt made of it in the base is not known; " + compileBoth
 			case i >= len(after[file]):
 				gap.Reason = "in the base, " + gap.Reason
 			default:

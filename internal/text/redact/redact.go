@@ -24,15 +24,27 @@ const (
 var labels = newWords("pass", "pwd", "_pw", "-pw", "secret", "credential", "token", "identified", "crypt", "signature", "sig=",
 	"apikey", "_key", "-key", " key", "sskey", "ntkey", "tekey", "authorization")
 
+// names has a part of everything that secretName matches. It spares SQL, which is full of other keys, most of the patterns.
+var names = func() *words {
+	all := []string{"pass", "pwd", "_pw", "-pw", "secret", "credential", "token"}
+	for kind := range strings.SplitSeq(strings.Trim(keyKinds, "(?:)"), "|") {
+		all = append(all, kind+"key", kind+"_key", kind+"-key")
+	}
+	return newWords(all...)
+}()
+
+// statements has a part of everything that inSQL matches.
+var statements = newWords("identified", "crypt")
+
 type redaction struct {
 	pattern     *regexp.Regexp
 	replacement string
 }
 
 var (
-	// inSQL leave alone whatever could be a column or an ordinary condition.
+	inCondition = redaction{regexp.MustCompile(`(?i)(` + secretName + `(?:[ \t]*=>?[ \t]*|[ \t]+))'[^\s'(),|][^'\n]*'`), "$1'" + Mark + "'"}
+	// inSQL, like inCondition, leave alone whatever could be a column or an ordinary condition.
 	inSQL = []redaction{
-		{regexp.MustCompile(`(?i)(` + secretName + `(?:[ \t]*=>?[ \t]*|[ \t]+))'[^\s'(),|][^'\n]*'`), "$1'" + Mark + "'"},
 		{regexp.MustCompile(`(?i)(\bidentified\s+(?:with\s+\w+\s+)?(?:by|as)\s+(?:password\s+|values\s+)?)(?:'[^'\n]+'|"[^"\n]+"|\w*\d\w*)`), "$1'" + Mark + "'"},
 		{regexp.MustCompile(`(?i)(\b(?:pgp_sym_|aes_|des_)?(?:en|de)crypt(?:_bytea|_raw)?\s*\((?:[^(),']|'[^']*'|\([^()]*\))*,\s*)'[^'\n]+'`), "$1'" + Mark + "'"},
 		{regexp.MustCompile(`(?i)(\b(?:en|de)cryptbypassphrase\s*\(\s*N?)'[^'\n]+'`), "$1'" + Mark + "'"},
@@ -51,9 +63,21 @@ func Code(s string) string {
 	if s = unmistakable(s); !labels.in(s) {
 		return s
 	}
-	return eachLine(apply(s, inSQL...), func(line string) string {
+	s = eachLine(s, func(line string) string {
+		if strings.Contains(line, "'") && names.in(line) {
+			return apply(line, inCondition)
+		}
+		return line
+	})
+	if statements.in(s) {
+		s = apply(s, inSQL...)
+	}
+	return eachLine(s, func(line string) string {
 		code, comment, isComment := strings.Cut(line, "--")
-		if code = apply(code, inString); isComment {
+		if strings.Contains(code, "=") && names.in(code) {
+			code = apply(code, inString)
+		}
+		if isComment {
 			return code + "--" + labelledInLine(comment)
 		}
 		return code

@@ -58,16 +58,27 @@ func unmistakable(s string) string {
 			return m // "Basic authentication"
 		})
 	}
-	if dashes, command := has("--"), has("curl ", "mysql", "sshpass ", "redis-cli "); command && strings.Contains(s, " -") || dashes && labels.in(s) {
-		s = flagged.ReplaceAllStringFunc(s, func(m string) string {
-			if parts := flagged.FindStringSubmatch(m); !isPlaceholder(parts[2]) && !slices.Contains(afterAFlag, strings.TrimRight(parts[2], ".,")) {
-				return parts[1] + Mark
+	if dashes, command := has("--"), has("curl ", "mysql", "sshpass ", "redis-cli "); command && strings.Contains(s, " -") {
+		s = afterFlags(s)
+	} else if dashes && names.in(s) {
+		s = eachLine(s, func(line string) string {
+			if strings.Contains(line, "--") && names.in(line) {
+				return afterFlags(line)
 			}
-			return m
+			return line
 		})
 	}
 	if len(found) > 0 {
 		s = apply(s, redaction{issued, Mark})
 	}
 	return byMaintainedRules(s)
+}
+
+func afterFlags(s string) string {
+	return flagged.ReplaceAllStringFunc(s, func(m string) string {
+		if parts := flagged.FindStringSubmatch(m); !isPlaceholder(parts[2]) && !slices.Contains(afterAFlag, strings.TrimRight(parts[2], ".,")) {
+			return parts[1] + Mark
+		}
+		return m
+	})
 }

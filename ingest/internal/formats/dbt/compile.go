@@ -38,10 +38,10 @@ func (p *project) compile(r *resource) {
 	c, run := &compiled{}, p.source.rendering(r.code.file.pkg, r.node)
 	run.project = p
 	sql, err := run.run()
-	if c.own = []string{sql}; err == nil && run.askedIfIncremental && r.Config.Materialized == "incremental" {
+	if c.own = []string{withoutClock(sql)}; err == nil && run.askedIfIncremental && r.Config.Materialized == "incremental" {
 		run.incremental = true
-		if sql, err = run.run(); sql != c.own[0] {
-			c.own = append(c.own, sql)
+		if sql, err = run.run(); withoutClock(sql) != c.own[0] {
+			c.own = append(c.own, withoutClock(sql))
 		}
 	}
 	r.code.macros, c.unknowns = append(r.code.macros, run.used...), run.Unknowns

@@ -26,7 +26,8 @@ type rendering struct {
 	metrics            []string
 	used               []macroUse
 	askedIfIncremental bool
-	variable           bool // the result depends on a variable, or on another table's columns
+	nodeGraph          *jinja.Dict // once it has been asked for
+	variable           bool        // the result depends on a variable, or on another table's columns
 }
 
 func (c *codebase) rendering(pkg *settings, n *node) *rendering {
@@ -96,7 +97,7 @@ func (r *rendering) global(name string, running *jinja.Macro) (jinja.Value, bool
 		return v, true
 	} else if pkg := r.namespace(name); pkg != nil {
 		return object(func(member string) jinja.Value {
-			if m := cmp.Or(pkg.macros[member], r.formerlyInUtils(name, member)); m != nil {
+			if m := r.member(pkg, member); m != nil {
 				return r.use(m, in)
 			} else if v := r.builtin(member, in); v != nil && name == "dbt" {
 				return v
@@ -105,14 +106,6 @@ func (r *rendering) global(name string, running *jinja.Macro) (jinja.Value, bool
 		}), true
 	}
 	return nil, false
-}
-
-// formerlyInUtils finds the cross-database macros that dbt_utils had before its version 1.
-func (c *codebase) formerlyInUtils(pkg, name string) *macro {
-	if pkg == "dbt_utils" && c.byName[pkg] == nil {
-		return builtins()["dbt"].macros[name]
-	}
-	return nil
 }
 
 // builtin returns a member of dbt's context that is not a macro, or nil.
@@ -156,6 +149,8 @@ func (r *rendering) builtin(name string, in *macro) jinja.Value {
 		return object(r.module)
 	case "flags":
 		return jinja.NewDict("WHICH", "compile", "FULL_REFRESH", false, "STORE_FAILURES", false, "EMPTY", false)
+	case "graph":
+		return r.graph()
 	case "project_name":
 		return r.root.name
 	case "log", "print", "debug", "statement", "store_result", "set_sql_header":
@@ -173,7 +168,7 @@ func (r *rendering) builtin(name string, in *macro) jinja.Value {
 			}
 			return a.Get(1, "default", nil)
 		})
-	case "run_query", "load_result", "graph", "run_started_at", "invocation_id", "invocation_args_dict", "selected_resources", "dbt_version", "results", "schemas":
+	case "run_query", "load_result", "run_started_at", "invocation_id", "invocation_args_dict", "selected_resources", "dbt_version", "results", "schemas":
 		return r.Unknown(name)
 	}
 	return nil
@@ -248,7 +243,7 @@ func (r *rendering) configure(a jinja.Args) jinja.Value {
 }
 
 func (r *rendering) configMember(name string) jinja.Value {
-	config := r.ownConfig()
+	config := r.configOfNode(r.node)
 	if strings.HasPrefix(name, "meta_") {
 		config, _ = config.Get("meta").(*jinja.Dict)
 	} else if name != "get" && name != "require" {
@@ -262,19 +257,8 @@ func (r *rendering) configMember(name string) jinja.Value {
 	})
 }
 
-// ownConfig returns a copy of the node's config, parts of which it shares with other nodes.
-func (r *rendering) ownConfig() *jinja.Dict {
-	config := jinja.NewDict("meta", &jinja.Dict{}, "tags", &jinja.List{})
-	if r.node != nil {
-		config = config.With(r.node.code.config)
-	}
-	copied, _ := r.Copy(config).(*jinja.Dict)
-	return copied
-}
-
 func (r *rendering) ownNode(name string) jinja.Value {
-	n := r.node
-	switch {
+	switch n := r.node; {
 	case n == nil:
 		return nil
 	case name == "this":
@@ -284,21 +268,7 @@ func (r *rendering) ownNode(name string) jinja.Value {
 	case name == "database":
 		return cmp.Or(n.Database, r.target.database)
 	}
-	config, columns := r.ownConfig(), &jinja.Dict{}
-	for _, e := range n.code.patch.columns() {
-		if column, ok := written(e.Node).(*jinja.Dict); ok {
-			columns.Set(e.Get("name").Text(), jinja.NewDict("meta", &jinja.Dict{}, "tags", &jinja.List{}).With(column))
-		}
-	}
-	var version jinja.Value
-	if n.Version != "" {
-		version = string(n.Version)
-	}
-	return jinja.NewDict(
-		"name", n.Name, "unique_id", n.id, "resource_type", n.Kind, "package_name", n.Package, "version", version, "description", n.Description,
-		"path", n.code.file.below, "original_file_path", n.Path, "fqn", jinja.NewList(n.code.fqn...), "columns", columns,
-		"database", n.Database, "schema", n.Schema, "alias", cmp.Or(n.Alias, n.Name), "config", config, "tags", config.Get("tags"), "meta", config.Get("meta"),
-	)
+	return r.nodeValue(r.node)
 }
 
 // exception lets rendering go on where dbt would stop, since the cause may be only something that is not known here.

@@ -32,7 +32,7 @@ var builtinFiles embed.FS
 // the same columns as the real ones, in SQL that every dialect's reader takes.
 var builtins = sync.OnceValue(func() map[string]*settings {
 	all := map[string]*settings{}
-	for _, name := range []string{"dbt", "dbt_utils"} {
+	for _, name := range []string{"dbt", "dbt_utils", "dbt_expectations"} {
 		text, _ := builtinFiles.ReadFile("builtin/" + name + ".sql")
 		t, err := jinja.Parse(string(text))
 		if err != nil {
@@ -79,7 +79,7 @@ func (c *codebase) namespace(name string) *settings { return cmp.Or(c.byName[nam
 func (c *codebase) findMacro(name string, pkg *settings, in *macro) *macro {
 	namespace, name := cutNamespace(name)
 	if other := c.namespace(namespace); other != nil {
-		return other.macros[name]
+		return c.member(other, name)
 	} else if namespace != "" {
 		return nil
 	}
@@ -90,13 +90,28 @@ func (c *codebase) findMacro(name string, pkg *settings, in *macro) *macro {
 	return cmp.Or(pkg.macros[name], c.root.macros[name], sibling, builtins()["dbt"].macros[name])
 }
 
+// member returns a package's macro, or nil. One stand-in can serve for many.
+func (c *codebase) member(pkg *settings, name string) *macro {
+	switch m := pkg.macros[name]; {
+	case m != nil || pkg != builtins()[pkg.name]:
+		return m
+	case pkg.name == "dbt_utils": // which had the cross-database macros before its version 1
+		return builtins()["dbt"].macros[name]
+	case strings.HasPrefix(name, "test_expect_column_pair_"):
+		return pkg.macros["column_pair_test"]
+	case strings.HasPrefix(name, "test_expect_column_") || strings.HasPrefix(name, "test_expect_table_row_count_to_be"):
+		return pkg.macros["column_test"]
+	}
+	return nil
+}
+
 // adapterFamilies has the adapters that take another's macros when they have none of their own.
 var adapterFamilies = map[string]string{"redshift": "postgres", "databricks": "spark", "synapse": "fabric", "sqlserver": "fabric"}
 
 // dispatch returns the macro that adapter.dispatch chooses, or nil.
 func (c *codebase) dispatch(name, namespace string, pkg *settings, in *macro) *macro {
 	order := []string{""}
-	if namespace != "" {
+	if c.namespace(namespace) != nil {
 		order = []string{c.root.name + ".", namespace + "."}
 	}
 	for _, rule := range c.root.doc.Get("dispatch").Items() {

@@ -65,7 +65,7 @@ func (p *project) traceBuiltInTest(test *resource) *sqlparse.Lineage {
 
 // traceUnitTest links a unit test to the columns of the rows that it gives and expects.
 func (p *project) traceUnitTest(test *resource) *sqlparse.Lineage {
-	unknown := &sqlparse.Lineage{Unknown: "its rows are not in the manifest as YAML or CSV"}
+	unknown := &sqlparse.Lineage{Unknown: "its rows are not given as YAML or CSV"}
 	subjects := p.subjects(test.node)
 	if len(subjects) != 1 || !p.linkFixture(test, graph.EdgeTests, subjects[0], gjson.Parse(string(test.Expect))) {
 		return unknown

@@ -177,7 +177,7 @@ func (c *codebase) place(n *node) {
 		r := c.rendering(n.code.file.pkg, n)
 		r.configured = true
 		m := r.findMacro("generate_"+part+"_name", r.pkg, nil)
-		name, _ := r.Call(r.use(m, nil), jinja.Args{List: []jinja.Value{custom, r.lazyNode()}}) // a limit leaves it undefined
+		name, _ := r.Call(r.use(m, nil), jinja.Args{List: []jinja.Value{custom, r.nodeValue(n)}}) // a limit leaves it undefined
 		return cmp.Or(known(name), known(custom), fallback)
 	}
 	n.Database, n.Schema = generate("database", c.target.database), generate("schema", c.target.schema)
@@ -196,22 +196,6 @@ func (c *codebase) place(n *node) {
 	n.Database, n.Schema = cmp.Or(known(config.Get("target_database")), n.Database), cmp.Or(known(config.Get("target_schema")), n.Schema)
 	if was != nil && n.Kind == "snapshot" && config.Get("target_schema") != nil && was.wasBuiltFrom(n) {
 		n.Database, n.Schema = was.Database, was.Schema
-	}
-}
-
-// lazyNode is the node as a macro gets it, which most never look into.
-func (r *rendering) lazyNode() object {
-	return func(name string) jinja.Value {
-		if name == "name" {
-			return r.node.Name
-		} else if name == "version" && r.node.Version == "" {
-			return nil
-		}
-		whole, _ := r.ownNode("model").(*jinja.Dict)
-		if name == "get" {
-			return jinja.Func(func(a jinja.Args) jinja.Value { return whole.Get(a.Text(0, "")) })
-		}
-		return whole.Get(name)
 	}
 }
 

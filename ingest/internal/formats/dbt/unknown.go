@@ -11,7 +11,8 @@ import (
 )
 
 var (
-	mark = regexp.MustCompile(`(?i)\b` + jinja.Mark + `\w*`)
+	mark  = regexp.MustCompile(`(?i)\b` + jinja.Mark + `\w*`)
+	clock = regexp.MustCompile(`\b` + jinja.Mark + `(?:run_started_at|modules_datetime|invocation_id)\b`)
 	// A mark that stands for a whole query.
 	markedQuery = regexp.MustCompile(`(?i)(\A\s*|\b(?:as|from|join|in)\s*\(\s*|\bunion(?:\s+all|\s+distinct)?\s+)(` + jinja.Mark + `\w*)(\s*(?:\)|\z|union\b))`)
 	// BigQuery and Databricks write strings in double quotes too.
@@ -23,8 +24,16 @@ func hasMark(text string) bool {
 	return strings.Contains(text, jinja.Mark) || strings.Contains(text, strings.ToUpper(jinja.Mark))
 }
 
+// withoutClock writes a constant for what differs only from run to run, unless it is part of a name.
+func withoutClock(sql string) string {
+	if !hasMark(sql) {
+		return sql
+	}
+	return clock.ReplaceAllString(sql, "0")
+}
+
 // printedUnknown returns the first unknown value that is part of the SQL's code.
-// One inside a string or a comment, such as the time of the run, names no column.
+// One inside a string or a comment, such as the result of a query, names no column.
 func (c *compiled) printedUnknown(d sqlparse.Dialect) (jinja.Doubt, bool) {
 	all := strings.Join(c.whole, "\n")
 	if !hasMark(all) {
