@@ -118,7 +118,8 @@ func checkCounts(w *world, project string) {
 	for id := range w.All() {
 		e := w.Entity(id)
 		for _, alias := range e.Aliases {
-			if kind, _, _ := strings.Cut(alias, "."); !strings.Contains(alias, "/") && e.Properties.Get("disabled") == "" {
+			unversioned := slices.Contains(e.Aliases, alias+".v"+e.Properties.Get("version"))
+			if kind, _, _ := strings.Cut(alias, "."); !strings.Contains(alias, "/") && !unversioned && e.Properties.Get("disabled") == "" {
 				counts[kind]++
 			}
 		}

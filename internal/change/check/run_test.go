@@ -1,8 +1,6 @@
 package check
 
 import (
-	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"path"
@@ -27,36 +25,18 @@ func with(base files, more ...files) files {
 	return all
 }
 
-var refCall = regexp.MustCompile(`\{\{ ref\('(\w+)'\) \}\}`)
-
-// compiled adds to a dbt project's models the manifest that dbt would write. A model
-// whose name starts with "public" has that access, and a dashboard reads each model in shown.
-func compiled(models files, shown ...string) files {
-	nodes, exposures := map[string]any{}, map[string]any{}
-	project := files{"dbt_project.yml": "name: shop\n", ".gitignore": "target/\n"}
+// dbtProject makes a project of some models. One whose name starts with "public" has that access, and a dashboard reads each model in shown.
+func dbtProject(models files, shown ...string) files {
+	project := files{"dbt_project.yml": "name: shop\nprofile: shop\n", "profiles.yml": "shop: {outputs: {prod: {type: duckdb, path: db.duckdb}}}\n"}
 	for name, sql := range models {
-		parents, access := []string{}, "protected"
-		for _, m := range refCall.FindAllStringSubmatch(sql, -1) {
-			parents = append(parents, "model.shop."+m[1])
-		}
 		if strings.HasPrefix(name, "public") {
-			access = "public"
+			sql = "{{ config(access='public') }} " + sql
 		}
-		file := path.Join("models", name+".sql")
-		project[file] = sql + "\n"
-		nodes["model.shop."+name] = map[string]any{
-			"resource_type": "model", "name": name, "package_name": "shop", "original_file_path": file, "database": "db", "schema": "main", "access": access,
-			"relation_name": "db.main." + name, "config": map[string]any{"materialized": "table", "access": access}, "depends_on": map[string]any{"nodes": parents},
-			"checksum": map[string]any{"name": "sha256", "checksum": fmt.Sprintf("%x", sha256.Sum256([]byte(sql)))},
-			"raw_code": sql, "compiled_code": strings.ReplaceAll(refCall.ReplaceAllString(sql, "db.main.$1"), "{{ one() }}", "1"),
-		}
+		project[path.Join("models", name+".sql")] = sql + "\n"
 	}
 	for _, name := range shown {
-		exposures["exposure.shop.board"] = map[string]any{"resource_type": "exposure", "name": "board", "package_name": "shop", "type": "dashboard",
-			"depends_on": map[string]any{"nodes": []string{"model.shop." + name}}}
+		project["models/board.yml"] = fmt.Sprintf("exposures: [{name: board, type: dashboard, depends_on: [\"ref('%s')\"]}]\n", name)
 	}
-	rest, _ := json.Marshal(map[string]any{"nodes": nodes, "exposures": exposures})
-	project["target/manifest.json"] = `{"metadata": {"dbt_schema_version": "https://schemas.getdbt.com/dbt/manifest/v12.json", "project_name": "shop", "adapter_type": "duckdb"},` + string(rest[1:])
 	return project
 }
 
@@ -83,7 +63,7 @@ func TestEdits(t *testing.T) {
 		trigger = "create function stamp() returns trigger as $$\nbegin\n  return new;\nend $$ language plpgsql;\n"
 		tools   = `{"tools":[{"name":"read","inputSchema":{"type":"object"}},{"name":"write_file","inputSchema":{"type":"object"}}]}`
 	)
-	lending := compiled(files{"members": members, "mailing": mailing})
+	lending := dbtProject(files{"members": members, "mailing": mailing})
 	depot := files{
 		"db/schema.sql":      parcels,
 		"store.go":           "package depot\n\nconst heavy = `SELECT id FROM parcels WHERE weight_grams > $1`\n",
@@ -130,26 +110,24 @@ func TestEdits(t *testing.T) {
 		"a saved list of tools": {base: files{"tools/fs.json": tools, "agent.py": "call('write_file')\n"}, edit: files{"tools/fs.json": strings.Replace(tools, "write_file", "zip", 1)},
 			want: "`tool:fs:write_file`.*names it: `agent.py:1`.*Failed: 1 breaking"},
 
-		"a model that is compiled again": {base: lending, edit: compiled(files{"members": "select 1 as id", "mailing": mailing}),
+		"a model": {base: lending, edit: dbtProject(files{"members": "select 1 as id", "mailing": mailing}),
 			want: "members#email`.*column removed.*breaks: `table:duckdb/db.main.mailing` at `models/mailing.sql:1`.*Failed: 1 breaking, 1 safe\n"},
-		"a model that is not": {base: lending, edit: files{"models/members.sql": "select 1 as id\n"},
-			want: "members#email`.*column removed.*breaks: `table:duckdb/db.main.mailing`.*Failed: 1 breaking"},
-		"a model with a macro that is not": {base: lending, edit: files{"models/members.sql": "select {{ one() }} as id\n"}, want: "^Could not judge.*dbt compile.*Failed"},
-		"a deleted model":                  {base: lending, edit: files{"models/members.sql": ""}, want: "members.*model removed.*breaks: `table:duckdb/db.main.mailing`.*Failed: 1 breaking"},
+		"a model with a macro that is not known": {base: lending, edit: files{"models/members.sql": "select {{ other.columns() }}\n"}, want: "^Could not judge.*other.columns.*dbt compile.*Failed"},
+		"a deleted model":                        {base: lending, edit: files{"models/members.sql": ""}, want: "members.*model removed.*breaks: `table:duckdb/db.main.mailing`.*Failed: 1 breaking"},
 		"a macro": {base: with(lending, files{"macros/one.sql": "{% macro one() %}1{% endmacro %}"}), edit: files{"macros/one.sql": "{% macro one() %}2{% endmacro %}"},
-			want: "^Could not judge\n  `macros/one.sql`", byFolder: "no changes"},
-		"a model that was broken before": {base: compiled(files{"members": "select 1 as id", "mailing": mailing}),
+			want: "^Safe\n  `macro:shop.one`.*macro changed"},
+		"a model that was broken before": {base: dbtProject(files{"members": "select 1 as id", "mailing": mailing}),
 			want: "mailing`.*it names `email`.*already-broken.*Failed: 1 breaking\n"},
-		"a column under a dashboard": {base: compiled(files{"members": members}, "members"), edit: compiled(files{"members": "select 1 as id"}, "members"),
+		"a column under a dashboard": {base: dbtProject(files{"members": members}, "members"), edit: dbtProject(files{"members": "select 1 as id"}, "members"),
 			want: "^Could not judge.*may be affected: `dashboard:shop.board`.*Failed: 1 not judged, 1 safe\n"},
-		"a column of a public model": {base: compiled(files{"public_members": members}), edit: compiled(files{"public_members": "select 1 as id"}),
+		"a column of a public model": {base: dbtProject(files{"public_members": members}), edit: dbtProject(files{"public_members": "select 1 as id"}),
 			want: "^Could not judge.*is public.*Failed: 1 not judged, 1 safe\n"},
-		"a column of a model that nothing reads": {base: compiled(files{"members": members}), edit: compiled(files{"members": "select 1 as id"}),
+		"a column of a model that nothing reads": {base: dbtProject(files{"members": members}), edit: dbtProject(files{"members": "select 1 as id"}),
 			want: "^Risky.*No dashboard.*Needs review: 1 risky, 1 safe\n"},
-		"a column that a script names": {base: with(compiled(files{"members": members, "ids": "select id from {{ ref('members') }}"}), files{"send.py": "q('select email from members')"}),
-			edit: compiled(files{"members": "select 1 as id", "ids": "select id from {{ ref('members') }}"}), want: "^Could not judge.*names it: `send.py:1`"},
-		"a common word in another script": {base: with(compiled(files{"members": members, "ids": "select id from {{ ref('members') }}"}), files{"send.py": "import email"}),
-			edit: compiled(files{"members": "select 1 as id", "ids": "select id from {{ ref('members') }}"}), want: "Passed: 2 safe\n"},
+		"a column that a script names": {base: with(dbtProject(files{"members": members, "ids": "select id from {{ ref('members') }}"}), files{"send.py": "q('select email from members')"}),
+			edit: dbtProject(files{"members": "select 1 as id", "ids": "select id from {{ ref('members') }}"}), want: "^Could not judge.*names it: `send.py:1`"},
+		"a common word in another script": {base: with(dbtProject(files{"members": members, "ids": "select id from {{ ref('members') }}"}), files{"send.py": "import email"}),
+			edit: dbtProject(files{"members": "select 1 as id", "ids": "select id from {{ ref('members') }}"}), want: "Passed: 2 safe\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -127,13 +127,19 @@ func (t *tables) removed() (entities []graph.Entity) {
 func (t *tables) judge(j *judge) {
 	t.judgeGoneColumns(j)
 	t.judgeMacros(j)
-	successors := map[*node]bool{}
+	successors, goneIDs := map[*node]bool{}, map[string]bool{}
 	for _, was := range t.goneTables {
 		next := t.successor(was)
 		successors[next] = true
 		t.judgeGoneTable(j, was, next)
+		for _, id := range uniqueIDs(was.Entity) {
+			goneIDs[id] = was.isModel()
+		}
 	}
 	for _, now := range t.now.order {
+		if slices.ContainsFunc(t.now.parents[now.URN], func(id string) bool { return goneIDs[id] }) {
+			continue // it is among the users of the model that went
+		}
 		t.judgeFailure(j, now)
 		switch was := t.was.nodes[now.URN]; {
 		case now.Type != graph.KindTable || now.is[graph.KeyDisabled] != "" || successors[now]:

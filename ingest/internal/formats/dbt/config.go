@@ -11,7 +11,7 @@ import (
 
 // sections has the keys of dbt_project.yml that configure each kind of node.
 var sections = map[string][]string{
-	"model": {"models"}, "seed": {"seeds"}, "snapshot": {"snapshots"}, "source": {"sources"}, "test": {"tests", "data_tests"},
+	"model": {"models"}, "analysis": {"models"}, "operation": {"models"}, "seed": {"seeds"}, "snapshot": {"snapshots"}, "source": {"sources"}, "test": {"tests", "data_tests"},
 	"unit_test": {"unit_tests"}, "exposure": {"exposures"}, "metric": {"metrics"}, "semantic_model": {"semantic-models"}, "saved_query": {"saved-queries"},
 }
 

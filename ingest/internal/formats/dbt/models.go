@@ -68,6 +68,8 @@ func (c *codebase) nodesIn(f *sourceFile) (all []*node) {
 		n := newNode(f.role, f.stem(), f, 1)
 		if n.RawCode, n.Language = f.text, "sql"; ext == ".py" {
 			n.Language = "python"
+		} else if n.Kind == "analysis" {
+			n.code.fqn = slices.Insert(n.code.fqn, 1, "analysis")
 		}
 		return []*node{n}
 	}
@@ -208,8 +210,10 @@ func (c *codebase) addHooks() {
 		for _, when := range []string{"on-run-start", "on-run-end"} {
 			for i, hook := range pkg.doc.Get(when).Items() {
 				n := newNode("operation", fmt.Sprintf("%s-%s-%d", pkg.name, when, i), f, hook.Line)
-				n.RawCode, n.Tags, n.code.config = hook.Value, looseOf(jinja.NewList(when)), &jinja.Dict{}
+				n.RawCode, n.Tags, n.code.fqn = hook.Value, looseOf(jinja.NewList(when)), []string{pkg.name, "hooks"}
+				c.beginConfig(n)
 				c.parse(n)
+				c.endConfig(n)
 				c.add(n)
 			}
 		}
