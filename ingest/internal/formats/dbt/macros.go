@@ -207,6 +207,11 @@ func (p *project) linkMacros() {
 		for _, id := range r.DependsOn.Macros {
 			link(r, macroUse{id: id})
 		}
+		for _, part := range []string{"database", "schema", "alias"} { // dbt itself calls these
+			if r.isRelation() && r.Kind != "source" && !r.isStub() {
+				link(r, macroUse{id: "macro." + p.name + ".generate_" + part + "_name"})
+			}
+		}
 		if r.code != nil {
 			for _, use := range p.source.writtenUses(r.node) {
 				link(r, use)

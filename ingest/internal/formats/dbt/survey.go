@@ -67,6 +67,9 @@ func surveyProject(f reader.Folder) reader.Survey {
 	for _, dir := range append(project.packageFolders(), path.Join(f.Dir, "dbt_internal_packages")) {
 		s.Skip[dir] = ""
 	}
+	for _, name := range append([]string{profilesFile, "package-lock.yml", ".dbtignore"}, packageFiles...) {
+		s.Skip[path.Join(f.Dir, name)] = ""
+	}
 	manifest := path.Join(target, "manifest.json")
 	if fs.ValidPath(manifest) {
 		s.Awaits = []string{manifest}
