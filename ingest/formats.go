@@ -7,15 +7,19 @@ import (
 	"strings"
 
 	"github.com/sextant/sextant/ingest/internal/formats/agents"
+	"github.com/sextant/sextant/ingest/internal/formats/airflow"
 	"github.com/sextant/sextant/ingest/internal/formats/backstage"
 	"github.com/sextant/sextant/ingest/internal/formats/codeowners"
+	"github.com/sextant/sextant/ingest/internal/formats/dagster"
 	"github.com/sextant/sextant/ingest/internal/formats/dbt"
 	"github.com/sextant/sextant/ingest/internal/formats/jsonl"
+	"github.com/sextant/sextant/ingest/internal/formats/lookml"
 	"github.com/sextant/sextant/ingest/internal/formats/manual"
 	"github.com/sextant/sextant/ingest/internal/formats/markdown"
 	"github.com/sextant/sextant/ingest/internal/formats/openapi"
 	"github.com/sextant/sextant/ingest/internal/formats/openlineage"
 	"github.com/sextant/sextant/ingest/internal/formats/postgres"
+	"github.com/sextant/sextant/ingest/internal/formats/sqlpipeline"
 	"github.com/sextant/sextant/ingest/internal/formats/sqlschema"
 	"github.com/sextant/sextant/ingest/internal/formats/toolreach"
 	"github.com/sextant/sextant/ingest/internal/reader"
@@ -28,7 +32,12 @@ var formats = []*reader.Format{
 	&agents.Servers,
 	&jsonl.Format,
 	&openlineage.Format,
+	&sqlpipeline.Format,
 	&sqlschema.Format,
+	&lookml.Format,
+	&airflow.Python,
+	&airflow.YAML,
+	&dagster.Format,
 	&manual.Format,
 	&backstage.Format,
 	&openapi.Format,

@@ -36,6 +36,8 @@ type Options struct {
 	// DocumentPaths attaches the Markdown files that match a pattern, such as
 	// "runbooks/orders/**", to entities.
 	DocumentPaths map[string][]string
+	// QueryTables says which table the SQL queries that match a pattern build, such as "analytics.{name}" for "marts/*.sql".
+	QueryTables map[string]string
 	// Namespaces maps an OpenLineage namespace, or a prefix and "*", to the one to read in its place.
 	Namespaces map[string]string
 	// Progress, if set, is told of the bytes read. The total may grow, and is

@@ -187,7 +187,7 @@ func (r *run) input(imp *Import, e entry, text io.Reader) *reader.Input {
 	return &reader.Input{
 		Unlisted: unlisted, Getenv: os.Getenv,
 		Reader: text, Name: e.name, Named: e.named, FS: r.fsys, Stored: r.stored(), Place: r.place, Watch: watch,
-		Schemas: r.options.Schemas, DocumentPaths: r.options.DocumentPaths, Namespaces: r.options.Namespaces,
+		Schemas: r.options.Schemas, DocumentPaths: r.options.DocumentPaths, QueryTables: r.options.QueryTables, Namespaces: r.options.Namespaces,
 		Origin:   func(suggested string) string { return r.origin(e, suggested) },
 		OriginOf: func(name string) string { return r.origin(entry{name: name, named: e.named && name == e.name}, "") },
 		Warnf:    func(format string, args ...any) { imp.Warnings = append(imp.Warnings, fmt.Sprintf(format, args...)) },

@@ -18,7 +18,7 @@ func catalogOptions(c *config.Config, embedder *embed.Embedder, log *slog.Logger
 		Dir:      c.DataDir,
 		Database: c.Database,
 		Rules:    rules(c.Graph),
-		Import:   ingest.Options{Schemas: c.DBTSchemas, Namespaces: c.LineageNamespaces, DocumentPaths: c.DocumentPaths},
+		Import:   ingest.Options{Schemas: c.DBTSchemas, Namespaces: c.LineageNamespaces, DocumentPaths: c.DocumentPaths, QueryTables: c.QueryTables},
 		Search: search.Options{
 			HNSW:                 hnsw.Options{M: c.HNSWM, EfConstruction: c.HNSWEfConstruction, EfSearch: c.HNSWEfSearch},
 			Fusion:               c.Fusion,

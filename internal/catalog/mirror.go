@@ -29,6 +29,7 @@ type start struct {
 	Rules         graph.Rules         `json:"rules"`
 	Schemas       map[string]string   `json:"dbt_schemas"`
 	DocumentPaths map[string][]string `json:"document_paths"`
+	QueryTables   map[string]string   `json:"query_tables"`
 	Namespaces    map[string]string   `json:"openlineage_namespaces"`
 }
 
@@ -41,7 +42,7 @@ func (c *Catalog) Send(ctx context.Context, w io.Writer, from store.Position) er
 		if from.Revision < tx.Oldest() || from.Revision > head.Revision || from.State > head.State || from.Revision == 0 {
 			from = store.Position{}
 		}
-		s.send(piece{Start: &start{head, from.Revision == 0, c.options.Rules, o.Schemas, o.DocumentPaths, o.Namespaces}})
+		s.send(piece{Start: &start{head, from.Revision == 0, c.options.Rules, o.Schemas, o.DocumentPaths, o.QueryTables, o.Namespaces}})
 		return tx.Replay(from, s)
 	})
 	if err != nil {
@@ -112,6 +113,6 @@ func (m *Mirror) Receive(r io.Reader) error {
 		}
 	}
 	m.Snapshot = d.done(first.Start.Head)
-	m.options = ingest.Options{Schemas: first.Start.Schemas, DocumentPaths: first.Start.DocumentPaths, Namespaces: first.Start.Namespaces}
+	m.options = ingest.Options{Schemas: first.Start.Schemas, DocumentPaths: first.Start.DocumentPaths, QueryTables: first.Start.QueryTables, Namespaces: first.Start.Namespaces}
 	return nil
 }

@@ -16,6 +16,9 @@ import (
 // its own readers. Readers that skip accepts are left out, with all that they lead to.
 func ColumnUsers(g *graph.Graph, column graph.ID, skip func(reader graph.ID) bool) []Use {
 	w := View{Graph: g}.columnWalk([]graph.ID{column}, graph.Downstream)
+	if g.Type(g.Parent(column)) == graph.KindSemanticModel && g.Entity(column).Properties.Get("field_type") != "" {
+		return w.fieldUsers(column, nil)
+	}
 	var uses []Use
 	paths := map[graph.ID][]graph.ID{column: nil}
 	for queue := []graph.ID{column}; len(queue) > 0; queue = queue[1:] {
@@ -27,6 +30,13 @@ func ColumnUsers(g *graph.Graph, column graph.ID, skip func(reader graph.ID) boo
 		}
 		for _, reader := range w.candidateReaders(from, fed) {
 			if reader == table || skip != nil && skip(reader) {
+				continue
+			}
+			if fields := w.fieldsOf(reader, from); len(fields) > 0 {
+				uses = append(uses, Use{ID: reader, Reliance: Direct, Reason: "its field " + md.Code(g.Entity(fields[0]).Name) + " names " + name, Path: paths[from]})
+				for _, field := range fields {
+					uses = append(uses, w.fieldUsers(field, append(slices.Clip(paths[from]), reader))...)
+				}
 				continue
 			}
 			use := Use{ID: reader, Reliance: Direct, Reason: "names " + name, Path: paths[from]}

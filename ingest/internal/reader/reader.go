@@ -136,6 +136,8 @@ type Input struct {
 	Schemas map[string]string
 	// DocumentPaths maps patterns of paths to the entities that such documents are about.
 	DocumentPaths map[string][]string
+	// QueryTables maps patterns of paths to the tables that such queries build.
+	QueryTables map[string]string
 	// Namespaces maps OpenLineage namespaces to others.
 	Namespaces map[string]string
 	// Warnf tells the user of something that does not stop the import.

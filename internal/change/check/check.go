@@ -110,7 +110,7 @@ func (j *judge) comparisons(pairs []*pair) (all []comparison) {
 	if len(schemas) > 0 {
 		all = append(all, compareTables(j.before, schemas...))
 	}
-	return all
+	return append(all, comparePipelines(j.before, pairs))
 }
 
 func (j *judge) cannotJudge(subject, reason string) {

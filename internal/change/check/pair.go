@@ -16,6 +16,9 @@ const (
 	sqlKind   = "sql"
 	apiKind   = "openapi"
 	toolsKind = "mcp"
+	// pipelineKind stands for the sources of schedulers and of LookML.
+	pipelineKind = "pipeline"
+	lookMLSource = "lookml"
 )
 
 // pair is a part of the proposal with the stored origin that it replaces.
@@ -33,6 +36,8 @@ func kindOf(entities []graph.Entity) string {
 		switch e.Source {
 		case "postgres":
 			return sqlKind
+		case "airflow", "dagster", lookMLSource:
+			return pipelineKind
 		case dbtKind, sqlKind, apiKind, toolsKind:
 			return e.Source
 		}

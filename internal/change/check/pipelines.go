@@ -190,7 +190,9 @@ func targets(edges []graph.Edge, types ...string) (urns []string) {
 
 func (c *pipelines) judgeChange(j *judge, was, now *graph.Entity, id graph.ID) {
 	differs := func(key string) bool { return was.Properties.Get(key) != now.Properties.Get(key) }
-	shown := func(e *graph.Entity) string { return md.Code(md.Brief(cmp.Or(e.Properties.Get(graph.KeySchedule), "none"), 120)) }
+	shown := func(e *graph.Entity) string {
+		return md.Code(md.Brief(cmp.Or(e.Properties.Get(graph.KeySchedule), "none"), 120))
+	}
 	if differs(graph.KeySchedule) {
 		f, users := Finding{Kind: "schedule-changed", Change: "its schedule changed from " + shown(was) + " to " + shown(now), Verdict: Safe}, waiting(j.after, id)
 		if len(users) > 0 || now.Properties.Get(graph.KeySchedule) == "" {

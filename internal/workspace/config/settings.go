@@ -32,6 +32,7 @@ type Graph struct {
 	LineageNamespaces map[string]string `key:"openlineage_namespaces"`
 
 	DocumentPaths map[string][]string `key:"document_paths"`
+	QueryTables   map[string]string   `key:"query_tables"`
 }
 
 // Checks say which findings fail `sextant check`.

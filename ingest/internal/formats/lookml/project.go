@@ -29,11 +29,14 @@ type project struct {
 	constants  map[string]string
 	dialect    sqlparse.Dialect
 
-	objects  map[string][]*object // by their kind and name
-	all      []*object
-	included map[string]map[string]bool // for a file, those that it sees
-	models   map[string]string          // the files of models, by name
-	imports  bool                       // some file includes another project's
+	objects      map[string][]*object // by their kind and name
+	all          []*object
+	included     map[string]map[string]bool // for a file, those that it sees
+	models       map[string]string          // the files of models, by name
+	modelFolders map[string]bool
+	globs        map[string][]string // the files that each pattern of an include matches
+	joinedAs     map[string]*object  // the views, by the names that explores give them
+	imports      bool                // some file includes another project's
 }
 
 // object is a view or an explore, with its refinements.
@@ -44,9 +47,10 @@ type object struct {
 	merged          *pair
 	parents         []*object
 
-	fields  map[string]*pair   // of a view
-	aliases map[string]*object // of an explore; nil for a view that is not in the project
-	queried bool               // a view that some explore reads from a table
+	fields      map[string]*pair   // of a view
+	formerNames map[string]string  // its fields, by their aliases
+	aliases     map[string]*object // of an explore; nil for a view that is not in the project
+	queried     bool               // a view that some explore reads from a table
 }
 
 func (o *object) file() string { return o.blocks[0].file }
@@ -54,7 +58,8 @@ func (o *object) file() string { return o.blocks[0].file }
 func newProject(top string) *project {
 	return &project{
 		top: top, files: map[string]*pair{}, constants: map[string]string{}, objects: map[string][]*object{},
-		included: map[string]map[string]bool{}, models: map[string]string{},
+		included: map[string]map[string]bool{}, models: map[string]string{}, modelFolders: map[string]bool{},
+		globs: map[string][]string{}, joinedAs: map[string]*object{},
 	}
 }
 
@@ -76,7 +81,7 @@ func (p *project) add(name string, text []byte) error {
 	}
 	p.files[name], p.order = root, append(p.order, name)
 	if model, ok := strings.CutSuffix(path.Base(name), ".model.lkml"); ok {
-		p.models[model] = name
+		p.models[model], p.modelFolders[path.Dir(name)] = name, true
 	}
 	p.name = cmp.Or(root.value("project_name"), p.name)
 	for _, c := range root.all("constant") {
@@ -128,7 +133,7 @@ func (p *project) noteImports() {
 	}
 	for _, other := range slices.Sorted(maps.Keys(sites)) {
 		p.Gaps = append(p.Gaps, graph.Gap{
-			Code: graph.GapImportedProject, Name: other, Sites: sites[other],
+			Code: graph.GapStatement, Name: other, Sites: sites[other],
 			Message: "LookML includes files of the project " + other + ", which is not in this repository, so the tables and fields that it defines are not known",
 		})
 	}
@@ -249,7 +254,7 @@ func (p *project) merge(o *object, depth int) *pair {
 	if o.merged != nil || depth > maxDepth {
 		return o.merged
 	}
-	o.merged, o.fields = &pair{file: o.file(), line: o.blocks[0].line}, map[string]*pair{}
+	o.merged, o.fields, o.formerNames = &pair{file: o.file(), line: o.blocks[0].line}, map[string]*pair{}, map[string]string{}
 	var layers []*pair
 	for _, block := range o.blocks {
 		for _, name := range block.get("extends").all("") {
@@ -285,6 +290,9 @@ func (p *project) merge(o *object, depth int) *pair {
 	}
 	for _, f := range o.merged.all(namedBlocks[:5]...) {
 		o.fields[strings.ToLower(f.text)] = f
+		for _, alias := range f.get("alias").all("") {
+			o.formerNames[strings.ToLower(alias.text)] = f.text
+		}
 	}
 	return o.merged
 }

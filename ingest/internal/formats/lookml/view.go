@@ -166,7 +166,7 @@ func sqlOf(field *pair) (all []*pair) {
 func (p *project) columnsOf(field *pair) (columns []string) {
 	const table = "the_table"
 	all := slices.DeleteFunc(sqlOf(field), func(sql *pair) bool { return sql.key == "html" })
-	if len(all) == 0 && strings.HasPrefix(field.key, "dimension") && !p.onlyRefines[field.file+" "+field.text] && field.get("start_location_field") == nil {
+	if len(all) == 0 && strings.HasPrefix(field.key, "dimension") && field.get("start_location_field") == nil {
 		return []string{field.text}
 	}
 	for _, sql := range all {

@@ -53,7 +53,7 @@ func recognize(name string, head []byte) bool {
 	}
 	laidOut := tableOfFolder(name).Table != ""
 	if ext == ".py" {
-		return laidOut && bytes.Contains(bytes.ToLower(head), []byte("bigquery")) || laidOut && strings.Count(name, "/") == 4 && strings.HasPrefix(name, "sql/")
+		return laidOut && (tableOfFolder(name).Database != "" || bytes.Contains(head, []byte("bigquery")))
 	}
 	code := comments().ReplaceAll(bytes.ToLower(head), []byte(" "))
 	switch {
@@ -61,7 +61,7 @@ func recognize(name string, head []byte) bool {
 		return false
 	case laidOut && isView(name):
 		return !bytes.Contains(code, []byte("create table"))
-	case sqlschema.Defines(name, head):
+	case sqlschema.Defines(head):
 		return movement().Match(code)
 	}
 	return query().Match(code) || bytes.Contains(code, []byte("select")) && (laidOut || len(head) == reader.HeadSize) || laidOut && len(head) == reader.HeadSize
@@ -91,14 +91,16 @@ func read(in *reader.Input) (reader.Extract, error) {
 	if err != nil {
 		return reader.Extract{}, err
 	}
-	definesToo := len(start) > maxBytes || !isView(in.Name) && sqlschema.Defines(in.Name, start)
+	definesToo := len(start) > maxBytes || !isView(in.Name) && sqlschema.Defines(start)
 	if definesToo {
 		whole := *in
 		whole.Reader = io.MultiReader(bytes.NewReader(start), in.Reader)
 		if f.Extract, err = sqlschema.Format.Read(&whole); err != nil || f.Origin != "" || len(start) > maxBytes {
 			return f.Extract, err
 		}
-		f.Gaps = slices.DeleteFunc(f.Gaps, func(gap graph.Gap) bool { return slices.Contains([]string{"insert", "merge", "update", "delete", "select"}, gap.Name) })
+		f.Gaps = slices.DeleteFunc(f.Gaps, func(gap graph.Gap) bool {
+			return slices.Contains([]string{"insert", "merge", "update", "delete", "select"}, gap.Name)
+		})
 	}
 	text := strings.ToValidUTF8(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(start)), "\uFFFD")
 	target, err := f.target()
@@ -175,7 +177,7 @@ func (f *file) tables(text string, steps []sqlflow.Step, target sqlparse.Name) (
 		if len(order) == 1 {
 			sql, side = text, f.side
 		}
-		if len(order) == 1 && len(steps) == 1 && first.Verb == sqlparse.Create && text == strings.ReplaceAll(text, "{", "") {
+		if len(order) == 1 && len(steps) == 1 && first.Verb == sqlparse.Create && !strings.Contains(text, "{") {
 			sql = cmp.Or(selectOf(first.Text), text)
 		}
 		f.build(urn, sql, builds[urn], side)

@@ -44,12 +44,24 @@ var (
 	banner      = regexp.MustCompile(`(?im)\A\s*(?:(?:--|/\*).*\n\s*){0,3}-- (postgresql database (cluster )?|mysql |mariadb )dump`)
 	opening     = regexp.MustCompile(`(?i)\A\s*(--|/\*|\\|(create|alter|drop|set|use|begin|pragma|if)\s)`)
 	creation    = regexp.MustCompile(`(?im)^(create|drop|set)\s`)
-	template    = regexp.MustCompile(`\{\{-?\s*(config|ref|source|this|var|params|ds)\b|\{%-?\s*[a-z]`)
+	template    = regexp.MustCompile(`\{\{-?\s*(config|ref|source|this|var|params|ds)\b|\{%-?\s*[a-z]|(?i:\b(table|view|exists|from|join)\s+[^\s'(]*\{\{)`)
 	placeholder = regexp.MustCompile(`\{\{|\{%`)
 	archive     = []byte("PGDMP")
 )
 
 func isSQL(name string) bool { return slices.Contains(extensions, strings.ToLower(path.Ext(name))) }
+
+// Defines reports whether some SQL defines a table or a view, other than from a query's rows, or is a dump.
+func Defines(text []byte) bool {
+	head := text[:min(len(text), reader.HeadSize)]
+	return bytes.HasPrefix(head, archive) || banner.Match(head) || !template.Match(head) && mayDefine(text) && definition.Match(bytes.ReplaceAll(text, []byte("\r"), []byte("\n")))
+}
+
+// mayDefine spares most queries the pattern.
+func mayDefine(text []byte) bool {
+	text = bytes.ToLower(text)
+	return bytes.Contains(text, []byte("create")) || bytes.Contains(text, []byte("alter"))
+}
 
 func recognize(name string, head []byte) bool {
 	head = bytes.ReplaceAll(head, []byte("\r"), []byte("\n"))
