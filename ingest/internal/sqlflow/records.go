@@ -133,7 +133,9 @@ func widened(s Step, declared []Column, own map[string]bool) *sqlparse.Lineage {
 			out.Inputs = slices.DeleteFunc(slices.Clone(out.Inputs), func(in sqlparse.Input) bool {
 				return isUnknown(in.Column) || !slices.ContainsFunc(s.Reads, func(use sqlparse.TableUse) bool { return key(use.Name) == key(in.Table) })
 			})
-			l.Columns = append(l.Columns, out)
+			if len(out.Inputs) <= manyColumns {
+				l.Columns = append(l.Columns, out)
+			}
 		}
 	}
 	return &l

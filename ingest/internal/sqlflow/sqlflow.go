@@ -156,6 +156,9 @@ func Plain(text string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(text, Unknown, "…"), strings.ToUpper(Unknown), "…")
 }
 
+// manyColumns is the width past which a column that nearly all columns feed is taken to come of a whole row.
+const manyColumns = 25
+
 // through returns a lineage whose inputs are lasting tables' columns, with names that are written out.
 func through(l *sqlparse.Lineage, a sqlparse.Access, temporary map[string]Step) *sqlparse.Lineage {
 	out := *l
@@ -179,6 +182,10 @@ func through(l *sqlparse.Lineage, a sqlparse.Access, temporary map[string]Step) 
 	}
 	out.Columns, out.Conditions = nil, lasting(l.Conditions, true)
 	for _, c := range l.Columns {
+		if len(c.Inputs) > manyColumns && len(l.Columns) > manyColumns && 2*len(c.Inputs) > len(l.Columns) { // as from IF(a, row1, row2).*, where all would seem to feed all
+			c.Inputs = slices.DeleteFunc(slices.Clone(c.Inputs), func(in sqlparse.Input) bool { return !strings.EqualFold(in.Column, c.Name) })
+			doubt("its columns are taken from whole rows")
+		}
 		if c.Inputs = lasting(c.Inputs, false); isUnknown(c.Name) {
 			out.Open, out.Conditions = true, append(out.Conditions, c.Inputs...)
 			doubt("a name in it is filled in when it runs")

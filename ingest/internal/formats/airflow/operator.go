@@ -16,7 +16,7 @@ func (b *builder) work(j *jobs.Job, t *unit) {
 	setting := t.setting()
 	for i, key := range t.args.Keys {
 		switch v := t.args.Values[i]; key {
-		case "task_id", "doc", "doc_md", "description", "dag", "task_group", "params", "schema_fields":
+		case "task_id", "doc", "doc_md", "description", "dag", "task_group", "params", "schema_fields", "render_config", "select", "models", "exclude":
 		case "destination_project_dataset_table", "destination_dataset_table", "destination_table":
 			b.Touches(j, graph.EdgeWrites, v, setting)
 		case "source_project_dataset_table", "source_project_dataset_tables":

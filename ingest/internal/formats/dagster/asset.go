@@ -19,19 +19,28 @@ type spec struct {
 	args *pyeval.Value
 }
 
-// keyOf reads an asset's key, with slashes between its parts.
+// keyOf reads an asset's key, with slashes between its parts. Of one whose first parts are not
+// known, as when they differ between deployments, it returns the rest after a [pyeval.Hole].
 func keyOf(parts ...*pyeval.Value) string {
 	var texts []string
+	mark := ""
 	for _, v := range parts {
 		if v.Name() == "AssetKey" {
 			v = cmp.Or(v.Arg(0, "path"), v)
 		}
-		if len(v.Texts()) < len(v.Elements()) || v != nil && v.Partial {
+		if v != nil && v.Partial {
 			return ""
 		}
-		texts = append(texts, v.Texts()...)
+		for _, part := range v.Elements() {
+			if texts = append(texts, part.Known()); part.Known() == "" {
+				texts, mark = nil, pyeval.Hole
+			}
+		}
 	}
-	return strings.Join(texts, "/")
+	if len(texts) == 0 {
+		return ""
+	}
+	return mark + strings.Join(texts, "/")
 }
 
 func functionName(decorator, function *pyeval.Value) *pyeval.Value {
@@ -75,7 +84,7 @@ func namesOf(v *pyeval.Value) (names []string) {
 	switch name := nameOf(v); {
 	case makesAssets(nameOf(decorator)):
 		for _, s := range specsOf(decorator, function) {
-			names = append(names, s.key)
+			names = append(names, cmp.Or(strings.TrimPrefix(s.key, pyeval.Hole), functionName(decorator, function).Known()))
 		}
 		return names
 	case nameOf(decorator) == "job":
@@ -87,7 +96,7 @@ func namesOf(v *pyeval.Value) (names []string) {
 	case v.Is(pyeval.Ref) && v.Of != nil && v.Name() == "key":
 		return namesOf(v.Of)
 	}
-	return []string{keyOf(v)}
+	return []string{strings.TrimPrefix(keyOf(v), pyeval.Hole)}
 }
 
 func namesIn(list *pyeval.Value) (names []string) {
@@ -108,7 +117,10 @@ func (m *module) assets(c, decorator, function *pyeval.Value) {
 	}
 	standIn := false
 	for _, s := range specsOf(decorator, function) {
-		if s.key == "" { // the function's name stands for the keys that are not known
+		if rest, partly := strings.CutPrefix(s.key, pyeval.Hole); partly {
+			s.key = rest
+			m.Dynamic(m.Describe(rest), "the start of an asset's key", c.File, c.Line)
+		} else if s.key == "" { // the function's name stands for the keys that are not known
 			if s = (spec{functionName(decorator, function).Known(), decorator}); standIn {
 				continue
 			}
@@ -174,7 +186,7 @@ func (m *module) dependencies(j *jobs.Job, args, decorator, function *pyeval.Val
 		case in.Arg(0, "key") != nil:
 			after(namesOf(in), p.Line)
 		case in != nil:
-			after([]string{keyOf(in.Get("key_prefix"), &pyeval.Value{Kind: pyeval.String, Text: p.Name})}, p.Line)
+			after([]string{strings.TrimPrefix(keyOf(in.Get("key_prefix"), &pyeval.Value{Kind: pyeval.String, Text: p.Name}), pyeval.Hole)}, p.Line)
 		case slices.Contains([]string{"context", "_context", "_", "config", "self"}, p.Name) || resourceType().MatchString(p.Type):
 		case dataType().MatchString(p.Type):
 			after([]string{p.Name}, p.Line)

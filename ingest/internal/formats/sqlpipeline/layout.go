@@ -85,11 +85,12 @@ const sample = 12
 
 // dialect returns the dialect that a file shows for certain, or else the one that the SQL files around it show.
 func (f *file) dialect(text string) sqlparse.Dialect {
-	own := sqlparse.Guess(text)
+	if f.side.bigQuery || strings.Contains(text, "`"+cmp.Or(tableOfFolder(f.in.Name).Database, "\x00")+".") {
+		return sqlparse.BigQuery
+	}
+	own := sqlparse.Guess(text[:min(len(text), reader.HeadSize)])
 	if sqlflow.IsDistinct(own) {
 		return own
-	} else if f.side.bigQuery {
-		return sqlparse.BigQuery
 	}
 	dir := path.Dir(f.in.Name)
 	if tableOfFolder(f.in.Name).Table != "" {

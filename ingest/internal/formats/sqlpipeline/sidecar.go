@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/ingest/internal/naming"
 	"github.com/sextant/sextant/ingest/internal/reader"
 	"github.com/sextant/sextant/ingest/internal/sqlflow"
 	"github.com/sextant/sextant/ingest/internal/tree"
@@ -89,7 +90,10 @@ func (f *file) attach(s sidecar, e *graph.Entity, values map[string]any) {
 	}
 	for _, owner := range cmp.Or(s.settings.Get("owners"), s.settings.Get("owner")).Items() {
 		if owner.Text() != "" {
-			urn := f.Refer(reader.Reference{Text: owner.Text(), Role: reader.Owner})
+			urn := naming.Owner(owner.Text())
+			if !strings.Contains(owner.Text(), "@") { // an address means the same whatever else is imported
+				urn = f.Refer(reader.Reference{Text: owner.Text(), Role: reader.Owner})
+			}
 			f.Edges = append(f.Edges, graph.Edge{Source: e.URN, Target: urn, Type: graph.EdgeOwnedBy})
 			f.Locate(e.URN, urn, s.file, owner.Line)
 		}

@@ -55,6 +55,9 @@ func recognize(name string, head []byte) bool {
 	if ext == ".py" {
 		return laidOut && (tableOfFolder(name).Database != "" || bytes.Contains(head, []byte("bigquery")))
 	}
+	if laidOut && !bytes.Contains(head, []byte("{")) && strings.EqualFold(path.Base(name), "query.sql") && !sqlschema.Defines(head) {
+		return true
+	}
 	code := comments().ReplaceAll(bytes.ToLower(head), []byte(" "))
 	switch {
 	case foreign().Match(code):
@@ -244,8 +247,8 @@ func (f *file) runner(text string, steps []sqlflow.Step) string {
 // program reads DATASET/TABLE/query.py, which builds a table in a way that is not followed.
 func (f *file) program() (reader.Extract, error) {
 	target := tableOfFolder(f.in.Name)
-	if f.side = f.sidecar(); f.side.file == "" || f.exists("query.sql") != "" {
-		return reader.Extract{}, reader.Unusable("no metadata says that it builds a table")
+	if f.side = f.sidecar(); f.side.file == "" && target.Database == "" || f.exists("query.sql") != "" {
+		return reader.Extract{}, reader.Unusable("nothing says that it builds a table")
 	}
 	text, err := reader.ReadText(f.in, maxBytes)
 	if err != nil {

@@ -1,0 +1,2 @@
+project_name: "library"
+constant: schema { value: "lib" }
