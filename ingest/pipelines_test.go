@@ -100,8 +100,8 @@ const importsAirflow = "from airflow import DAG\nfrom airflow.operators.bash imp
 
 func TestDBTSelectorsLinkInEitherOrder(t *testing.T) {
 	tagged := func(name, folder, tags string, parents ...string) string {
-		return `{"urn":"table:w.` + name + `","type":"table","name":"` + name + `","source":"dbt","properties":{"resource_type":"model","project":"p","path":"dbt/models/` + folder + `/` + name + `.sql","tags":[` + tags + `]}}` + "\n" +
-			strings.Repeat(`{"source_urn":"table:w.`+name+`","target_urn":"table:w.`+strings.Join(parents, "")+`","type":"depends_on"}`+"\n", len(parents))
+		return `{"kind":"entity","urn":"table:w.` + name + `","type":"table","name":"` + name + `","source":"dbt","properties":{"resource_type":"model","project":"p","path":"dbt/models/` + folder + `/` + name + `.sql","tags":[` + tags + `]}}` + "\n" +
+			strings.Repeat(`{"kind":"edge","source_urn":"table:w.`+name+`","target_urn":"table:w.`+strings.Join(parents, "")+`","type":"depends_on"}`+"\n", len(parents))
 	}
 	models := tagged("a", "staging", `"nightly"`) + tagged("b", "marts", `"nightly"`, "a") + tagged("c", "marts", "", "b")
 	for arguments, want := range map[string]string{

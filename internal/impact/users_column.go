@@ -35,7 +35,7 @@ func ColumnUsers(g *graph.Graph, column graph.ID, skip func(reader graph.ID) boo
 			if fields := w.fieldsOf(reader, from); len(fields) > 0 {
 				uses = append(uses, Use{ID: reader, Reliance: Direct, Reason: "its field " + md.Code(g.Entity(fields[0]).Name) + " names " + name, Path: paths[from]})
 				for _, field := range fields {
-					uses = append(uses, w.fieldUsers(field, append(slices.Clip(paths[from]), reader))...)
+					uses = append(uses, w.fieldUsers(field, paths[from])...)
 				}
 				continue
 			}

@@ -17,7 +17,7 @@ func (w columnWalk) fieldsOf(model, column graph.ID) []graph.ID {
 
 // FieldUsers lists what fails without a field of a semantic model: the fields that are made of it, and all that shows one of them.
 func FieldUsers(g *graph.Graph, field graph.ID) []Use {
-	return View{Graph: g}.columnWalk(nil, graph.Downstream).fieldUsers(field, nil)
+	return View{Graph: g}.columnWalk([]graph.ID{field}, graph.Downstream).fieldUsers(field, nil)
 }
 
 // fieldUsers follows a field that fails. Unlike a table, a model is not built, so the failure reaches every query that needs the field.
@@ -31,7 +31,11 @@ func (w columnWalk) fieldUsers(field graph.ID, path []graph.ID) (uses []Use) {
 			if seen[other] = true; w.Type(other) == graph.KindColumn && w.Type(w.Parent(other)) == graph.KindSemanticModel {
 				queue = append(queue, other)
 			}
-			uses = append(uses, Use{ID: w.Whole(other), Reliance: Direct, Reason: "uses the field " + md.Code(w.Entity(queue[0]).Name), Path: path})
+			use := Use{ID: w.Whole(other), Reliance: Direct, Reason: "uses the field " + md.Code(w.Entity(queue[0]).Name), Path: path}
+			if !w.origins[queue[0]] {
+				use.Path = append(slices.Clip(path), queue[0])
+			}
+			uses = append(uses, use)
 		}
 	}
 	return uses

@@ -82,7 +82,7 @@ func TestEdits(t *testing.T) {
 		"no edit":                {base: depot, want: `Passed: no changes\n`},
 		"an edit of source code": {base: depot, edit: files{"store.go": "package depot\n"}, want: `Passed: no changes\n`},
 		"a column that code names": {base: depot, edit: files{"db/schema.sql": "create table parcels (id int primary key);\n"},
-			want: "`db/schema.sql:1`: column removed.*names it: `queries/heavy.sql:1`.*names it: `store.go:3`.*also named in 1 test.*Failed: 1 breaking\n"},
+			want: "`db/schema.sql:1`: column removed.*breaks: `query:queries/heavy.sql` at `queries/heavy.sql:1`.*names it: `store.go:3`.*also named in 1 test.*Failed: 1 breaking\n"},
 		"a column that its own file still fills": {base: files{"s.sql": parcels + "insert into parcels (id, weight_grams) values (1, 2);\n"},
 			edit: files{"s.sql": "create table parcels (id int primary key);\ninsert into parcels (id, weight_grams) values (1, 2);\n"}, want: "names it: `s.sql:2`"},
 		"a schema that is moved": {base: files{"db/s.sql": parcels}, edit: files{"db/s.sql": "", "schema/tables/parcels.sql": parcels}, want: "Passed: no changes"},

@@ -108,7 +108,7 @@ func read(in *reader.Input) (reader.Extract, error) {
 			p.Origin = in.Origin(strings.TrimSuffix(strings.TrimSuffix(in.Origin(""), rest), filepath.FromSlash(rest)) + "/*.lkml")
 		}
 	}
-	p.name = path.Base(path.Dir(in.Place(path.Join(p.top, manifest))))
+	p.name = cmp.Or(strings.Trim(path.Base(p.top), "./"), "looker") // unless the manifest gives one
 	for i, name := range names {
 		var text []byte
 		var err error

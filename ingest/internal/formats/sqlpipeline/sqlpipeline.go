@@ -227,10 +227,9 @@ func (f *file) runner(text string, steps []sqlflow.Step) string {
 		}
 		return ""
 	}
-	place := naming.Safe(f.in.Place(f.in.Name))
-	e := graph.Entity{URN: graph.KindQuery + ":" + place, Type: graph.KindQuery, Name: f.in.Name, Source: source}
+	e := graph.Entity{URN: graph.KindQuery + ":" + naming.Safe(f.in.Name), Type: graph.KindQuery, Name: f.in.Name, Source: source}
 	if slices.ContainsFunc(steps, func(s sqlflow.Step) bool { return s.Verb != "" }) {
-		e.URN, e.Type = jobs.URN(source, place), graph.KindJob
+		e.Type = graph.KindJob
 	}
 	values := map[string]any{graph.KeySQL: sqlflow.Text(text)}
 	sqlflow.Describe(values, f.flow.Run(&f.Extract, e.URN, steps))
