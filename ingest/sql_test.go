@@ -107,7 +107,7 @@ func TestASchemaFile(t *testing.T) {
 	wantError(t, r.Imports[0].Err, "repo/db/schema.sql:3", "cut short")
 }
 
-func TestQueriesAndTemplatesAreNotSchemas(t *testing.T) {
+func TestNumberedQueriesAreNotMigrationsAndTemplatesAreNotRead(t *testing.T) {
 	r := newWorld(t).importFiles(files{
 		"schema.sql":           shopSchema,
 		"models/01_orders.sql": "{{ config(post_hook='create table x (a int)') }}\nselect 1",
@@ -115,7 +115,7 @@ func TestQueriesAndTemplatesAreNotSchemas(t *testing.T) {
 		"queries/01_top.sql":   "-- then create table top (…)\nselect * from orders",
 		"queries/02_play.sql":  "create temp table t (a int);\ncreate table scratch as select * from orders;",
 	})
-	wantList(t, "origins", origins(r), "repo/schema.sql")
+	wantList(t, "origins", origins(r), "repo/queries/01_top.sql", "repo/queries/02_play.sql", "repo/schema.sql")
 }
 
 func TestMigrationsGiveTheFinalSchema(t *testing.T) {

@@ -72,7 +72,7 @@ var versions = map[string][]string{
 	"api/openapi.yaml":           {"openapi: 3.0.0\ninfo: {title: Shop}\npaths: {}\ncomponents:\n  schemas:\n    Cart: {$ref: cart.yaml}\n"},
 	"api/cart.yaml":              {"properties: {id: {type: string}}\n", "properties: {total: {type: number}}\n"},
 	"api/shop.proto":             {`syntax = "proto3";`},
-	"app/jobs.py":                {"import os\n", "from airflow import DAG\n"},
+	"app/jobs.py":                {"import os\n", "__tablename__ = 1\n"},
 	".mcp.json":                  {`{"mcpServers":{"db":{"command":"postgres-mcp"}}}`},
 	"CLAUDE.md":                  {"Use mcp__db__query.", "Text.\n\nUse db:run_query on public.orders."},
 	"dbt/dbt_project.yml":        {"name: shop\n"},

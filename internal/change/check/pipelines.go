@@ -243,6 +243,7 @@ func (c *pipelines) judgeInputs(j *judge, now *graph.Entity, id graph.ID) {
 	before := targets(c.before[now.URN], graph.EdgeFeeds)
 	inputs := targets(c.next[now.URN], graph.EdgeFeeds)
 	for _, table := range targets(c.next[now.URN], graph.EdgeWrites) { // a job's columns feed those of its tables
+		before, inputs = append(before, targets(c.before[table], graph.EdgeFeeds)...), append(inputs, targets(c.next[table], graph.EdgeFeeds)...)
 		for _, column := range j.after.Columns(j.after.Lookup(table)) {
 			urn := graph.ColumnURN(table, j.after.Entity(column).Name)
 			before, inputs = append(before, targets(c.before[urn], graph.EdgeFeeds)...), append(inputs, targets(c.next[urn], graph.EdgeFeeds)...)
