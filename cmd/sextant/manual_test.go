@@ -73,7 +73,6 @@ func TestManualExamplesRunOnTheDemo(t *testing.T) {
 	t.Parallel()
 	u, project := newUser(t), t.TempDir()
 	u.check(os.CopyFS(project, os.DirFS("../../fixtures/demo")))
-	u.check(os.Rename(filepath.Join(project, "dbt"), filepath.Join(project, "target")))
 	run := func(args ...string) (string, error) {
 		var out bytes.Buffer
 		cmd := u.command("sextant", args...)

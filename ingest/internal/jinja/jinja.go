@@ -13,9 +13,9 @@ import (
 
 // The limits on one template, and on all that one [Renderer] does.
 const (
-	MaxDepth  = 200     // of nested syntax, and of calls
-	MaxSteps  = 5 << 20 // a step is an expression, a turn of a loop, an item or a few bytes of text
-	MaxOutput = 8 << 20 // bytes in any one text
+	MaxDepth  = 200       // of nested syntax, and of calls
+	MaxSteps  = 5_000_000 // a step is an expression, a turn of a loop, an item or a few bytes of text
+	MaxOutput = 8 << 20   // bytes in any one text
 )
 
 // Error is a fault of syntax, or a limit that was reached.
