@@ -21,7 +21,7 @@ func Records(r graph.Records) (changed bool) {
 			changed, *text = changed || is != was, is
 		}
 	}
-	name, title, prose, properties := edit(redact.Name), edit(redact.Text), edit(redact.Text), edit(redact.JSON)
+	name, title, prose, properties := edit(redact.Name), edit(redact.Text), edit(cleanText.skipping(redact.Text)), edit(cleanJSON.skipping(redact.JSON))
 	for i := range r.Entities {
 		e := &r.Entities[i]
 		name(&e.URN)

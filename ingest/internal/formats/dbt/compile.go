@@ -60,7 +60,7 @@ func (p *project) compile(r *resource) {
 	for _, sql := range c.own {
 		c.whole = append(c.whole, withInlined(sql, c.inlines))
 	}
-	if d, ok := c.printedUnknown(p.dialect); ok && c.doubt.reason == "" {
+	if d, ok := c.printedUnknown(p.dialect, p.kept); ok && c.doubt.reason == "" {
 		c.doubt = doubtOf(d, false)
 	}
 	// The manifest's SQL is exact, but it is one run's, with the variables and the tables of that time.

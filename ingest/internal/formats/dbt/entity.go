@@ -52,7 +52,7 @@ func (p *project) write() {
 func (p *project) entity(r *resource) graph.Entity {
 	e := graph.Entity{URN: r.urn, Type: r.entityType(), Name: r.name, Source: source, Aliases: r.previous.urns}
 	for _, n := range r.nodes {
-		e.Description = cmp.Or(e.Description, prose(n.Description))
+		e.Description = cmp.Or(e.Description, p.kept.prose(n.Description))
 		e.Aliases = append(e.Aliases, n.id)
 		if n.Version != "" && n.Version == n.LatestVersion { // which is what another project's ref means
 			e.Aliases = append(e.Aliases, n.Kind+"."+n.Package+"."+n.Name)

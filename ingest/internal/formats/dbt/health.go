@@ -175,7 +175,7 @@ func thresholds(criteria loose) string {
 // keep carries properties over from the previous import.
 func (r *resource) keep(values map[string]any, keys ...string) {
 	for _, key := range keys {
-		values[key] = r.previous.Properties.Get(key)
+		values[key] = r.previous.is[key]
 	}
 }
 

@@ -16,6 +16,7 @@ type kept struct {
 	contents memo[*content]
 	traces   memo[*traced]
 	redacted memo[string]
+	code     memo[string] // SQL without its strings and comments
 }
 
 var recentProjects = sync.OnceValue(func() *lru.Cache[string, *kept] {
@@ -34,6 +35,7 @@ func keptFor(project string) *kept {
 	k.contents.turn()
 	k.traces.turn()
 	k.redacted.turn()
+	k.code.turn()
 	return k
 }
 

@@ -2,6 +2,7 @@ package dbt
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -18,6 +19,7 @@ type previous struct {
 	columns      []*graph.Entity
 	urns         []string // its former URNs that are still free
 	sameSQL      bool
+	is           map[string]string // its properties
 }
 
 // recall finds each resource in the last import by unique_id, which stays the
@@ -46,10 +48,13 @@ func (p *project) recall(last graph.Records) {
 			return
 		}
 		was := byAlias[r.nodes[i].id]
-		r.previous = previous{Entity: *was, columns: columns[was.URN], sameSQL: was.Properties.Get(graph.KeySQL) == p.sql(r.node)}
+		is := maps.Collect(was.Properties.All())
+		r.previous = previous{Entity: *was, columns: columns[was.URN], is: is, sameSQL: is[graph.KeySQL] == p.sql(r.node)}
 		if r.previous.sameSQL && r.code == nil {
-			r.compiledSQL = cmp.Or(r.compiledSQL, was.Properties.Get(graph.KeyCompiledSQL))
+			r.compiledSQL = cmp.Or(r.compiledSQL, is[graph.KeyCompiledSQL])
 		}
+		delete(is, graph.KeySQL) // so that a large project is not held twice
+		delete(is, graph.KeyCompiledSQL)
 		for _, name := range append([]string{was.URN}, slices.Sorted(slices.Values(was.Aliases))...) {
 			if isURN(name) && !taken[name] && len(r.previous.urns) < maxFormerURNs {
 				r.previous.urns = append(r.previous.urns, name)

@@ -5,19 +5,40 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/sextant/sextant/ingest/internal/jinja"
 	"github.com/sextant/sextant/internal/sql/sqlparse"
 )
 
 var (
-	mark  = regexp.MustCompile(`(?i)\b` + jinja.Mark + `\w*`)
-	clock = regexp.MustCompile(`\b` + jinja.Mark + `(?:run_started_at|modules_datetime|invocation_id)\b`)
-	// A mark that stands for a whole query.
-	markedQuery = regexp.MustCompile(`(?i)(\A\s*|\b(?:as|from|join|in)\s*\(\s*|\bunion(?:\s+all|\s+distinct)?\s+)(` + jinja.Mark + `\w*)(\s*(?:\)|\z|union\b))`)
+	// What stands before and after a mark that is a whole query.
+	beforeQuery = regexp.MustCompile(`(?i)(?:\b(?:as|from|join|in)\s*\(|\bunion(?:\s+all|\s+distinct)?)\z`)
+	afterQuery  = regexp.MustCompile(`(?i)\A(?:\)|\z|union\b)`)
 	// BigQuery and Databricks write strings in double quotes too.
 	eitherString = regexp.MustCompile(`'[^']*'|"[^"]*"`)
 )
+
+// replaceMarks replaces each unknown value that is a word by itself. The function sees the text on both sides of it.
+func replaceMarks(sql string, replace func(before, mark, after string) string) string {
+	var out strings.Builder
+	done := 0
+	for at := 0; ; {
+		i := strings.Index(sql[at:], jinja.Mark)
+		if i < 0 && done == 0 {
+			return sql
+		} else if i < 0 {
+			return out.String() + sql[done:]
+		}
+		start := at + i
+		at = len(sql) - len(strings.TrimLeftFunc(sql[start:], inIdentifier))
+		if start == 0 || !inIdentifier(rune(sql[start-1])) {
+			out.WriteString(sql[done:start])
+			out.WriteString(replace(sql[:start], sql[start:at], sql[at:]))
+			done = at
+		}
+	}
+}
 
 // hasMark reports whether a text holds an unknown value.
 func hasMark(text string) bool {
@@ -26,15 +47,18 @@ func hasMark(text string) bool {
 
 // withoutClock writes a constant for what differs only from run to run, unless it is part of a name.
 func withoutClock(sql string) string {
-	if !hasMark(sql) {
-		return sql
-	}
-	return clock.ReplaceAllString(sql, "0")
+	return replaceMarks(sql, func(_, mark, _ string) string {
+		switch strings.TrimPrefix(mark, jinja.Mark) {
+		case "run_started_at", "modules_datetime", "invocation_id":
+			return "0"
+		}
+		return mark
+	})
 }
 
 // printedUnknown returns the first unknown value that is part of the SQL's code.
 // One inside a string or a comment, such as the result of a query, names no column.
-func (c *compiled) printedUnknown(d sqlparse.Dialect) (jinja.Doubt, bool) {
+func (c *compiled) printedUnknown(d sqlparse.Dialect, k *kept) (jinja.Doubt, bool) {
 	all := strings.Join(c.whole, "\n")
 	if !hasMark(all) {
 		return jinja.Doubt{}, false
@@ -43,7 +67,7 @@ func (c *compiled) printedUnknown(d sqlparse.Dialect) (jinja.Doubt, bool) {
 	if d == sqlparse.BigQuery || d == sqlparse.Databricks {
 		literal = eitherString
 	}
-	code := strings.ToLower(literal.ReplaceAllString(sqlparse.Normalize(all, d), ""))
+	code := k.code.get(string(d)+" "+all, nil, func() string { return strings.ToLower(literal.ReplaceAllString(sqlparse.Normalize(all, d), "")) })
 	i := slices.IndexFunc(c.unknowns, func(u jinja.Doubt) bool {
 		return u.Name != columnType && strings.Contains(code, strings.ToLower(u.String()))
 	})
@@ -59,8 +83,15 @@ func readable(sql string) []string {
 	if !hasMark(sql) {
 		return []string{sql}
 	}
-	sql = markedQuery.ReplaceAllString(sql, "${1}select * from $2$3")
-	return []string{sql, mark.ReplaceAllString(sql, "")}
+	const near = 60
+	asQueries := replaceMarks(sql, func(before, mark, after string) string {
+		before = strings.TrimRightFunc(before, unicode.IsSpace)
+		if (before == "" || beforeQuery.MatchString(before[max(0, len(before)-near):])) && afterQuery.MatchString(strings.TrimLeftFunc(after, unicode.IsSpace)) {
+			return "select * from " + mark
+		}
+		return mark
+	})
+	return []string{asQueries, replaceMarks(asQueries, func(_, _, _ string) string { return "" })}
 }
 
 // weaken takes the unknown parts out of a lineage, and says why it may be incomplete.
