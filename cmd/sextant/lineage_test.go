@@ -68,7 +68,7 @@ func taskEvent(n, jobs int) string {
 		return fmt.Sprintf(`{"namespace":"postgres://db:5432","name":"shop.public.t%d","facets":{"schema":{"fields":[%s]}%s}}`, i, strings.Join(fields, ","), more)
 	}
 	return fmt.Sprintf(`{"eventType":%q,"eventTime":%q,"run":{"runId":"%036d"},"job":{"namespace":"airflow","name":"etl.task_%d"},"inputs":[%s,%s],"outputs":[%s]}`,
-		[]string{"START", "COMPLETE"}[n%2], time.Unix(1_800_000_000+int64(n), 0).UTC().Format(time.RFC3339), run, job,
+		[]string{"START", "COMPLETE"}[n%2], time.Unix(1_700_000_000+int64(n), 0).UTC().Format(time.RFC3339), run, job,
 		table(job, ""), table(job/2, ""), table(job+1, `,"columnLineage":{"fields":{`+strings.Join(flows, ",")+`}}`))
 }
 
@@ -110,7 +110,7 @@ func TestEventsSplitAmongProcessesGiveOneGraph(t *testing.T) {
 	if got, want := u.run("", "export"), alone.run("", "export"); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
-	mentions(t, u.run("", "context", "etl.task_9"), "success at 2027-01-15T08:01:59Z")
+	mentions(t, u.run("", "context", "etl.task_9"), "success at 2023-11-14T22:15:19Z")
 }
 
 // BenchmarkLineage posts events of 3 kB about 500 jobs, one to a request, from

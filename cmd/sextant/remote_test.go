@@ -34,7 +34,8 @@ func TestCommandsGiveTheSameOnAServer(t *testing.T) {
 	const setting = `SEXTANT_DOCUMENT_PATHS={"docs/privacy/**":["team:legal"]}` // the server's own, which the client lacks
 	local, remote := newUser(t), team(t, setting)
 	local.env = append(local.env, setting)
-	vary := regexp.MustCompile(`(graph (in|at) )?(http://[\d.:]+|\S+[/\\]data[/\\]sextant)|\d{4}-\d\d-\d\dT[\d:.]+Z`)
+	// A server has no checkout to look into, so it knows only the first line of a mention.
+	vary := regexp.MustCompile(`(, \d+)+|(graph (in|at) )?(http://[\d.:]+|\S+[/\\]data[/\\]sextant)|\d{4}-\d\d-\d\dT[\d:.]+Z`)
 	dir := copyOfFixture(local, "demo", filepath.Join(t.TempDir(), "shop"))
 	same := func(input string, args ...string) string {
 		t.Helper()

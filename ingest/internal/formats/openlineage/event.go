@@ -120,7 +120,7 @@ func (p *parser) jobFacets(job, runFacets object, producer string) {
 	urn, facets := p.e.job, object(job["facets"].Map())
 	p.note(urn, keyName, job["name"].Str)
 	p.commonFacets(urn, facets)
-	p.facet(urn, keySQL, facets["sql"], func(f gjson.Result) any { return withoutRunDates(prose(f.Get("query").Str), p.e.at.time()) })
+	p.facet(urn, keySQL, facets["sql"], func(f gjson.Result) any { return withoutRunDates(code(f.Get("query").Str), p.e.at.time()) })
 	p.facet(urn, keyURL, facets["sourceCodeLocation"], func(f gjson.Result) any { return parseNamespace(f.Get("url").Str).text })
 
 	word := func(key string) string { return strings.ToLower(facets["jobType"].Get(key).Str) }
@@ -186,7 +186,10 @@ func withoutRunDates(sql string, run time.Time) string {
 	})
 }
 
-func prose(s string) string {
+// prose is for what may be either a person's words or an expression.
+func prose(s string) string { return redact.Text(code(s)) }
+
+func code(s string) string {
 	if s == "" {
 		return ""
 	}
