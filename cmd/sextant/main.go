@@ -62,6 +62,7 @@ func (a *app) root() *cobra.Command {
 			}
 			return a.chooseServer(cmd)
 		},
+		RunE: a.asGateway,
 	}
 	// A flag may be spelt as its tool's parameter is.
 	root.SetGlobalNormalizationFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {

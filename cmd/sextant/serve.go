@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -163,6 +164,19 @@ func (a *app) welcome(ctx context.Context, w *workspace, address *net.TCPAddr, n
 		a.printf("Or look around first with `sextant serve --demo`.")
 	}
 	return nil
+}
+
+// asGateway is the bare command. With the config of a gateway that it replaces, it starts as that gateway does.
+func (a *app) asGateway(cmd *cobra.Command, _ []string) error {
+	if c, err := a.readConfig(); err != nil && cmp.Or(os.Getenv("TOOL_COMPASS_CONFIG"), os.Getenv("TOOL_GUARDIAN_CONFIG")) == "" || err == nil && !c.FromGateway() {
+		return cmd.Help()
+	}
+	if os.Getenv("PORT") == "" {
+		return a.stdio(cmd.Context())
+	}
+	serve := a.serveCommand()
+	serve.SetContext(cmd.Context())
+	return serve.RunE(serve, nil)
 }
 
 func (a *app) stdioCommand() *cobra.Command {

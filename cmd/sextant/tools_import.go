@@ -17,9 +17,10 @@ import (
 	"github.com/sextant/sextant/internal/workspace/config"
 )
 
-const approvalWarning = `In your editor, "always allow" on call_tool approves every tool behind it, and its approvals of
-single tools no longer apply. To be asked before a tool that changes things runs, put
-"write_tools": "ask" in Sextant's config. Every editor that is connected sees all its servers.`
+const approvalWarning = `In your editor, "always allow" on call_tool approves every tool behind it. Give that to
+call_readonly_tool instead, which runs only tools that their servers mark read-only. Approvals of single
+tools no longer apply. To be asked before a tool that changes things runs, put "write_tools": "ask" in
+Sextant's config. Every editor that is connected sees all its servers.`
 
 type importing struct {
 	adopt.Options
@@ -143,6 +144,7 @@ func (a *app) showPlan(p *adopt.Plan) {
 			default:
 				a.sayf("  move  %s", name)
 			}
+			a.showUses(server)
 		}
 		if s.Entry != "" {
 			a.sayf("  They go to %s, behind the entry %q.", s.Config, s.Entry)
@@ -159,6 +161,18 @@ func (a *app) showPlan(p *adopt.Plan) {
 		a.sayf("There are no servers to move. To add one by hand: %s", a.suggest("tools add"))
 	} else {
 		a.sayf("%s\n", approvalWarning)
+	}
+}
+
+func (a *app) showUses(server adopt.Server) {
+	for _, use := range server.Uses {
+		effect := "Sextant takes that name in its calls"
+		if use.Allows {
+			effect = "it still runs, but your editor will ask unless it allows the tool of Sextant's that runs it"
+		} else if server.Backend != server.Name {
+			effect = "change its server to " + server.Backend
+		}
+		a.sayf("        %s:%d names %s: %s", use.File, use.Line, use.Name, effect)
 	}
 }
 

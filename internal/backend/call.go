@@ -63,25 +63,31 @@ func (p *Pool) fetch(ctx context.Context, name string, hooks *Hooks, method stri
 func (s *server) request(ctx context.Context, what string, hooks *Hooks, r wire.Request) (json.RawMessage, error) {
 	ctx, cancel := context.WithCancel(ctx) // a question to the user ends with its call
 	defer cancel()
-	r.Caller, r.Progress = &caller{ctx, hooks}, hooks.progress()
+	r.Caller, r.Progress, r.Meta, r.Capabilities = &caller{ctx, hooks}, hooks.progress(), hooks.Meta, hooks.Abilities.capabilities()
 	for again := true; ; again = false {
 		l, err := s.acquire(ctx, purpose{hooks: hooks})
 		if err != nil {
 			return nil, err
 		}
+		call := l.Call
 		if r.Method == "tools/call" {
-			if err := s.admit(ctx, l, what); err != nil {
+			err := s.admit(ctx, l, what)
+			tool, listed := l.tools.Load().Tool(what)
+			if err == nil && listed && hooks.Admit != nil {
+				err = hooks.Admit(tool)
+			}
+			if err != nil {
 				if s.release(l); again && errors.Is(err, wire.ErrStale) {
 					continue
 				}
 				return nil, err
 			}
-			listing, _ := s.remembered()
-			tool, _ := listing.Tool(what)
-			r.Schema = tool.InputSchema
+			if r.Schema = tool.InputSchema; tool.NeedsTask() && !l.Stateless() {
+				call = l.callAsTask
+			}
 		}
 		l.offerRoots(ctx, hooks)
-		result, err := l.Call(ctx, r)
+		result, err := call(ctx, r)
 		if err != nil && ctx.Err() == nil {
 			s.troubled(l, err)
 		}

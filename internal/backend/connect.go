@@ -38,7 +38,7 @@ func connect(ctx context.Context, l *link, b *config.Backend, secrets *secret.Se
 	defer cancel()
 	greet := func(kind string) (err error) {
 		if l.Session, err = dial(ctx, kind, b, l.handler(secrets), secrets, o); err == nil {
-			l.peer, err = l.Greet(ctx, "sextant", o.Version)
+			l.peer, err = l.Greet(ctx, "sextant", o.Version, l.told.capabilities())
 		}
 		return err
 	}

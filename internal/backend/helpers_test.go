@@ -165,7 +165,7 @@ func (r *rig) configure(backends object, settings ...object) {
 func (r *rig) run() { r.spawn(func() { r.Run(context.Background()) }) }
 
 func (r *rig) try(name, tool, args string) (string, error) {
-	result, err := r.Call(r.t.Context(), name, tool, json.RawMessage(args), Hooks{})
+	result, err := r.Call(r.t.Context(), name, tool, json.RawMessage(args), Hooks{Abilities: allAbilities})
 	return string(result), err
 }
 

@@ -18,6 +18,12 @@ type Hooks struct {
 	// questions do not say which call they belong to, so one that comes while
 	// several clients are calling it is refused rather than shown to the wrong person.
 	Client string
+	// Abilities are those that the client has declared.
+	Abilities Abilities
+	// Meta is the _meta of the client's request, without the keys that belong to its connection.
+	Meta map[string]any
+	// Admit may refuse a call, given the tool as the running backend lists it. Its error is returned as it is.
+	Admit func(Tool) error
 	// Progress gets the backend's progress notifications, in order, before the
 	// call returns. Their token is ours: put the client's in its place.
 	Progress func(*sdk.ProgressNotificationParams)

@@ -16,7 +16,7 @@ func accept(context.Context, *sdk.ElicitParams) (*sdk.ElicitResult, error) {
 
 func rootedAt(client, uri string) Hooks {
 	//nolint:staticcheck // servers still ask
-	return Hooks{Client: client, Roots: func(context.Context) ([]*sdk.Root, error) { return []*sdk.Root{{URI: uri}}, nil }}
+	return Hooks{Client: client, Abilities: Roots, Roots: func(context.Context) ([]*sdk.Root, error) { return []*sdk.Root{{URI: uri}}, nil }}
 }
 
 func TestHooks(t *testing.T) {

@@ -16,6 +16,7 @@ import (
 type link struct {
 	*wire.Session
 	peer    wire.Peer
+	told    Abilities // what the backend takes its client to have
 	ctx     context.Context
 	stop    context.CancelFunc // has it closed
 	gone    chan struct{}      // it has been
@@ -33,7 +34,7 @@ type link struct {
 }
 
 func newLink(ctx context.Context) *link {
-	l := &link{gone: make(chan struct{}), changed: make(chan struct{}, 1), listing: make(chan struct{}, 1)}
+	l := &link{told: allAbilities, gone: make(chan struct{}), changed: make(chan struct{}, 1), listing: make(chan struct{}, 1)}
 	l.ctx, l.stop = context.WithCancel(ctx)
 	return l
 }
@@ -69,6 +70,9 @@ func (s *server) live(a *attempt, previous *link, why purpose) {
 	l, loginSeen := newLink(s.pool.ctx), s.login().Modified()
 	defer l.close()
 	l.roots.from, l.roots.stale = why.hooks, true
+	if why.hooks != nil {
+		l.told, l.called = why.abilities, true
+	}
 	err := connect(l.ctx, l, s.config(), s.secrets, s.pool.options)
 	if err == nil {
 		// The tools come before any call, so that none is made on an old list's word.

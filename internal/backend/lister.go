@@ -66,7 +66,7 @@ func (l lister) list(ctx context.Context, earlier Listing, all bool) (Listing, e
 func (l lister) tool(item json.RawMessage) Tool {
 	fields := gjson.ParseBytes(l.secrets.JSON(item)).Map()
 	return newTool(gjson.GetBytes(item, "name").Str, fields["title"].Str, fields["description"].Str,
-		fields["inputSchema"], fields["outputSchema"], fields["annotations"])
+		fields["inputSchema"], fields["outputSchema"], fields["annotations"], fields["execution"], fields["_meta"])
 }
 
 // Saved returns the listing of a backend that once answered tools/list with these items.
@@ -79,14 +79,17 @@ func Saved(b *config.Backend, items []json.RawMessage) (listing Listing) {
 	return listing.allowed(b)
 }
 
-func newTool(name, title, description string, input, output, annotations gjson.Result) Tool {
+func newTool(name, title, description string, input, output, annotations, execution, meta gjson.Result) Tool {
 	object := func(value gjson.Result) json.RawMessage {
 		if !value.IsObject() || value.Raw == "{}" {
 			return nil
 		}
 		return json.RawMessage(value.Raw)
 	}
-	t := Tool{Name: name, Title: title, Description: description, InputSchema: object(input), OutputSchema: object(output), Annotations: object(annotations)}
+	t := Tool{Name: name, Title: title, Description: description, InputSchema: object(input), OutputSchema: object(output), Annotations: object(annotations), Meta: object(meta)}
+	if execution.Get("taskSupport").Str == "required" { // any other value changes nothing for us
+		t.Execution = object(execution)
+	}
 	if t.InputSchema == nil {
 		t.InputSchema = json.RawMessage(`{"type":"object"}`)
 	}
@@ -122,7 +125,11 @@ func (l lister) pages(ctx context.Context, method, key string, limit int) ([]jso
 	params, seen, size := map[string]any{}, map[string]bool{}, 0
 	for {
 		result, err := l.link.Call(ctx, wire.Request{Method: method, Params: params})
-		if err != nil {
+		// An empty cursor is a cursor, but some servers end their list with one. They refuse it, or start again.
+		mayBeOver := seen[`""`]
+		if _, refused := errors.AsType[*jsonrpc.Error](err); refused && mayBeOver {
+			return items, nil
+		} else if err != nil {
 			return nil, err
 		}
 		var page bytes.Buffer
@@ -133,6 +140,9 @@ func (l lister) pages(ctx context.Context, method, key string, limit int) ([]jso
 		if list := fields[key]; !list.IsArray() && list.Raw != "null" {
 			return nil, fmt.Errorf("its answer to %s has no list of %s", method, key)
 		}
+		if mayBeOver && len(items) > 0 && fields[key].Get("0").Raw == string(items[0]) {
+			return items, nil
+		}
 		for _, item := range fields[key].Array() {
 			if size += len(item.Raw); len(items) == limit || size > wire.MaxMessage {
 				return items, fmt.Errorf("%w: the limits are %d %s and %d MB", errTooMany, limit, key, wire.MaxMessage>>20)
@@ -140,7 +150,7 @@ func (l lister) pages(ctx context.Context, method, key string, limit int) ([]jso
 			items = append(items, json.RawMessage(item.Raw))
 		}
 		cursor := fields["nextCursor"]
-		if cursor.String() == "" {
+		if cursor.Type == gjson.Null || cursor.Raw == `""` && mayBeOver {
 			return items, nil
 		}
 		if seen[cursor.Raw] {

@@ -1,10 +1,13 @@
 package backend
 
 import (
+	"bytes"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"os"
@@ -24,6 +27,9 @@ type authority struct {
 	challenge, access, refresh string
 	visits, refreshes          int
 	refuseAll                  bool
+	// onlyCalls has it ask for a login only when a tool is called, and callScope for that scope too.
+	onlyCalls                   bool
+	callScope, scopes, redirect string
 }
 
 func newAuthority(t *testing.T) *authority {
@@ -55,6 +61,7 @@ func newAuthority(t *testing.T) *authority {
 	})
 	route("/authorize", func(w http.ResponseWriter, r *http.Request) (int, object) {
 		a.visits, a.challenge = a.visits+1, r.FormValue("code_challenge")
+		a.scopes, a.redirect = r.FormValue("scope"), r.FormValue("redirect_uri")
 		w.Header().Set("Location", r.FormValue("redirect_uri")+"?code=granted&state="+url.QueryEscape(r.FormValue("state")))
 		return 302, nil
 	})
@@ -72,12 +79,22 @@ func newAuthority(t *testing.T) *authority {
 	mux.HandleFunc("/mcp", func(w http.ResponseWriter, r *http.Request) {
 		a.Lock()
 		ok := !a.refuseAll && r.Header.Get("Authorization") == "Bearer "+a.access
+		body, _ := io.ReadAll(r.Body)
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		calling := bytes.Contains(body, []byte("tools/call"))
+		narrow := ok && calling && !strings.Contains(a.scopes, a.callScope)
+		ok = ok || a.onlyCalls && !calling
 		a.Unlock()
+		if narrow {
+			w.Header().Set("WWW-Authenticate", `Bearer error="insufficient_scope", scope="write"`)
+			w.WriteHeader(http.StatusForbidden)
+			return
+		}
 		if ok {
 			guarded.ServeHTTP(w, r)
 			return
 		}
-		w.Header().Set("WWW-Authenticate", fmt.Sprintf(`Bearer resource_metadata="%s/resource"`, a.url))
+		w.Header().Set("WWW-Authenticate", fmt.Sprintf(`Bearer scope="read", resource_metadata="%s/resource"`, a.url))
 		w.WriteHeader(http.StatusUnauthorized)
 	})
 	return a
@@ -183,4 +200,27 @@ func TestLoginFailures(t *testing.T) {
 		back := u.Query().Get("redirect_uri")
 		return errors.Join(browse(back+"?code=granted&state=another"), browse(back+"?error=access_denied&state="+u.Query().Get("state")))
 	}), "access_denied")
+}
+
+func TestALoginThatOnlyACallAsksForAndThenAWiderOne(t *testing.T) {
+	a := newAuthority(t)
+	a.with(func() { a.onlyCalls, a.callScope = true, "write" })
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	check(t, err)
+	check(t, free.Close())
+	redirect := fmt.Sprintf("http://localhost:%d/oauth/back", free.Addr().(*net.TCPAddr).Port)
+	r := newRig(t, object{"o": object{"url": a.url + "/mcp", "oauth": object{"clientId": "registered", "redirectUri": redirect}}})
+	for _, want := range []string{"HTTP 401", `needs the scopes "write"`} {
+		_, err := r.try("o", "echo", "")
+		wantError(t, err, want)
+		wantError(t, err, "`sextant tools login o`")
+		check(t, r.Login(t.Context(), "o", browse))
+	}
+	_, err = r.try("o", "echo", "")
+	check(t, err)
+	a.with(func() {
+		if a.scopes != "read write" || a.redirect != redirect {
+			t.Errorf("the last login asked for %q, to return to %s", a.scopes, a.redirect)
+		}
+	})
 }

@@ -40,6 +40,7 @@ func Batch(b *config.Backend, l Listing) graph.Batch {
 			Aliases: []string{b.Name + ":" + t.Name},
 			Properties: graph.NewProperties(map[string]any{
 				"server": b.Name, "title": t.Title, "input_schema": t.InputSchema, "output_schema": t.OutputSchema, "annotations": t.Annotations,
+				"execution": t.Execution, "meta": t.Meta,
 			}),
 		})
 		batch.Edges = append(batch.Edges, graph.Edge{Source: urn, Target: ToolURN(b.Name, t.Name), Type: "contains"})
@@ -61,7 +62,7 @@ func Stored(g *graph.Graph, name string) Listing {
 		for _, a := range g.Assertions(link.Other) {
 			if a.Stamp.Origin == URN(name) && a.Type == "tool" {
 				p := gjson.Parse(string(a.Properties)).Map()
-				l.Tools = append(l.Tools, newTool(a.Name, p["title"].Str, a.Description, p["input_schema"], p["output_schema"], p["annotations"]))
+				l.Tools = append(l.Tools, newTool(a.Name, p["title"].Str, a.Description, p["input_schema"], p["output_schema"], p["annotations"], p["execution"], p["meta"]))
 			}
 		}
 	}

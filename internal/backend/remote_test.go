@@ -93,7 +93,7 @@ func TestEveryRemoteTransport(t *testing.T) {
 			}
 			args := fmt.Sprintf(`{"n":9007199254740993,"region":"zürich","s":%q}`, strings.Repeat("x", 1<<20+1))
 			expect(args)(r.Call(ctx, "o", "echo", []byte(args), Hooks{}))
-			expect("accept")(r.Call(ctx, "o", "ask", nil, Hooks{Elicit: accept}))
+			expect("accept")(r.Call(ctx, "o", "ask", nil, Hooks{Abilities: Forms, Elicit: accept}))
 			expect("contents")(r.ReadResource(ctx, "o", "note://z", Hooks{}))
 			expect("for ops")(r.GetPrompt(ctx, "o", "greet", map[string]string{"who": "ops"}, Hooks{}))
 			addTool(server, "new", echo)

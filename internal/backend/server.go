@@ -42,6 +42,7 @@ type server struct {
 	previous  *link    // may still be stopping
 	starting  *attempt // is under way
 	dismissed bool
+	abilities Abilities // of all who have called it
 
 	err               error
 	down              bool
@@ -98,6 +99,8 @@ func launch(b config.Backend) config.Backend {
 type purpose struct {
 	hooks  *Hooks // a call's; nil for a listing
 	insist bool   // even if it is DOWN
+
+	abilities Abilities // to declare, if it is started for a call
 }
 
 // acquire returns a connection, which the caller must release.
@@ -124,6 +127,13 @@ func (s *server) next(why purpose) (*link, *attempt, error) {
 	defer s.mu.Unlock()
 	if l := s.link; l != nil && l.Err() != nil {
 		s.dropLocked(l, l.Err())
+	}
+	if why.hooks != nil {
+		if l := s.link; l != nil && !l.suits(why.hooks.Abilities) {
+			s.dropLocked(l, nil)
+		}
+		s.abilities |= why.hooks.Abilities
+		why.abilities = s.abilities
 	}
 	switch l := s.link; {
 	case s.dismissed || s.pool.ctx.Err() != nil:

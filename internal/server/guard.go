@@ -77,8 +77,17 @@ func cutShort(c *gin.Context, cause error) {
 		return
 	}
 	c.Header("WWW-Authenticate", `Bearer realm="sextant"`)
-	refuse(c, http.StatusUnauthorized, "unauthenticated",
-		`%v; send one from `+"`sextant token create`"+`, or the server's gateway_auth_token, as "Authorization: Bearer TOKEN"`, cause)
+	refuse(c, http.StatusUnauthorized, "unauthenticated", "%v; %s", cause, tokenAdvice)
+}
+
+const tokenAdvice = "send one from `sextant token create`, or the server's gateway_auth_token, as \"Authorization: Bearer TOKEN\""
+
+// oauthPaths are where an MCP client goes after a 401 that names no authorisation server.
+var oauthPaths = []string{"/register", "/authorize", "/token"}
+
+// refuseOAuth answers in OAuth's own form, since a client shows its user this answer and not the 401.
+func refuseOAuth(c *gin.Context) {
+	c.AbortWithStatusJSON(http.StatusBadRequest, gin.H{"error": "invalid_request", "error_description": "Sextant has no OAuth login, and takes a token: " + strings.ReplaceAll(tokenAdvice, `"`, "'")})
 }
 
 func (s server) checkRate(c *gin.Context) {

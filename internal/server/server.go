@@ -11,6 +11,7 @@ import (
 	"net"
 	"net/http"
 	"runtime/debug"
+	"slices"
 	"sync"
 	"time"
 
@@ -69,6 +70,10 @@ func Handler(o Options) http.Handler {
 		router.Handle(r.Method, r.Path, append(s.guards(r), s.freshen, r.Handle)...)
 	}
 	router.NoRoute(o.Access.checkHost, o.Access.checkOrigin, func(c *gin.Context) {
+		if slices.Contains(oauthPaths, c.Request.URL.Path) {
+			refuseOAuth(c)
+			return
+		}
 		refuse(c, http.StatusNotFound, "not_found", "there is no %s; MCP is at /mcp, and REST under /v1, such as /v1/status", c.Request.URL.Path)
 	})
 	router.NoMethod(o.Access.checkHost, o.Access.checkOrigin, func(c *gin.Context) {

@@ -33,7 +33,10 @@ type Request struct {
 	// write_tools "ask" need not. It does not outrank "deny".
 	Approved bool
 
-	beside map[string]json.RawMessage // what a model put next to Args
+	beside   map[string]json.RawMessage // what a model put next to Args
+	readOnly bool                       // only a tool that is marked read-only may run
+	native   bool                       // the client has the tool in its own list
+	meta     map[string]any
 }
 
 // Call runs a tool as call_tool would for a client of that name, and returns
@@ -44,12 +47,16 @@ func (g *Gateway) Call(ctx context.Context, clientName string, r Request) (json.
 	return encoded, c.report.Outcome
 }
 
-func (g *Gateway) callTool(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-	object, err := arguments.Object(req.Params.Arguments)
-	if err != nil {
-		return textResult(err.Error(), true), nil //nolint:nilerr // the model must see it
+func (g *Gateway) caller(readOnly bool) sdk.ToolHandler {
+	return func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+		object, err := arguments.Object(req.Params.Arguments)
+		if err != nil {
+			return textResult(err.Error(), true), nil //nolint:nilerr // the model must see it
+		}
+		r := readRequest(object)
+		r.readOnly = readOnly
+		return g.serve(ctx, req, r)
 	}
-	return g.serve(ctx, req, readRequest(object))
 }
 
 // readRequest also takes the tool's arguments under MCP's own name for them, or
@@ -100,8 +107,13 @@ func (c *calling) gather() error {
 }
 
 func (g *Gateway) serve(ctx context.Context, req *sdk.CallToolRequest, r Request) (*sdk.CallToolResult, error) {
+	r.meta = req.Params.Meta
 	out, err := g.relay.Serve(ctx, req, func(ctx context.Context, back *relay.Call) *sdk.CallToolResult {
-		return g.run(ctx, g.clientOf(req), back, r).result.SDK()
+		done := g.run(ctx, g.clientOf(req), back, r).result
+		if !relay.Stateless(req) {
+			done.ForSessions()
+		}
+		return done.SDK()
 	})
 	if err != nil {
 		return textResult(err.Error(), true), nil //nolint:nilerr // the model must see it
@@ -129,6 +141,9 @@ func (g *Gateway) run(ctx context.Context, from *client, back *relay.Call, r Req
 	var err error
 	if c.report.Outcome, err = c.attempt(); err != nil {
 		c.result = result.Failure(err.Error())
+	}
+	if errors.Is(err, relay.ErrAsked) { // the call that counts is still to come
+		return c
 	}
 	c.report.Duration, c.report.Bytes = time.Since(c.report.Time), c.result.Size()
 	report := c.report
@@ -161,7 +176,7 @@ func (c *calling) attempt() (_ activity.Outcome, err error) {
 				"Use that result, change the arguments, or tell the user. If you are polling, wait %v between calls", md.Code(c.tool.String()), loop.RefuseAt-1, loop.Pause)
 		}
 	}
-	if err := c.approve(); err != nil {
+	if err := c.askFirst(); err != nil {
 		return activity.Denied, err
 	}
 
@@ -184,6 +199,9 @@ func (c *calling) checkArguments() (err error) {
 	}
 	if err := c.gather(); err != nil {
 		return err
+	}
+	if c.native {
+		c.Args = arguments.Unpack(c.Args, c.tool.shape())
 	}
 	for name := range gjson.ParseBytes(c.Args).ForEach {
 		if len(c.report.Arguments) < 100 {
@@ -211,9 +229,15 @@ func (c *calling) identity() uint64 {
 }
 
 func (c *calling) send() activity.Outcome {
-	raw, err := c.pool.Call(c.ctx, c.tool.server, c.tool.Name, c.Args, c.client.hooks(c.ctx, c.back))
+	hooks, refused := c.client.hooks(c.back, c.meta), false
+	hooks.Admit = func(t backend.Tool) error {
+		err := c.approve(t)
+		refused = err != nil
+		return err
+	}
+	raw, err := c.pool.Call(c.ctx, c.tool.server, c.tool.Name, c.Args, hooks)
 	if err != nil {
-		if c.result = result.Failure(err.Error()); errors.Is(err, backend.ErrHeld) {
+		if c.result = result.Failure(err.Error()); refused || errors.Is(err, backend.ErrHeld) {
 			return activity.Denied
 		}
 		return activity.Failed

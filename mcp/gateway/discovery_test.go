@@ -41,20 +41,14 @@ func TestTheToolListIsSmall(t *testing.T) {
 	var six []string
 	for _, tool := range list.Array() {
 		checkPortable(t, tool)
-		if regexp.MustCompile(`_capabilities|_tool$|_costs|_spill`).MatchString(tool.Get("name").Str) {
+		if regexp.MustCompile(`_capabilities|(call|describe)_tool$|_costs|_spill`).MatchString(tool.Get("name").Str) {
 			six = append(six, tool.Raw)
 		}
 		if name := tool.Get("name").Str; name == "call_tool" && !tool.Get("annotations.destructiveHint").Bool() {
 			t.Error("call_tool is not marked destructive")
 		}
 	}
-	// Room is kept for each of these that is not listed.
 	tools, tokens := len(list.Array()), tokenizer.Count(list.Raw)
-	for _, name := range []string{"what_changed", "query_graph", "remember"} {
-		if !slices.Contains(names(p.Client), name) {
-			tools, tokens = tools+1, tokens+150
-		}
-	}
 	sixTokens := tokenizer.Count(strings.Join(six, ","))
 	t.Logf("%d tools in %d tokens; the reference's six in %d", tools, tokens, sixTokens)
 	if len(six) != 6 || sixTokens >= 900 || tools >= 20 || tokens >= 2500 {
@@ -76,9 +70,10 @@ func checkPortable(t *testing.T, tool gjson.Result) {
 func TestAToolIsListedOnlyWhenItCanBeUsed(t *testing.T) {
 	p := start(t, settings{"mcpServers": settings{}, "skill_dirs": []string{t.TempDir()}})
 	before := names(p.Client)
-	if i := slices.IndexFunc(before, regexp.MustCompile(`capabilities|_tool|group|skill|spill`).MatchString); i >= 0 {
+	if i := slices.IndexFunc(before, regexp.MustCompile(`search_capabilities|_tool|group|skill|spill`).MatchString); i >= 0 {
 		t.Errorf("%s is listed", before[i])
 	}
+	p.expect("list_capabilities", `{}`, "no server is configured")
 	p.pool.Configure(load(t, p.dir, settings{"ladder": false}))
 	eventually(t, func() bool { return len(names(p.Client)) == len(before)+6 })
 	p.expect("search_capabilities", `{"query":"screenshot"}`, "fake:media")

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -62,6 +63,9 @@ func (g *Gateway) find(ctx context.Context, server, name string) (tool, error) {
 	if name == "" {
 		return tool{}, errors.New("tool is missing: give the name of one, which search_capabilities finds")
 	}
+	if t, ok, err := g.findSpelled(ctx, name); ok {
+		return t, err
+	}
 	var failure error
 	if server != "" {
 		spelled, err := g.serverNamed(server)
@@ -84,6 +88,26 @@ func (g *Gateway) find(ctx context.Context, server, name string) (tool, error) {
 		return tool{}, failure
 	}
 	return g.findAnywhere(ctx, server, name)
+}
+
+var notInEditorName = regexp.MustCompile(`[^\w-]+`)
+
+// findSpelled finds a tool by the name that an editor gave it before its server was moved here: mcp__SERVER__TOOL.
+func (g *Gateway) findSpelled(ctx context.Context, name string) (found tool, ok bool, err error) {
+	for _, server := range g.pool.Names() {
+		bare, spelled := strings.CutPrefix(name, "mcp__"+notInEditorName.ReplaceAllString(server, "_")+"__")
+		if !spelled {
+			continue
+		}
+		if t, err := g.pool.Tool(ctx, server, bare); !errors.Is(err, backend.ErrUnknown) {
+			return tool{server, t}, true, err
+		}
+		tools, err := g.tools(ctx, server)
+		if i := slices.IndexFunc(tools, func(t tool) bool { return notInEditorName.ReplaceAllString(t.Name, "_") == bare }); i >= 0 {
+			return tools[i], true, err
+		}
+	}
+	return tool{}, false, nil
 }
 
 // qualified reports whether a name is server:tool, or one of its other spellings.

@@ -98,7 +98,8 @@ func (g *Gateway) Prepare(o *sdk.ServerOptions) {
 	o.Capabilities.Resources = &sdk.ResourceCapabilities{ListChanged: true}
 	o.Capabilities.Prompts = &sdk.PromptCapabilities{ListChanged: true}
 	o.Instructions += "\nSextant is also the way to these MCP servers: " + md.Line(md.List(names, 25)) +
-		". Find their tools with search_capabilities, then run one with call_tool, in preference to a shell command."
+		". Run their tools with call_readonly_tool or call_tool, in preference to a shell command. If those do not name the tool, use search_capabilities. " +
+		"Where a skill or rule names mcp__SERVER__TOOL, pass that name as tool."
 	if offer := offerOf(g.earlier); offer != "" {
 		o.Instructions += "\n" + offer
 	}
@@ -152,6 +153,9 @@ type listed struct {
 
 	mu     sync.Mutex
 	active []string // groups, the earliest first
+	// menu is the one that clients were last given, and menuRoom the tokens that there were for it.
+	menu     menu
+	menuRoom int
 	// These hold, by name or URI, something that changes when the entry does.
 	own, native, resources, templates, prompts map[string]string
 }

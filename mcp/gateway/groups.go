@@ -9,11 +9,13 @@ import (
 	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
 
 	"github.com/sextant/sextant/assemble"
 	"github.com/sextant/sextant/internal/text/md"
 	"github.com/sextant/sextant/mcp/gateway/internal/arguments"
 	"github.com/sextant/sextant/mcp/gateway/internal/groups"
+	"github.com/sextant/sextant/mcp/gateway/internal/result"
 )
 
 // toolLimit returns the most tools that a client takes from its servers.
@@ -56,6 +58,7 @@ func (t tool) native() *sdk.Tool {
 	if json.Unmarshal(t.Annotations, &listed.Annotations) != nil {
 		listed.Annotations = nil
 	}
+	listed.Meta = result.Meta(gjson.ParseBytes(t.Meta))
 	return listed
 }
 

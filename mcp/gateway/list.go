@@ -30,6 +30,11 @@ func (a *asking) list() (string, error) {
 		}
 	}
 	p.Head = []string{fmt.Sprintf("# %s on %s", md.Count(total, "tool"), md.Count(len(statuses), "server"))}
+	if file := a.config.Untrusted; file != "" && !a.pool.who.Named() {
+		a.note("any servers in %s are not started, because it is not trusted. The user can read it, run `sextant config trust` in its folder, and restart Sextant.", md.Code(file))
+	} else if len(statuses) == 0 && a.pool.hasAll() {
+		a.note("no server is configured. The user can add some with `sextant tools import` or `sextant tools add`.")
+	}
 	if offer := a.offer(); offer != "" && a.args.Server == "" {
 		a.note("%s", offer)
 	}

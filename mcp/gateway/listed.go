@@ -40,6 +40,7 @@ func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys
 
 // relist brings all of the server's lists up to date with the pool.
 func (g *Gateway) relist(ctx context.Context) error {
+	g.refreshMenu(ctx)
 	g.listOwnTools()
 	l := &g.listed
 	l.mu.Lock()
@@ -65,7 +66,7 @@ func (g *Gateway) listOwnTools() {
 		g.log.Warn("reading skills", "error", err)
 	}
 	reachable := len(g.pool.Names()) > 0
-	met := map[need]bool{needsBackends: reachable, needsLadder: reachable && c.Ladder, needsSkills: len(found) > 0}
+	met := map[need]bool{needsBackends: reachable, needsLadder: reachable && c.Ladder, needsSkills: len(found) > 0, needsNothing: true}
 	wanted := map[string]entry{}
 	for _, t := range ownTools() {
 		if met[t.needs] && g.pool.who.Can(t.scope()) {
@@ -83,7 +84,7 @@ func (g *Gateway) listNative(members map[string][]tool) {
 	for name, t := range nativeTools(members, l.active) {
 		wanted[name] = entry{string(arguments.Encode(t.Tool)), func() {
 			l.server.AddTool(t.native(), func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-				return g.serve(ctx, req, Request{Server: t.server, Tool: t.Name, Args: req.Params.Arguments})
+				return g.serve(ctx, req, Request{Server: t.server, Tool: t.Name, Args: req.Params.Arguments, native: true})
 			})
 		}}
 	}
@@ -106,13 +107,17 @@ func (g *Gateway) intercept(next sdk.MethodHandler) sdk.MethodHandler {
 			}
 			if read, ok := req.(*sdk.ReadResourceRequest); ok && read.Params != nil {
 				if server, linked := g.links.Get(read.Params.URI); linked {
-					return g.readResource(ctx, server, read.Params.URI)
+					return keepEmpty(g.readResource(ctx, read, server, read.Params.URI))
 				}
 			}
 		}
 		result, err := next(ctx, method, req)
 		if list, ok := result.(*sdk.ListToolsResult); ok && err == nil {
 			g.keepWithin(list, g.toolLimit(clientName(req.(*sdk.ListToolsRequest).ClientInfo())))
+			g.addMenu(ctx, list)
+		}
+		if read, ok := result.(*sdk.ReadResourceResult); ok {
+			return keepEmpty(read, err)
 		}
 		return result, err
 	}

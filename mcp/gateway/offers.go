@@ -6,12 +6,15 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/url"
+	"slices"
+	"strconv"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
 	"github.com/yosida95/uritemplate/v3"
 
-	"github.com/sextant/sextant/internal/backend"
 	"github.com/sextant/sextant/mcp/gateway/internal/groups"
+	"github.com/sextant/sextant/mcp/gateway/internal/result"
 )
 
 // listOffers lists the backends' resources and prompts. The caller holds the lock.
@@ -75,12 +78,12 @@ func (g *Gateway) offerTemplate(wanted map[string]entry, server string, raw json
 
 func (g *Gateway) reader(server, prefix string) sdk.ResourceHandler {
 	return func(ctx context.Context, req *sdk.ReadResourceRequest) (*sdk.ReadResourceResult, error) {
-		return g.readResource(ctx, server, req.Params.URI[len(prefix):])
+		return g.readResource(ctx, req, server, req.Params.URI[len(prefix):])
 	}
 }
 
-func (g *Gateway) readResource(ctx context.Context, server, uri string) (*sdk.ReadResourceResult, error) {
-	raw, err := g.pool.ReadResource(ctx, server, uri, backend.Hooks{})
+func (g *Gateway) readResource(ctx context.Context, req *sdk.ReadResourceRequest, server, uri string) (*sdk.ReadResourceResult, error) {
+	raw, err := g.pool.ReadResource(ctx, server, uri, passing(req.ClientCapabilities(), req.Params.Meta))
 	if err != nil {
 		return nil, err
 	}
@@ -88,13 +91,33 @@ func (g *Gateway) readResource(ctx context.Context, server, uri string) (*sdk.Re
 	if err := json.Unmarshal(raw, &sent); err != nil {
 		return nil, fmt.Errorf("backend %s sent a malformed resource: %w", server, err)
 	}
-	result := &sdk.ReadResourceResult{Contents: []*sdk.ResourceContents{}}
-	result.CacheScope = "private"
+	read := &sdk.ReadResourceResult{Meta: result.Meta(gjson.GetBytes(raw, "_meta")), Contents: []*sdk.ResourceContents{}}
+	read.CacheScope = "private"
 	for _, c := range sent.Contents {
 		c.URI = cmp.Or(c.URI, uri)
-		result.Contents = append(result.Contents, &c)
+		read.Contents = append(read.Contents, &c)
 	}
-	return result, nil
+	return read, nil
+}
+
+// wholeResource writes an empty text, which the SDK leaves out and clients insist on.
+type wholeResource struct{ *sdk.ReadResourceResult }
+
+func keepEmpty(r *sdk.ReadResourceResult, err error) (sdk.Result, error) {
+	if err != nil {
+		return nil, err
+	}
+	return wholeResource{r}, nil
+}
+
+func (r wholeResource) MarshalJSON() ([]byte, error) {
+	text, err := json.Marshal(r.ReadResourceResult)
+	for i, c := range slices.Backward(r.Contents) {
+		if err == nil && c.Text == "" && c.Blob == nil {
+			text = slices.Insert(text, gjson.GetBytes(text, "contents."+strconv.Itoa(i)).Index+1, []byte(`"text":"",`)...)
+		}
+	}
+	return text, err
 }
 
 func (g *Gateway) offerPrompt(wanted map[string]entry, server string, raw json.RawMessage) {
@@ -105,15 +128,22 @@ func (g *Gateway) offerPrompt(wanted map[string]entry, server string, raw json.R
 	name := p.Name
 	p.Name = groups.NativeName(server, name)
 	get := func(ctx context.Context, req *sdk.GetPromptRequest) (*sdk.GetPromptResult, error) {
-		raw, err := g.pool.GetPrompt(ctx, server, name, req.Params.Arguments, backend.Hooks{})
+		raw, err := g.pool.GetPrompt(ctx, server, name, req.Params.Arguments, passing(req.ClientCapabilities(), req.Params.Meta))
 		if err != nil {
 			return nil, err
 		}
-		var sent sdk.GetPromptResult
-		if err := json.Unmarshal(raw, &sent); err != nil {
-			return nil, fmt.Errorf("backend %s sent a malformed prompt: %w", server, err)
+		sent := gjson.ParseBytes(raw)
+		if !sent.Get("messages").IsArray() {
+			return nil, fmt.Errorf("backend %s sent a prompt with no list of messages", server)
 		}
-		return &sdk.GetPromptResult{Description: sent.Description, Messages: sent.Messages}, nil
+		prompt := &sdk.GetPromptResult{Meta: result.Meta(sent.Get("_meta")), Description: sent.Get("description").Str, Messages: []*sdk.PromptMessage{}}
+		for _, m := range sent.Get("messages").Array() {
+			if !m.Get("content").IsObject() {
+				return nil, fmt.Errorf("backend %s sent a prompt in which a message has no content", server)
+			}
+			prompt.Messages = append(prompt.Messages, &sdk.PromptMessage{Role: sdk.Role(m.Get("role").Str), Content: result.Content(m.Get("content").Raw)})
+		}
+		return prompt, nil
 	}
 	wanted[p.Name] = entry{string(raw), func() { g.listed.server.AddPrompt(&p, get) }}
 }

@@ -32,7 +32,7 @@ type ownTool struct {
 	annotations *sdk.ToolAnnotations
 	needs       need
 	discovers   bool
-	answer      func(*asking) (string, error) // nil for call_tool
+	answer      func(*asking) (string, error) // nil for those that run a backend's tool
 }
 
 // need is what must be there for a tool to be of use.
@@ -42,7 +42,11 @@ const (
 	needsBackends need = iota
 	needsLadder
 	needsSkills
+	needsNothing
 )
+
+// The tools that run a backend's.
+const callTool, callReadOnlyTool = "call_tool", "call_readonly_tool"
 
 const budgetParam = "token_budget?:integer"
 
@@ -54,7 +58,7 @@ func ownTools() []ownTool {
 		description: "Find a tool on the connected MCP servers by what it does. Hits have signatures, ready for call_tool.",
 		params:      []string{"query:string What the tool should do, or its name", "server?:string Only this server", "limit?:integer Max hits", budgetParam},
 	}, {
-		name: "list_capabilities", answer: (*asking).list, annotations: reads, discovers: true,
+		name: "list_capabilities", answer: (*asking).list, annotations: reads, discovers: true, needs: needsNothing,
 		description: "List the connected MCP servers, with their tools or errors. search_capabilities is cheaper.",
 		params:      []string{"server?:string", "offset?:integer", budgetParam},
 	}, {
@@ -62,8 +66,12 @@ func ownTools() []ownTool {
 		description: "Explain one server tool's arguments, when its signature is not enough.",
 		params:      []string{"server:string", "tool:string", "detail?:compact|full", budgetParam},
 	}, {
-		name: "call_tool", annotations: &sdk.ToolAnnotations{DestructiveHint: new(true)},
-		description: "Run a tool of a connected server. This is the step that answers the user: searching only finds its name. server:tool in a hit gives both.",
+		name: callReadOnlyTool, annotations: &sdk.ToolAnnotations{ReadOnlyHint: true},
+		description: "Run a server's read-only tool; refuses others. Prefer it to call_tool.",
+		params:      []string{"server:string", "tool:string", "args?:object", "raw?:boolean"},
+	}, {
+		name: callTool, annotations: &sdk.ToolAnnotations{DestructiveHint: new(true)},
+		description: "Run any tool of a connected server. This is the step that answers the user: searching only finds its name. server:tool in a hit gives both.",
 		params:      []string{"server:string", "tool:string", "args?:object The tool's arguments", "raw?:boolean Never shorten the result"},
 	}, {
 		name: "retrieve_spill", answer: (*asking).retrieveSpill, annotations: reads, needs: needsLadder,
@@ -148,7 +156,7 @@ func (w *whole) UnmarshalJSON(text []byte) error {
 // handler makes every failure a result, so that the model sees it.
 func (g *Gateway) handler(t ownTool) sdk.ToolHandler {
 	if t.answer == nil {
-		return g.callTool
+		return g.caller(t.name == callReadOnlyTool)
 	}
 	checker := sync.OnceValue(func() *arguments.Checker { return arguments.New(t.schema("server")) })
 	return func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {

@@ -89,11 +89,14 @@ func (s *Schema) oneBranch() (b *Schema, kind, remark string) {
 		values = append(values, branch.Enum...)
 	}
 	if b == nil || kinds[0] == "any" {
-		return cmp.Or(b, s), "string", ""
+		return cmp.Or(b, s), "string", " (any value; write all but text as JSON)"
 	}
 	kind = kinds[0]
 	if len(kinds) > 1 || len(values) > 0 && (open || kind != "string") {
 		remark = " (" + s.Type() + ")"
+	}
+	if kind == "string" && slices.ContainsFunc(kinds, isNested) {
+		remark = " (" + s.Type() + "; write all but text as JSON)"
 	}
 	switch {
 	case kind == "object" && len(objects) > 1:
@@ -104,6 +107,18 @@ func (s *Schema) oneBranch() (b *Schema, kind, remark string) {
 		b = &narrowed
 	}
 	return b, kind, remark
+}
+
+func isNested(kind string) bool { return kind == "object" || kind == "array" }
+
+// TakesAsJSON reports whether [Schema.Portable] lists a schema as a string, and has a value of some kind written as JSON in it.
+func (s *Schema) TakesAsJSON(kind string) bool {
+	if _, listed, _ := s.oneBranch(); listed != "string" || kind == "string" {
+		return false
+	}
+	return slices.ContainsFunc(s.Branches(), func(b *Schema) bool {
+		return len(b.Enum) == 0 && (slices.Contains(b.Kinds(), "any") || isNested(kind) && slices.Contains(b.Kinds(), kind))
+	})
 }
 
 // KindOf returns the type of a JSON value.

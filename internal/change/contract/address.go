@@ -17,7 +17,9 @@ func (v *version) basePaths() []string {
 }
 
 // ownBasePaths lists those of the servers that an operation or its path has in place of the API's.
-func (o *operation) ownBasePaths() []string { return graph.Properties(o.contract.Raw).List("x-base-paths") }
+func (o *operation) ownBasePaths() []string {
+	return graph.Properties(o.contract.Raw).List("x-base-paths")
+}
 
 // addresses lists the method and whole path of each request that reaches an operation.
 func (o *operation) addresses() (all []string) {

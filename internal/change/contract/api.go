@@ -109,4 +109,3 @@ func (o *operation) call() string {
 	}
 	return o.Properties.Get(graph.KeyMethod) + " " + o.route
 }
-

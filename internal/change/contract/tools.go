@@ -21,13 +21,23 @@ type Tool struct {
 	InputSchema  json.RawMessage `json:"inputSchema"` // not checked: it may be broken
 	OutputSchema json.RawMessage `json:"outputSchema,omitempty"`
 	Annotations  json.RawMessage `json:"annotations,omitempty"`
+	Execution    json.RawMessage `json:"execution,omitempty"`
+	Meta         json.RawMessage `json:"_meta,omitempty"`
 }
 
 // ToolOf returns the tool that an entity records.
 func ToolOf(e *graph.Entity) Tool {
 	raw := func(key string) json.RawMessage { return json.RawMessage(e.Properties.Get(key)) }
-	return Tool{e.Name, e.Properties.Get("title"), e.Description, raw("input_schema"), raw("output_schema"), raw("annotations")}
+	return Tool{e.Name, e.Properties.Get("title"), e.Description, raw("input_schema"), raw("output_schema"), raw("annotations"), raw("execution"), raw("meta")}
 }
+
+// NeedsPerson reports whether the server wants a person to approve each call, by Claude Code's mark for that.
+func (t Tool) NeedsPerson() bool {
+	return gjson.GetBytes(t.Meta, "anthropic/requiresUserInteraction").Type == gjson.True
+}
+
+// NeedsTask reports whether the tool can only be called as a task.
+func (t Tool) NeedsTask() bool { return gjson.GetBytes(t.Execution, "taskSupport").Str == "required" }
 
 // ReadOnly reports whether the server says that the tool changes nothing.
 func (t Tool) ReadOnly() bool { return t.hint("readOnlyHint", false) }

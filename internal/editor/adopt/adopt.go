@@ -53,6 +53,7 @@ type Plan struct {
 
 	options Options
 	targets []*target
+	uses    []Use
 	edits   []edit // of editors' files
 }
 
@@ -84,6 +85,8 @@ type Server struct {
 	Shared  bool   `json:"shared,omitempty"`
 	// Stays says why it is not moved.
 	Stays string `json:"stays,omitempty"`
+	// Uses are where its tools are named as the editor spells them, if it is moved.
+	Uses []Use `json:"uses,omitempty"`
 }
 
 // Prepare works out an import.
@@ -98,7 +101,8 @@ func Prepare(o Options) (*Plan, error) {
 		return nil, err
 	}
 	project.beside, p.targets = user, []*target{user, project}
-	sources, held := p.findSources(), findRestrictions(o.Root)
+	p.uses = findUses(o.Root)
+	sources, held := p.findSources(), findRestrictions(o.Root, p.uses)
 	for _, s := range sources {
 		to := project
 		if s.Scope == "user" {
@@ -138,8 +142,8 @@ func (p *Plan) take(s *Source, to *target, held restrictions) {
 			err = errors.New("you asked to skip it")
 		case s.Scope == "project" && !p.options.Project:
 			err = errors.New("it came with the project; if you trust it, add --project")
-		case held.on(s.editor.Name, m.Name) != "":
-			err = errors.New(held.on(s.editor.Name, m.Name))
+		case held.on(s.editor.Name, m.Name, e) != "":
+			err = errors.New(held.on(s.editor.Name, m.Name, e))
 		default:
 			moved, err = translate(m.Value, e, s, p.options.Root)
 		}
@@ -147,6 +151,7 @@ func (p *Plan) take(s *Source, to *target, held restrictions) {
 			server.Stays = err.Error()
 		} else {
 			server.Backend, server.Shared = to.add(m.Name, s.editor.Name, moved.entry)
+			server.Uses = slices.DeleteFunc(slices.Clone(p.uses), func(u Use) bool { return u.server != inToolName(m.Name) })
 			variables = append(variables, moved.variables...)
 			p.edits = append(p.edits, edit{File: s.File, Path: append(slices.Clone(s.section), m.Name), Before: m.Value})
 			s.Config = to.path

@@ -4,6 +4,9 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -21,19 +24,47 @@ func ClaudeSettings() (string, error) {
 	return filepath.Join(home, ".claude", "settings.json"), err
 }
 
-// restriction is a limit that an editor puts on servers by name. Behind Sextant it would no longer hold.
+// managedSettings returns the files of Claude Code's settings that an administrator keeps.
+func managedSettings() []string {
+	dir := "/etc/claude-code"
+	switch runtime.GOOS {
+	case "darwin":
+		dir = "/Library/Application Support/ClaudeCode"
+	case "windows":
+		dir = `C:\Program Files\ClaudeCode`
+	}
+	parts, _ := filepath.Glob(filepath.Join(dir, "managed-settings.d", "*.json")) // the pattern is sound
+	return append(parts, filepath.Join(dir, "managed-settings.json"))
+}
+
+// userFolder returns the folder of an editor's list of servers. Without a home there is none, and nothing is found.
+func userFolder(name string) string {
+	e, _ := editor.Lookup(name)
+	file, _ := e.UserFile()
+	return filepath.Dir(file)
+}
+
+// restriction is a limit that an editor puts on some servers. Behind Sextant it would no longer hold.
 type restriction struct {
-	servers string // a pattern for their names, as they are written in a tool's
-	reason  string
+	// covers is given a server's name as it is written in a tool's.
+	covers func(server string, e entry) bool
+	reason string
+}
+
+func byName(pattern string) func(string, entry) bool {
+	return func(server string, _ entry) bool {
+		matched, _ := path.Match(strings.ToLower(pattern), strings.ToLower(server))
+		return matched
+	}
 }
 
 // restrictions lists them by editor.
 type restrictions map[string][]restriction
 
 // on says why a server must stay in its editor, or returns "".
-func (r restrictions) on(editor, server string) string {
+func (r restrictions) on(editor, server string, e entry) string {
 	for _, limit := range r[editor] {
-		if matched, _ := path.Match(limit.servers, inToolName(server)); matched {
+		if limit.covers(inToolName(server), e) {
 			return limit.reason
 		}
 	}
@@ -42,18 +73,21 @@ func (r restrictions) on(editor, server string) string {
 
 func inToolName(server string) string { return notInName.ReplaceAllString(server, "_") }
 
-func findRestrictions(root string) restrictions {
-	userFile := func(name string) string {
-		e, _ := editor.Lookup(name)
-		file, _ := e.UserFile() // without a home there are no such files
-		return file
-	}
+func findRestrictions(root string, uses []Use) restrictions {
 	settings, _ := ClaudeSettings()
-	claude := readRestrictions(root, userFile("claude"), settings,
-		filepath.Join(root, ".claude", "settings.json"), filepath.Join(root, ".claude", "settings.local.json"))
-	devin := readRestrictions(root, filepath.Join(filepath.Dir(userFile("devin")), "config.json"),
-		filepath.Join(root, ".devin", "config.json"), filepath.Join(root, ".devin", "config.local.json"))
-	return restrictions{"claude": claude, "devin": devin, "windsurf": devin} // Devin runs Windsurf's servers too
+	claude := readRestrictions(root, append(managedSettings(), filepath.Join(userFolder("claude"), ".claude.json"), settings,
+		filepath.Join(root, ".claude", "settings.json"), filepath.Join(root, ".claude", "settings.local.json"))...)
+	for _, use := range uses {
+		if use.confines {
+			claude = append(claude, restriction{byName(use.server), use.File + " gives or denies its tools by name, which would no longer work"})
+		}
+	}
+	devin := readRestrictions(root, filepath.Join(userFolder("devin"), "config.json"),
+		filepath.Join(root, ".devin", "config.json"), filepath.Join(root, ".devin", "config.local.json"),
+		filepath.Join(userFolder("windsurf"), "hooks.json"), filepath.Join(root, ".windsurf", "hooks.json"))
+	cursor := readRestrictions(root, filepath.Join(userFolder("cursor"), "cli-config.json"), filepath.Join(root, ".cursor", "cli.json"),
+		filepath.Join(userFolder("cursor"), "hooks.json"), filepath.Join(root, ".cursor", "hooks.json"))
+	return restrictions{"claude": claude, "cursor": cursor, "devin": devin, "windsurf": devin} // Devin runs Windsurf's servers too
 }
 
 func readRestrictions(root string, files ...string) (found []restriction) {
@@ -70,20 +104,52 @@ func readRestrictions(root string, files ...string) (found []restriction) {
 			}
 		}
 		for _, server := range off {
-			found = append(found, restriction{inToolName(server.Str), "it is turned off for a project in Claude Code"})
+			found = append(found, restriction{byName(inToolName(server.Str)), "it is turned off for a project in Claude Code"})
 		}
 		for _, rule := range append(whole.Get("permissions.deny").Array(), whole.Get("permissions.ask").Array()...) {
 			if servers := serversIn(rule.Str); servers != "" {
-				found = append(found, restriction{servers, "a deny or ask rule in " + name + " covers it, and would no longer apply"})
+				found = append(found, restriction{byName(servers), "a deny or ask rule in " + name + " covers it, and would no longer apply"})
 			}
 		}
+		for _, rule := range whole.Get("deniedMcpServers").Array() {
+			found = append(found, restriction{deniedBy(rule), "deniedMcpServers in " + name + " blocks it, and would no longer apply"})
+		}
+		if whole.Get("allowedMcpServers").IsArray() {
+			found = append(found, restriction{byName("*"), "allowedMcpServers in " + name + " decides which servers run, and would see only Sextant"})
+		}
+		found = append(found, hookRestrictions(name, whole.Get("hooks"))...)
 	}
 	return found
 }
 
-// serversIn returns a pattern for the servers whose tools a permission rule may
-// match, or "" for none. A star in a rule can stand for any part of mcp__SERVER__TOOL.
+// deniedBy reads an item of deniedMcpServers, which gives a name, a whole command line or a pattern for a URL.
+func deniedBy(rule gjson.Result) func(string, entry) bool {
+	var command []string
+	for _, word := range rule.Get("serverCommand").Array() {
+		command = append(command, word.Str)
+	}
+	address := regexp.MustCompile("(?i)^" + strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(rule.Get("serverUrl").Str, "")), `\*`, ".*"))
+	return func(server string, e entry) bool {
+		line := append([]string{e.Command}, e.arguments()...)
+		// The editor compares after it has filled in variables, so an entry that has any may be the one.
+		return server == inToolName(rule.Get("serverName").Str) ||
+			command != nil && e.Command != "" && (slices.Equal(command, line) || reference.MatchString(strings.Join(slices.Concat(line, command), " "))) ||
+			rule.Get("serverUrl").Exists() && e.URL != "" && (address.MatchString(e.URL) || reference.MatchString(e.URL+rule.Get("serverUrl").Str))
+	}
+}
+
+var cursorRule = regexp.MustCompile(`(?i)^mcp\(\s*([^:)]*?)\s*[:)]`)
+
+// serversIn returns a pattern for the servers whose tools a permission rule may match, or "" for none.
+// Cursor writes Mcp(SERVER:TOOL). In Claude Code a star can stand for any part of mcp__SERVER__TOOL.
 func serversIn(rule string) string {
+	if m := cursorRule.FindStringSubmatch(rule); m != nil {
+		parts := strings.Split(m[1], "*")
+		for i := range parts {
+			parts[i] = inToolName(parts[i])
+		}
+		return strings.Join(parts, "*")
+	}
 	rest, named := strings.CutPrefix(rule, "mcp__")
 	if !named && !strings.HasPrefix(rule, "*") || strings.Trim(rest, "*_") == "" { // a rule for all tools covers Sextant's too
 		return ""

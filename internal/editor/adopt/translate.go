@@ -14,6 +14,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/sextant/sextant/internal/text/jsonc"
+	"github.com/sextant/sextant/internal/workspace/config"
 )
 
 var (
@@ -64,11 +65,8 @@ func translate(raw json.RawMessage, e entry, s *Source, root string) (translatio
 	if e.Command != "" {
 		err = cmp.Or(t.anchor(file, "cwd", cmp.Or(now.Cwd, t.root)), t.anchor(file, "envFile", now.EnvFile))
 	}
-	if seconds := e.Timeout; seconds > 0 && err == nil {
-		if seconds >= 1000 { // some clients count milliseconds
-			seconds /= 1000
-		}
-		err = file.Set(min(max(seconds, 1), 600), "default_timeout")
+	if e.Timeout > 0 && err == nil {
+		err = file.Set(config.EditorTimeout(e.Timeout), "default_timeout")
 	}
 	t.entry = compact(file.Bytes())
 	return t, err
@@ -93,6 +91,9 @@ func (t *translation) check(raw json.RawMessage) error {
 		if !slices.Contains(portableOAuth, key.Str) {
 			return fmt.Errorf("only %s can act on its %q", t.source.Editor, "oauth."+key.Str)
 		}
+	}
+	if e.OAuth["clientId"] != nil && (t.source.editor.Name == "claude" || e.OAuth["callbackPort"] == nil) {
+		return fmt.Errorf("its OAuth client is registered for %s, which may also hold its secret; to move it, add it by hand with oauth.redirectUri", t.source.Editor)
 	}
 	return nil
 }

@@ -60,6 +60,7 @@ type OAuth struct {
 	ClientID     string `json:"clientId"`
 	ClientSecret string `json:"clientSecret"`
 	CallbackPort int    `json:"callbackPort"` // 0: any free port
+	RedirectURI  string `json:"redirectUri"`  // if another than the usual one was registered
 }
 
 // Allows reports whether a tool may be listed and called. Deny outranks allow.

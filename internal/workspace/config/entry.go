@@ -26,6 +26,7 @@ type entry struct {
 	Module                       string
 	ServerVar                    string                 `json:"server_var"`
 	Timeout                      json.Number            `json:"default_timeout"`
+	EditorTimeout                any                    `json:"timeout"`
 	ToolTimeouts                 map[string]json.Number `json:"tool_timeouts"`
 	Allow                        []string               `json:"allow_tools"`
 	Deny                         []string               `json:"deny_tools"`
@@ -46,8 +47,8 @@ func (s *scalar) UnmarshalJSON(data []byte) error {
 var (
 	// Keys that are read, then those that editors keep for themselves.
 	entryKeys = strings.Fields(`type transport description command cwd envFile args env headers url serverUrl oauth module server_var
-		default_timeout tool_timeouts allow_tools deny_tools disabledTools disabled
-		autoApprove alwaysAllow timeout name gallery version dev`)
+		default_timeout tool_timeouts allow_tools deny_tools disabledTools disabled timeout
+		autoApprove alwaysAllow name gallery version dev`)
 	entryTypes = map[string]string{"stdio": Stdio, "http": HTTP, "streamablehttp": HTTP, "sse": SSE, "import": Import}
 	prompted   = regexp.MustCompile(`\$\{input:[^}"]*\}`)
 )
@@ -139,6 +140,9 @@ func (c *Config) readTimeouts(b *Backend, e *entry, where string) {
 		value, _ := n.Float64() // too large is infinite, and clamped
 		return seconds(c.clamp(key{name: b.Name + "." + name, limits: "1,600"}, value, where))
 	}
+	if given, ok := e.EditorTimeout.(float64); ok && given > 0 {
+		b.CallTimeout = seconds(EditorTimeout(given))
+	}
 	if e.Timeout != "" {
 		b.CallTimeout = clamped("default_timeout", e.Timeout)
 	}
@@ -151,3 +155,11 @@ func (c *Config) readTimeouts(b *Backend, e *entry, where string) {
 }
 
 func seconds(n float64) time.Duration { return time.Duration(n * float64(time.Second)) }
+
+// EditorTimeout returns the seconds that an editor's "timeout" stands for. Claude Code counts milliseconds, and others seconds.
+func EditorTimeout(given float64) float64 {
+	if given >= 1000 {
+		given /= 1000
+	}
+	return min(max(given, 1), 600)
+}

@@ -3,6 +3,7 @@ package config
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -69,6 +70,14 @@ func (c *Config) finishGateway(file *jsonc.File) error {
 			c.CatalogueChars, c.sources["catalogue_chars"] = 1500, "preset"
 		}
 	}
+	if c.fromToolCompass() {
+		if c.sources["default_top_k"] == "" {
+			c.DefaultTopK, c.sources["default_top_k"] = 5, "Tool Compass's default"
+		}
+		if c.SyncOnStartup == nil {
+			c.SyncOnStartup, c.sources["sync_check_on_startup"] = new(true), "Tool Compass's default"
+		}
+	}
 	// To tool-guardian, an empty path means "keep no such file".
 	if value, set := os.LookupEnv("TOOL_GUARDIAN_STATE"); set && value == "" {
 		c.RememberGroups, c.sources["remember_groups"] = false, "$TOOL_GUARDIAN_STATE"
@@ -80,4 +89,16 @@ func (c *Config) finishGateway(file *jsonc.File) error {
 		return nil
 	}
 	return c.readBackends(file)
+}
+
+func (c *Config) fromToolCompass() bool {
+	return filepath.Base(c.File) == "compass_config.json" || c.namedBy("TOOL_COMPASS_CONFIG")
+}
+
+// FromGateway reports whether Sextant was started with the config of Tool Compass or of tool-guardian.
+func (c *Config) FromGateway() bool { return c.fromToolCompass() || c.namedBy("TOOL_GUARDIAN_CONFIG") }
+
+func (c *Config) namedBy(variable string) bool {
+	path, err := filepath.Abs(os.Getenv(variable))
+	return err == nil && path == c.File
 }

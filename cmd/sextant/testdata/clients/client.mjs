@@ -1,7 +1,8 @@
 // Calls tools through the official TypeScript MCP clients, and prints what came back.
 //
 // Usage: client.mjs CALLS sse|http|stateless URL, or client.mjs CALLS stdio COMMAND...
-// CALLS is a JSON list of {name, arguments}. Editors embed version 1 of the
+// CALLS is a JSON list of {name, arguments}, or of {uri} to read a resource, or of
+// {prompt, arguments}. Editors embed version 1 of the
 // client; only version 2 speaks the stateless revision.
 import * as v2 from "@modelcontextprotocol/client";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
@@ -25,8 +26,14 @@ await client.connect(transport);
 const tools = (await client.listTools()).tools.map((tool) => tool.name);
 const results = [];
 for (const call of JSON.parse(calls)) {
-  const result = await client.callTool(call);
-  results.push({ text: result.content.map((part) => part.text).join(""), isError: result.isError ?? false });
+  if (call.uri) {
+    results.push({ whole: await client.readResource({ uri: call.uri }) });
+  } else if (call.prompt) {
+    results.push({ whole: await client.getPrompt({ name: call.prompt, arguments: call.arguments }) });
+  } else {
+    const whole = await client.callTool(call);
+    results.push({ text: whole.content.map((part) => part.text).join(""), isError: whole.isError ?? false, whole });
+  }
 }
 console.log(JSON.stringify({ version: transport.protocolVersion ?? "", tools, results }));
 await client.close();

@@ -1,7 +1,7 @@
 """Call tools through the official Python MCP client, and print what came back.
 
 Usage: client.py CALLS sse|http|stateless URL, or client.py CALLS stdio COMMAND...
-CALLS is a JSON list of {"name", "arguments"}.
+CALLS is a JSON list of {"name", "arguments"}, or of {"uri"} to read a resource.
 """
 
 import asyncio
@@ -26,8 +26,11 @@ def connect(transport: str, target: list[str]) -> Client:
 async def main() -> None:
     async with connect(sys.argv[2], sys.argv[3:]) as client:
         tools = [tool.name for tool in (await client.list_tools()).tools]
-        results = []
+        results: list[dict[str, object]] = []
         for call in json.loads(sys.argv[1]):
+            if "uri" in call:
+                results.append({"whole": (await client.read_resource(call["uri"])).model_dump(mode="json")})
+                continue
             result = await client.call_tool(call["name"], call["arguments"])
             text = "".join(part.text for part in result.content if isinstance(part, TextContent))
             results.append({"text": text, "isError": result.is_error})

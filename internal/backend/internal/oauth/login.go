@@ -1,12 +1,14 @@
 package oauth
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"time"
 
@@ -20,7 +22,15 @@ import (
 // Login runs the authorisation code flow and stores its outcome in file. It calls
 // visit with the page that the user must open, and waits for the browser to come back.
 func Login(ctx context.Context, b *config.Backend, file File, visit func(page string) error) error {
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", fmt.Sprintf("127.0.0.1:%d", b.OAuth.CallbackPort))
+	port := strconv.Itoa(b.OAuth.CallbackPort)
+	if b.OAuth.RedirectURI != "" {
+		u, err := url.Parse(b.OAuth.RedirectURI)
+		if err != nil || u.Scheme != "http" || u.Port() == "" || u.Hostname() != "localhost" && u.Hostname() != "127.0.0.1" {
+			return errors.New("its oauth.redirectUri must be on this machine, with a port, such as http://localhost:8976/callback")
+		}
+		port = u.Port()
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:"+port)
 	if err != nil {
 		return fmt.Errorf("listening for the browser: %w", err)
 	}
@@ -29,8 +39,9 @@ func Login(ctx context.Context, b *config.Backend, file File, visit func(page st
 	defer transport.CloseIdleConnections()
 
 	var resource string
+	var visited bool
 	settings := &auth.AuthorizationCodeHandlerConfig{
-		RedirectURL:           fmt.Sprintf("http://%s/callback", listener.Addr()),
+		RedirectURL:           cmp.Or(b.OAuth.RedirectURI, fmt.Sprintf("http://%s/callback", listener.Addr())),
 		RequestRefreshToken:   true,
 		AcceptUnadvertisedIss: true,
 		Client:                &http.Client{Transport: transport, Timeout: 30 * time.Second},
@@ -39,12 +50,12 @@ func Login(ctx context.Context, b *config.Backend, file File, visit func(page st
 			if err != nil || page.Scheme != "https" && page.Scheme != "http" {
 				return nil, errors.New("its login page is not a web address")
 			}
-			resource = page.Query().Get("resource")
+			resource, visited = page.Query().Get("resource"), true
 			return awaitCode(ctx, listener, page, visit)
 		},
 		NewTokenSource: func(_ context.Context, c *oauth2.Config, token *oauth2.Token) (oauth2.TokenSource, error) {
 			return oauth2.StaticTokenSource(token), file.write(grant{
-				Token: token, ClientID: c.ClientID, ClientSecret: c.ClientSecret, TokenURL: c.Endpoint.TokenURL, AuthStyle: c.Endpoint.AuthStyle, Resource: resource,
+				Token: token, ClientID: c.ClientID, ClientSecret: c.ClientSecret, TokenURL: c.Endpoint.TokenURL, AuthStyle: c.Endpoint.AuthStyle, Resource: resource, Scopes: c.Scopes,
 			})
 		},
 	}
@@ -58,10 +69,17 @@ func Login(ctx context.Context, b *config.Backend, file File, visit func(page st
 		return err
 	}
 	defer response.Body.Close()
-	if response.StatusCode != http.StatusUnauthorized {
-		return fmt.Errorf("it does not ask for a login (it answered HTTP %d, not 401)", response.StatusCode)
+	wanted, asked := file.demanded()
+	if response.StatusCode == http.StatusUnauthorized {
+		wanted, asked = wanted.and(demandOf(response)), true
 	}
-	return handler.Authorize(ctx, request, response)
+	refusal := wanted.refusal()
+	defer refusal.Body.Close()
+	// One that has not asked yet may when a tool is called. Then its metadata is at the well-known address.
+	if err = handler.Authorize(ctx, request, refusal); err != nil && !asked && !visited {
+		return fmt.Errorf("it does not ask for a login (it answered HTTP %d, not 401), and has no metadata for one", response.StatusCode)
+	}
+	return err
 }
 
 // identify uses the client that the config names, or else has one registered.

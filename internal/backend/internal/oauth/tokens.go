@@ -42,6 +42,7 @@ type grant struct {
 	TokenURL     string           `json:"token_url"`
 	AuthStyle    oauth2.AuthStyle `json:"auth_style"`
 	Resource     string           `json:"resource"`
+	Scopes       []string         `json:"scopes,omitempty"`
 	// Refused is when the server last turned down a token that was new.
 	Refused time.Time `json:"refused,omitzero"`
 }
@@ -72,15 +73,17 @@ func (f File) read() (g grant, err error) {
 	return g, err
 }
 
-func (f File) write(g grant) error {
-	data, err := json.Marshal(g)
+func (f File) write(g grant) error { return writeJSON(string(f), g) }
+
+func writeJSON(file string, value any) error {
+	data, err := json.Marshal(value)
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(string(f)), 0o700); err != nil {
+	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
 		return err
 	}
-	temporary, err := os.CreateTemp(filepath.Dir(string(f)), "new-") // for its owner alone
+	temporary, err := os.CreateTemp(filepath.Dir(file), "new-") // for its owner alone
 	if err != nil {
 		return err
 	}
@@ -89,7 +92,7 @@ func (f File) write(g grant) error {
 	if err := errors.Join(err, temporary.Sync(), temporary.Close()); err != nil {
 		return err
 	}
-	return os.Rename(temporary.Name(), string(f))
+	return os.Rename(temporary.Name(), file)
 }
 
 // lock waits for this process's turn, since a refresh token may be good for one use only.

@@ -2,8 +2,10 @@ package oauth
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 	"sync"
 
 	"golang.org/x/oauth2"
@@ -49,15 +51,23 @@ func (t *Transport) RoundTrip(r *http.Request) (*http.Response, error) {
 			}
 		}
 		response, err := t.Base.RoundTrip(attempt)
-		if err != nil || response.StatusCode != http.StatusUnauthorized {
-			return response, err
+		if err != nil {
+			return nil, err
+		}
+		if response.StatusCode == http.StatusForbidden && demandOf(response).lacksScope {
+			_ = response.Body.Close()
+			wanted := demandOf(response)
+			return nil, errors.Join(fmt.Errorf("%w again: this needs the scopes %.200q", ErrLogin, strings.Join(wanted.Scopes, " ")), t.File.note(wanted))
+		}
+		if response.StatusCode != http.StatusUnauthorized {
+			return response, nil
 		}
 		if token == nil && len(t.Headers) > 0 && response.Header.Get("WWW-Authenticate") == "" {
 			return response, nil // a wrong API key, which no login mends
 		}
 		_ = response.Body.Close()
 		if token == nil {
-			return nil, fmt.Errorf("%w: it answered HTTP 401", ErrLogin)
+			return nil, errors.Join(fmt.Errorf("%w: it answered HTTP 401", ErrLogin), t.File.note(demandOf(response)))
 		}
 		if rejected != nil {
 			return nil, t.File.refused(r.Context())

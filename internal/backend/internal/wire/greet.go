@@ -25,11 +25,9 @@ type Peer struct {
 	Capabilities    struct{ Tools, Resources, Prompts, Experimental json.RawMessage } // nil: not offered
 }
 
-var capabilities = json.RawMessage(`{"roots":{"listChanged":true},"elicitation":{"form":{},"url":{}}}`)
-
 // Greet agrees on a revision of the protocol. It tries initialize first, because
 // older servers exit or fall silent at any other opening.
-func (s *Session) Greet(ctx context.Context, name, version string) (Peer, error) {
+func (s *Session) Greet(ctx context.Context, name, version string, capabilities json.RawMessage) (Peer, error) {
 	client := map[string]string{"name": name, "version": version}
 	result, err := s.roundTrip(ctx, Request{Method: "initialize", Params: map[string]any{
 		"protocolVersion": "2025-11-25", "capabilities": capabilities, "clientInfo": client,
@@ -42,7 +40,7 @@ func (s *Session) Greet(ctx context.Context, name, version string) (Peer, error)
 	web, _ := s.transport.(*streamable)
 	// A server that keeps no session can ask questions and announce changes only in the stateless revision.
 	if refused || err == nil && web != nil && web.id.Load() == "" {
-		if peer, ok := s.discover(ctx, client); ok {
+		if peer, ok := s.discover(ctx, client, capabilities); ok {
 			return peer, nil
 		}
 	}

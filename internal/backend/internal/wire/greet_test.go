@@ -62,7 +62,7 @@ func TestAQuestionRightAfterTheGreetingArrives(t *testing.T) {
 			},
 		})
 		t.Cleanup(s.Close)
-		if _, err := s.Greet(t.Context(), "test", "1"); err != nil {
+		if _, err := s.Greet(t.Context(), "test", "1", []byte("{}")); err != nil {
 			t.Fatal(err)
 		}
 		select {

@@ -40,10 +40,14 @@ func encode(e envelope) ([]byte, error) {
 
 func (s *Session) request(id int64, r *Request) (outgoing, error) {
 	params := r.Params
-	if meta := s.agreed.Load().meta; meta != nil || r.Progress != nil {
+	if meta := s.agreed.Load().meta; meta != nil || r.Progress != nil || len(r.Meta) > 0 {
 		all := map[string]any{}
+		maps.Copy(all, r.Meta)
 		if maps.Copy(all, meta); r.Progress != nil {
 			all["progressToken"] = id
+		}
+		if meta != nil && r.Capabilities != nil {
+			all[metaPrefix+"clientCapabilities"] = r.Capabilities
 		}
 		params = map[string]any{"_meta": all}
 		maps.Copy(params, r.Params)

@@ -107,6 +107,10 @@ func (s *Session) spawn(f func()) {
 type Request struct {
 	Method string
 	Params map[string]any // a json.RawMessage among them keeps its digits
+	// Meta is added to its _meta.
+	Meta map[string]any
+	// Capabilities, if set, replace the greeting's where each request has its own.
+	Capabilities json.RawMessage
 	// Timeout, if not 0, does not run while the server waits for an answer from us.
 	Timeout time.Duration
 	// Progress gets the parameters of progress notifications, on the caller's goroutine.

@@ -19,8 +19,11 @@ const (
 	maxRounds        = 10
 )
 
+// Stateless reports whether the server speaks that revision, in which each request says what its client can do.
+func (s *Session) Stateless() bool { return s.agreed.Load().meta != nil }
+
 // discover adopts the stateless revision, if the server has it.
-func (s *Session) discover(ctx context.Context, client any) (Peer, bool) {
+func (s *Session) discover(ctx context.Context, client any, capabilities json.RawMessage) (Peer, bool) {
 	s.agreed.Store(&agreement{statelessVersion, map[string]any{
 		metaPrefix + "protocolVersion": statelessVersion, metaPrefix + "clientInfo": client, metaPrefix + "clientCapabilities": capabilities,
 	}})

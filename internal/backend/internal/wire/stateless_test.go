@@ -29,7 +29,7 @@ func greeted(t *testing.T) *Session {
 	t.Cleanup(web.Close)
 	s := Streamable(web.Client(), web.URL, Handler{Redact: func(text string) string { return text }})
 	t.Cleanup(s.Close)
-	if peer, err := s.Greet(t.Context(), "test", "1"); err != nil || peer.ProtocolVersion != statelessVersion {
+	if peer, err := s.Greet(t.Context(), "test", "1", []byte("{}")); err != nil || peer.ProtocolVersion != statelessVersion {
 		t.Fatalf("got %+v, %v", peer, err)
 	}
 	return s

@@ -5,6 +5,7 @@ package gatewaytest
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -52,6 +53,41 @@ func ChangedEntry() map[string]any {
 	return entry
 }
 
+// ParticularEntry is a backend whose tools have marks and needs of their own, on two pages.
+func ParticularEntry() map[string]any {
+	entry := Entry()
+	entry["args"] = []string{argument, "particular"}
+	return entry
+}
+
+const particularTools = `[
+{"name":"grant","_meta":{"anthropic/requiresUserInteraction":true},"annotations":{"readOnlyHint":true},"inputSchema":{"type":"object"}},
+{"name":"research","execution":{"taskSupport":"required"},"inputSchema":{"type":"object"}},
+{"name":"request","inputSchema":{"type":"object","properties":{"any":{},"list":{"type":"array"},"either":{"type":["string","array"]},"text":{"type":"string"}}}}]`
+
+// particular answers for [ParticularEntry], or returns "" where it is like the other.
+func (b *backend) particular(method string, params gjson.Result) string {
+	switch name := params.Get("name").Str; {
+	case method == "tools/list" && params.Get("cursor").Exists():
+		return `"result":{"nextCursor":"","tools":[{"name":"who.calls","inputSchema":{"type":"object"}}]}`
+	case method == "tools/list":
+		return `"result":{"nextCursor":"","tools":` + particularTools + `}`
+	case method == "resources/read":
+		return `"result":{"_meta":{"seen":` + cmp.Or(params.Get("_meta").Raw, "{}") + `},"contents":[{"uri":"note://1","text":""}]}`
+	case method == "tasks/result":
+		return `"result":` + Text("result of "+params.Get("taskId").Str)
+	case name == "research" && params.Get("task").Exists():
+		return `"result":{"task":{"taskId":"t1","status":"working"}}`
+	case name == "research":
+		return `"error":{"code":-32601,"message":"this tool needs a task"}`
+	case name == "request":
+		return `"result":` + Text(params.Raw)
+	case name == "who.calls":
+		return `"result":` + Text(b.client)
+	}
+	return ""
+}
+
 // ServeIfAsked makes this process that backend, if it was started as one. Call it from TestMain.
 func ServeIfAsked() {
 	if len(os.Args) < 2 || os.Args[1] != argument {
@@ -67,6 +103,9 @@ func ServeIfAsked() {
 		case method == "notifications/cancelled":
 			b.count(&b.cancelled, 1)
 		case m.Get("id").Exists():
+			if method == "initialize" {
+				b.client = m.Get("params.capabilities").Raw
+			}
 			go func() { b.send(`"id":%s,%s`, m.Get("id").Raw, b.answer(method, m.Get("params"))) }()
 		}
 	}
@@ -77,6 +116,7 @@ type backend struct {
 	mu                      sync.Mutex
 	writes, asks, cancelled int
 	replies                 chan string
+	client                  string // its capabilities
 }
 
 func (b *backend) send(format string, args ...any) {
@@ -93,6 +133,11 @@ func (b *backend) count(counter *int, by int) string {
 }
 
 func (b *backend) answer(method string, params gjson.Result) string {
+	if os.Args[len(os.Args)-1] == "particular" {
+		if answer := b.particular(method, params); answer != "" {
+			return answer
+		}
+	}
 	switch method {
 	case "initialize":
 		return `"result":{"protocolVersion":"2025-11-25","capabilities":{"tools":{},"resources":{},"prompts":{}},"serverInfo":{"name":"awkward","version":"1"}}`

@@ -1,6 +1,7 @@
 // Package ladder shortens a tool's long result by the gentlest means that makes
 // it fit: tidying, thinning a diff, summarising a table, or sampling lines.
-// Whatever the means, errors and warnings are the last to go.
+// Errors, their traces and rare lines are the last to go. Source code and prose
+// are only ever cut at the end.
 package ladder
 
 import (
@@ -25,11 +26,13 @@ func Shorten(text string, limit int) (short, how string) {
 	for i := range lines {
 		lines[i] = tidy(lines[i])
 	}
-	if short := fold(lines, limit); short != "" {
+	diff := thinDiff(lines)
+	inOrder := diff == "" && readsInOrder(lines)
+	if short := fold(lines, limit); short != "" && !inOrder {
 		return short, "colours, trailing spaces and repeated lines removed"
 	}
-	if short := thinDiff(lines); short != "" && Fits(short, limit) {
-		return short, "a diff's changes, with two lines of context"
+	if diff != "" && Fits(diff, limit) {
+		return diff, "a diff's changes, with two lines of context"
 	}
 	// A summary leaves a quarter of the limit unspent: it is for deciding what to read.
 	room := limit * 3 / 4
@@ -37,11 +40,15 @@ func Shorten(text string, limit int) (short, how string) {
 		if short := summariseJSON(text, room); short != "" && Fits(short, limit) {
 			return short, "a summary of JSON"
 		}
-		if short := summariseCSV(text, room); short != "" && Fits(short, limit) {
+		sentences := inOrder && strings.Contains(lines[0], ", ")
+		if short := summariseCSV(text, room); short != "" && Fits(short, limit) && !sentences {
 			return short, "a summary of a table"
 		}
 	}
-	return sample(lines, room), "first and last lines, errors, warnings and samples, by line number"
+	if inOrder {
+		return opening(text, limit)
+	}
+	return sample(lines, room), "first and last lines, errors, warnings, rare lines and samples, by line number"
 }
 
 var escape = regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*(\a|\x1b\\))`)

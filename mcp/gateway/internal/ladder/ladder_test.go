@@ -17,6 +17,14 @@ func repeat(n int, format string) string {
 	return b.String()
 }
 
+func prose(paragraphs int) string {
+	var b strings.Builder
+	for i := range paragraphs {
+		fmt.Fprintf(&b, "An error in the %c%c section is mended by whoever finds it, and is then written down.\n\n", 'a'+i/26, 'a'+i%26)
+	}
+	return b.String()
+}
+
 func TestShortTextIsUntouched(t *testing.T) {
 	for _, text := range []string{"a  \n\n\n\x1b[1mb\nb\n", strings.Repeat("語", 7999)} {
 		if got, how := Shorten(text, 8000); got != text || how != "" {
@@ -48,7 +56,16 @@ func TestRungs(t *testing.T) {
 			[]string{"shard 1\n", "FATAL out of memory", "retry 1\n", "did not fit"}, nil},
 		"one line": {repeat(9000, "word# ") + "ERROR the cause " + repeat(9000, "other# "), "samples",
 			[]string{"1: word1 ", "ERROR the cause", "other9000"}, nil},
-		"a traceback": {log + "Traceback (most recent call last):\n  File x\nKeyError: 'id'\n" + log, "samples", []string{"KeyError: 'id'"}, nil},
+		"a traceback": {log + "Traceback (most recent call last):\n" + repeat(20, "  File \"a.py\", line #\n    go()\n") + "socket.timeout\n" + log, "samples",
+			[]string{"1002:   File \"a.py\", line 1\n", "line 10\n", "line 20\n1041:     go()\n1042: socket.timeout"}, []string{"request 20 "}},
+		"Java's and Go's traces": {log + "java.io.IOException: gone\n\tat a.B.c(B.java:1)\nCaused by: x\n\tat d.E.f(E.java:2)\n" + log +
+			"panic: nil map\n\ngoroutine 1 [running]:\nmain.put()\n\t/src/main.go:8\n" + log, "samples", []string{"B.java:1", "E.java:2", "main.put()", "main.go:8"}, nil},
+		"rare lines": {repeat(700, "10:00:01 GET /cart status=200 ms=#\n") + "10:00:01 GET /cart status=500 ms=3\n10:00:01 leader changed\n" + repeat(700, "10:00:02 GET /cart status=200 ms=#\n"), "samples",
+			[]string{"701: 10:00:01 GET /cart status=500", "702: 10:00:01 leader changed"}, nil},
+		"source": {repeat(300, "def handler_#(request):  \n    raise ValueError('#')\n\n\n"), "go on with start_line=",
+			[]string{repeat(100, "def handler_#(request):  \n    raise ValueError('#')\n\n\n")}, []string{"…", "handler_300"}},
+		"prose":                   {prose(200), "lines 1 to", []string{prose(60)}, []string{"…"}},
+		"a failing test's output": {repeat(900, "    collected item #,\n") + "FAILED tests/a.py::b\n", "samples", []string{"FAILED tests"}, nil},
 	} {
 		got, how := Shorten(c.text, 8000)
 		if !strings.Contains(how, c.how) || !Fits(got, 8000) {

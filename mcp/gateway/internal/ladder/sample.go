@@ -45,9 +45,29 @@ func sample(lines []string, room int) string {
 	take(0, &share)
 	take(last, &share)
 
+	// takeTrace works inwards from both ends, where a trace too long to fit has its cause.
+	traced := map[string]bool{}
+	takeTrace := func(start, end int) {
+		if whole := strings.Join(texts[start+1:end+1], "\n"); !traced[whole] {
+			traced[whole] = true
+			for from, to := start+1, end; from <= to && take(to, &share) && take(from, &share); {
+				from, to = from+1, to-1
+			}
+		}
+	}
+	rare, routine := findRare(texts)
+	takeRare := func(share int) {
+		for len(rare) > 0 && take(rare[0], &share) {
+			rare = rare[1:]
+		}
+	}
+
 	troubles, missed := findTroubles(texts), 0
 	share = room * 3 / 4
-	for _, t := range troubles {
+	for n, t := range troubles {
+		if t.variant && (n == 0 || !troubles[n-1].variant) {
+			takeRare(room / 2) // before the same errors again
+		}
 		if t.weight == mentioned || t.variant {
 			share = min(share, room-footnote-lineWidth*4) // these must not crowd out the ends
 		}
@@ -56,16 +76,24 @@ func sample(lines []string, room int) string {
 			if t.index < last && pieces[t.index+1].continues && !t.variant {
 				take(t.index+1, &share)
 			}
+			if t.weight == failure && (!t.variant || strings.Contains(texts[t.index], "Traceback")) {
+				takeTrace(t.index, traceAfter(texts, pieces, t.index))
+			}
 		} else if t.weight > mentioned {
 			missed++
 		}
 	}
+	takeRare(room * 2 / 3)
+	head, tail := headLines, tailLines
+	if routine {
+		head, tail = headLines/4, tailLines/4
+	}
 	share = room * 2 / 5
-	for i := 0; i < min(last, headLines) && take(i, &share); {
+	for i := 0; i < min(last, head) && take(i, &share); {
 		i++
 	}
 	share = room * 2 / 3
-	for i := last; i > max(0, last-tailLines) && take(i, &share); {
+	for i := last; i > max(0, last-tail) && take(i, &share); {
 		i--
 	}
 	share = room

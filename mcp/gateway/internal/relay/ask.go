@@ -7,7 +7,8 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-func (c *Call) capabilities() *sdk.ClientCapabilities {
+// Capabilities are those that the client has declared.
+func (c *Call) Capabilities() *sdk.ClientCapabilities {
 	if c != nil {
 		if capabilities := c.turn.Load().req.ClientCapabilities(); capabilities != nil {
 			return capabilities
@@ -17,10 +18,10 @@ func (c *Call) capabilities() *sdk.ClientCapabilities {
 }
 
 // CanElicit reports whether the client can put a question to its user.
-func (c *Call) CanElicit() bool { return c.capabilities().Elicitation != nil }
+func (c *Call) CanElicit() bool { return c.Capabilities().Elicitation != nil }
 
 // HasRoots reports whether the client can say which folders it has open.
-func (c *Call) HasRoots() bool { return c.capabilities().RootsV2 != nil } //nolint:staticcheck // servers still ask
+func (c *Call) HasRoots() bool { return c.Capabilities().RootsV2 != nil } //nolint:staticcheck // servers still ask
 
 // Resumable reports whether the client is asked by answering its request, and so only during the call.
 func (c *Call) Resumable() bool { return c != nil && c.questions != nil }

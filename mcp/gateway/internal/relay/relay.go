@@ -4,10 +4,12 @@
 // Older clients take a request from the server. From revision 2026-07-28 on,
 // the server must instead answer the call with its question, and the client
 // repeats the call with the reply. Here the call waits meanwhile, so that the
-// repeat resumes it and nothing runs twice.
+// repeat resumes it and nothing runs twice. What is asked before anything has
+// run needs no waiting: see [Call.AskFirst].
 package relay
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -51,6 +53,7 @@ type Call struct {
 	ended     <-chan struct{}
 	reply     chan sdk.InputResponse // of the question that is out
 	expiry    *time.Timer
+	asking    *sdk.CallToolResult // replaces the result of work that ended with ErrAsked
 }
 
 // turn is the request that a call is being served under.
@@ -66,7 +69,7 @@ type question struct {
 
 // Serve answers a request by running work, or by resuming the call that it continues.
 func (r *Relay) Serve(ctx context.Context, req *sdk.CallToolRequest, work func(context.Context, *Call) *sdk.CallToolResult) (*sdk.CallToolResult, error) {
-	if token := req.Params.RequestState; token != "" {
+	if token := req.Params.RequestState; resumes(token) {
 		c := r.take(token)
 		if c == nil {
 			return nil, errors.New("the call that this reply belongs to has ended or expired; it may have run in part, so check before you repeat it")
@@ -93,7 +96,7 @@ func (r *Relay) Serve(ctx context.Context, req *sdk.CallToolRequest, work func(c
 			}
 		}()
 		result := work(detached, c)
-		c.done <- func() *sdk.CallToolResult { return result }
+		c.done <- func() *sdk.CallToolResult { return cmp.Or(c.asking, result) }
 	})
 	return r.await(ctx, c)
 }

@@ -69,13 +69,8 @@ func Parse(raw []byte) *Result {
 					r.blocks = append(r.blocks, block{raw: item.Raw})
 				}
 			}
-		case key.Str == "_meta" && value.IsObject():
-			r.meta = sdk.Meta{}
-			for name, member := range value.ForEach {
-				if name.Str != sdk.MetaKeyServerInfo {
-					r.meta[name.Str] = json.RawMessage(member.Raw)
-				}
-			}
+		case key.Str == "_meta":
+			r.meta = Meta(value)
 		}
 	}
 	// Many clients show a model only the content.
@@ -83,6 +78,34 @@ func Parse(raw []byte) *Result {
 		r.Note(r.structured)
 	}
 	return r
+}
+
+// OfConnection reports whether a key of _meta speaks of one connection, and so does not pass through a gateway.
+func OfConnection(key string) bool {
+	return key == "progressToken" || strings.HasPrefix(key, "io.modelcontextprotocol/")
+}
+
+// Meta returns the part of a backend's _meta that reaches the client.
+func Meta(sent gjson.Result) (meta sdk.Meta) {
+	for name, member := range sent.ForEach {
+		if sent.IsObject() && !OfConnection(name.Str) {
+			if meta == nil {
+				meta = sdk.Meta{}
+			}
+			meta[name.Str] = json.RawMessage(member.Raw)
+		}
+	}
+	return meta
+}
+
+// Content returns a piece of content that is sent as it was received.
+func Content(raw string) sdk.Content { return block{raw: raw} }
+
+// ForSessions suits a result to the revisions before 2026-07-28, in which structured content must be an object.
+func (r *Result) ForSessions() {
+	if r.structured != "" && !gjson.Parse(r.structured).IsObject() {
+		r.structured = `{"result":` + r.structured + "}"
+	}
 }
 
 // Note adds a text after the backend's own content.
