@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -17,12 +18,18 @@ var schemaTypes = map[query.Kind]string{
 	query.Text: "string", query.List: "string", query.Integer: "integer", query.Number: "number", query.Bool: "boolean",
 }
 
+// plainParams need no description, which every conversation would pay for.
+var plainParams = []string{"token_budget", "offset", "size", "text", "title", "author", "direction"}
+
 // tool describes a question. Its schema is flat, with one type to a parameter,
 // because some clients drop every tool of a server for anything more.
 func tool(q query.Question) *sdk.Tool {
 	schema := &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{}}
 	for _, p := range q.Params {
 		property := &jsonschema.Schema{Type: schemaTypes[p.Kind], Description: p.Description}
+		if slices.Contains(plainParams, p.Name) {
+			property.Description = ""
+		}
 		for _, word := range p.Enum {
 			property.Enum = append(property.Enum, word)
 		}

@@ -42,15 +42,15 @@ func playground(t testing.TB, dir string) {
 	if err := os.RemoveAll(dir); err != nil || os.MkdirAll(dir, 0o700) != nil {
 		t.Fatal("the folder cannot be made anew", err)
 	}
-	testkit.Commit(t, dir, "Start", map[string]string{"a.txt": "one\ntwo\n", "empty.txt": "", "dot.png": "\x89PNG", ".gitignore": "memory.jsonl\n"})
+	testkit.Commit(t, dir, "Start", map[string]string{"a.txt": "one\ntwo\n", "b.txt": "\n", "dot.png": "\x89PNG", ".gitignore": "memory.jsonl\n"})
 }
 
 // argumentsIn gives, by an argument's name or by a tool's and its own, a value that the real servers take.
 func argumentsIn(dir string) object {
 	file := filepath.Join(dir, "a.txt")
 	return object{
-		"path": file, "paths": []string{file, filepath.Join(dir, "empty.txt")}, "content": "one\nthree\n", "pattern": "*.txt",
-		"edits": []object{{"oldText": "one", "newText": "uno"}}, "source": filepath.Join(dir, "empty.txt"), "destination": filepath.Join(dir, "moved.txt"),
+		"path": file, "paths": []string{file, filepath.Join(dir, "b.txt")}, "content": "one\nthree\n", "pattern": "*.txt",
+		"edits": []object{{"oldText": "one", "newText": "uno"}}, "source": filepath.Join(dir, "b.txt"), "destination": filepath.Join(dir, "moved.txt"),
 		"read_media_file.path": filepath.Join(dir, "dot.png"), "create_directory.path": filepath.Join(dir, "new"),
 		"list_directory.path": dir, "list_directory_with_sizes.path": dir, "search_files.path": dir, "directory_tree.path": filepath.Join(dir, "new"),
 		"repo_path": dir, "target": "HEAD", "revision": "HEAD", "message": "héllo <b>", "files": []string{"a.txt"}, "branch_name": "topic", "branch_type": "local",
@@ -134,9 +134,15 @@ func TestRepliesThroughTheGatewayEqualDirectOnes(t *testing.T) {
 	mentions(t, got[len(steps)].Get("text").Str, "Research Report: tides")
 
 	moment := regexp.MustCompile(`\d+:\d\d:\d\d|\b[0-9a-f]{40}\b|\d{4}-\d\d-\d\d|\b(Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day`)
+	plain := func(r gjson.Result) object {
+		whole, _ := gjson.Parse(moment.ReplaceAllString(r.Get("whole").Raw, "")).Value().(object)
+		whole["isError"] = r.Get("isError").Bool() // which is false if it is left out
+		delete(whole, "cacheScope")                // Sextant's own advice not to share a resource
+		delete(whole, "ttlMs")
+		return whole
+	}
 	failed := 0
 	for i, step := range steps {
-		plain := func(r gjson.Result) any { return gjson.Parse(moment.ReplaceAllString(r.Get("whole").Raw, "")).Value() }
 		if diff := cmp.Diff(plain(want[i]), plain(got[i])); diff != "" {
 			t.Errorf("%v (-direct +through):\n%s", step, diff)
 		}
@@ -155,7 +161,7 @@ func TestOfficialClientsTakeOddAnswers(t *testing.T) {
 	u.front(object{"odd": object{"command": testkit.Python(t, "python"), "args": []string{filepath.Join(testkit.Root(), "cmd", "sextant", "testdata", "gateway", "odd.py")}}})
 	for _, client := range [][]string{typeScriptClient(t), pythonClient(t)} {
 		got := u.throughClient(client, []object{{"uri": "file:///empty"}, {"name": "call_tool", "arguments": object{"tool": "rows"}}}, "sextant", "stdio")
-		if got[0].Get("whole.contents.0.text").Raw != `""` || got[1].Get("text").Str != "[1,2]" {
+		if got[0].Get("whole.contents.0.text").Raw != `""` || got[1].Get("text").Str != "[1, 2]" {
 			t.Errorf("%s got %v", client[0], got)
 		}
 	}

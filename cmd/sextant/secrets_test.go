@@ -26,8 +26,8 @@ func (u *user) findsNoSecret(data string, questions ...string) {
 	u.t.Helper()
 	look := func(where string, text []byte) {
 		u.t.Helper()
-		if found := planted.FindAll(text, 5); found != nil {
-			u.t.Errorf("%s has %s", where, found)
+		if at := planted.FindIndex(text); at != nil {
+			u.t.Errorf("%s has %q", where, text[max(0, at[0]-120):at[1]])
 		}
 	}
 	for _, question := range append(questions, "export", "changes --token-budget=100000", "origins", "status", "audit --all") {

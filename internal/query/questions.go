@@ -44,8 +44,8 @@ type Param struct {
 const defaultBudget = 4000
 
 var (
-	urnParam    = Param{Name: "urn", Required: true, Description: "Entity URN, alias or name; table#column for a column"}
-	typesParam  = Param{Name: "types", Kind: List, Description: "Comma-separated entity types to keep, e.g. table,topic"}
+	urnParam    = Param{Name: "urn", Required: true, Description: "URN or name; table#column for a column"}
+	typesParam  = Param{Name: "types", Kind: List, Description: "Types to keep, e.g. table,topic"}
 	offsetParam = Param{Name: "offset", Kind: Integer, Description: "Results to skip", most: 1 << 30}
 	budgetParam = Param{Name: "token_budget", Kind: Integer, Default: defaultBudget, Description: "Max tokens in the answer", most: 1_000_000}
 	asOfParam   = Param{Name: "as_of", Description: "Answer as of a revision or a time"}

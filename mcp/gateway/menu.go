@@ -31,12 +31,12 @@ var plainName = regexp.MustCompile(`^[\w.-]{1,64}$`)
 type detail int
 
 const (
-	allArguments detail = iota
+	namesAlone detail = iota
 	requiredArguments
-	namesAlone
+	allArguments
 )
 
-func menuOf(tools []tool, d detail) menu {
+func menuOf(tools []tool, details map[string]detail) menu {
 	m, last := menu{}, map[string]string{}
 	for _, t := range tools {
 		if !plainName.MatchString(t.Name) { // a server's free text has no place in our own descriptions
@@ -49,7 +49,7 @@ func menuOf(tools []tool, d detail) menu {
 		if last[runner] != t.server {
 			separator, last[runner] = "\n"+t.server+": ", t.server
 		}
-		m[runner] += separator + t.Name + t.argumentNames(d)
+		m[runner] += separator + t.Name + t.argumentNames(details[t.server])
 	}
 	return m
 }
@@ -80,15 +80,25 @@ func (g *Gateway) fittingMenu(ctx context.Context, room int) menu {
 	if err != nil || len(tools) > menuTools { // search still finds them, or tells of the error
 		return nil
 	}
-	for d := range namesAlone + 1 {
-		m := menuOf(tools, d)
+	details := map[string]detail{}
+	fits := func() bool {
 		const ownWords = 250
-		if max(len(m[callTool]), len(m[callReadOnlyTool])) <= descriptionBytes-ownWords &&
-			g.tokenizer.Count(string(arguments.Encode(m[callTool]+m[callReadOnlyTool]))) < room {
-			return m
+		m := menuOf(tools, details)
+		return max(len(m[callTool]), len(m[callReadOnlyTool])) <= descriptionBytes-ownWords &&
+			g.tokenizer.Count(string(arguments.Encode(m[callTool]+m[callReadOnlyTool]))) < room
+	}
+	if !fits() {
+		return nil
+	}
+	for _, more := range []detail{requiredArguments, allArguments} {
+		for _, server := range g.pool.Names() {
+			less := details[server]
+			if details[server] = more; !fits() {
+				details[server] = less
+			}
 		}
 	}
-	return nil
+	return menuOf(tools, details)
 }
 
 // addMenu puts the menu in a tool list, in the room that the list leaves.

@@ -71,7 +71,7 @@ func ownTools() []ownTool {
 		params:      []string{"server:string", "tool:string", "args?:object", "raw?:boolean"},
 	}, {
 		name: callTool, annotations: &sdk.ToolAnnotations{DestructiveHint: new(true)},
-		description: "Run any tool of a connected server. This is the step that answers the user: searching only finds its name. server:tool in a hit gives both.",
+		description: "Run any tool of a connected server. Only this answers the user: a search just finds server:tool.",
 		params:      []string{"server:string", "tool:string", "args?:object The tool's arguments", "raw?:boolean Never shorten the result"},
 	}, {
 		name: "retrieve_spill", answer: (*asking).retrieveSpill, annotations: reads, needs: needsLadder,

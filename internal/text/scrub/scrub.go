@@ -49,10 +49,14 @@ func Records(r graph.Records) (changed bool) {
 	return changed
 }
 
-// Batch edits a batch's records and gaps in place.
+// Batch edits a batch's records, sites and gaps in place.
 func Batch(b graph.Batch) {
 	Records(b.Records)
+	for i := range b.Sites {
+		b.Sites[i].Subject, b.Sites[i].Target = redact.Name(b.Sites[i].Subject), redact.Name(b.Sites[i].Target)
+	}
 	for i := range b.Gaps {
+		b.Gaps[i].Subject, b.Gaps[i].Name = redact.Name(b.Gaps[i].Subject), redact.Text(b.Gaps[i].Name)
 		b.Gaps[i].Message = redact.Message(b.Gaps[i].Message)
 	}
 }
