@@ -105,19 +105,27 @@ func (a *accessReader) relation(n Name) Relation {
 func (a *accessReader) read(text string, line int) {
 	err := parse(text, a.dialect, func(p *parser) {
 		p.firstLine = line
-		for !p.done() {
-			switch {
-			case p.atAccess():
-				a.statement(p)
-			case p.atDefinition():
-				p.skipStatement()
-			default:
-				p.i++
-			}
-		}
+		a.readAll(p)
 	})
 	if l := newLexer(text, a.dialect); err != nil && accessStarts[l.next().key] {
-		a.found = append(a.found, Access{Line: line, Text: text, Err: &Error{line + err.Line - 1, err.Column, err.Message}})
+		a.found = append(a.found, Access{Line: line, Text: text, Err: err.from(line)})
+	}
+}
+
+func (a *accessReader) readAll(p *parser) {
+	for !p.done() {
+		switch {
+		case p.atAccess():
+			a.statement(p)
+		case p.atDefinition() && p.dialect == SQLServer && p.i > 0:
+			for p.i++; !p.done() && !p.is(";") && !p.atBlockWord(); {
+				p.skip()
+			}
+		case p.atDefinition():
+			p.skipStatement()
+		default:
+			p.i++
+		}
 	}
 }
 
@@ -132,7 +140,7 @@ func (a *accessReader) statement(p *parser) {
 		r.access(q, &acc)
 	})
 	if err != nil {
-		acc = Access{Line: acc.Line, Err: &Error{p.firstLine + err.Line - 1, err.Column, err.Message}}
+		acc = Access{Line: acc.Line, Err: err.from(p.firstLine)}
 		p.i = start
 		p.skipStatement()
 		a.salvage(p, start, &acc)

@@ -105,6 +105,11 @@ func (p *parser) failAt(pos int, format string, args ...any) {
 	})
 }
 
+// absent gives up on a statement that changes something which is not there.
+func (p *parser) absent(format string, args ...any) {
+	panic(&Error{Line: 1, Column: 1, Message: fmt.Sprintf(format, args...), absent: true})
+}
+
 // enter counts a level of nesting, which the caller ends with leave.
 func (p *parser) enter() {
 	if p.depth++; p.depth > MaxDepth {
@@ -204,7 +209,14 @@ func (t token) isName() bool { return t.kind == tokWord || t.kind == tokQuoted }
 // value returns the name or string that a token stands for.
 func (p *parser) value(t token) string {
 	if t.kind == tokQuoted || t.kind == tokString {
-		return unquote(p.src[t.pos:t.end], t.kind, p.dialect)
+		name := unquote(p.src[t.pos:t.end], t.kind, p.dialect)
+		if t.kind == tokQuoted && p.dialect == Postgres && len(name) > longestPostgresName {
+			return clip(name, longestPostgresName)
+		}
+		return name
+	}
+	if p.dialect == Postgres && t.end-t.pos > longestPostgresName {
+		return p.dialect.fold(clip(p.src[t.pos:t.end], longestPostgresName))
 	}
 	return p.dialect.fold(p.src[t.pos:t.end])
 }
@@ -234,6 +246,11 @@ func (p *parser) names() (list []string) {
 	return list
 }
 
+// isPlaceholder reports whether a name is one that a tool fills in before the script runs.
+func isPlaceholder(name string) bool {
+	return strings.HasPrefix(name, "${") && strings.HasSuffix(name, "}")
+}
+
 // path takes the dotted name of a relation.
 func (p *parser) path() (parts []string) {
 	for {
@@ -251,6 +268,9 @@ func (p *parser) path() (parts []string) {
 		}
 		if !p.take(".") {
 			return parts
+		}
+		if isPlaceholder(part) { // whichever schema it is, it is taken for the default
+			parts = nil
 		}
 		if p.take(".") {
 			parts = append(parts, p.dialect.defaultSchema())

@@ -47,6 +47,12 @@ func DialectOf(name string) Dialect {
 
 func (d Dialect) in(set ...Dialect) bool { return slices.Contains(set, d) }
 
+// databaseIsSchema reports whether a table's name has one level above it, which is called a database.
+func (d Dialect) databaseIsSchema() bool { return d.in(MySQL, Databricks, ClickHouse, Generic) }
+
+// bindsViews reports whether a view holds on to the tables and columns that it reads, rather than to their names.
+func (d Dialect) bindsViews() bool { return d.in(Postgres, Redshift, Generic) }
+
 // fold gives an unquoted name the letter case in which the database keeps it.
 func (d Dialect) fold(name string) string {
 	switch d {
@@ -88,7 +94,7 @@ var signs = []struct {
 	{BigQuery, regexp.MustCompile("\\w (int64|float64|bignumeric)\\b|\\boptions ?\\(\\s*description|`[\\w-]+\\.\\w+\\.\\w+`")},
 	{DuckDB, regexp.MustCompile(`\w (hugeint|ubigint|uinteger)\b|\bcreate (or replace )?macro\b|\bread_(parquet|csv_auto)\(`)},
 	{SQLite, regexp.MustCompile(`(?m)\bautoincrement\b|^pragma |\bwithout rowid\b|\bsqlite_sequence\b|\bcreate virtual table\b`)},
-	{Postgres, regexp.MustCompile(`(?m)^\\c(onnect)? |\w (bigserial|serial|jsonb|timestamptz|bytea|uuid|tsvector)[ ,)\r\n]|\b(search_path|plpgsql|pg_catalog|create extension|owner to|partition of|table only)\b|\bpublic\.\w|^comment on |[\w')]::[a-z]`)},
+	{Postgres, regexp.MustCompile(`(?m)^\\c(onnect)? |\w (bigserial|serial|jsonb|timestamptz|bytea|uuid|tsvector)[ ,)\r\n]|\b(search_path|plpgsql|pg_catalog|create extension|owner to|partition of|table only)\b|\bpublic\.\w|^comment on |\bdo \$\w*\$|\bas enum ?\(|\) ?inherits ?\(|[\w')]::[a-z]`)},
 	{MySQL, regexp.MustCompile("(?m)^delimiter |\\b(table|view|exists) `|\\w (unsigned|longtext|mediumtext)\\b|\\btinyint\\(1\\)")},
 	{SQLServer, regexp.MustCompile(`\bidentity ?\(\d|\bgetdate\(\)|\bcreate or alter\b`)},
 	{SQLite, regexp.MustCompile(`\b(table|view|exists) \[`)},

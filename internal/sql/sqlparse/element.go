@@ -1,6 +1,10 @@
 package sqlparse
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
 
 // elements reads the parenthesis of columns and constraints in CREATE TABLE.
 func (s *Schema) elements(p *parser, t *Table) {
@@ -8,7 +12,7 @@ func (s *Schema) elements(p *parser, t *Table) {
 	for !p.take(")") {
 		switch {
 		case p.take("like"):
-			s.inherit(t, nameOf(p.path()), len(t.Columns))
+			s.like(p, t)
 		case !s.constraint(p, t):
 			s.columnDefinition(p, t, "")
 		}
@@ -35,15 +39,13 @@ func (s *Schema) constraint(p *parser, t *Table) bool {
 	}
 	switch {
 	case p.take("primary", "key"):
-		for !p.is("(") && !p.itemEnds() {
-			p.skip()
-		}
-		if p.is("(") {
-			t.setPrimaryKey(p.names())
-		}
+		s.primaryKey(p, t, name)
+	case named && p.is("default"):
+		s.defaultFor(p, t, name)
 	case p.take("foreign", "key"):
-		if !p.is("(") {
-			p.name()
+		p.take("if", "not", "exists")
+		if !p.is("(") { // MariaDB names the key after its index
+			name = cmp.Or(name, p.name())
 		}
 		columns := t.respell(p.names())
 		p.expect("references")
@@ -52,6 +54,17 @@ func (s *Schema) constraint(p *parser, t *Table) bool {
 		return named || p.atIndex()
 	}
 	return true
+}
+
+// defaultFor reads SQL Server's DEFAULT value FOR column.
+func (s *Schema) defaultFor(p *parser, t *Table, name string) {
+	for !p.itemEnds() && (!p.is("for") || p.peek(-1).key == "value") {
+		p.skip()
+	}
+	if p.take("for") {
+		c := t.columnToChange(p, p.name())
+		c.HasDefault, c.defaultName = true, name
+	}
 }
 
 // atIndex tells KEY name (column) and its like from a column named key.
@@ -64,12 +77,14 @@ func (p *parser) atIndex() bool {
 		return p.dialect.in(MySQL, Generic)
 	case "exclude":
 		return next.key == "using" || next.key == "("
+	case "projection":
+		return p.dialect == ClickHouse
 	case "period":
 		return next.key == "for"
 	case "not":
 		return next.key == "null"
 	case "key", "index":
-		return p.dialect.in(MySQL, SQLServer) || next.key == "(" || p.dialect == Generic && p.peek(2).key == "(" && p.peek(3).isName()
+		return p.dialect.in(MySQL, SQLServer) || p.dialect == ClickHouse && p.is("index") && p.peek(2).key != "," || next.key == "(" || p.dialect == Generic && p.peek(2).key == "(" && p.peek(3).isName()
 	}
 	return false
 }
@@ -84,13 +99,18 @@ func (s *Schema) references(p *parser, t *Table, name string, columns []string) 
 	if p.is("(") {
 		fk.References = p.names()
 	}
-	t.ForeignKeys = append(t.ForeignKeys, fk)
+	if _, known := s.find(fk.Table); known != nil {
+		s.complete(&fk)
+	}
+	if name == "" || t.foreignKey(name) < 0 {
+		t.ForeignKeys = append(t.ForeignKeys, fk)
+	}
 }
 
 // afterType are the words that end a column's type.
 var afterType = words(`not null default primary references unique check constraint collate comment generated as identity foreign
 	auto_increment autoincrement encode distkey sortkey options on using first after charset masking mask tag storage compression
-	sparse rowguidcol filestream masked invisible visible key`)
+	sparse rowguidcol filestream masked invisible visible key codec ttl materialized alias ephemeral`)
 
 // columnType takes a type as it is written.
 func (p *parser) columnType() string {
@@ -130,10 +150,15 @@ func (p *parser) skipAngles() {
 
 // columnDefinition reads a column, which takes the place of the column named
 // old, or of one of its own name, or else comes last.
-func (s *Schema) columnDefinition(p *parser, t *Table, old string) {
+func (s *Schema) columnDefinition(p *parser, t *Table, old string) Column {
 	c := Column{At: s.here(p)}
-	c.Name = p.name()
-	c.Type = p.columnType()
+	if c.Name = p.name(); p.is(".") { // a field of a struct, or of a Nested column
+		p.i--
+		c.Name = strings.Join(p.path(), ".")
+	}
+	s.setType(p, t, &c)
+	c.HasDefault = serialTypes[lower(c.Type)]
+	c.NotNull = c.HasDefault || slices.Contains(t.PrimaryKey, c.Name)
 	at := t.column(old)
 	if at < 0 {
 		at = slices.IndexFunc(t.Columns, func(o Column) bool { return o.Name == c.Name })
@@ -145,14 +170,23 @@ func (s *Schema) columnDefinition(p *parser, t *Table, old string) {
 		case p.take("not", "null"):
 			c.NotNull = true
 		case p.take("primary", "key"):
-			t.PrimaryKey, c.NotNull = []string{c.Name}, true
+			t.PrimaryKey, t.keyName, c.NotNull, constraint = []string{c.Name}, constraint, true, ""
+		case p.take("on", "delete", "set"), p.take("on", "update", "set"):
+			p.skip()
+		case p.take("as", "identity"), p.take("identity"), p.take("auto_increment"):
+			c.HasDefault, c.NotNull = true, true
+		case p.is("as", "("):
+			c.HasDefault, c.madeFrom = true, p.namesIn(p.i+1)
+			p.i++
+		case p.takeAny("default", "autoincrement", "as"):
+			c.HasDefault, c.defaultName, constraint = !p.is("null"), constraint, ""
 		case p.take("constraint"):
 			constraint = p.name()
 		case p.take("references"):
 			s.references(p, t, constraint, []string{c.Name})
-		case s.dialect.in(MySQL, Databricks) && p.take("first"):
+		case s.dialect.in(MySQL, Databricks, ClickHouse, Generic) && p.take("first"):
 			place = 0
-		case s.dialect.in(MySQL, Databricks) && p.take("after"):
+		case s.dialect.in(MySQL, Databricks, ClickHouse, Generic) && p.take("after"):
 			if place = t.column(p.name()) + 1; 0 <= at && at < place {
 				place--
 			}
@@ -171,6 +205,19 @@ func (s *Schema) columnDefinition(p *parser, t *Table, old string) {
 		p.failAt(0, "%s has more than %d columns", t.Name, maxColumns)
 	}
 	t.Columns = slices.Insert(t.Columns, place, c)
+	return c
+}
+
+var serialTypes = words("serial bigserial smallserial serial2 serial4 serial8")
+
+// namesIn lists the names in the parenthesis that opens at token i.
+func (p *parser) namesIn(i int) (names []string) {
+	for _, t := range p.tokens[i:p.closer[i]] {
+		if t.isName() {
+			names = append(names, p.value(t))
+		}
+	}
+	return names
 }
 
 // maxColumns is above what any of the databases allows in a table or a query.
@@ -181,7 +228,7 @@ func (t *Table) columnToChange(p *parser, name string) *Column {
 	i := t.column(name)
 	if i < 0 {
 		if !t.Partial && t.Query == "" {
-			p.failAt(0, "%s has no column %s", t.Name, name)
+			p.absent("%s has no column %s", t.Name, name)
 		}
 		i, t.Columns = len(t.Columns), append(t.Columns, Column{Name: name})
 	}

@@ -21,6 +21,7 @@ type node struct {
 
 	unnamed bool  // the database chooses its name
 	fatal   bool  // of a doubt: the database would refuse the query
+	starred bool  // a star gives it
 	named   bool  // the query names it
 	visit   int   // the last walk that came by
 	under   int   // the last walk that came by under an EXISTS
@@ -59,6 +60,7 @@ func (r *resolver) lineage(result *relation) *Lineage {
 	for _, use := range r.named {
 		l.Named = append(l.Named, use.Source)
 	}
+	l.uses = slices.Concat(l.Named, r.expanded)
 	l.Columns = slices.Grow(l.Columns, len(result.columns))
 	used := make(map[Source]bool, len(result.columns))
 	for _, c := range result.columns {

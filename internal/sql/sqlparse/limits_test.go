@@ -88,6 +88,7 @@ func readEveryWay(t *testing.T, sql string, d Dialect) {
 	}
 	s.Read("create view v as " + sql)
 	s.Tables()
+	s.Routines()
 	Normalize(sql, d)
 	Accesses(sql, d, shop)
 	Fields(sql, d)

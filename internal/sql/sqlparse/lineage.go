@@ -88,6 +88,7 @@ type Lineage struct {
 	// Fails is set if that is a reason for the database to refuse the query, rather than a limit of what is known.
 	Fails bool
 
+	uses   []Source // the columns that it names or that a star gives it
 	beyond func(string) Output
 }
 

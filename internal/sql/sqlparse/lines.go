@@ -14,6 +14,9 @@ type Place struct {
 
 // here returns the place of the token that comes next.
 func (s *Schema) here(p *parser) Place {
+	if s.pinned {
+		return Place{s.script, s.line}
+	}
 	pos := min(p.peek(0).pos, len(p.src))
 	if pos < s.counted {
 		s.counted, s.below = 0, 0

@@ -14,7 +14,9 @@ func (p *parser) selection() *selection {
 		s.items = []item{{star: &star{pos: s.from[0].pos}}}
 	} else {
 		p.expect("select")
-		asValue = p.selectOptions(s)
+		if asValue = p.selectOptions(s); p.is("into") && p.inRoutine { // PL/pgSQL allows it here
+			p.into()
+		}
 		for more := !p.is("from"); more; more = p.take(",") && !p.atClause() {
 			s.items = append(s.items, p.items()...)
 		}

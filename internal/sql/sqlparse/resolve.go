@@ -20,6 +20,7 @@ type resolver struct {
 	current   *binding              // the CTE being resolved, or the query itself
 	reads     []TableUse
 	named     []ColumnUse
+	expanded  []Source // the columns that stars give
 	unplaced  []Missing
 	writes    []write
 	variables wordSet // names that stand for values where no table has them

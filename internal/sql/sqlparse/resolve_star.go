@@ -11,6 +11,11 @@ import (
 func (r *resolver) expand(st *star, sc *scope) *relation {
 	all := r.starred(st, sc)
 	r.spend(len(all.columns))
+	for _, c := range all.columns {
+		if n := c.node; n.kind == leaf && !n.starred {
+			n.starred, r.expanded = true, append(r.expanded, n.source)
+		}
+	}
 	if len(st.exclude)+len(st.replace)+len(st.rename)+len(st.like) == 0 {
 		return all
 	}

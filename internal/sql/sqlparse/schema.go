@@ -41,22 +41,40 @@ type Table struct {
 	// so that it may have more columns than these.
 	Partial bool
 
-	dropped bool
-	retrace func() // set while its query names a table that does not exist yet
+	// Fills names the table into which a materialized view of ClickHouse writes, and is otherwise zero.
+	Fills Name
+
+	keyName        string // of the primary key
+	parents, heirs []*Table
+	former         wordSet // the columns that it once had, in lower case
+	listsColumns   bool    // its query's columns are named by a list
+	dropped        bool
+	retrace        func() // set while its query names a table that does not exist yet
 }
 
 // Column is a column of a table. Its type is as written, and may be empty.
 type Column struct {
 	Name, Type, Comment string
 	NotNull             bool
+	// HasDefault is set if the database fills it when a new row does not.
+	HasDefault bool
+	// Values are those of its type, if that is an enum which the scripts create.
+	Values []string
 	// At is where it was last defined or changed. It is zero if a query makes it.
 	At Place
+
+	userType    *userType
+	inherited   bool     // only a parent defines it
+	madeFrom    []string // the columns from which it is generated
+	defaultName string   // of the constraint that holds its default
 }
+
+func (t *Table) isView() bool { return t.Kind == View || t.Kind == MaterializedView }
 
 // ForeignKey says that Columns refer to the columns References of Table.
 // References is empty if the script leaves it to a primary key that it lacks.
 type ForeignKey struct {
-	Name       string // of the constraint, if it was given one
+	Name       string // of the constraint, as it was given or as the database chooses it
 	Columns    []string
 	Table      Name
 	References []string
@@ -72,16 +90,36 @@ type Schema struct {
 	byName   map[Name]*Table
 	// referrers are the tables that may name a table, for renames to follow.
 	referrers map[Name][]*Table
-	routines  map[string]Routine
-	queries   []Routine
+	// These are by their names in lower case.
+	routines    map[string][]*Routine
+	constraints map[string][]*Table
+	indexes     map[string]index
+	variables   map[string]stringValue
+	temporary   wordSet
+	types       map[Name]*userType
+	queries     []Query
 
-	script, line   int // of the statement being read
-	counted, below int // an offset in that statement, and the lines before it
+	problems     []Problem  // of the script being read
+	unknownDrops []TableUse // its DROPs of tables that it may be about to create
+	sessionPath  []string   // the path to go back to after SET LOCAL
+	// changes counts the statements that may have changed tables, and committed those that no rollback can undo.
+	changes, committed int
+
+	block          blocks
+	nesting, calls int     // of code that is run by other code
+	outer          *Schema // the schema for which this one only tries statements out
+
+	script, line   int  // of the statement being read
+	pinned         bool // its text is not where it runs, so all of it counts as being on that line
+	counted, below int  // an offset in that statement, and the lines before it
 }
 
 // NewSchema returns an empty schema.
 func NewSchema(d Dialect) *Schema {
-	return &Schema{dialect: d, path: []string{d.defaultSchema()}, byName: map[Name]*Table{}, referrers: map[Name][]*Table{}, routines: map[string]Routine{}}
+	return &Schema{
+		dialect: d, path: []string{d.defaultSchema()}, byName: map[Name]*Table{}, referrers: map[Name][]*Table{}, types: map[Name]*userType{},
+		routines: map[string][]*Routine{}, constraints: map[string][]*Table{}, indexes: map[string]index{}, variables: map[string]stringValue{}, temporary: wordSet{},
+	}
 }
 
 // Problem is a statement that was not understood, at a line of its script.
@@ -92,18 +130,26 @@ type Problem struct {
 	Unclosed bool
 }
 
-// Read applies a script. Statements that do not shape tables, such as indexes,
-// grants and INSERT, are passed over; see [Schema.Routines]. Those that are not understood
-// are returned, and the others are still applied.
-func (s *Schema) Read(script string) (problems []Problem) {
-	for st := range Split(script, s.dialect) {
-		s.line, s.counted, s.below = st.Line, 0, 0
-		if err := s.apply(st); err != nil {
-			problems = append(problems, Problem{Line: st.Line + err.Line - 1, Message: err.Message, Unclosed: st.Unclosed})
+// Read applies a script. Each statement is understood, or is of a kind that is known to
+// change no table, as indexes, grants and INSERT are, or is returned as a problem.
+func (s *Schema) Read(script string) []Problem {
+	s.problems, s.unknownDrops, s.block, s.committed = nil, nil, blocks{}, s.changes
+	s.run(script, 1)
+	for _, drop := range s.unknownDrops {
+		if s.byName[s.keyOf(drop.Name)] == nil {
+			s.problems = append(s.problems, Problem{Line: drop.Line, Message: "it drops " + drop.Name.String() + ", which the scripts do not create"})
 		}
 	}
+	if s.sessionPath != nil {
+		s.path, s.sessionPath = s.sessionPath, nil
+	}
+	clear(s.temporary)
 	s.script++
-	return problems
+	return s.problems
+}
+
+func (s *Schema) isTemporary(n Name) bool {
+	return isTemporary(n) || n.Schema == "" && s.temporary[lower(n.Table)]
 }
 
 // Tables returns the tables and views that exist after the scripts read so
@@ -112,6 +158,12 @@ func (s *Schema) Tables() []*Table {
 	s.tables = slices.DeleteFunc(s.tables, func(t *Table) bool { return t.dropped })
 	for _, t := range s.tables {
 		t.settle()
+		s.review(t)
+		for i, c := range t.Columns {
+			if c.userType != nil && c.Type != "" {
+				t.Columns[i].Values = slices.Clone(c.userType.values)
+			}
+		}
 		for i := range t.ForeignKeys {
 			s.complete(&t.ForeignKeys[i])
 		}
@@ -171,14 +223,19 @@ func (s *Schema) altered(n Name, kind Kind) *Table {
 	n, t := s.find(n)
 	if t == nil {
 		t = &Table{Name: n, Kind: kind, At: Place{s.script, s.line}, Partial: true}
-		s.add(t)
+		s.byName[s.keyOf(n)], s.tables = t, append(s.tables, t)
 	}
 	return t
 }
 
 func (s *Schema) add(t *Table) {
+	s.changes++
 	s.remove(s.byName[s.keyOf(t.Name)])
 	s.byName[s.keyOf(t.Name)] = t
+	for i := range t.ForeignKeys { // a key may refer to its own table
+		s.complete(&t.ForeignKeys[i])
+	}
+	s.nameKeys(t)
 	s.tables = append(s.tables, t)
 }
 

@@ -65,13 +65,13 @@ CREATE TABLE orders (id int, buyer int REFERENCES users, old int, CHECK (id > 0)
 CREATE TABLE orders_1 PARTITION OF orders FOR VALUES FROM (1) TO (9);
 CREATE TEMP TABLE scratch (a int);
 ALTER TABLE users_id_seq OWNER TO app;
-ALTER TABLE ONLY orders DROP COLUMN old, ADD total numeric(9, 2), ALTER id TYPE bigint USING id::bigint;
+ALTER TABLE orders DROP COLUMN old, ADD total numeric(9, 2), ALTER id TYPE bigint USING id::bigint;
 ALTER TABLE users RENAME id TO user_id; ALTER TABLE users RENAME TO people;
 ALTER TABLE public.elsewhere ADD COLUMN note text;
 COMMENT ON TABLE people IS 'It''s us'; COMMENT ON COLUMN app.people."Name" IS E'a\'b';`,
 		`table shop.app.people(user_id serial!, Name character varying(20)! #a'b, key text, tags text[], at timestamp(3) with time zone) key[user_id] #It's us
 table shop.app.orders(id bigint, buyer int, total numeric(9, 2)) [buyer]>shop.app.people[user_id]
-table shop.app.orders_1(id int, buyer int, old int) of shop.app.orders
+table shop.app.orders_1(id bigint, buyer int, total numeric(9, 2)) of shop.app.orders
 table shop.public.elsewhere(note text) partial`},
 	{Postgres, `CREATE TABLE a (id serial); CREATE TABLE b (a int REFERENCES a (id)); CREATE VIEW v AS SELECT id FROM a;
 CREATE MATERIALIZED VIEW m (x) AS WITH c AS (SELECT extract(year FROM now()), a FROM b) SELECT a FROM (c JOIN other.d ON true) WITH NO DATA;

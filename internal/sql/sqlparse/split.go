@@ -6,13 +6,17 @@ import (
 )
 
 // Statement is one statement of a script, without its terminator and the
-// comments around it, or one of psql's backslash commands.
+// comments around it, or a command of a database's client.
 type Statement struct {
 	Text string
 	Line int
 	// Unclosed is set if the script ends inside a quote, a comment or a
 	// parenthesis of this statement, as a half-written file does.
 	Unclosed bool
+	// Command is set for a line such as \connect, :setvar or .read.
+	Command bool
+	// Executed is set for a query whose rows psql runs as statements.
+	Executed bool
 }
 
 // Split yields the statements of a script. It follows the conventions of the
@@ -30,7 +34,7 @@ func Split(script string, d Dialect) iter.Seq[Statement] {
 			}
 			line += strings.Count(script[counted:st.pos], "\n")
 			counted = st.pos
-			if !yield(Statement{Text: script[st.pos:st.end], Line: line, Unclosed: st.unclosed}) {
+			if !yield(Statement{Text: script[st.pos:st.end], Line: line, Unclosed: st.unclosed, Command: st.command, Executed: st.executed}) {
 				return
 			}
 		}
@@ -45,19 +49,21 @@ type splitter struct {
 
 // A piece is a statement as far as it has been read.
 type piece struct {
-	pos, end       int
-	first, last    string // keys of tokens
-	kindKnown      bool
-	routine        bool // its body may hold semicolons
-	parens, blocks int
-	rows, unclosed bool
+	pos, end          int
+	first, last       string // keys of tokens
+	kindKnown         bool
+	routine           bool // its body may hold semicolons
+	parens, blocks    int
+	rows, unclosed    bool
+	command, executed bool
+	schema            bool // it is CREATE SCHEMA, which may hold other definitions
 }
 
 var (
-	routineKinds = words("function procedure proc trigger event rule task")
-	otherKinds   = words("table view index schema type sequence database as on (")
+	otherKinds = words("table view index schema type sequence database as on (")
 	// batchStarts begin a statement of SQL Server, which needs no semicolons.
 	batchStarts = words("create alter exec execute use insert print grant declare")
+	branchWords = words("if else begin end while")
 	blockEnds   = words("if loop while repeat for")
 )
 
@@ -71,9 +77,7 @@ func (s *splitter) statement() (st piece) {
 			return st
 		case empty && (t.key == `\` || t.key == ":" && s.dialect == SQLServer || t.key == "." && s.dialect.in(SQLite, DuckDB)):
 			s.pos = s.lineEnd(t.pos)
-			if t.key == `\` {
-				st.pos, st.end = t.pos, s.pos
-			}
+			st.pos, st.end, st.command = t.pos, s.pos, true
 			return st
 		case empty && t.key == "delimiter":
 			s.pos = s.lineEnd(t.end)
@@ -84,6 +88,7 @@ func (s *splitter) statement() (st piece) {
 		case t.key == "go" && s.dialect == SQLServer && s.startsLine(t) && s.endsBatch(t):
 			return st
 		case t.key == `\` && s.at(t.end) == 'g':
+			st.executed = strings.HasPrefix(s.src[t.end:], "gexec")
 			s.pos = s.lineEnd(t.pos) // \g and \gexec send the statement
 			return st
 		case s.terminates(t, &st):
@@ -104,7 +109,7 @@ func (s *splitter) statement() (st piece) {
 
 func (st *piece) add(t token) {
 	if !st.kindKnown && (st.first == "create" || st.first == "alter") {
-		st.routine = routineKinds[t.key]
+		st.routine, st.schema = routineKinds[t.key] != "", t.key == "schema" && st.first == "create"
 		st.kindKnown = st.routine || otherKinds[t.key]
 	}
 	switch {
@@ -119,7 +124,7 @@ func (st *piece) add(t token) {
 	case st.parens > 0 || st.last == ".":
 	case t.key == "begin", t.key == "case" && st.last != "end", st.last == "end" && blockEnds[t.key]:
 		st.blocks++
-	case t.key == "end", st.last == "begin" && (t.key == "transaction" || t.key == "tran"):
+	case t.key == "end" && st.end > st.pos, st.last == "begin" && (t.key == "transaction" || t.key == "tran") && st.first != "begin":
 		st.blocks--
 	}
 	st.end, st.last = t.end, t.key
@@ -147,15 +152,20 @@ func (s *splitter) terminates(t token, st *piece) bool {
 // startsAnother reports whether t begins a statement though the one before it
 // has no terminator, so that one slip does not cost the next table too.
 func (s *splitter) startsAnother(t token, st *piece) bool {
-	if !batchStarts[t.key] && t.key != "drop" {
+	if !batchStarts[t.key] && t.key != "drop" && !branchWords[t.key] || st.schema && t.key == "create" && s.dialect != MySQL {
 		return false
 	}
 	ahead := s.lexer
 	object := ahead.next().key
+	if branchWords[t.key] {
+		// CASE has ELSE and END too, and DROP has IF EXISTS.
+		inCase := st.blocks > 0 && st.first != "begin" || st.blocks > 1
+		return s.dialect == SQLServer && st.parens == 0 && st.last != "." && !inCase && (t.key != "if" || object != "exists" || ahead.next().key == "(")
+	}
 	if s.dialect != SQLServer {
 		return t.key == "create" && (object == "table" || st.first == "create" && st.parens == 0) && s.startsLine(t)
 	}
-	if st.parens > 0 || (t.key == "alter" || t.key == "drop") && object != "table" && object != "view" && !routineKinds[object] {
+	if st.parens > 0 || (t.key == "alter" || t.key == "drop") && object != "table" && object != "view" && routineKinds[object] == "" && object != "schema" {
 		return false
 	}
 	return s.startsLine(t) || st.first != "grant" && st.first != "deny" && st.first != "revoke"

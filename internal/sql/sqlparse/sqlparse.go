@@ -44,10 +44,17 @@ func nameOf(parts []string) Name {
 type Error struct {
 	Line, Column int
 	Message      string
+
+	absent bool // the statement was understood, but what it changes is not there
 }
 
 func (e *Error) Error() string {
 	return fmt.Sprintf("line %d, column %d: %s", e.Line, e.Column, e.Message)
+}
+
+// from returns the error of a text that begins at a line.
+func (e *Error) from(line int) *Error {
+	return &Error{Line: line + e.Line - 1, Column: e.Column, Message: e.Message}
 }
 
 // Normalize returns sql without its comments, layout and final semicolon, and

@@ -3,6 +3,7 @@ package sqlparse
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // queryEndings may follow the query in a definition, and are no part of it.
@@ -34,6 +35,7 @@ func (s *Schema) defineQuery(p *parser, t *Table) {
 	if t.Kind == BaseTable && s.dialect == MySQL {
 		names = nil // it matches the query's columns to these by name
 	}
+	t.listsColumns = names != nil
 	if err := s.traceQuery(t, names); err != nil {
 		line := t.QueryAt.Line + err.Line - 1
 		t.Lineage, t.Partial = &Lineage{Unknown: fmt.Sprintf("its SQL could not be read at line %d: %s", line, err.Message)}, names == nil
@@ -50,30 +52,29 @@ func (s *Schema) defineQuery(p *parser, t *Table) {
 func (s *Schema) traceQuery(t *Table, names []string) *Error {
 	early := false
 	l, err := trace(t.Query, s.dialect, func(n Name) Relation {
-		rel := Relation{Name: s.refer(t, n)}
+		s.refer(t, n)
 		_, read := s.find(n)
-		if read == nil {
-			early = true
-			return rel
-		}
-		early = early || read.retrace != nil
-		rel.Partial = read.Partial
-		for _, c := range read.Columns {
-			rel.Columns = append(rel.Columns, c.Name)
-		}
-		return rel
+		early = early || read == nil || read.retrace != nil
+		return s.relation(n)
 	}, names)
 	if err != nil {
 		return err
 	}
 	t.Lineage, t.Reads, t.Partial = l, l.Reads, l.Open && names == nil
 	for _, out := range l.Columns {
-		if t.column(out.Name) < 0 {
-			t.Columns = append(t.Columns, Column{Name: out.Name})
+		i := t.column(out.Name)
+		if i < 0 {
+			i, t.Columns = len(t.Columns), append(t.Columns, Column{Name: out.Name})
+		}
+		if len(out.Inputs) > 0 && out.Inputs[0].Transform != Computed {
+			if _, from := s.find(out.Inputs[0].Table); from != nil && from.column(out.Inputs[0].Column) >= 0 {
+				t.Columns[i].userType = from.Columns[from.column(out.Inputs[0].Column)].userType
+				t.Columns[i].userType.usedBy(t)
+			}
 		}
 	}
 	// Files and dumps may define a view before what it reads.
-	if database, path := s.database, s.path; early {
+	if database, path := s.database, s.path; early && t.isView() {
 		t.retrace = func() {
 			for _, n := range t.Reads {
 				if read := s.byName[s.keyOf(n)]; read != nil {
@@ -89,6 +90,55 @@ func (s *Schema) traceQuery(t *Table, names []string) *Error {
 		}
 	}
 	return nil
+}
+
+// relation describes a table to the resolver.
+func (s *Schema) relation(n Name) Relation {
+	n, t := s.find(n)
+	rel := Relation{Name: n}
+	if t == nil {
+		return rel
+	}
+	rel.Partial = t.Partial
+	for _, c := range t.Columns {
+		rel.Columns, rel.Types = append(rel.Columns, c.Name), append(rel.Types, c.Type)
+		for _, f := range Fields(c.Type, s.dialect) {
+			rel.Columns, rel.Types = append(rel.Columns, c.Name+"."+f.Path), append(rel.Types, f.Type)
+		}
+	}
+	return rel
+}
+
+// review brings a lineage up to date with what later statements did: a copy may now
+// have another name than its source, and a view may name a column that is gone.
+func (s *Schema) review(t *Table) {
+	l := t.Lineage
+	if l == nil {
+		return
+	}
+	for _, out := range l.Columns {
+		for i, in := range out.Inputs {
+			if in.Transform != Computed {
+				if out.Inputs[i].Transform = Renamed; strings.EqualFold(in.Column, out.Name) {
+					out.Inputs[i].Transform = Copied
+				}
+			}
+		}
+	}
+	if !t.isView() || s.dialect == Postgres {
+		return
+	}
+	used := l.Named
+	if s.dialect == MySQL { // it expands a star once and for all
+		used = l.uses
+	}
+	for _, use := range used {
+		from := s.byName[s.keyOf(use.Table)]
+		lost := from != nil && from.former[lower(use.Column)] && from.column(use.Column) < 0
+		if lost && slices.Contains(l.uses, use) && !slices.ContainsFunc(l.Missing, func(m Missing) bool { return m.Column == use.Column }) {
+			l.Missing = append(l.Missing, Missing{Column: use.Column, Tables: []Name{use.Table}, Line: max(1, LinesOf(t.Query, s.dialect).Use(use.Column))})
+		}
+	}
 }
 
 // settle traces t's query again if it came before the tables that it reads.
