@@ -14,12 +14,14 @@ const (
 	KindDocument      = "document"
 	KindExplore       = "explore"
 	KindExposure      = "exposure"
+	KindFunction      = "function"
 	KindJob           = "job"
 	KindMetric        = "metric"
 	KindOperation     = "operation"
 	KindPerson        = "person"
 	KindPolicy        = "policy"
 	KindQuery         = "query"
+	KindProcedure     = "procedure"
 	KindResource      = "resource"
 	KindRule          = "rule"
 	KindSchema        = "schema"
@@ -31,6 +33,7 @@ const (
 	KindTest          = "test"
 	KindTool          = "tool"
 	KindTopic         = "topic"
+	KindTrigger       = "trigger"
 	KindUnknown       = "unknown"
 )
 
@@ -79,6 +82,7 @@ const (
 	KeyFile             = "file"
 	KeyFreshness        = "freshness"
 	KeyFreshnessMessage = "freshness_message"
+	KeyHasDefault       = "has_default"
 	KeyInferred         = "inferred"
 	KeyInputSchema      = "input_schema"
 	KeyInSQL            = "in_sql"
@@ -110,5 +114,6 @@ const (
 	KeyTags             = "tags"
 	KeyTestType         = "test_type"
 	KeyTransform        = "transform"
+	KeyValues           = "values"
 	KeyWebhook          = "webhook"
 )

@@ -228,6 +228,8 @@ func (r *run) fail(imp *Import, e entry, err error) {
 
 func (r *run) origin(e entry, suggested string) (origin string) {
 	switch {
+	case r.tracked && suggested != "" && suggested == r.repository: // that is the origin of the repository's own gaps
+		return suggested + "/"
 	case r.options.Origin == "" && suggested != "":
 		return suggested
 	case r.options.Origin == "":

@@ -254,6 +254,10 @@ func (t *tables) judgeColumns(j *judge, was, now *node) {
 			f.Verdict, f.Change = Breaking, "column added that its enforced contract does not have"
 		case !was.closed() || !now.closed() || now.is[graph.KeySQL] != "" && !t.rewritten[now.URN] || t.successorColumns[c.URN]:
 			continue
+		case !t.isDBT && isRequired(c):
+			f = Finding{Kind: "column-required", Change: "column added that is NOT NULL and has no default, so every INSERT that does not give it would fail", Verdict: Breaking}
+			j.add(f, j.after.Lookup(c.URN), writers(j.after, j.after.Lookup(now.URN)))
+			continue
 		}
 		j.add(f, j.after.Lookup(c.URN), nil)
 	}
@@ -264,6 +268,24 @@ func (t *tables) judgeColumns(j *judge, was, now *node) {
 		t.judgeType(j, urn)
 		if cmp.Or(was.columns[urn].Properties.Get(graph.KeyNullable), "true") == "true" && now.columns[urn].Properties.Get(graph.KeyNullable) == "false" {
 			j.add(Finding{Kind: "column-required", Change: "column is now NOT NULL, so what writes nulls to it would fail", Verdict: Risky}, j.after.Lookup(urn), nil)
+		} else if was.columns[urn].Properties.Get(graph.KeyHasDefault) != "" && isRequired(now.columns[urn]) {
+			f := Finding{Kind: "column-required", Change: "column is NOT NULL and has lost its default, so an INSERT that does not give it would fail", Verdict: Risky}
+			j.add(f, j.after.Lookup(urn), writers(j.after, j.after.Lookup(now.URN)))
 		}
 	}
+}
+
+// isRequired reports whether a new row must give a value for a column.
+func isRequired(c *graph.Entity) bool {
+	return c.Properties.Get(graph.KeyNullable) == "false" && c.Properties.Get(graph.KeyHasDefault) == ""
+}
+
+// writers lists what is known to write a table.
+func writers(g *graph.Graph, table graph.ID) (users []impact.Use) {
+	for other, edge := range g.Neighbors(table, graph.Upstream) {
+		if edge == graph.EdgeWrites {
+			users = append(users, impact.Use{ID: other, Reliance: impact.Possible, Reason: "writes the table"})
+		}
+	}
+	return users
 }

@@ -115,6 +115,11 @@ func (t *tables) removed() (entities []graph.Entity) {
 	for _, c := range t.goneColumns {
 		entities = append(entities, *c)
 	}
+	for _, n := range t.was.order {
+		if n.isRoutine() && t.now.nodes[n.URN] == nil {
+			entities = append(entities, *n.Entity)
+		}
+	}
 	for _, n := range slices.Concat(t.goneTables, t.goneMacros()) {
 		entities = append(entities, *n.Entity)
 		for _, c := range n.columns {
@@ -127,6 +132,7 @@ func (t *tables) removed() (entities []graph.Entity) {
 func (t *tables) judge(j *judge) {
 	t.judgeGoneColumns(j)
 	t.judgeMacros(j)
+	t.judgeRoutines(j)
 	successors, goneIDs := map[*node]bool{}, map[string]bool{}
 	for _, was := range t.goneTables {
 		next := t.successor(was)

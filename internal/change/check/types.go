@@ -9,14 +9,18 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/impact"
+	"github.com/sextant/sextant/internal/sql/sqlparse"
 	"github.com/sextant/sextant/internal/text/md"
 )
 
 // sqlType is a column's type, whatever it is called.
 type sqlType struct {
-	family string // in which one type can stand for another, if it is wide enough
-	width  int    // its place in the family
-	limits []int  // its length, or its digits before and after the point
+	family   string // in which one type can stand for another, if it is wide enough
+	width    int    // its place in the family
+	limits   []int  // its length, or its digits before and after the point
+	unsigned bool
+	arrays   int      // its dimensions
+	members  []string // of an enum or a set
 }
 
 // families list each type's spellings, from the narrowest type on.
@@ -26,15 +30,47 @@ var families = map[string][]string{
 		"numeric,decimal,dec,number", "bignumeric,bigdecimal", "real,float4", "float,double,double precision,float8,float64",
 	},
 	"text":    {"char,character,nchar,bpchar", "varchar,character varying,nvarchar,varchar2,text,string", "mediumtext", "longtext"},
+	"binary":  {"binary", "varbinary,blob,bytea,bytes", "mediumblob", "longblob"},
 	"time":    {"date", "timestamp,timestamp without time zone,datetime,timestamp_ntz,datetime2", "timestamptz,timestamp with time zone,timestamp_tz"},
 	"boolean": {"bool,boolean"},
 }
 
 var typeLimits = regexp.MustCompile(`\s*\(\s*(\d+|max)\s*(?:,\s*(\d+)\s*)?\)`)
 
+var (
+	arraySuffix = regexp.MustCompile(`\s*(\[\d*\]| array)$`)
+	wrapper     = regexp.MustCompile(`^(array|nullable|lowcardinality)\s*[<(](.*)[>)]$`)
+	enumeration = regexp.MustCompile(`(?i)^(enum|set)\d*\s*\(`)
+	member      = regexp.MustCompile(`'(?:[^']|'')*'`)
+	// spelledOut are the types whose names give a length or a sign.
+	spelledOut = map[string]string{
+		"tinytext": "varchar(255)", "tinyblob": "varbinary(255)", "int16": "smallint", "int32": "int", "float32": "real",
+		"uint8": "tinyint unsigned", "uint16": "smallint unsigned", "uint32": "int unsigned", "uint64": "bigint unsigned",
+	}
+)
+
+// lastInteger is the place of the widest integer among the numbers.
+const lastInteger = 5
+
 func parseType(text string) sqlType {
-	text = strings.Join(strings.Fields(strings.ToLower(text)), " ")
 	var t sqlType
+	if m := enumeration.FindStringSubmatch(text); m != nil {
+		return sqlType{family: strings.ToLower(m[1]), members: member.FindAllString(text, -1), arrays: len(arraySuffix.FindAllString(text, 1))}
+	}
+	text = strings.Join(strings.Fields(strings.ToLower(text)), " ")
+	for ; arraySuffix.MatchString(text); t.arrays++ {
+		text = arraySuffix.ReplaceAllString(text, "")
+	}
+	for m := wrapper.FindStringSubmatch(text); m != nil; m = wrapper.FindStringSubmatch(text) {
+		if text = strings.TrimSpace(m[2]); m[1] == "array" {
+			t.arrays++
+		}
+	}
+	if fields := sqlparse.Fields(text, sqlparse.Generic); fields != nil { // each field is judged as a column
+		t.family = "struct"
+		return t
+	}
+	text, t.unsigned = strings.CutSuffix(strings.TrimSuffix(cmp.Or(spelledOut[text], text), " zerofill"), " unsigned")
 	if m := typeLimits.FindStringSubmatch(text); m != nil {
 		text = strings.Replace(text, m[0], "", 1)
 		if digits, err := strconv.Atoi(m[1]); err == nil {
@@ -48,18 +84,27 @@ func parseType(text string) sqlType {
 			t.family, t.width = family, i
 		}
 	}
+	if t.family == "number" && t.width <= lastInteger {
+		t.limits = nil // MySQL's int(11) only says how to show it
+	}
 	return t
 }
 
 // holds reports whether every value of another type fits in this one.
 func (t sqlType) holds(o sqlType) bool {
 	switch {
-	case t.family != o.family || t.width < o.width:
+	case t.arrays != o.arrays:
 		return false
+	case o.family == "enum" && t.family == "text":
+		return t.limits == nil || !slices.ContainsFunc(o.members, func(m string) bool { return len(m)-len("''") > t.limits[0] })
+	case t.family != o.family || t.width < o.width, t.unsigned && !o.unsigned, o.unsigned && !t.unsigned && t.width == o.width:
+		return false
+	case o.members != nil:
+		return !slices.ContainsFunc(o.members, func(m string) bool { return !slices.Contains(t.members, m) })
 	case t.limits == nil:
 		return true
 	case o.limits == nil:
-		return t.width > o.width && (t.family == "time" || t.family == "number" && t.limits[0] >= 10)
+		return t.width > o.width && (t.family == "time" || t.family == "number" && o.width <= lastInteger && t.limits[0] >= []int{3, 5, 8, 10, 19, 39}[o.width])
 	}
 	return t.limits[0] >= o.limits[0] && t.limits[1] >= o.limits[1]
 }
@@ -84,6 +129,9 @@ func (t *tables) types(urn string) (was, now string, differ bool) {
 	}
 	before, after := old.columns[urn].Properties, fresh.columns[urn].Properties
 	was, now = before.Get(graph.KeyDataType), after.Get(graph.KeyDataType)
+	if before.List(graph.KeyValues) != nil && (after.List(graph.KeyValues) != nil || was != now) { // an enum is its values, whatever its name
+		was, now = withValues(before), withValues(after)
+	}
 	listed := func(p graph.Properties) bool { return p.Get(graph.KeyPosition) != "" && p.Get(graph.KeyInferred) == "" }
 	if to := t.now.castType(urn); t.rewritten[old.URN] && to != "" && to != t.was.castType(urn) { // the SQL outranks the catalog
 		was, now = cmp.Or(t.was.castType(urn), was), to
@@ -95,6 +143,18 @@ func (t *tables) types(urn string) (was, now string, differ bool) {
 	}
 	a, b := parseType(was), parseType(now)
 	return was, now, !a.holds(b) || !b.holds(a)
+}
+
+// withValues spells a column's type as MySQL would, if it is an enum that has a name.
+func withValues(p graph.Properties) string {
+	values, name := p.List(graph.KeyValues), p.Get(graph.KeyDataType)
+	if values == nil {
+		return name
+	}
+	for i, v := range values {
+		values[i] = "'" + strings.ReplaceAll(v, "'", "''") + "'"
+	}
+	return "enum(" + strings.Join(values, ", ") + ")" + arraySuffix.FindString(name)
 }
 
 func (t *tables) judgeType(j *judge, urn string) {

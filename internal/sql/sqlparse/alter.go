@@ -72,6 +72,17 @@ func (s *Schema) alterRelation(p *parser, kind Kind) {
 		}()
 	}
 	defer s.nameKeys(t)
+	if start := p.i; s.dialect.in(Postgres, MySQL) { // these two drop first, wherever the statement says so
+		s.actions(p, t, only, func(verb string) bool { return verb == "drop" })
+		p.i = start
+		s.actions(p, t, only, func(verb string) bool { return verb != "drop" })
+	} else {
+		s.actions(p, t, only, func(string) bool { return true })
+	}
+}
+
+// actions reads the list of actions in ALTER TABLE, and applies those chosen.
+func (s *Schema) actions(p *parser, t *Table, only bool, chosen func(verb string) bool) {
 	for verb, more := "", true; more; more = p.take(",") {
 		if p.take("with") {
 			p.skip() // CHECK or NOCHECK
@@ -83,7 +94,9 @@ func (s *Schema) alterRelation(p *parser, kind Kind) {
 			}
 			p.i++
 		}
-		s.action(p, t, verb, only)
+		if chosen(verb) {
+			s.action(p, t, verb, only)
+		}
 		p.skipItem()
 	}
 }

@@ -76,7 +76,7 @@ func (s *Schema) createSchema(p *parser) {
 	p.take("if", "not", "exists")
 	p.take("authorization")
 	name := nameOf(p.path()).Table
-	if p.is("clone") {
+	if delete(s.goneSchemas, name); p.is("clone") {
 		p.failAt(0, "the tables of a cloned schema or database are not read")
 	}
 	defer func(path []string, line int) { s.path, s.line = path, line }(s.path, s.line)

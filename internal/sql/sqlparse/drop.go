@@ -49,10 +49,15 @@ func (s *Schema) dropSchemas(p *parser) {
 	whole := p.peek(-1).key == "catalog" || p.peek(-1).key == "database" && !s.dialect.databaseIsSchema()
 	p.take("if", "exists")
 	for more := true; more; more = p.take(",") {
-		holds := s.container(p.path(), whole)
-		s.changes++
+		path := p.path()
+		holds := s.container(path, whole)
+		s.goneSchemas[path[len(path)-1]] = !whole
+		if s.outer != nil {
+			s.changes++
+		}
 		for _, t := range s.tables {
 			if !t.dropped && holds(t.Name) {
+				s.changes++
 				s.dropTable(t, s.dialect.bindsViews())
 			}
 		}

@@ -71,6 +71,7 @@ func (s *Schema) move(p *parser, t *Table, to Name) {
 func (s *Schema) renameContainer(path []string, whole bool, to string) {
 	s.changes++
 	holds := s.container(path, whole)
+	s.goneSchemas[path[len(path)-1]], s.goneSchemas[to] = !whole, false
 	moved := func(n Name) Name {
 		if whole {
 			return Name{to, n.Schema, n.Table}

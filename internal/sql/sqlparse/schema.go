@@ -95,6 +95,7 @@ type Schema struct {
 	constraints map[string][]*Table
 	indexes     map[string]index
 	variables   map[string]stringValue
+	goneSchemas wordSet // those that were dropped or renamed; any other may have been created elsewhere
 	temporary   wordSet
 	types       map[Name]*userType
 	queries     []Query
@@ -118,7 +119,7 @@ type Schema struct {
 func NewSchema(d Dialect) *Schema {
 	return &Schema{
 		dialect: d, path: []string{d.defaultSchema()}, byName: map[Name]*Table{}, referrers: map[Name][]*Table{}, types: map[Name]*userType{},
-		routines: map[string][]*Routine{}, constraints: map[string][]*Table{}, indexes: map[string]index{}, variables: map[string]stringValue{}, temporary: wordSet{},
+		routines: map[string][]*Routine{}, constraints: map[string][]*Table{}, indexes: map[string]index{}, variables: map[string]stringValue{}, temporary: wordSet{}, goneSchemas: wordSet{},
 	}
 }
 
@@ -196,7 +197,7 @@ func (s *Schema) keyOf(n Name) Name {
 // qualify returns the full name under which n would be created.
 func (s *Schema) qualify(n Name) Name {
 	if n.Schema == "" {
-		n.Schema = s.path[0]
+		n.Schema = s.path[max(0, slices.IndexFunc(s.path, func(schema string) bool { return !s.goneSchemas[schema] }))]
 	}
 	if n.Database == "" {
 		n.Database = s.database

@@ -68,8 +68,11 @@ func (s *Schema) traceQuery(t *Table, names []string) *Error {
 		}
 		if len(out.Inputs) > 0 && out.Inputs[0].Transform != Computed {
 			if _, from := s.find(out.Inputs[0].Table); from != nil && from.column(out.Inputs[0].Column) >= 0 {
-				t.Columns[i].userType = from.Columns[from.column(out.Inputs[0].Column)].userType
-				t.Columns[i].userType.usedBy(t)
+				c, source := &t.Columns[i], from.Columns[from.column(out.Inputs[0].Column)]
+				c.userType = source.userType
+				if c.userType.usedBy(t); s.dialect == MySQL && t.Kind == BaseTable && len(l.Reads) == 1 && len(out.Inputs) == 1 && c.Type == "" {
+					c.NotNull, c.HasDefault = source.NotNull, source.HasDefault
+				}
 			}
 		}
 	}

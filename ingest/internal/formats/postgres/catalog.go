@@ -66,12 +66,15 @@ func (c *catalog) columns(ctx context.Context, tx pgx.Tx) error {
 		id     uint32
 		column sqlparse.Column
 	)
-	return each(ctx, tx, `SELECT own.oid, a.attname, format_type(a.atttypid, a.atttypmod), a.attnotnull, coalesce(d.description, '')
+	return each(ctx, tx, `SELECT own.oid, a.attname, format_type(a.atttypid, a.atttypmod), a.attnotnull, a.atthasdef OR a.attidentity <> '', coalesce(d.description, ''),
+			(SELECT array_agg(e.enumlabel::text ORDER BY e.enumsortorder) FROM pg_enum e JOIN pg_type t ON e.enumtypid IN (t.oid, t.typelem)
+				WHERE t.oid = a.atttypid)
 		FROM own JOIN pg_attribute a ON a.attrelid = own.oid
 			LEFT JOIN pg_description d ON d.classoid = 'pg_class'::regclass AND d.objoid = own.oid AND d.objsubid = a.attnum
 		WHERE a.attnum > 0 AND NOT a.attisdropped ORDER BY own.oid, a.attnum`,
-		[]any{&id, &column.Name, &column.Type, &column.NotNull, &column.Comment}, func() {
+		[]any{&id, &column.Name, &column.Type, &column.NotNull, &column.HasDefault, &column.Comment, &column.Values}, func() {
 			c.byID[id].Columns = append(c.byID[id].Columns, column)
+			column.Values = nil // so that the next row does not reuse them
 		})
 }
 

@@ -1,10 +1,8 @@
 package sqlschema
 
 import (
-	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest/internal/reader"
 	"github.com/sextant/sextant/internal/sql/sqlparse"
-	"github.com/sextant/sextant/internal/text/redact"
 )
 
 // Fragment is SQL that another reader has found, as in a string of a program.
@@ -27,14 +25,6 @@ func FromFragments(dialect sqlparse.Dialect, source string, fragments []Fragment
 	if dialect == sqlparse.Generic {
 		dialect = dialectOf(scripts)
 	}
-	schema := sqlparse.NewSchema(dialect)
-	var unread reader.Extract
-	for _, s := range scripts {
-		for _, p := range schema.Read(s.text) {
-			unread.Gap(graph.Gap{Code: graph.GapStatement, Contract: true, Message: "a statement was not understood: " + redact.Message(p.Message)}, s.name, s.line(p.Line))
-		}
-	}
-	w := write(dialect, source, schema.Tables(), scripts)
-	w.Gaps = append(w.Gaps, unread.Gaps...)
+	w, _ := build(dialect, source, scripts)
 	return w.Extract
 }

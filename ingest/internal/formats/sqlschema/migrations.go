@@ -1,79 +1,41 @@
 package sqlschema
 
 import (
-	"cmp"
+	"bytes"
 	"io"
 	"io/fs"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sextant/sextant/ingest/internal/reader"
 )
 
-var (
-	// numbered fits 0001_users, V1_2__users and 2026-01-05-120000_users.
-	numbered   = regexp.MustCompile(`^[Vv]?(\d+(?:[._-]\d+)*)(?:[._ -]|$)`)
-	repeatable = regexp.MustCompile(`^R__`)
-	undoing    = regexp.MustCompile(`(?i)^U\d[\d._]*__|(^|[._-])(down|undo|rollback)\.\w+$`)
-	// downMarker starts the undoing half of a file of goose, sql-migrate, dbmate, tern or Play.
-	downMarker = regexp.MustCompile(`(?im)^(--\s*(\+goose\s+down|\+migrate\s+down|migrate:down|!downs)\b|---- create above / drop below ----|# --- !downs)`)
-)
-
-// series lists a folder's migrations in the order in which they run, and the
-// files that undo them. Each is a numbered file, or lies in a numbered folder.
-func series(fsys fs.FS, dir string) (up, down []string) {
-	children, _ := fs.ReadDir(fsys, dir) // the walk reports a folder that cannot be read
-	children = slices.DeleteFunc(children, func(e fs.DirEntry) bool {
-		return !strings.ContainsAny(e.Name()[:1], "0123456789VvRU") && !isSQL(e.Name())
-	})
-	slices.SortStableFunc(children, func(a, b fs.DirEntry) int { return compareVersions(a.Name(), b.Name()) })
-	var last []string
-	for _, child := range children {
-		base, name := child.Name(), path.Join(dir, child.Name())
-		switch {
-		case child.IsDir() && numbered.MatchString(base):
-			for _, file := range []string{"migration.sql", "up.sql", "down.sql"} {
-				if _, err := fs.Stat(fsys, path.Join(name, file)); err == nil && file == "down.sql" {
-					down = append(down, path.Join(name, file))
-				} else if err == nil {
-					up = append(up, path.Join(name, file))
-				}
-			}
-		case child.IsDir() || !isSQL(base):
-		case undoing.MatchString(base):
-			down = append(down, name)
-		case numbered.MatchString(base):
-			up = append(up, name)
-		case repeatable.MatchString(base):
-			last = append(last, name)
-		}
-	}
-	if len(up) == 0 {
-		return nil, nil
-	}
-	return append(up, last...), down
+// A series is the migrations of one folder.
+type series struct {
+	run     []string // in the order in which they run on an empty database
+	left    []string // those that undo others, or that a baseline stands in for
+	foreign []string // those in another language than SQL
 }
 
-func compareVersions(a, b string) int {
-	version := func(name string) []string {
-		m := numbered.FindStringSubmatch(name)
-		if m == nil {
-			return nil
+type headReader func(name string) ([]byte, error)
+
+// seriesIn returns a folder's migrations, by the rules of the tool whose layout it has. It has none to run if it is no such folder.
+func seriesIn(fsys fs.FS, dir string, head headReader) series {
+	children, _ := fs.ReadDir(fsys, dir) // the walk reports a folder that cannot be read
+	f := folder{fsys, dir, children, head}
+	for _, layout := range []func() series{f.sqitch, f.flyway, f.numbered} {
+		if s := layout(); len(s.run) > 0 && isMigrations(s.run, head) {
+			return s
 		}
-		return strings.FieldsFunc(m[1], func(r rune) bool { return r < '0' || r > '9' })
 	}
-	return slices.CompareFunc(version(a), version(b), func(x, y string) int {
-		x, y = strings.TrimLeft(x, "0"), strings.TrimLeft(y, "0")
-		return cmp.Or(len(x)-len(y), strings.Compare(x, y))
-	})
+	return series{}
 }
 
 // isMigrations tells migrations from other numbered files: queries, templates
 // and dated dumps.
-func isMigrations(names []string, head func(string) ([]byte, error)) bool {
+func isMigrations(names []string, head headReader) bool {
 	dumps, defines := 0, false
 	for _, name := range names {
 		text, _ := head(name) // reading it in full reports the error
@@ -87,19 +49,19 @@ func isMigrations(names []string, head func(string) ([]byte, error)) bool {
 
 // survey makes a folder of migrations one import, which starts at the first.
 func survey(f reader.Folder) reader.Survey {
-	up, down := series(f.FS, f.Dir)
-	if !isMigrations(up, f.Head) {
+	found := seriesIn(f.FS, f.Dir, f.Head)
+	if len(found.run) == 0 {
 		return reader.Survey{}
 	}
-	s := reader.Survey{Main: up[0], Skip: map[string]string{}}
-	for _, name := range slices.Concat(up, down) {
+	s := reader.Survey{Main: found.run[0], Skip: map[string]string{}}
+	for _, name := range slices.Concat(found.run, found.left) {
 		s.Skip[name] = ""
 	}
 	return s
 }
 
 // seriesFrom returns the migrations of which the input is the first, if it is, and their folder.
-func seriesFrom(in *reader.Input) (dir string, names []string) {
+func seriesFrom(in *reader.Input) (dir string, s series) {
 	head := func(name string) ([]byte, error) {
 		f, err := in.FS.Open(name)
 		if err != nil {
@@ -108,15 +70,19 @@ func seriesFrom(in *reader.Input) (dir string, names []string) {
 		defer f.Close()
 		return io.ReadAll(io.LimitReader(reader.Decoded(f), reader.HeadSize))
 	}
-	if !numbered.MatchString(path.Base(in.Name)) && !numbered.MatchString(path.Base(path.Dir(in.Name))) {
-		return "", nil
+	if !mayBeMigration(in.Name) {
+		return "", series{}
 	}
-	for _, dir := range []string{path.Dir(in.Name), path.Dir(path.Dir(in.Name))} {
-		if up, _ := series(in.FS, dir); len(up) > 0 && up[0] == in.Name && isMigrations(up, head) {
-			return dir, up
+	var dirs []string
+	for dir := in.Name; dir != "." && len(dirs) <= deepestSubfolder; dirs = append(dirs, dir) {
+		dir = path.Dir(dir)
+	}
+	for _, dir := range slices.Backward(dirs) { // as a walk meets them
+		if s := seriesIn(in.FS, dir, head); len(s.run) > 0 && s.run[0] == in.Name {
+			return dir, s
 		}
 	}
-	return "", nil
+	return "", series{}
 }
 
 // folderOrigin names migrations by their folder, which outlasts any one of them.
@@ -125,10 +91,12 @@ func folderOrigin(in *reader.Input, dir string) string {
 	return strings.TrimSuffix(strings.TrimSuffix(in.Origin(""), file), filepath.FromSlash(file))
 }
 
-// upwards cuts off the part of a migration that undoes it.
-func upwards(text string) string {
-	if at := downMarker.FindStringIndex(text[:min(len(text), plainSize)]); at != nil {
-		return text[:at[0]]
+// fromCheckpoint leaves out what comes before Atlas's last checkpoint, which holds all of it.
+func (s series) fromCheckpoint(head headReader) series {
+	for i, name := range slices.Backward(s.run) {
+		if text, _ := head(name); bytes.Contains(text, []byte("-- atlas:checkpoint")) { // reading it in full reports the error
+			return series{s.run[i:], slices.Concat(s.left, s.run[:i]), s.foreign}
+		}
 	}
-	return text
+	return s
 }

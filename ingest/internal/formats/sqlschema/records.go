@@ -32,6 +32,7 @@ func write(dialect sqlparse.Dialect, source string, tables []*sqlparse.Table, sc
 			w.table(t, partitions[t.Name])
 			w.columns(t)
 			w.reads(t)
+			w.fills(t)
 		} else if w.tables[whole] == nil { // the parent is defined elsewhere
 			w.Entities = append(w.Entities, graph.Entity{URN: w.urn(whole), Source: source, Aliases: []string{w.spelled(t.Name)}})
 		}
@@ -43,6 +44,7 @@ func write(dialect sqlparse.Dialect, source string, tables []*sqlparse.Table, sc
 type writer struct {
 	reader.Extract
 	scripts []script // none for a running database
+	queries []sqlparse.Query
 	dialect sqlparse.Dialect
 	source  string
 	tables  map[sqlparse.Name]*sqlparse.Table
@@ -91,19 +93,50 @@ func (w *writer) table(t *sqlparse.Table, partitions []string) {
 func (w *writer) columns(t *sqlparse.Table) {
 	table := w.urn(t.Name)
 	for i, c := range t.Columns {
-		values := map[string]any{graph.KeyDataType: c.Type}
+		values := map[string]any{graph.KeyDataType: c.Type, graph.KeyValues: c.Values}
 		if !t.Partial {
 			values[graph.KeyPosition] = i + 1
 		}
 		if c.NotNull {
 			values[graph.KeyNullable] = false
 		}
-		urn := graph.ColumnURN(table, c.Name)
-		w.locate(urn, "", c.At)
-		w.Entities = append(w.Entities, graph.Entity{
-			URN: urn, Type: graph.KindColumn, Name: c.Name, Description: prose(c.Comment), Source: w.source, Properties: graph.NewProperties(values),
-		})
-		w.Edges = append(w.Edges, graph.Edge{Source: table, Target: urn, Type: graph.EdgeContains})
+		if c.NotNull && c.HasDefault {
+			values[graph.KeyHasDefault] = true
+		}
+		w.column(table, c, values)
+		for _, f := range sqlparse.Fields(c.Type, w.dialect) {
+			field := sqlparse.Column{Name: c.Name + "." + f.Path, At: c.At}
+			w.column(table, field, map[string]any{graph.KeyDataType: f.Type})
+			whole := field.Name[:strings.LastIndexByte(field.Name, '.')]
+			w.Edges = append(w.Edges, graph.Edge{Source: graph.ColumnURN(table, whole), Target: graph.ColumnURN(table, field.Name), Type: graph.EdgeDependsOn})
+			w.locate(graph.ColumnURN(table, whole), graph.ColumnURN(table, field.Name), c.At)
+		}
+	}
+}
+
+func (w *writer) column(table string, c sqlparse.Column, values map[string]any) {
+	urn := graph.ColumnURN(table, c.Name)
+	w.locate(urn, "", c.At)
+	w.Entities = append(w.Entities, graph.Entity{
+		URN: urn, Type: graph.KindColumn, Name: c.Name, Description: prose(c.Comment), Source: w.source, Properties: graph.NewProperties(values),
+	})
+	w.Edges = append(w.Edges, graph.Edge{Source: table, Target: urn, Type: graph.EdgeContains})
+}
+
+// fills links a materialized view of ClickHouse to the table that it writes, column by column.
+func (w *writer) fills(t *sqlparse.Table) {
+	if t.Fills.Table == "" {
+		return
+	}
+	from, to := w.urn(t.Name), w.urn(t.Fills)
+	w.Edges = append(w.Edges, graph.Edge{Source: to, Target: from, Type: graph.EdgeDependsOn})
+	w.locate(to, from, t.At)
+	copied, target := graph.NewProperties(map[string]any{graph.KeyTransform: graph.TransformCopied}), w.tables[t.Fills]
+	for _, c := range t.Columns {
+		if target == nil || slices.ContainsFunc(target.Columns, func(other sqlparse.Column) bool { return other.Name == c.Name }) {
+			w.Edges = append(w.Edges, graph.Edge{Source: graph.ColumnURN(from, c.Name), Target: graph.ColumnURN(to, c.Name), Type: graph.EdgeFeeds, Properties: copied})
+			w.locate(graph.ColumnURN(from, c.Name), graph.ColumnURN(to, c.Name), t.At)
+		}
 	}
 }
 

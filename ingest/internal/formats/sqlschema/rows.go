@@ -57,7 +57,7 @@ func withoutRows(src io.Reader) (string, []gap, error) {
 	if bytes.HasPrefix(head, archive) {
 		return "", nil, reader.Unusable("it is a pg_dump archive; `pg_restore --schema-only -f schema.sql FILE` makes SQL of it")
 	}
-	f.backslashes = slices.Contains([]sqlparse.Dialect{sqlparse.MySQL, sqlparse.Snowflake, sqlparse.BigQuery, sqlparse.Databricks}, sqlparse.Guess(string(head)))
+	f.backslashes = slices.Contains([]sqlparse.Dialect{sqlparse.MySQL, sqlparse.Snowflake, sqlparse.BigQuery, sqlparse.Databricks, sqlparse.ClickHouse}, sqlparse.Guess(string(head)))
 	for err = nil; err == nil; {
 		if len(f.kept) > maxScript {
 			return "", nil, reader.Errorf(f.line+f.skipped, "over %d MB of it is not rows of data; dump the schema alone", maxScript>>20)

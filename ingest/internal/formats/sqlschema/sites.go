@@ -1,7 +1,6 @@
 package sqlschema
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/sextant/sextant/graph"
@@ -48,23 +47,10 @@ func (w *writer) locateQuery(t *sqlparse.Table, edges []graph.Edge) {
 	}
 }
 
-// noteRoutines makes a gap of the code that may use tables unseen. What a migration ran once is no reader.
-func (w *writer) noteRoutines(routines []sqlparse.Routine, isSeries bool) {
-	gaps := map[string]int{}
-	for _, r := range routines {
-		if r.Name == "" && isSeries {
-			continue
-		}
-		message := "SQL " + cmp.Or(map[string]string{"proc": "procedure"}[r.Kind], r.Kind) + "s are not read, so the tables that they use are not known"
-		if r.Name == "" {
-			message = strings.ToUpper(r.Kind) + " statements are not read, so the tables that they use are not known"
-		}
-		if gaps[message] == 0 {
-			w.Gaps = append(w.Gaps, graph.Gap{Code: graph.GapStatement, Name: r.Kind, Message: message, Contract: r.Name != ""})
-			gaps[message] = len(w.Gaps)
-		}
-		file, line := w.fileOf(r.Place)
-		gap := &w.Gaps[gaps[message]-1]
-		gap.Sites = append(gap.Sites, graph.Site{Path: file, Line: line})
+// noteQueries makes a gap of the statements beside the definitions that may use tables unseen.
+func (w *writer) noteQueries() {
+	for _, q := range w.queries {
+		file, line := w.fileOf(q.Place)
+		w.Gap(graph.Gap{Code: graph.GapStatement, Name: q.Verb, Message: strings.ToUpper(q.Verb) + " statements are not read, so the tables that they use are not known"}, file, line)
 	}
 }

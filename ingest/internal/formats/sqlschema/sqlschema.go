@@ -6,11 +6,13 @@ package sqlschema
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"io"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest/internal/reader"
@@ -26,7 +28,7 @@ var extensions = []string{".sql", ".ddl", ".psql", ".pgsql"}
 var Format = reader.Format{
 	Name:       source,
 	Local:      true,
-	Version:    1,
+	Version:    2,
 	Rank:       graph.RankSchema,
 	Contract:   true,
 	Defines:    isSQL,
@@ -92,10 +94,11 @@ func read(in *reader.Input) (reader.Extract, error) {
 		return reader.Extract{}, err
 	}
 	scripts, origin := []script{first}, ""
-	if dir, names := seriesFrom(in); len(names) > 0 {
+	dir, migrations := seriesFrom(in)
+	if dir != "" {
 		origin = in.Origin(folderOrigin(in, dir))
 		in.Watch(dir)
-		for _, name := range names[1:] {
+		for _, name := range migrations.run[1:] {
 			next, err := openScript(in, name)
 			if err != nil {
 				return reader.Extract{}, err
@@ -103,30 +106,54 @@ func read(in *reader.Input) (reader.Extract, error) {
 			scripts = append(scripts, next)
 		}
 	}
-	dialect := dialectOf(scripts)
+	w, problems := build(dialectOf(scripts), source, scripts)
+	for _, p := range problems {
+		if p.Unclosed {
+			return reader.Extract{}, placed(p.file, reader.Errorf(p.Line, "the file ends in the middle of a statement (%s); is it cut short?", p.Message))
+		}
+		in.Warnf("%s:%d: statement not understood: %s", cmp.Or(p.file, in.Name, "input"), p.Line, p.Message)
+	}
+	switch {
+	case w.Len() > 0, dir != "" && len(problems) == 0: // migrations may end by dropping all that they made
+	case placeholder.MatchString(first.text):
+		return reader.Extract{}, reader.Unusable("it is a template whose placeholders are not filled in")
+	case len(problems) > 0:
+		return reader.Extract{}, placed(problems[0].file, reader.Errorf(problems[0].Line, "%s", problems[0].Message))
+	default:
+		return reader.Extract{}, reader.Unusable("it defines no table or view")
+	}
+	for _, name := range migrations.foreign {
+		w.Gap(graph.Gap{Code: graph.GapStatement, Contract: true, Message: "a migration that is not SQL is not applied"}, name, 1)
+	}
+	if dir == "" { // what a migration ran once is no reader
+		w.noteQueries()
+	}
+	w.Origin = origin
+	return w.Extract, nil
+}
+
+// A problem is a statement that was not understood, at a line of its file.
+type problem struct {
+	sqlparse.Problem
+	file string
+}
+
+// build applies scripts in order, and writes the schema that they leave, with a gap for each problem.
+func build(dialect sqlparse.Dialect, source string, scripts []script) (w *writer, problems []problem) {
 	schema := sqlparse.NewSchema(dialect)
-	var firstProblem error
-	var unread reader.Extract
 	for _, s := range scripts {
-		for _, p := range schema.Read(upwards(s.text)) {
-			line, message := s.line(p.Line), redact.Message(p.Message)
-			if p.Unclosed {
-				return reader.Extract{}, placed(s.name, reader.Errorf(line, "the file ends in the middle of a statement (%s); is it cut short?", message))
-			}
-			firstProblem = cmp.Or(firstProblem, placed(s.name, reader.Errorf(line, "%s", message)))
-			unread.Gap(graph.Gap{Code: graph.GapStatement, Contract: true, Message: "a statement was not understood: " + message}, s.name, line)
-			in.Warnf("%s:%d: statement not understood: %s", cmp.Or(s.name, in.Name, "input"), line, message)
+		for _, p := range schema.Read(s.text) {
+			p.Line, p.Message = s.line(p.Line), redact.Message(p.Message)
+			problems = append(problems, problem{p, s.name})
 		}
 	}
-	w := write(dialect, source, schema.Tables(), scripts)
-	if w.Len() == 0 && placeholder.MatchString(first.text) {
-		return reader.Extract{}, reader.Unusable("it is a template whose placeholders are not filled in")
-	} else if w.Len() == 0 {
-		return reader.Extract{}, cmp.Or(firstProblem, error(reader.Unusable("it defines no table or view")))
+	w = write(dialect, source, schema.Tables(), scripts)
+	w.routines(schema.Routines())
+	w.queries = schema.Queries()
+	for _, p := range problems {
+		w.Gap(graph.Gap{Code: graph.GapStatement, Contract: true, Message: "a statement was not understood: " + p.Message}, p.file, p.Line)
 	}
-	w.noteRoutines(schema.Routines(), origin != "")
-	w.Origin, w.Gaps = origin, append(w.Gaps, unread.Gaps...)
-	return w.Extract, nil
+	return w, problems
 }
 
 func openScript(in *reader.Input, name string) (script, error) {
@@ -143,7 +170,28 @@ func readScript(src io.Reader, name string) (script, error) {
 	if !strings.Contains(text, "\n") { // its lines, if it has any, end in a bare CR
 		text = strings.ReplaceAll(text, "\r", "\n")
 	}
-	return script{name, text, gaps}, placed(name, err)
+	s := script{name, upwards(text), gaps}
+	if err == nil && (!utf8.ValidString(text) || strings.Contains(text, "\x00")) {
+		err = s.decode()
+	}
+	return s, placed(name, err)
+}
+
+// decode makes text of a script's bytes, as for any other format. The rows of a dump may be binary, and are never read.
+func (s *script) decode() error {
+	var kept strings.Builder
+	for line := range strings.Lines(s.text) {
+		if strings.HasPrefix(line, "INSERT INTO ") || strings.HasPrefix(line, "(") {
+			line = strings.ReplaceAll(strings.ToValidUTF8(line, "?"), "\x00", "?")
+		}
+		kept.WriteString(line)
+	}
+	text, err := reader.ReadText(strings.NewReader(kept.String()), 2*maxScript)
+	if at, ok := errors.AsType[*reader.Error](err); ok {
+		at.Line = s.line(at.Line)
+	}
+	s.text = string(text)
+	return err
 }
 
 // placed says which file of a series an error is in.
