@@ -25,7 +25,8 @@ func TestSQLSaysWhereEachFactIsWritten(t *testing.T) {
 	w.between("table:big", "table:users", "db/2_more.sql:10")
 	w.between("table:orders#total", "table:big#doubled", "db/2_more.sql:8")
 	wantList(t, "gaps", w.gaps(),
-		"column_lineage table:everything [views.sql:1]", "statement  [views.sql:2]", "statement function [db/2_more.sql:11]")
+		"column_lineage table:everything [views.sql:1]", "statement  [views.sql:2]")
+	w.between("function:postgres/public.revenue", "table:orders#total", "db/2_more.sql:11")
 }
 
 func TestAQueryThatWouldFailIsMarked(t *testing.T) {

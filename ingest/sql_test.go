@@ -126,11 +126,23 @@ func TestMigrationsGiveTheFinalSchema(t *testing.T) {
 		undo   = "DROP TABLE users;\n"
 	)
 	for tool, migrations := range map[string]files{
-		"flyway":  {"db/V1__a.sql": create, "db/V1_2__b.sql": rename, "db/V10__c.sql": again, "db/U10__c.sql": undo},
-		"migrate": {"db/1_a.up.sql": create, "db/1_a.down.sql": undo, "db/9_b.up.sql": rename, "db/10_c.up.sql": again},
-		"goose":   {"db/001_a.sql": "-- +goose Up\n" + create + "-- +goose Down\n" + undo, "db/002_b.sql": rename + again},
-		"prisma":  {"db/20260101_a/migration.sql": create, "db/20260102_b/migration.sql": rename + again},
-		"diesel":  {"db/2026-01-01-000000_a/up.sql": create + rename + again, "db/2026-01-01-000000_a/down.sql": undo},
+		"flyway":      {"db/V1__a.sql": create, "db/V1_2__b.sql": rename, "db/V10__c.sql": again, "db/U10__c.sql": undo},
+		"migrate":     {"db/1_a.up.sql": create, "db/1_a.down.sql": undo, "db/9_b.up.sql": rename, "db/10_c.up.sql": again},
+		"goose":       {"db/001_a.sql": "-- +goose Up\n" + create + "-- +goose Down\n" + undo, "db/002_b.sql": rename + again},
+		"prisma":      {"db/20260101_a/migration.sql": create, "db/20260102_b/migration.sql": rename + again},
+		"named down":  {"db/V1__a.sql": create, "db/V2__thumbs_down.sql": rename, "db/V3__rollback.sql": again},
+		"paired":      {"db/1-a-up.sql": create, "db/1-a-down.sql": undo, "db/2-slim-down.sql": rename + again},
+		"subfolders":  {"db/2.0/V2__b.sql": rename + again, "db/1.0/V1__a.sql": create},
+		"baseline":    {"db/V1__gone.sql": "CREATE TABLE gone (id int);", "db/B2__a.sql": create, "db/V3__b.sql": rename + again},
+		"placeholder": {"db/V1__a.sql": strings.ReplaceAll(create, "TABLE ", "TABLE ${schema}."), "db/V2__b.sql": rename + again},
+		"dbmate":      {"db/1_a.sql": "-- migrate:up\n" + create + "-- migrate:down\n" + undo + "-- migrate:up\n" + rename + again + "-- migrate:down\n" + undo},
+		"node":        {"db/1_a.sql": "-- Up Migration\n" + create + "-- Down Migration\n" + undo, "db/2_b.sql": "-- Up\n-- down to one name\n" + rename + again + "-- Down\r\n" + undo},
+		"mybatis":     {"db/1_a.sql": create + rename + again + "-- //@UNDO\n" + undo},
+		"atlas":       {"db/1_a.sql": create, "db/2_b.sql": "-- atlas:txtar\n-- checks.sql --\nSELECT ok();\n-- migration.sql --\n" + rename + again + "-- down.sql --\n" + undo},
+		"liquibase":   {"db/1-a.sql": "--liquibase formatted sql\n--changeset a:1\n" + create + rename + "--changeset a:2\nCREATE INDEX i ON users (id)\n--changeset a:3\n" + again},
+		"old diesel":  {"db/20160815133237_a/up.sql": create, "db/2018-01-05-120000_b/up.sql": rename + again},
+		"sqitch":      {"db/sqitch.plan": "%project=p\nusers 2026\naddress [users] 2026\n", "db/deploy/users.sql": create, "db/deploy/address.sql": rename + again, "db/revert/users.sql": "ALTER TABLE users ADD x int;"},
+		"diesel":      {"db/2026-01-01-000000_a/up.sql": create + rename + again, "db/2026-01-01-000000_a/down.sql": undo},
 	} {
 		t.Run(tool, func(t *testing.T) {
 			w, dir := newWorld(t), migrations.dir(t)
@@ -144,6 +156,38 @@ func TestMigrationsGiveTheFinalSchema(t *testing.T) {
 			w.unchangedBy(func() { w.importPath(filepath.Join(dir, "db")) })
 		})
 	}
+}
+
+func TestMigrationsAtTheTopOfARepository(t *testing.T) {
+	tree := files{"1_a.sql": "CREATE TABLE users (id serial);", "2_b.go": "package migrations"}
+	r, err := ingest.ReadTree(t.Context(), ingest.Tree{FS: tree.fs(), Repository: "repo", Files: []string{"1_a.sql", "2_b.go"}}, ingest.Options{})
+	must(t, err)
+	wantList(t, "origins", origins(r), "repo/", "repo")
+	if gaps := r.Imports[0].Batch.Gaps; len(gaps) != 1 || gaps[0].Sites[0].Path != "2_b.go" {
+		t.Errorf("the gaps are %v, want one for the migration in Go", gaps)
+	}
+}
+
+func TestSQLThatIsNotUTF8(t *testing.T) {
+	r, err := ingest.FS(t.Context(), files{
+		"a.sql": "CREATE TABLE a (id int);\nCREATE TABLE b (pr\xe9nom text);",
+		"b.sql": "CREATE TABLE c (id int) ENGINE=InnoDB;\nINSERT INTO `c` VALUES (_binary '\xff\xfe');\n",
+	}.fs(), "repo", ingest.Options{})
+	must(t, err)
+	wantError(t, r.Imports[0].Err, "repo/a.sql:2", "UTF-8")
+	must(t, r.Imports[1].Err)
+}
+
+func TestSQLRoutinesAndFieldsAreEntities(t *testing.T) {
+	w := newWorld(t)
+	w.importFiles(files{"a/schema.sql": `CREATE TABLE t (id serial, a int); CREATE TABLE log (x int);
+		CREATE FUNCTION note() RETURNS trigger AS $$ BEGIN INSERT INTO log (x) VALUES (NEW.a); RETURN NEW; END $$ LANGUAGE plpgsql;
+		CREATE TRIGGER noted AFTER INSERT ON t FOR EACH ROW EXECUTE FUNCTION note();`,
+		"b/schema.sql": "CREATE TABLE `p.d.trips` (id INT64, rider STRUCT<zip STRING, age INT64>); CREATE VIEW `p.d.zips` AS SELECT rider.zip FROM `p.d.trips`;"})
+	const at = "table:postgres/public."
+	wantList(t, "the function", w.linksOf("function:postgres/public.note"), "uses "+at+"log", "uses "+at+"log#x", "writes "+at+"log")
+	wantList(t, "the trigger", w.linksOf("trigger:postgres/public.t.noted"), "calls function:postgres/public.note", "reads "+at+"t", "reads "+at+"t#a")
+	wantList(t, "a field", w.linksOf("table:trips#rider.zip"), "feeds table:bigquery/p.d.zips#zip renamed")
 }
 
 // repeated yields text n times without holding it.

@@ -73,7 +73,11 @@ func (s *Schema) alterRelation(p *parser, kind Kind) {
 	}
 	defer s.nameKeys(t)
 	if start := p.i; s.dialect.in(Postgres, MySQL) { // these two drop first, wherever the statement says so
+		key := t.PrimaryKey
 		s.actions(p, t, only, func(verb string) bool { return verb == "drop" })
+		if s.dialect == MySQL && !slices.Equal(key, t.PrimaryKey) {
+			defer s.afterKeyChange(p, t, key, slices.ContainsFunc(key, func(name string) bool { return t.column(name) < 0 }))
+		}
 		p.i = start
 		s.actions(p, t, only, func(verb string) bool { return verb != "drop" })
 	} else {

@@ -95,6 +95,9 @@ func (s *Schema) references(p *parser, t *Table, name string, columns []string) 
 	if target.Schema == "" && s.dialect == MySQL {
 		target.Schema = t.Name.Schema
 	}
+	if s.keyOf(s.qualify(target)) == s.keyOf(t.Name) { // which may not be in the schema yet
+		target = t.Name
+	}
 	fk := ForeignKey{Name: name, Columns: columns, Table: s.refer(t, target), At: at}
 	if p.is("(") {
 		fk.References = p.names()

@@ -125,6 +125,23 @@ func (s *Schema) dropPrimaryKey(t *Table, cascade bool) {
 	t.PrimaryKey, t.keyName = nil, ""
 }
 
+// afterKeyChange follows MySQL at the end of an ALTER TABLE that took away a primary key, or a column of it.
+func (s *Schema) afterKeyChange(p *parser, t *Table, old []string, lostColumn bool) {
+	if lostColumn && !slices.ContainsFunc(old, func(name string) bool { return t.column(name) < 0 }) && len(t.PrimaryKey) < len(old) {
+		t.setPrimaryKey(old) // the column was added again
+	}
+	if t.PrimaryKey == nil || t.PrimaryKey[0] == old[0] {
+		return
+	}
+	for _, r := range append([]*Table{t}, s.referrers[s.keyOf(t.Name)]...) {
+		for _, fk := range r.ForeignKeys {
+			if !r.dropped && (r == t && slices.Contains(fk.Columns, old[0]) || fk.Table == t.Name && slices.Contains(fk.References, old[0])) {
+				p.failAt(0, "whether the key %s outlasts the primary key that it relied on is not known", fk.Name)
+			}
+		}
+	}
+}
+
 func sameColumns(a, b []string) bool {
 	return slices.Equal(slices.Sorted(slices.Values(a)), slices.Sorted(slices.Values(b)))
 }

@@ -2,6 +2,7 @@ package sqlparse
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -98,7 +99,7 @@ func readEveryWay(t *testing.T, sql string, d Dialect) {
 // bytes do, and so reaches deeper into the parser.
 func TestDamagedSQL(t *testing.T) {
 	list := scenarios(t)
-	for _, c := range scripts {
+	for _, c := range slices.Concat(scripts, changes, routineScripts) {
 		list = append(list, scenario{dialect: c.dialect, sql: c.script})
 	}
 	for _, c := range list {
@@ -118,7 +119,7 @@ func FuzzSQL(f *testing.F) {
 				f.Add(c.sql, uint8(i))
 			}
 		}
-		for _, c := range scripts {
+		for _, c := range slices.Concat(scripts, changes, routineScripts) {
 			if c.dialect == d {
 				f.Add(c.script, uint8(i))
 			}

@@ -7,7 +7,7 @@ import (
 	"slices"
 )
 
-// Uses is what a routine does with tables. Lines are those of its script.
+// Uses is what a routine does with tables. Lines count from the first of its body, and 0 is its head.
 type Uses struct {
 	Reads, Writes               []TableUse
 	ReadColumns, WrittenColumns []ColumnUse
@@ -31,16 +31,16 @@ var routineVariables = words(`new old found sqlstate sqlerrm row_count
 // usesOf reads the body of a routine against the tables as they are now.
 func (s *Schema) usesOf(r *Routine) (u Uses) {
 	if r.On != nil {
-		u.Reads = []TableUse{{r.On.Name, r.At.Line}}
+		u.Reads = []TableUse{{r.On.Name, 0}}
 		for _, name := range r.watched {
-			u.rowColumn(r.On, name, r.At.Line)
+			u.rowColumn(r.On, name, 0)
 		}
 	}
 	if r.executes.Table != "" {
 		for _, f := range s.routines[lower(r.executes.Table)] {
 			if f.Kind == Function && (r.executes.Schema == "" || f.Name.Schema == r.executes.Schema) {
-				u.Calls = append(u.Calls, Call{f, r.At.Line})
-				s.rowColumns(&u, r.On, f.Body, func(int) int { return r.At.Line })
+				u.Calls = append(u.Calls, Call{f, 0})
+				s.rowColumns(&u, r.On, f.Body, func(int) int { return 0 })
 			}
 		}
 		if len(u.Calls) == 0 {
@@ -52,12 +52,12 @@ func (s *Schema) usesOf(r *Routine) (u Uses) {
 		return u
 	}
 	err := parse(r.Body, s.dialect, func(p *parser) {
-		p.firstLine, p.inRoutine = r.BodyAt.Line, s.dialect != SQLServer
+		p.inRoutine = s.dialect != SQLServer
 		s.rowColumns(&u, r.On, r.Body, p.line)
 		s.readBody(p, r, &u)
 	})
 	if err != nil {
-		u.Unknown = fmt.Sprintf("its body could not be read at line %d: %s", r.BodyAt.Line+err.Line-1, err.Message)
+		u.Unknown = fmt.Sprintf("its body could not be read at its line %d: %s", err.Line, err.Message)
 	}
 	return u
 }

@@ -81,6 +81,18 @@ func (s *Schema) Routines() (all []*Routine) {
 	return all
 }
 
+// RoutinesOf reads the definitions of routines against tables that come from a database's own catalog.
+func RoutinesOf(definitions []string, d Dialect, tables []*Table) []*Routine {
+	s := NewSchema(d)
+	for _, t := range tables {
+		s.database, s.byName[s.keyOf(t.Name)] = t.Name.Database, t
+	}
+	for _, definition := range definitions {
+		s.Read(definition) // a database writes them in one regular form
+	}
+	return s.Routines()
+}
+
 // routineHead takes the kind, the name and the parameters of a routine, if they come next.
 func (s *Schema) routineHead(p *parser) *Routine {
 	if p.is("event", "trigger") {

@@ -11,9 +11,10 @@ import (
 
 // catalog gathers tables as a reading of their dump would give them.
 type catalog struct {
-	database string
-	tables   []*sqlparse.Table
-	byID     map[uint32]*sqlparse.Table
+	database    string
+	tables      []*sqlparse.Table
+	definitions []string // of functions, procedures and triggers
+	byID        map[uint32]*sqlparse.Table
 }
 
 var kinds = map[string]sqlparse.Kind{
@@ -114,4 +115,17 @@ func (c *catalog) reads(ctx context.Context, tx pgx.Tx) error {
 			JOIN pg_namespace n ON n.oid = t.relnamespace
 		ORDER BY 1, 2, 3`,
 		[]any{&id, &schema, &table}, func() { c.byID[id].Reads = append(c.byID[id].Reads, c.name(schema, table)) })
+}
+
+func (c *catalog) routines(ctx context.Context, tx pgx.Tx) error {
+	var definition string
+	return each(ctx, tx, `SELECT pg_get_functiondef(p.oid) || coalesce('; COMMENT ON ' || CASE p.prokind WHEN 'p' THEN 'PROCEDURE ' ELSE 'FUNCTION ' END ||
+				format('%I.%I(%s)', n.nspname, p.proname, pg_get_function_identity_arguments(p.oid)) || ' IS ' || quote_literal(obj_description(p.oid, 'pg_proc')), '')
+			FROM pg_proc p JOIN pg_namespace n ON n.oid = p.pronamespace
+			WHERE p.prokind IN ('f', 'p') AND n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'
+				AND NOT EXISTS (SELECT FROM pg_depend d WHERE d.classid = 'pg_proc'::regclass AND d.objid = p.oid AND d.deptype IN ('e', 'i'))
+		UNION ALL SELECT pg_get_triggerdef(t.oid) || coalesce(format('; COMMENT ON TRIGGER %I ON %I.%I IS ', t.tgname, own.nspname, own.relname) || quote_literal(obj_description(t.oid, 'pg_trigger')), '')
+			FROM own JOIN pg_trigger t ON t.tgrelid = own.oid AND NOT t.tgisinternal AND NOT own.relispartition
+		ORDER BY 1`,
+		[]any{&definition}, func() { c.definitions = append(c.definitions, definition) })
 }

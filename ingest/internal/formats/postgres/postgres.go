@@ -53,7 +53,7 @@ func read(ctx context.Context, rawURL string) (reader.Extract, error) {
 	server := "postgres://" + net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port)))
 	database := cmp.Or(config.Database, config.User)
 	batch := reader.Extract{Batch: graph.Batch{Origin: server + "/" + database}}
-	tables, err := readCatalog(ctx, config)
+	c, err := readCatalog(ctx, config)
 	if err != nil {
 		message := strings.Join(strings.Fields(err.Error()), " ")
 		if !strings.Contains(batch.Origin, config.Password) { // hiding a word of the origin would point it out
@@ -61,10 +61,10 @@ func read(ctx context.Context, rawURL string) (reader.Extract, error) {
 		}
 		return batch, errors.New(message)
 	}
-	if len(tables) == 0 {
+	if len(c.tables) == 0 {
 		return batch, fmt.Errorf("the database %s has no tables or views, so nothing was changed; is it the right one?", database)
 	}
-	found := sqlschema.Records(sqlparse.Postgres, Source, tables)
+	found := sqlschema.Records(sqlparse.Postgres, Source, c.tables, c.definitions...)
 	batch.Records, batch.Gaps = found.Records, found.Gaps
 	for i, e := range batch.Entities {
 		if name, ok := strings.CutPrefix(e.URN, "table:postgres/"); ok && e.Type == graph.KindTable {
@@ -112,7 +112,7 @@ func parse(rawURL string) (*pgx.ConnConfig, error) {
 	return config, libpq.Adapt(config)
 }
 
-func readCatalog(ctx context.Context, config *pgx.ConnConfig) ([]*sqlparse.Table, error) {
+func readCatalog(ctx context.Context, config *pgx.ConnConfig) (*catalog, error) {
 	conn, err := pgx.ConnectConfig(ctx, config)
 	if err != nil {
 		return nil, err
@@ -129,12 +129,12 @@ func readCatalog(ctx context.Context, config *pgx.ConnConfig) ([]*sqlparse.Table
 		if err := tx.QueryRow(ctx, `SELECT pg_catalog.current_database()`).Scan(&c.database); err != nil {
 			return err
 		}
-		for _, read := range []func(context.Context, pgx.Tx) error{c.relations, c.columns, c.keys, c.reads} {
+		for _, read := range []func(context.Context, pgx.Tx) error{c.relations, c.columns, c.keys, c.reads, c.routines} {
 			if err := read(ctx, tx); err != nil {
 				return fmt.Errorf("reading the catalogue: %w", err)
 			}
 		}
 		return nil
 	})
-	return c.tables, err
+	return &c, err
 }

@@ -10,10 +10,12 @@ import (
 	"github.com/sextant/sextant/internal/text/redact"
 )
 
-// Records turns a database's tables into records of the given source. What is
+// Records turns a database's tables, and the statements that define its routines, into records of the given source. What is
 // said of a partition is said of its parent.
-func Records(dialect sqlparse.Dialect, source string, tables []*sqlparse.Table) reader.Extract {
-	return write(dialect, source, tables, nil).Extract
+func Records(dialect sqlparse.Dialect, source string, tables []*sqlparse.Table, routines ...string) reader.Extract {
+	w := write(dialect, source, tables, nil)
+	w.routines(sqlparse.RoutinesOf(routines, dialect, tables))
+	return w.Extract
 }
 
 func write(dialect sqlparse.Dialect, source string, tables []*sqlparse.Table, scripts []script) *writer {

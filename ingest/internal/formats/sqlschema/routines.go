@@ -66,7 +66,11 @@ func (w *writer) linkRoutine(urn string, r *sqlparse.Routine, linked map[[2]stri
 	link := func(typ, target string, line int) {
 		if key := [2]string{typ, target}; !linked[key] && target != urn {
 			linked[key], w.Edges = true, append(w.Edges, graph.Edge{Source: urn, Target: target, Type: typ})
-			w.locate(urn, target, sqlparse.Place{Script: r.At.Script, Line: line})
+			at := r.At
+			if line > 0 {
+				at.Line = r.BodyAt.Line + line - 1
+			}
+			w.locate(urn, target, at)
 		}
 	}
 	for _, use := range r.Uses.Reads {
