@@ -14,7 +14,7 @@ const (
 
 var defaultFlows = map[string]Flow{
 	"depends_on": TargetToSource, "reads": TargetToSource, "consumes": TargetToSource, "calls": TargetToSource,
-	"uses": TargetToSource, "references": TargetToSource, "tests": TargetToSource,
+	"uses": TargetToSource, "references": TargetToSource, "tests": TargetToSource, "built_from": TargetToSource,
 	"contains": WholeToPart, "part_of": PartToWhole,
 	"owned_by": Nowhere, "owns": Nowhere, "governed_by": Nowhere, "member_of": Nowhere, "documents": Nowhere,
 }

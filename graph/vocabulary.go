@@ -14,6 +14,7 @@ const (
 	KindDocument      = "document"
 	KindExplore       = "explore"
 	KindExposure      = "exposure"
+	KindFile          = "file" // a source file that uses something
 	KindFunction      = "function"
 	KindJob           = "job"
 	KindMetric        = "metric"
@@ -39,6 +40,7 @@ const (
 
 // The kinds of edge that Sextant gives a meaning. The set is open: see [Flow].
 const (
+	EdgeBuiltFrom  = "built_from"
 	EdgeCalls      = "calls"
 	EdgeConsumes   = "consumes"
 	EdgeContains   = "contains"
@@ -79,6 +81,7 @@ const (
 	KeyEmail            = "email"
 	KeyEvidence         = "evidence"
 	KeyExpression       = "expression"
+	KeyFields           = "fields"
 	KeyFile             = "file"
 	KeyFolders          = "folders"
 	KeyFreshness        = "freshness"
@@ -96,6 +99,7 @@ const (
 	KeyMeta             = "meta"
 	KeyMethod           = "method"
 	KeyMissingColumns   = "missing_columns"
+	KeyModels           = "models"
 	KeyNullable         = "nullable"
 	KeyOutputSchema     = "output_schema"
 	KeyParameters       = "parameters"
@@ -104,6 +108,7 @@ const (
 	KeyPosition         = "position"
 	KeyProject          = "project"
 	KeyProtocol         = "protocol"
+	KeyRelations        = "relations"
 	KeyRemotes          = "remotes"
 	KeyResourceType     = "resource_type"
 	KeySchedule         = "schedule"

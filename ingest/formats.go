@@ -23,6 +23,7 @@ import (
 	"github.com/sextant/sextant/ingest/internal/formats/sqlschema"
 	"github.com/sextant/sextant/ingest/internal/formats/toolreach"
 	"github.com/sextant/sextant/ingest/internal/reader"
+	"github.com/sextant/sextant/ingest/internal/sourcefile"
 	"github.com/sextant/sextant/ingest/internal/unread"
 )
 
@@ -46,6 +47,7 @@ var formats = []*reader.Format{
 	&codeowners.Format,
 	&postgres.Format,
 	&toolreach.Format,
+	&sourcefile.Format,
 }
 
 // Version changes whenever a release would make something else of the same files.

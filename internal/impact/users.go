@@ -178,7 +178,9 @@ func (v View) use(id, user graph.ID) Use {
 	}
 	links := v.Between(id, user)
 	guessed := len(links) > 0 && !slices.ContainsFunc(links, func(l graph.Link) bool { return !l.Inferred() })
-	if guessed {
+	if guessed && v.Type(user) == graph.KindFile {
+		return Use{ID: user, Reliance: Possible, Reason: links[0].Properties.Get(graph.KeyEvidence)}
+	} else if guessed {
 		use.Reason = clauses(use.Reason, "inferred")
 	}
 	// A wildcard names no one tool, and a server on a database no one table.
