@@ -14,9 +14,9 @@ const (
 
 var defaultFlows = map[string]Flow{
 	"depends_on": TargetToSource, "reads": TargetToSource, "consumes": TargetToSource, "calls": TargetToSource,
-	"uses": TargetToSource, "references": TargetToSource, "tests": TargetToSource, "built_from": TargetToSource,
+	"uses": TargetToSource, "references": TargetToSource, "tests": TargetToSource, "monitors": TargetToSource, "derived_from": TargetToSource, "built_from": TargetToSource,
 	"contains": WholeToPart, "part_of": PartToWhole,
-	"owned_by": Nowhere, "owns": Nowhere, "governed_by": Nowhere, "member_of": Nowhere, "documents": Nowhere,
+	"owned_by": Nowhere, "owns": Nowhere, "governed_by": Nowhere, "member_of": Nowhere, "documents": Nowhere, "tagged_with": Nowhere,
 }
 
 // Direction is a set of ways to leave an entity.

@@ -17,6 +17,7 @@ const (
 	GapColumnLineage GapCode = "column_lineage" // which columns the subject reads is not all known
 	GapStaleArtifact GapCode = "stale_artifact" // a built file is older than its sources
 	GapUnresolved    GapCode = "unresolved"     // a file refers to something that is not there; Name is what it calls it
+	GapUnusedAspect  GapCode = "unused_aspect"  // a connector sent a kind of metadata that is not kept; Name is the kind
 )
 
 // The gaps that follow from what a graph lacks. They are worked out when a question is asked.

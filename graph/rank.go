@@ -23,7 +23,7 @@ const (
 // sourceRanks has the sources that records may name when no reader vouches for
 // them: those of an export, a backend or a store that kept no ranks.
 var sourceRanks = map[string]Rank{
-	"": RankWritten, "manual": RankWritten, "dbt": RankModel, "postgres": RankDatabase, "sql": RankSchema, "backstage": RankCatalog,
+	"": RankWritten, "manual": RankWritten, "dbt": RankModel, "postgres": RankDatabase, "sql": RankSchema, "backstage": RankCatalog, "datahub": RankCatalog, "alerts": RankObserved,
 	"openapi": RankInterface + 1, "mcp": RankInterface, "mcp-config": RankSettings, "agents": RankProse + 1, "markdown": RankProse,
 	"openlineage": RankObserved, "codeowners": RankOwners,
 }

@@ -158,12 +158,12 @@ func looserNames(name string) (names []string) {
 }
 
 // sameElsewhere returns the two claimants of a plain name that are one table: the
-// only one that a repository describes by just this name, and the only one with a
+// only one that a repository, or a source that leaves out schemas, describes by just this name, and the only one with a
 // fuller name, which says its database or server. Otherwise it returns None.
 func (e *Editor) sameElsewhere(s *slot, sets *unions) (local, fuller ID) {
 	for _, claimant := range s.claimants {
 		side := &fuller
-		if plain, scope := splitScope(e.g.slot(claimant).name); strings.HasPrefix(scope, scopeMark) && plain == s.name {
+		if plain, scope := splitScope(e.g.slot(claimant).name); plain == s.name && (strings.HasPrefix(scope, scopeMark) || strings.Contains(plain, anySchema)) {
 			side = &local
 		} else if strings.HasPrefix(scope, scopeMark) {
 			continue

@@ -26,6 +26,9 @@ const (
 	StateLastSuccess      = "last_success"
 	StateFreshnessChecked = "freshness_checked"
 	StateLastLoaded       = "last_loaded"
+	// StateLastHeard is when a firing alert was last posted. With ":" and the
+	// [Graph.LastingName] of an entity after it, it is when it was last posted for that entity.
+	StateLastHeard = "last_heard"
 )
 
 var (

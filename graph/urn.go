@@ -65,7 +65,19 @@ func shorterNames(urn string) []string {
 			names = append(names, tablePrefix+platform+"/"+tail)
 		}
 	}
+	if n := len(parts); n >= 3 && parts[n-2] != "" {
+		names = append(names, tablePrefix+platform+"/"+parts[n-3]+anySchema+parts[n-1])
+	}
 	return names
+}
+
+// anySchema stands between a database and a table whose schema is not known.
+const anySchema = ".."
+
+// TableInDatabase returns the name of a table whose database is known and whose schema is not,
+// such as "table:snowflake/shop..orders". It joins that database's table of the name, if there is only one.
+func TableInDatabase(platform, database, table string) string {
+	return strings.Replace(TableURN(platform, database, table), ".", anySchema, 1)
 }
 
 // columnless start the names of what has no columns, so that a "#" in one is a part of it, as in a link to a heading.

@@ -87,7 +87,7 @@ func TestBackupCarriesEveryTableBetweenEngines(t *testing.T) {
 		g = commit(t, from, g, randomBatch(r, 600))
 	}
 	want := slices.DeleteFunc(everyRow(t, from), func(row string) bool { return strings.HasPrefix(row, "spills ") }) // tools' results stay behind
-	for _, engine := range []string{"sqlite", "postgres", "postgres", "sqlite"} { // each pair
+	for _, engine := range []string{"sqlite", "postgres", "postgres", "sqlite"} {                                    // each pair
 		var file bytes.Buffer
 		saved, err := from.Backup(t.Context(), &file)
 		check(t, err)
