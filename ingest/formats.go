@@ -16,6 +16,7 @@ import (
 	"github.com/sextant/sextant/ingest/internal/formats/lookml"
 	"github.com/sextant/sextant/ingest/internal/formats/manual"
 	"github.com/sextant/sextant/ingest/internal/formats/markdown"
+	"github.com/sextant/sextant/ingest/internal/formats/monitoring"
 	"github.com/sextant/sextant/ingest/internal/formats/openapi"
 	"github.com/sextant/sextant/ingest/internal/formats/openlineage"
 	"github.com/sextant/sextant/ingest/internal/formats/postgres"
@@ -44,9 +45,11 @@ var formats = []*reader.Format{
 	&openapi.Format,
 	&agents.Format,
 	&markdown.Format,
+	&monitoring.Format,
 	&codeowners.Format,
 	&postgres.Format,
 	&toolreach.Format,
+	&monitoring.Firing,
 	&sourcefile.Format,
 }
 

@@ -1,6 +1,7 @@
 package describe
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,6 +30,9 @@ func (v View) Explain(p impact.Problem) string {
 
 // account says which check found a problem and when, and gives its tool's message apart.
 func (v View) account(p impact.Problem) (text, message string) {
+	if alert := cmp.Or(p.Test, p.Entity); v.Firing(alert, p.Entity) != "" {
+		return v.firing(alert, p.Entity)
+	}
 	subject, text := p.Entity, "last run: "
 	switch {
 	case p.Test != graph.None:
@@ -39,6 +43,21 @@ func (v View) account(p impact.Problem) (text, message string) {
 	properties := v.Reported(subject, p.Check)
 	text += md.Brief(properties.Get(p.Check), 40) + v.times(subject, p.Check)
 	return text, properties.Get(p.Check + "_message")
+}
+
+// firing is [View.account] for an alert.
+func (v View) firing(alert, id graph.ID) (text, message string) {
+	p := v.Firing(alert, id)
+	if text = "firing since " + md.Line(p.Get(graph.KeyFiringSince)); alert != id {
+		text = "alert " + v.Code(alert) + " " + text
+	}
+	if heard := cmp.Or(v.State(alert, graph.StateLastHeard+":"+v.LastingName(id)), v.State(alert, graph.StateLastHeard)); heard != "" {
+		text += ", last heard " + md.Line(heard)
+	}
+	if runbook := cmp.Or(p.Get(graph.KeyRunbook), v.Entity(alert).Properties.Get(graph.KeyRunbook)); runbook != "" {
+		text += ", runbook " + md.Code(md.Clip(runbook, 200))
+	}
+	return text, p.Get(graph.KeyStatusMessage)
 }
 
 // times gives the times that go with an entity's status or freshness.

@@ -37,8 +37,14 @@ func NoColumns(g *graph.Graph, table graph.ID) Gap {
 
 // NoBI returns a gap if the graph has no dashboard, so that none could be found to read a table.
 func NoBI(g *graph.Graph) []Gap {
-	if types := g.Counts().Types; types[graph.KindTable] == 0 || types[graph.KindDashboard]+types[graph.KindExposure] > 0 {
+	if types := g.Counts().Types; types[graph.KindTable] == 0 || types[graph.KindExposure] > 0 {
 		return nil
+	}
+	for id := range g.OfType(graph.KindDashboard) {
+		// One of Grafana's that runs no SQL only charts metrics.
+		if e := g.Entity(id); e.Source != "grafana" || e.Properties.Get(graph.KeyColumnLineage)+e.Properties.Get(graph.KeyLineageUnknown) != "" {
+			return nil
+		}
 	}
 	return []Gap{{graph.GapNoBI, 1, "No dashboard or other BI source is imported. If you have any, declare them as dbt exposures or in JSON Lines."}}
 }
@@ -68,7 +74,9 @@ func (v View) NoRuns(ids []graph.ID) []Gap {
 	switch {
 	case total > 0 && (recorded == 0 || unrun > 0):
 		return []Gap{{graph.GapNoRuns, total - recorded, text + "." + importRuns}}
-	case total == 0 && !slices.ContainsFunc(ids, func(id graph.ID) bool { return v.Entity(id).Properties.Get(graph.KeyStatus) != "" }):
+	case total == 0 && !slices.ContainsFunc(ids, func(id graph.ID) bool {
+		return v.Entity(id).Properties.Get(graph.KeyStatus) != "" || len(v.FiringAlerts(id)) > 0
+	}):
 		return []Gap{{graph.GapNoRuns, len(ids), "No run or status is recorded for any of them." + importRuns}}
 	}
 	return nil
@@ -216,6 +224,7 @@ var gapWords = map[graph.GapCode]struct{ noun, state, remedy string }{
 	graph.GapStatement:     {"statement", "not understood", "Read them yourself."},
 	graph.GapColumnLineage: {"model", "with unknown column lineage", "`sextant doctor` gives the reasons."},
 	graph.GapStaleArtifact: {"file", "newer than what was built from them", "Build again, as with `dbt compile`."},
+	graph.GapUnusedAspect:  {"aspect", "from DataHub not used", "Nothing need be done, unless answers should show them."},
 	graph.GapUnresolved:    {"reference", "to something that is not imported", "Import it, or correct the name."},
 }
 

@@ -32,17 +32,20 @@ var severities = map[graph.Status]Severity{
 type Problem struct {
 	Severity Severity
 	Entity   graph.ID
-	Test     graph.ID // the test that found it, if one did
+	Test     graph.ID // the test or the alert that found it, if one did
 	Check    string   // the property that tells of it: [graph.KeyStatus] or [graph.KeyFreshness]
 }
 
-// Problems lists what is wrong with an entity and what its tests found, the worst first.
+// Problems lists what is wrong with an entity and what its tests and alerts found, the worst first.
 func (v View) Problems(id graph.ID) (found []Problem) {
 	if s, bad := v.checkResult(id, graph.KeyStatus); bad {
 		found = append(found, Problem{s, id, graph.None, graph.KeyStatus})
 	}
 	if s, bad := v.checkResult(id, graph.KeyFreshness); bad && s != Skipped {
 		found = append(found, Problem{max(s, Stale), id, graph.None, graph.KeyFreshness})
+	}
+	for _, alert := range v.FiringAlerts(id) {
+		found = append(found, Problem{Failed, id, alert, graph.KeyStatus})
 	}
 	for _, test := range v.Tests(id) {
 		if s, bad := v.checkResult(test, graph.KeyStatus); bad && s != Skipped {
@@ -51,6 +54,38 @@ func (v View) Problems(id graph.ID) (found []Problem) {
 	}
 	slices.SortStableFunc(found, func(a, b Problem) int { return int(a.Severity - b.Severity) })
 	return found
+}
+
+// FiringAlerts lists the alerts that are firing for an entity.
+func (v View) FiringAlerts(id graph.ID) (ids []graph.ID) {
+	if !v.Asserts(alertsOrigin) {
+		return nil
+	}
+	for other, typ := range v.Neighbors(id, graph.Downstream) {
+		if typ == graph.EdgeMonitors && v.Firing(other, id) != "" {
+			ids = append(ids, other)
+		}
+	}
+	return v.Sorted(ids)
+}
+
+// alertsOrigin asserts the alerts that are firing.
+const alertsOrigin = "alerts"
+
+// Firing returns the properties that tell how an alert fires for an entity, or for any if that is
+// the alert itself: its status, message, start and runbook. They are empty if it does not.
+func (v View) Firing(alert, id graph.ID) graph.Properties {
+	if p := v.Entity(alert).Properties; v.Type(alert) != graph.KindAlert || p.Get(graph.KeyFiringSince) == "" {
+		return ""
+	} else if alert == id {
+		return p
+	}
+	for _, l := range v.Between(alert, id) {
+		if l.Type == graph.EdgeMonitors && l.Properties.Get(graph.KeyFiringSince) != "" {
+			return l.Properties
+		}
+	}
+	return ""
 }
 
 func (v View) checkResult(id graph.ID, check string) (_ Severity, bad bool) {

@@ -30,10 +30,18 @@ func (v View) eachOwner(id graph.ID, f func(owner graph.ID)) {
 }
 
 // Owners lists the owners of an entity or, for a column or test with none, of its table.
+// An alert with none has those of what it watches.
 func (v View) Owners(id graph.ID) (ids []graph.ID) {
 	v.eachOwner(id, func(owner graph.ID) { ids = append(ids, owner) })
 	if parent := v.Parent(id); len(ids) == 0 && parent != graph.None && !IsPart(v.Type(parent)) {
 		return v.Owners(parent)
+	}
+	if len(ids) == 0 && v.Type(id) == graph.KindAlert {
+		for watched, typ := range v.Neighbors(id, graph.Upstream) {
+			if typ == graph.EdgeMonitors {
+				v.eachOwner(watched, func(owner graph.ID) { ids = append(ids, owner) })
+			}
+		}
 	}
 	return v.Sorted(ids)
 }

@@ -54,6 +54,7 @@ func (s server) routes() []Route {
 		{Method: http.MethodPost, Path: "/v1/batch", Scope: access.Write, Handle: s.answering(s.batch)},
 		{Method: http.MethodPost, Path: "/api/v1/lineage", Scope: access.Write, Handle: s.lineage},
 		{Method: http.MethodPost, Path: "/api/v1/lineage/batch", Scope: access.Write, Handle: s.lineageBatch},
+		{Method: http.MethodPost, Path: "/v1/alerts", Scope: access.Write, Handle: s.alerts},
 	}
 	for _, kind := range []string{"entity", "edge", "document"} {
 		routes = append(routes,

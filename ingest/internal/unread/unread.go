@@ -55,8 +55,6 @@ var kinds = []Kind{
 	{Name: "Drizzle schema", Contract: true, Remedy: dumpSchema, endings: script, word: "drizzle-orm", pattern: `\b(pg|mysql|sqlite)Table\(`},
 	{Name: "Liquibase", Contract: true, Remedy: dumpSchema, endings: yaml + " .xml .json", word: "databaseChangeLog"},
 	{Name: "AsyncAPI", Contract: true, endings: yaml + " .json", word: "asyncapi", pattern: `(?m)^\s*"?asyncapi"?\s*:\s*["']?\d`},
-	{Name: "Prometheus rule", endings: yaml + " .rules", word: "expr:", pattern: `(?m)^[\s-]*(alert|record):`},
-	{Name: "Grafana dashboard", endings: ".json", word: `"panels"`, pattern: `"(datasource|gridPos|schemaVersion)"`},
 	{Name: "Compose", Contract: true, endings: "/compose.yaml /compose.yml /docker-compose.yaml /docker-compose.yml"},
 	{Name: "Compose", Contract: true, endings: yaml, word: "services:", pattern: `(?ms)^services:\s*$.*^\s+(image|build|depends_on|environment):`},
 	{Name: "Helm", Contract: true, endings: "/chart.yaml"},
