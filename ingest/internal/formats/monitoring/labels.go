@@ -137,7 +137,10 @@ func (m matcher) match(l labels, repository string) (found []graph.ID) {
 		}
 	}
 	if table := l.first(tableLabels...); table != "" {
-		_ = slices.ContainsFunc(tableNames(l, table), func(name string) bool { return take(m.meant(name)) })
+		if !slices.ContainsFunc(tableNames(l, table), func(name string) bool { return take(m.meant(name)) }) {
+			// A table that was described without its schema may be in any.
+			take(slices.DeleteFunc(m.meant(naming.Table(table)), func(id graph.ID) bool { return strings.Contains(graph.PlainName(m.g.Entity(id).URN), ".") }))
+		}
 	}
 	_ = slices.ContainsFunc(jobLabels, func(key string) bool { return take(m.named(graph.KindJob, l[key])) })
 	take(m.named(graph.KindTopic, l.first(topicLabels...)))
