@@ -21,7 +21,7 @@ const (
 )
 
 // localKinds are those, besides tables, whose names belong to a repository.
-var localKinds = []string{KindService, KindDocument, KindRule, KindSkill, KindAgent, KindQuery, KindFile}
+var localKinds = []string{KindService, KindDocument, KindRule, KindSkill, KindAgent, KindQuery, KindFile, KindAPI, KindOperation, KindSchema}
 
 // schemaless are the platforms on which the part before a table's name is its database.
 var schemaless = []string{"mysql", "mariadb", "clickhouse"}
