@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/ingest/internal/formats/datahub"
 	"github.com/sextant/sextant/ingest/internal/formats/openlineage"
 	"github.com/sextant/sextant/ingest/internal/link"
 )
@@ -23,7 +24,7 @@ func Expand(g *graph.Graph, b graph.Batch) []graph.Batch {
 				earlier = append(earlier, graph.StateFor("", key, ""))
 			}
 		}
-		b.States = append(earlier, b.States...) // of two values, the later stands
+		b.States = slices.Concat(earlier, datahub.Forget(g, b), b.States) // of two values, the later stands
 	}
 	return openlineage.Fold(g, b)
 }

@@ -10,7 +10,9 @@ import (
 	"github.com/sextant/sextant/ingest/internal/formats/airflow"
 	"github.com/sextant/sextant/ingest/internal/formats/backstage"
 	"github.com/sextant/sextant/ingest/internal/formats/codeowners"
+	"github.com/sextant/sextant/ingest/internal/formats/compass"
 	"github.com/sextant/sextant/ingest/internal/formats/dagster"
+	"github.com/sextant/sextant/ingest/internal/formats/datahub"
 	"github.com/sextant/sextant/ingest/internal/formats/dbt"
 	"github.com/sextant/sextant/ingest/internal/formats/jsonl"
 	"github.com/sextant/sextant/ingest/internal/formats/lookml"
@@ -32,6 +34,8 @@ import (
 var formats = []*reader.Format{
 	&dbt.Format,
 	&agents.Servers,
+	&datahub.Format,
+	&compass.Format,
 	&jsonl.Format,
 	&openlineage.Format,
 	&sqlpipeline.Format,

@@ -116,6 +116,8 @@ var operations = map[string]operation{
 	"POST /api/v1/lineage/batch": {id: "lineage_batch", summary: "Store the good ones of some OpenLineage events", body: []map[string]any{}, reply: lineageReply{}, example: []any{anEvent}},
 	"POST /v1/alerts": {id: "alerts", summary: "Take a webhook of Alertmanager or Grafana", body: map[string]any{}, reply: alertsReply{}, example: map[string]any{"alerts": []any{
 		map[string]any{"status": "firing", "startsAt": "2026-01-05T06:00:00Z", "labels": map[string]any{"alertname": "HighErrorRate", "service": "checkout"}}}}},
+	"POST /v1/documents": {id: "compass_document", summary: "Add or replace a document, as Raystack Compass takes it", body: graph.Document{}, reply: compassReply{},
+		example: graph.Document{Entity: "table:orders", Title: "Runbook", Body: "Run it again."}},
 	"GET /v1/export": {id: "export", summary: "The whole merged graph, sorted", reply: mediaTypes{catalog.JSONLines, "application/n-quads"},
 		parameters: []parameter{choice("format", "JSON Lines, which a batch takes back, or N-Quads", "jsonl", "nquads")}},
 	"GET /v1/picture": {id: "picture", summary: "Draw the lineage of an entity or a column, as the web page does", reply: picture.Drawn{},

@@ -23,6 +23,9 @@ const namespaceParam = "namespace"
 
 // guards returns the checks that come before a route's handler. A route with no rule is a bug.
 func (s server) guards(r Route) (guards []gin.HandlerFunc) {
+	if r.Foreign {
+		guards = append(guards, markForeign)
+	}
 	if !r.Probe {
 		guards = append(guards, s.Access.checkHost, s.Access.checkOrigin)
 	}

@@ -2,6 +2,7 @@ package server
 
 import (
 	"net/http"
+	"slices"
 
 	"github.com/gin-gonic/gin"
 
@@ -26,6 +27,8 @@ type Route struct {
 	Probe bool
 	// BeforeWrite lets whoever may write read a namespace that nothing has been written to yet.
 	BeforeWrite bool
+	// Foreign is set if the route is another product's, whose clients have their own header for the namespace and form of error.
+	Foreign bool
 }
 
 // routes is the table from which the router is built. Nothing else is served.
@@ -74,7 +77,7 @@ func (s server) routes() []Route {
 			routes = append(routes, Route{Method: method, Path: path, Scope: access.Any, Handle: serveMCP})
 		}
 	}
-	return append(routes, s.Routes...)
+	return slices.Concat(routes, s.connectorRoutes(), s.Routes)
 }
 
 // space returns the request's namespace.

@@ -136,7 +136,11 @@ func ErrorBody(code, message string) any {
 }
 
 func refuse(c *gin.Context, status int, code, format string, args ...any) {
-	reply(c, status, ErrorBody(code, fmt.Sprintf(format, args...)))
+	if message := fmt.Sprintf(format, args...); c.GetBool(foreignKey) {
+		reply(c, status, foreignError(status, code, message))
+	} else {
+		reply(c, status, ErrorBody(code, message))
+	}
 	c.Abort()
 }
 

@@ -73,6 +73,12 @@ func Pipelines(t testing.TB) string {
 	return within(t, "SEXTANT_TEST_PIPELINES", "a Python environment with .ci/requirements-pipelines.txt installed", "bin", "python")
 }
 
+// DataHub returns the python of the virtual environment that SEXTANT_TEST_DATAHUB names.
+func DataHub(t testing.TB) string {
+	t.Helper()
+	return within(t, "SEXTANT_TEST_DATAHUB", "a Python environment with .ci/requirements-datahub.txt installed", "bin", "python")
+}
+
 // Node returns a path in the node_modules folder that SEXTANT_TEST_NODE_MODULES names.
 func Node(t testing.TB, elem ...string) string {
 	t.Helper()
