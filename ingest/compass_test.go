@@ -36,8 +36,8 @@ func TestMeteorsTablesJoinOthersInAnyOrder(t *testing.T) {
 		}
 		wantList(t, "columns", w.columns("urn:snowflake:prod:table:SHOP.ORDERS"), "AMOUNT", "note", "BUYER", "BUYER.ID")
 		w.has(orders, "rows", "12", "columns", "")
-		if !slices.Contains(w.downstream(orders), "urn:tableau:bi:workbook:7") {
-			t.Errorf("it reaches %v", w.downstream(orders))
+		if !slices.Contains(w.impacted(orders), "urn:tableau:bi:workbook:7") {
+			t.Errorf("it reaches %v", w.impacted(orders))
 		}
 		w.unchangedBy(func() { steps[0](w); steps[1](w) })
 		if w.compass("UpsertEntity", strings.Replace(meteorTable, "prod", "staging", 1)); w.id("urn:snowflake:staging:table:SHOP.ORDERS") == w.id("urn:snowflake:prod:table:SHOP.ORDERS") {
@@ -71,8 +71,8 @@ func TestCompassReplacesAndDeletes(t *testing.T) {
 	wantList(t, "what is left", append(w.columns(orders), w.Entity(w.id(orders)).Description), "b", "")
 	w.compass("UpsertEdge", `{"sourceUrn":"`+group+`","targetUrn":"urn:kafka:k:topic:t","type":"consumed_by"}`)
 	w.compass("UpsertEdge", `{"sourceUrn":"`+group+`","targetUrn":"`+orders+`","type":"generates"}`)
-	if !slices.Contains(w.downstream("topic:t"), "table:postgres/shop.public.orders") {
-		t.Errorf("the topic reaches %v", w.downstream("topic:t"))
+	if !slices.Contains(w.impacted("topic:t"), "table:postgres/shop.public.orders") {
+		t.Errorf("the topic reaches %v", w.impacted("topic:t"))
 	}
 	w.compass("DeleteEdge", `{"source_urn":"`+group+`","target_urn":"urn:kafka:k:topic:t","type":"consumed_by"}`)
 	if w.compass("DeleteEntity", `{"urn":"`+orders+`"}`); w.Asserts("compass") {
@@ -89,8 +89,8 @@ func TestMeteorsFiles(t *testing.T) {
 		w := newWorld(t)
 		w.importFiles(files{name: text})
 		wantList(t, name, w.columns("table:orders"), "AMOUNT", "BUYER", "BUYER.ID")
-		if w.Lookup("urn:tableau:bi:workbook:7") == graph.None || !slices.Contains(w.downstream("table:orders"), "urn:tableau:bi:workbook:7") {
-			t.Errorf("%s: it reaches %v", name, w.downstream("table:orders"))
+		if w.Lookup("urn:tableau:bi:workbook:7") == graph.None || !slices.Contains(w.impacted("table:orders"), "urn:tableau:bi:workbook:7") {
+			t.Errorf("%s: it reaches %v", name, w.impacted("table:orders"))
 		}
 	}
 	_, err := ingest.Stream(t.Context(), strings.NewReader(line+`{"entity":{}}`), "out.ndjson", ingest.Options{})

@@ -79,8 +79,8 @@ var (
 	}
 )
 
-func (w *world) downstream(name string) (urns []string) {
-	for _, id := range (impact.View{Graph: w.Graph}).Reach([]graph.ID{w.Lookup(name)}, graph.Downstream, 10).Reached {
+func (w *world) impacted(name string) (urns []string) {
+	for _, id := range (impact.View{Graph: w.Graph}).AnyChange(w.Lookup(name), graph.Downstream, 10, false).Reached {
 		urns = append(urns, w.Entity(id).URN)
 	}
 	return urns
@@ -109,8 +109,8 @@ func TestDataHubByFileOrByRequestsInAnyOrder(t *testing.T) {
 		if got := w.Counts().Types["table"]; got != 4 {
 			t.Errorf("%d tables, want one of dbt and Snowflake, one of DEV and one of each instance", got)
 		}
-		if !slices.Contains(w.downstream(orders+"#amount"), "dashboard:tableau/d1") || len(w.downstream(orders+"#note")) > 0 || impact.NoBI(w.Graph) != nil {
-			t.Errorf("amount reaches %v, and note %v", w.downstream(orders+"#amount"), w.downstream(orders+"#note"))
+		if !slices.Contains(w.impacted(orders+"#amount"), "dashboard:tableau/d1") || len(w.impacted(orders+"#note")) > 0 || impact.NoBI(w.Graph) != nil {
+			t.Errorf("amount reaches %v, and note %v", w.impacted(orders+"#amount"), w.impacted(orders+"#note"))
 		}
 		if gaps := w.Gaps(); len(gaps) != 2 || gaps[0].Name != "browsePaths" || gaps[0].Code != graph.GapUnusedAspect {
 			t.Errorf("the gaps are %v", gaps)
@@ -158,7 +158,7 @@ func TestDamagedDataHubFiles(t *testing.T) {
 	for text, want := range map[string]string{
 		good:                          "cut short",
 		good + "\n{,}]":               ":4: invalid JSON",
-		good + "7]":                   ":3: found a value",
+		good + "7]":                   ":3: the value at /1",
 		good + "{}]":                  ":3: a record has neither",
 		good + hubRecords[1] + "] []": "found more",
 		good + proposal("urn:li:dataset:orders", "status", "{}") + "]":   ":3: found the URN",

@@ -112,7 +112,10 @@ func dataset(platform, name, environment string) identity {
 	case place == "dbt": // a model is the table that it builds, on whichever platform
 		id.kind, id.name, id.urn = graph.KindTable, parts[len(parts)-1], graph.TableURN("", parts[max(0, len(parts)-3):]...)
 	default:
-		id.kind, id.name, id.urn = graph.KindTable, parts[len(parts)-1], graph.TableURN(place, parts...)
+		if id.kind, id.name, id.urn = graph.KindTable, parts[len(parts)-1], graph.TableURN(platform, parts...); place != platform {
+			// With no slash it has no shorter names, which go on meaning production's table.
+			id.urn = strings.Replace(id.urn, platform+"/", place+":", 1)
+		}
 	}
 	return id
 }
