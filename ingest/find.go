@@ -14,7 +14,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/sextant/sextant/ingest/internal/lex"
 	"github.com/sextant/sextant/ingest/internal/reader"
+	"github.com/sextant/sextant/ingest/internal/sourcefile"
 	"github.com/sextant/sextant/ingest/internal/unread"
 )
 
@@ -27,6 +29,7 @@ type finder struct {
 	skipped  map[string]string // reasons by name; one without a reason is not reported
 	unread   map[string]string // the kinds of the files that have no reader
 	examined []string          // the files that were looked at again because they changed
+	kept     map[string]bool   // the files that gave an import
 	holders  map[string]string // the file that gave each origin
 
 	listed   func(name string) bool
@@ -38,7 +41,7 @@ type finder struct {
 
 func newFinder(r *run) *finder {
 	return &finder{
-		run: r, skipped: map[string]string{}, unread: map[string]string{}, holders: map[string]string{},
+		run: r, skipped: map[string]string{}, unread: map[string]string{}, holders: map[string]string{}, kept: map[string]bool{},
 		listed:  func(string) bool { return true },
 		entered: map[string]bool{}, layouts: map[string]string{},
 	}
@@ -130,6 +133,8 @@ func (f *finder) skip(name string, head []byte, reason string) {
 	}
 	if kind != "" {
 		f.unread[name], reason = kind, cmp.Or(reason, kind+" files are not read")
+	} else if lex.For(name) != nil {
+		reason = cmp.Or(reason, sourcefile.Silent)
 	}
 	f.skipped[name] = cmp.Or(reason, "format not recognised")
 }
@@ -165,15 +170,19 @@ func (f *finder) keep(e entry, imp Import) {
 	first, taken := f.holders[imp.Batch.Origin]
 	switch {
 	case isUnusable && !f.gave(f.origin(e, "")) && (!e.named || e.surveyed):
-		head, _ := f.head(e.name) // it has just been read
-		f.skip(e.name, head, string(unusable))
+		if _, skipped := f.skipped[e.name]; !f.kept[e.name] && (!skipped || !e.format.Shares) { // else another format has spoken for it
+			head, _ := f.head(e.name) // it has just been read
+			f.skip(e.name, head, string(unusable))
+		}
 	case imp.Err == nil && taken && first != e.name && !imp.Batch.Partial:
 		shown, _ := f.locate(first)
 		f.skipped[e.name] = fmt.Sprintf("it would replace %s, which is also %s; import it by itself with --origin", shown, imp.Batch.Origin)
 	default:
-		delete(f.skipped, e.name) // it may be git-ignored, and included by another
-		delete(f.unread, e.name)
-		f.holders[imp.Batch.Origin] = e.name
+		delete(f.skipped, e.name)                  // it may be git-ignored, and included by another
+		if !e.format.Shares || e.format.Contract { // its queries say nothing of what else it defines
+			delete(f.unread, e.name)
+		}
+		f.holders[imp.Batch.Origin], f.kept[e.name] = e.name, true
 		f.result.Imports = append(f.result.Imports, imp)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/sextant/sextant/ingest/internal/formats/compass"
 	"github.com/sextant/sextant/ingest/internal/formats/dagster"
 	"github.com/sextant/sextant/ingest/internal/formats/datahub"
+	"github.com/sextant/sextant/ingest/internal/formats/datause"
 	"github.com/sextant/sextant/ingest/internal/formats/dbt"
 	"github.com/sextant/sextant/ingest/internal/formats/jsonl"
 	"github.com/sextant/sextant/ingest/internal/formats/lookml"
@@ -21,6 +22,7 @@ import (
 	"github.com/sextant/sextant/ingest/internal/formats/monitoring"
 	"github.com/sextant/sextant/ingest/internal/formats/openapi"
 	"github.com/sextant/sextant/ingest/internal/formats/openlineage"
+	"github.com/sextant/sextant/ingest/internal/formats/orm"
 	"github.com/sextant/sextant/ingest/internal/formats/postgres"
 	"github.com/sextant/sextant/ingest/internal/formats/sqlpipeline"
 	"github.com/sextant/sextant/ingest/internal/formats/sqlschema"
@@ -44,9 +46,16 @@ var formats = []*reader.Format{
 	&airflow.Python,
 	&airflow.YAML,
 	&dagster.Format,
+	&orm.Prisma,
+	&orm.Rails,
+	&orm.Django,
+	&orm.SQLAlchemy,
+	&orm.Drizzle,
+	&orm.DDL,
 	&manual.Format,
 	&backstage.Format,
 	&openapi.Format,
+	&datause.Format,
 	&agents.Format,
 	&markdown.Format,
 	&monitoring.Format,

@@ -77,6 +77,14 @@ func (w columnWalk) gapsOf(column graph.ID) []gap {
 		if w.direction == graph.Upstream {
 			reader = table
 		}
+		if w.Type(reader) == graph.KindFile { // it has an edge with each column that it names
+			for _, l := range w.Between(table, reader) {
+				if reason := l.Properties.Get(graph.KeyLineageUnknown); reason != "" {
+					gaps = append(gaps, gap{reader, reason})
+				}
+			}
+			continue
+		}
 		p := w.Entity(reader).Properties
 		reason := p.Get(graph.KeyLineageUnknown)
 		if inlined && w.Type(other) == graph.KindTable {

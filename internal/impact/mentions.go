@@ -133,6 +133,11 @@ func Names(g *graph.Graph, id graph.ID) []string {
 	case e.Type == graph.KindOperation || e.Type == graph.KindTool || e.Type == graph.KindColumn && g.Placeholder(id):
 		names = []string{e.Name[strings.LastIndexAny(e.Name, ":/#")+1:]}
 	}
+	for _, name := range slices.Concat(e.Properties.List(graph.KeyModels), e.Properties.List(graph.KeyFields)) {
+		if (View{Graph: g}).IsData(id) && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
 	return slices.Compact(names)
 }
 

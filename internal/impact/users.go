@@ -3,6 +3,7 @@ package impact
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/backend/tooluse"
@@ -178,8 +179,11 @@ func (v View) use(id, user graph.ID) Use {
 	}
 	links := v.Between(id, user)
 	guessed := len(links) > 0 && !slices.ContainsFunc(links, func(l graph.Link) bool { return !l.Inferred() })
-	if guessed && v.Type(user) == graph.KindFile {
-		return Use{ID: user, Reliance: Possible, Reason: links[0].Properties.Get(graph.KeyEvidence)}
+	if v.Type(user) == graph.KindFile && len(links) > 0 {
+		if guessed {
+			return Use{ID: user, Reliance: Possible, Reason: links[0].Properties.Get(graph.KeyEvidence)}
+		}
+		return Use{ID: user, Reliance: Direct, Reason: strings.Join(links[0].Properties.List(graph.KeyAccess), ", ")}
 	} else if guessed {
 		use.Reason = clauses(use.Reason, "inferred")
 	}

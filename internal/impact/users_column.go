@@ -48,6 +48,9 @@ func ColumnUsers(g *graph.Graph, column graph.ID, skip func(reader graph.ID) boo
 				lost = slices.DeleteFunc(copies, func(c graph.ID) bool {
 					return len(kept) == 0 || slices.ContainsFunc(kept, func(o sqlparse.Output) bool { return strings.EqualFold(o.Name, g.Entity(c).Name) })
 				})
+			case linked && g.Type(reader) == graph.KindFile:
+				use = w.use(from, reader)
+				use.Path = paths[from]
 			case linked && !known:
 				use.Reason = "uses " + name
 			case linked && g.Entity(reader).Properties.Get(graph.KeyContract) == "true" && len(copies) > 0:

@@ -10,15 +10,16 @@ import (
 
 type impactResult struct {
 	*call
-	reach    *impact.Reach
-	id       graph.ID // None if name means several entities, or none
-	name     string
-	missing  string // why name is not in the graph
-	files    []impact.File
-	gaps     []impact.Gap
-	upstream bool
-	affected []graph.ID // those reached that the types filter keeps
-	change   *oneChange // nil for any change at all
+	reach      *impact.Reach
+	id         graph.ID // None if name means several entities, or none
+	name       string
+	missing    string // why name is not in the graph
+	files      []impact.File
+	otherLines map[graph.ID][]int // of the files that are affected
+	gaps       []impact.Gap
+	upstream   bool
+	affected   []graph.ID // those reached that the types filter keeps
+	change     *oneChange // nil for any change at all
 }
 
 func askImpact(c *call) (result, error) {
@@ -142,6 +143,7 @@ type Affected struct {
 	Reason         string          `json:"reason,omitempty"`
 	Class          impact.Class    `json:"class,omitempty"` // of a file
 	NamesTable     bool            `json:"names_table,omitempty"`
+	OtherLines     []int           `json:"other_lines,omitempty"` // of a file: they have the name, and may mean something else
 }
 
 func (v view) affectedJSON(s *impact.Reach, id graph.ID) Affected {
@@ -160,7 +162,7 @@ func (r impactResult) body() any {
 	affected := []Affected{}
 	for _, id := range ordered[min(len(ordered), r.args.integer("offset")):] {
 		a := r.affectedJSON(r.reach, id)
-		a.Uses = r.usesJSON(id)
+		a.Uses, a.OtherLines = r.usesJSON(id), r.otherLines[id]
 		affected = append(affected, a)
 	}
 	for _, f := range span(r.files, max(0, r.args.integer("offset")-len(ordered)), len(r.files)) {

@@ -3,6 +3,7 @@ package query
 import (
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/sextant/sextant/assemble"
@@ -14,8 +15,8 @@ import (
 )
 
 const (
-	// fileType stands for a file in an answer and in a types filter. Files are not in the graph.
-	fileType     = "file"
+	// fileType stands for a file in an answer and in a types filter. One that only has a name is not in the graph.
+	fileType     = graph.KindFile
 	filesSection = "Files that name it"
 	fewLines     = 6 // of one file
 	// A name is common if more files than these have it without its table: as one plain word, or as any name.
@@ -41,7 +42,43 @@ func (r *impactResult) investigate() (err error) {
 		resolved = append(resolved, r.reach.Sites(id)...)
 	}
 	r.files = impact.Unresolved(r.current, r.Graph, files, resolved)
+	r.joinFiles()
 	return nil
+}
+
+// joinFiles lists a file once if it is both known to use what changes and has the name on other lines.
+func (r *impactResult) joinFiles() {
+	users := map[graph.Site]graph.ID{}
+	for _, id := range r.KeepType(r.affected, graph.KindFile) {
+		for _, s := range span(r.Sites(id), 0, 1) {
+			users[graph.Site{Repository: s.Repository, Path: s.Path}] = id
+		}
+	}
+	r.otherLines = map[graph.ID][]int{}
+	r.files = slices.DeleteFunc(r.files, func(f impact.File) bool {
+		id, isUser := users[graph.Site{Repository: f.Repository, Path: f.Path}]
+		if isUser {
+			known := r.reach.Sites(id)
+			for _, s := range f.Sites(r.current) {
+				if !slices.Contains(known, s) {
+					r.otherLines[id] = append(r.otherLines[id], s.Line)
+				}
+			}
+		}
+		return isUser
+	})
+}
+
+// alsoNamed gives the lines of a file that have the name, other than those known to use what changes.
+func (r impactResult) alsoNamed(id graph.ID) string {
+	var lines []string
+	for _, line := range r.otherLines[id] {
+		lines = append(lines, strconv.Itoa(line))
+	}
+	if len(lines) == 0 {
+		return ""
+	}
+	return "; also named at " + md.List(lines, fewLines)
 }
 
 // ownSites lists where the entities that change are defined.

@@ -36,7 +36,7 @@ func (r impactResult) usedAt(id graph.ID) string {
 	if u, _ := tooluse.Between(r.Graph, id, r.reach.Via(id)); u.File != "" {
 		return ""
 	}
-	return r.Where(r.reach.Sites(id))
+	return r.Where(r.reach.Sites(id)) + r.alsoNamed(id)
 }
 
 func (r impactResult) markdown() string {
@@ -277,10 +277,12 @@ func (r impactResult) line(id graph.ID, label func(graph.ID) string, steps int) 
 	remarks = append(remarks, r.Derivation(id, r.reach.Via(id)).String())
 	if reason := r.reach.Unknown[id]; reason != "" {
 		remarks = append(remarks, "lineage unknown: "+md.Brief(reason, describe.BriefBytes))
-	} else if !r.reach.Traced(id) && !r.reach.WithTable(id) {
+	} else if use := r.reach.Use(id); r.Type(id) == graph.KindFile && use.Reliance == impact.Possible && !r.reach.WithTable(id) {
+		remarks = append(remarks, "possible: "+use.Reason)
+	} else if !r.reach.Traced(id) && !r.reach.WithTable(id) || r.Type(id) == graph.KindFile {
 		remarks = append(remarks, r.reach.Use(id).Reason)
 	}
-	if links := r.Between(id, r.reach.Via(id)); len(links) > 0 && !slices.ContainsFunc(links, func(l graph.Link) bool { return !l.Inferred() }) {
+	if links := r.Between(id, r.reach.Via(id)); len(links) > 0 && r.Type(id) != graph.KindFile && !slices.ContainsFunc(links, func(l graph.Link) bool { return !l.Inferred() }) {
 		remarks = append(remarks, "inferred")
 	}
 	line := "- " + r.Mention(id, remarks...) + r.usedAt(id)

@@ -71,7 +71,7 @@ func (c *call) resolveColumn(tableRef, name string) (graph.ID, error) {
 	if err != nil {
 		return graph.None, err
 	}
-	if id := c.Column(table, name); id != graph.None {
+	if id := resolve.In(c.Graph).Field(table, name); id != graph.None {
 		return id, nil
 	}
 	var names []string

@@ -33,7 +33,7 @@ func (n Names) Candidates(ref string) []graph.ID {
 		return ids
 	}
 	unquoted := strings.NewReplacer(`"`, "", "`", "").Replace(ref) // as in SQL
-	for _, name := range []string{strings.ToLower(ref), "table:" + unquoted, "table:" + strings.ToLower(unquoted), "tool:" + ref} {
+	for _, name := range []string{strings.ToLower(ref), "table:" + unquoted, "table:" + strings.ToLower(unquoted), "tool:" + ref, "model:" + strings.ToLower(ref)} {
 		if ids := n.exactly(name); len(ids) > 0 {
 			return ids
 		}
@@ -131,6 +131,19 @@ func (n Names) byEnd(ref string) (ids []graph.ID) {
 	return n.Sorted(ids)
 }
 
+// Field returns the column of a table that has a name in the database or else in a model, or None.
+func (n Names) Field(table graph.ID, name string) graph.ID {
+	if id := n.Column(table, name); id != graph.None {
+		return id
+	}
+	for _, id := range n.Columns(table) {
+		if slices.Contains(n.Entity(id).Properties.List(graph.KeyFields), name) {
+			return id
+		}
+	}
+	return graph.None
+}
+
 // byDot reads table.column.
 func (n Names) byDot(ref string) []graph.ID {
 	dot := strings.LastIndexByte(ref, '.')
@@ -139,7 +152,7 @@ func (n Names) byDot(ref string) []graph.ID {
 	}
 	var columns []graph.ID
 	for _, table := range n.KeepType(n.Candidates(ref[:dot]), graph.KindTable) {
-		if id := n.Column(table, ref[dot+1:]); id != graph.None {
+		if id := n.Field(table, ref[dot+1:]); id != graph.None {
 			columns = append(columns, id)
 		}
 	}

@@ -21,6 +21,11 @@ func (p Part) Code() Span {
 	return code
 }
 
+// Hole returns a span, which must not be empty, as a part of a string that is not known.
+func (s Span) Hole() Part {
+	return Part{Text: s.Source(), Hole: true, Line: s.Line(), language: s.file.language}
+}
+
 // Parts returns the pieces of the String or Words at i. Lines end in "\n", however the file was saved.
 func (s Span) Parts(i int) (parts []Part) {
 	t := s.At(i)
@@ -75,7 +80,7 @@ func (s Span) Joined() (parts []Part, ok bool) {
 			n++
 		}
 		if n < operand.Len() {
-			parts = append(parts, Part{Text: operand.Source(), Hole: true, Line: operand.Line(), language: s.file.language})
+			parts = append(parts, operand.Hole())
 			continue
 		}
 		for i := range n {

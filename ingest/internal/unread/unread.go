@@ -28,10 +28,14 @@ type Kind struct {
 }
 
 const (
-	yaml       = ".yaml .yml"
-	script     = ".ts .tsx .mts .cts .js .jsx .mjs .cjs"
-	dumpSchema = "import the database's URL or a dump of its schema"
+	yaml        = ".yaml .yml"
+	script      = ".ts .tsx .mts .cts .js .jsx .mjs .cjs"
+	dumpSchema  = "import the database's URL or a dump of its schema"
+	changeModel = "the models are read in their place"
 )
+
+// Migration is the kind of a framework's migration that may take something away. The models that it follows are read.
+const Migration = "ORM migration"
 
 // kinds are tried in order.
 var kinds = []Kind{
@@ -47,12 +51,12 @@ var kinds = []Kind{
 	{Name: "Thrift", Contract: true, endings: ".thrift"},
 	{Name: "GraphQL", Contract: true, endings: ".graphql .graphqls .gql"},
 	{Name: "Avro", Contract: true, endings: ".avsc .avdl .avpr"},
-	{Name: "Prisma", Contract: true, Remedy: dumpSchema, endings: ".prisma"},
-	{Name: "Rails schema", Contract: true, Remedy: dumpSchema, endings: "/db/schema.rb"},
-	{Name: "Rails schema", Contract: true, Remedy: dumpSchema, endings: ".rb", word: "ActiveRecord::", pattern: `ActiveRecord::(Schema|Migration)\b`},
-	{Name: "Django model", Contract: true, Remedy: dumpSchema, endings: ".py", word: "django.", pattern: `\bmodels\.(Model\b|\w+(Field|Key)\()|\bmigrations\.Migration\b`},
-	{Name: "SQLAlchemy model", Contract: true, Remedy: dumpSchema, endings: ".py", pattern: `__tablename__|\btable=True\b|from alembic import op\b`},
-	{Name: "Drizzle schema", Contract: true, Remedy: dumpSchema, endings: script, word: "drizzle-orm", pattern: `\b(pg|mysql|sqlite)Table\(`},
+	{Name: Migration, Contract: true, Remedy: changeModel, endings: ".rb", word: "ActiveRecord::Migration", pattern: `\b(remove|rename|drop|change)_(table|column|reference|belongs_to)|\.(remove|rename|change)\b`},
+	{Name: Migration, Contract: true, Remedy: changeModel, endings: ".py", word: "migrations.Migration", pattern: `\.(Remove|Rename|Alter)Field\(|\.(Delete|Rename)Model\(|\.(AlterModelTable|RunSQL)\(`},
+	{Name: Migration, Contract: true, Remedy: changeModel, endings: ".py", word: "from alembic", pattern: `(?s)def upgrade.*\.(drop_table|drop_column|alter_column|rename_table|execute)\(.*def downgrade`},
+	{Name: "TypeORM entity", Contract: true, Remedy: dumpSchema, endings: script, word: "typeorm", pattern: `(?m)^@Entity\(`},
+	{Name: "JPA entity", Contract: true, Remedy: dumpSchema, endings: ".java .kt", word: ".persistence.", pattern: `(?m)^@Entity\b`},
+	{Name: "GORM model", Contract: true, Remedy: dumpSchema, endings: ".go", word: "gorm", pattern: `\bgorm(:"|\.Model\b)`},
 	{Name: "Liquibase", Contract: true, Remedy: dumpSchema, endings: yaml + " .xml .json", word: "databaseChangeLog"},
 	{Name: "AsyncAPI", Contract: true, endings: yaml + " .json", word: "asyncapi", pattern: `(?m)^\s*"?asyncapi"?\s*:\s*["']?\d`},
 	{Name: "Compose", Contract: true, endings: "/compose.yaml /compose.yml /docker-compose.yaml /docker-compose.yml"},
@@ -62,14 +66,9 @@ var kinds = []Kind{
 	{Name: "Kubernetes", Contract: true, endings: "/kustomization.yaml /kustomization.yml"},
 	{Name: "Kubernetes", Contract: true, endings: yaml, word: "apiVersion:", pattern: `(?m)^kind:\s*["']?[A-Z]`},
 	{Name: "Jupyter notebook", endings: ".ipynb"},
-	{Name: "Python", endings: ".py"},
-	{Name: "TypeScript", endings: ".ts .tsx .mts .cts"},
-	{Name: "JavaScript", endings: script + " .vue .svelte"},
-	{Name: "Go", endings: ".go"},
-	{Name: "Java", endings: ".java"},
+	{Name: "Vue and Svelte", endings: ".vue .svelte"},
 	{Name: "Kotlin", endings: ".kt"},
 	{Name: "Scala", endings: ".scala"},
-	{Name: "Ruby", endings: ".rb .rake"},
 	{Name: "PHP", endings: ".php"},
 	{Name: "C#", endings: ".cs"},
 	{Name: "Rust", endings: ".rs"},

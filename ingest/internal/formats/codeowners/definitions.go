@@ -19,7 +19,7 @@ var (
 	unowned = []string{"team", "person", "column", "test"}
 	// defining sources are those whose file is the thing itself. Any other file
 	// only describes it, and has a say only if nothing else names an owner.
-	defining = []string{"dbt", "sql", "openapi", "markdown", sourcefile.Source}
+	defining = []string{"dbt", "sql", "openapi", "markdown", "orm", sourcefile.Source}
 
 	projectName = regexp.MustCompile(`(?m)^name:\s*["']?(\w+)`)
 )
@@ -48,7 +48,7 @@ func (r repository) definitions(g *graph.Graph, own string) map[string][]string 
 
 // locate returns the file that an assertion comes from, and whether that is in the repository.
 func (r repository) locate(g *graph.Graph, id graph.ID, a graph.Assertion) (string, bool) {
-	if a.Source == "dbt" || a.Source == "sql" || a.Source == sourcefile.Source { // whose origin may be a project, a folder or a part of a file
+	if a.Source == "dbt" || a.Source == "sql" || a.Source == "orm" || a.Source == sourcefile.Source { // whose origin may be a project, a folder or a part of a file
 		for _, site := range g.Sites(id) {
 			if site.Repository+"/" == strings.TrimPrefix(r.Prefix, "git:") {
 				return site.Path, true

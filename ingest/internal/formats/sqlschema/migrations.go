@@ -6,10 +6,12 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sextant/sextant/ingest/internal/reader"
+	"github.com/sextant/sextant/internal/sql/sqlparse"
 )
 
 // A series is the migrations of one folder.
@@ -99,4 +101,17 @@ func (s series) fromCheckpoint(head headReader) series {
 		}
 	}
 	return s
+}
+
+var declaration = regexp.MustCompile(`(?:provider|"dialect")\s*[=:]\s*"(\w+)"`)
+
+// declaredDialect returns the dialect that Prisma or Drizzle has noted beside its migrations, or Generic.
+func declaredDialect(in *reader.Input, dir string) sqlparse.Dialect {
+	for _, name := range []string{"migration_lock.toml", "meta/_journal.json"} {
+		text, _ := fs.ReadFile(in.FS, path.Join(dir, name)) // most folders have neither
+		if m := declaration.FindSubmatch(text); m != nil && dir != "" {
+			return sqlparse.DialectOf(strings.NewReplacer("cockroachdb", "postgres", "pg", "postgres", "turso", "sqlite").Replace(string(m[1])))
+		}
+	}
+	return sqlparse.Generic
 }

@@ -28,7 +28,7 @@ var extensions = []string{".sql", ".ddl", ".psql", ".pgsql"}
 var Format = reader.Format{
 	Name:       source,
 	Local:      true,
-	Version:    2,
+	Version:    3,
 	Rank:       graph.RankSchema,
 	Contract:   true,
 	Defines:    isSQL,
@@ -106,7 +106,7 @@ func read(in *reader.Input) (reader.Extract, error) {
 			scripts = append(scripts, next)
 		}
 	}
-	w, problems := build(dialectOf(scripts), source, scripts)
+	w, problems := build(cmp.Or(declaredDialect(in, dir), dialectOf(scripts)), source, scripts)
 	for _, p := range problems {
 		if p.Unclosed {
 			return reader.Extract{}, placed(p.file, reader.Errorf(p.Line, "the file ends in the middle of a statement (%s); is it cut short?", p.Message))
