@@ -18,7 +18,6 @@ import (
 	"github.com/sextant/sextant/ingest/internal/formats/jsonl"
 	"github.com/sextant/sextant/ingest/internal/formats/lookml"
 	"github.com/sextant/sextant/ingest/internal/formats/manual"
-	"github.com/sextant/sextant/ingest/internal/formats/markdown"
 	"github.com/sextant/sextant/ingest/internal/formats/monitoring"
 	"github.com/sextant/sextant/ingest/internal/formats/openapi"
 	"github.com/sextant/sextant/ingest/internal/formats/openlineage"
@@ -27,6 +26,7 @@ import (
 	"github.com/sextant/sextant/ingest/internal/formats/sqlpipeline"
 	"github.com/sextant/sextant/ingest/internal/formats/sqlschema"
 	"github.com/sextant/sextant/ingest/internal/formats/toolreach"
+	"github.com/sextant/sextant/ingest/internal/formats/toolsource"
 	"github.com/sextant/sextant/ingest/internal/reader"
 	"github.com/sextant/sextant/ingest/internal/sourcefile"
 	"github.com/sextant/sextant/ingest/internal/unread"
@@ -56,8 +56,9 @@ var formats = []*reader.Format{
 	&backstage.Format,
 	&openapi.Format,
 	&datause.Format,
+	&toolsource.Format,
 	&agents.Format,
-	&markdown.Format,
+	&agents.Documents,
 	&monitoring.Format,
 	&codeowners.Format,
 	&postgres.Format,
@@ -68,7 +69,7 @@ var formats = []*reader.Format{
 
 // Version changes whenever a release would make something else of the same files.
 func Version() string {
-	const pipeline = 1 // raised for a change in the linker, in redaction or in the kinds of unread file
+	const pipeline = 2 // raised for a change in the linker, in redaction or in the kinds of unread file
 	version := strconv.Itoa(pipeline)
 	for _, f := range formats {
 		version += " " + f.Name + "." + strconv.Itoa(f.Version)

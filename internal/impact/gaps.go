@@ -170,6 +170,8 @@ func (v View) Touching(ctx context.Context, texts Texts, searched func(repositor
 	}
 	for _, g := range all {
 		switch {
+		case g.Code == graph.GapUnreadKind && len(g.Sites) > 0 && !slices.ContainsFunc(g.Sites, func(s graph.Site) bool { return ClassOf(s.Path) != ClassMigration }):
+			continue // a migration ran once, and uses nothing now
 		case g.Code == graph.GapUnresolved && len(ids) > 0 && v.isNamed(ids[:1], g.Name):
 		case g.Subject != "" && among[v.Whole(v.Lookup(g.Subject))]:
 		case g.Code == graph.GapUnresolved || g.Code == graph.GapColumnLineage:

@@ -55,7 +55,7 @@ var classPatterns = []struct {
 	pattern *regexp.Regexp
 }{
 	{ClassChangelog, regexp.MustCompile(`(?i)/(change_?log|changes|history|news|release[-_]?notes)([-_][^/]*)?\.(md|rst|txt|adoc)$|/changelog$|/(\.changeset|changelog\.d)/`)},
-	{ClassMigration, regexp.MustCompile(`(?i)/(([a-z]+[-_])?migrations?|migrate|alembic/versions|db/changelog)/|/v\d[\d._]*__[^/]+\.sql$|\.(up|down)\.sql$`)},
+	{ClassMigration, regexp.MustCompile(`(?i)/(([a-z]+[-_])?migrations?|migrate|alembic/versions|db/changelog)/|/v\d[\d._]*__[^/]+\.sql$|\.(up|down)\.sql$|/migrations\.\w+$`)},
 	{ClassTest, regexp.MustCompile(`/(?i:tests?|__tests__|spec|e2e|cypress|testdata|__mocks__|__snapshots__)/|/test_[^/]+$|[._-](test|spec|cy)\.\w+$|[a-z]Tests?\.\w+$`)},
 	{ClassGenerated, regexp.MustCompile(`(?i)/(generated|__generated__|gen|genproto|dist|vendor|node_modules|target)/|[._](pb|pb2|pb2_grpc|gen|generated|min)\.\w+$|\.(lock|map)$|-lock\.(json|yaml)$`)},
 	{ClassTranslation, regexp.MustCompile(`(?i)/(i18n|l10n|intl|locales?|lang|translations?)/.*\.(json|ya?ml|properties|xml)$|\.(pot?|xlf|xliff)$`)},

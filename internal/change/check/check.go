@@ -27,13 +27,15 @@ type judge struct {
 	// wholeRepository is set if text has all the files of the repository that is checked.
 	wholeRepository bool
 
-	gone        map[graph.ID]bool
-	edited      []graph.Site // the changed SQL files, with no line, if they are known
-	resolved    []graph.Site
-	losses      []graph.ID // the subjects whose readers matter
-	findings    []Finding
-	unreadKinds []impact.Gap // of the changed files; each has its remedy
-	err         error
+	// modelsChanged is set if an ORM's tables have changed, which accounts for its new migrations.
+	modelsChanged bool
+	gone          map[graph.ID]bool
+	edited        []graph.Site // the changed SQL files, with no line, if they are known
+	resolved      []graph.Site
+	losses        []graph.ID // the subjects whose readers matter
+	findings      []Finding
+	unreadKinds   []impact.Gap // of the changed files; each has its remedy
+	err           error
 }
 
 // comparison is two versions of something that can be judged.
@@ -71,11 +73,15 @@ func (j *judge) compare(pairs []*pair) *Report {
 		}
 	}
 	j.after, j.gone, j.resolved = j.before.With(time.Time{}, batches...), map[graph.ID]bool{}, append(j.resolved, resolvedSites(pairs)...)
+	j.after = j.linkCode(pairs, comparisons)
 	for _, e := range batches[0].Entities {
 		j.gone[j.after.Lookup(e.URN)] = true
 	}
 	for _, c := range comparisons {
 		c.judge(j)
+	}
+	if slices.ContainsFunc(pairs, func(p *pair) bool { return p.kind() == ormKind }) {
+		j.findings = onceEach(j.findings)
 	}
 	return report
 }
@@ -93,7 +99,7 @@ func (j *judge) finish(report *Report) (*Report, error) {
 // comparisons prepares the comparison of each pair. All SQL files are one
 // schema, so that a table can move from one to another.
 func (j *judge) comparisons(pairs []*pair) (all []comparison) {
-	var schemas []*pair
+	var models, schemas []*pair
 	moved := movedAPIs(pairs)
 	for _, p := range pairs {
 		switch p.kind() {
@@ -101,15 +107,20 @@ func (j *judge) comparisons(pairs []*pair) (all []comparison) {
 			all = append(all, compareTables(j.before, p))
 		case sqlKind:
 			schemas = append(schemas, p)
+		case ormKind:
+			models = append(models, p)
 		case toolsKind:
 			all = append(all, compareTools(p))
 		case apiKind:
 			all = append(all, compareAPIs(p, moved))
 		}
 	}
-	if len(schemas) > 0 {
-		all = append(all, compareTables(j.before, schemas...))
+	for _, schema := range [][]*pair{models, schemas} { // apart, since a model changes before its migration is written
+		if len(schema) > 0 {
+			all = append(all, compareTables(j.before, schema...))
+		}
 	}
+	all = append(all, compareToolSources(pairs)...)
 	return append(all, comparePipelines(j.before, pairs))
 }
 
@@ -179,7 +190,7 @@ func (j *judge) useSites(changed graph.ID, u impact.Use) []graph.Site {
 	if len(sites) == 0 {
 		return j.sites(u.ID)
 	}
-	if u.Reliance == impact.Direct && j.after.Type(changed) == graph.KindColumn {
+	if u.Reliance == impact.Direct && j.after.Type(changed) == graph.KindColumn && j.after.Type(u.ID) != graph.KindFile {
 		return j.linesNaming(j.after.Entity(changed).Name, sites)
 	}
 	return sites

@@ -256,7 +256,11 @@ func (t *tables) judgeColumns(j *judge, was, now *node) {
 			continue
 		case !t.isDBT && isRequired(c):
 			f = Finding{Kind: "column-required", Change: "column added that is NOT NULL and has no default, so every INSERT that does not give it would fail", Verdict: Breaking}
-			j.add(f, j.after.Lookup(c.URN), writers(j.after, j.after.Lookup(now.URN)))
+			users := append(writers(j.after, j.after.Lookup(now.URN)), inserters(j.after, j.after.Lookup(now.URN), j.after.Lookup(c.URN))...)
+			if len(users) == 0 && j.hasCode(was) {
+				f.Verdict, f.Change = Risky, "column added that is NOT NULL and has no default; no code is known to leave it out, but the rows that exist need a value"
+			}
+			j.add(f, j.after.Lookup(c.URN), users)
 			continue
 		}
 		j.add(f, j.after.Lookup(c.URN), nil)

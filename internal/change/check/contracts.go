@@ -26,17 +26,18 @@ func compareTools(p *pair) *contracts {
 	if p.origin != p.Origin {
 		p.now = renameBackend(p.now, strings.TrimPrefix(p.Origin, "backend:"), name)
 	}
-	tools := func(r graph.Records) (list []contract.Tool) {
-		for i := range r.Entities {
-			if r.Entities[i].Type == graph.KindTool {
-				list = append(list, contract.ToolOf(&r.Entities[i]))
-			}
-		}
-		return list
-	}
 	// A list of tools says nothing of what lies behind the backend.
 	p.now.Edges = slices.Concat(p.now.Edges, slices.DeleteFunc(slices.Clone(p.was.Edges), func(e graph.Edge) bool { return e.Type == graph.EdgeContains }))
-	return &contracts{p, contract.Tools(tools(p.was), tools(p.now)), "tool:" + name + ":"}
+	return &contracts{p, contract.Tools(toolsIn(p.was), toolsIn(p.now)), "tool:" + name + ":"}
+}
+
+func toolsIn(r graph.Records) (list []contract.Tool) {
+	for i := range r.Entities {
+		if r.Entities[i].Type == graph.KindTool {
+			list = append(list, contract.ToolOf(&r.Entities[i]))
+		}
+	}
+	return list
 }
 
 // renameBackend gives a saved list of tools to the backend that it turned out to be of.
@@ -132,7 +133,7 @@ func (c *contracts) judge(j *judge) {
 	for _, change := range c.changes {
 		f := Finding{Kind: change.Kind, Part: change.Path, Change: change.Text, Verdict: contractVerdicts[change.Verdict]}
 		// No call fails, but a model may now call it otherwise, or get another result.
-		if f.Verdict == Safe && (change.Kind == contract.DefaultChanged || change.Kind == contract.DescriptionChanged && c.kind() == toolsKind) {
+		if f.Verdict == Safe && (change.Kind == contract.DefaultChanged || change.Kind == contract.DescriptionChanged && strings.HasPrefix(c.prefix, "tool:")) {
 			f.Verdict = Risky
 		}
 		if change.Was != change.Now {
@@ -154,6 +155,14 @@ func (c *contracts) judge(j *judge) {
 			gone := change.Kind == contract.ToolRemoved || change.Kind == contract.ToolRenamed
 			return tooluse.OnlyPermits(j.after, u.ID) && change.Kind != contract.ToolWrites && (!gone || u.Reliance != impact.Direct)
 		})
+		if c.kind() == toolSourceKind && (change.Kind == contract.ToolRenamed || change.Kind == contract.ParameterRenamed) {
+			var mentions []Affected
+			if f.Verdict, mentions = c.judgeRename(j, change, id, users); f.Verdict == Safe {
+				f.Change, users = f.Change+"; none of its known users has the old name", nil
+			}
+			j.addMentioned(f, id, users, mentions)
+			continue
+		}
 		switch {
 		case f.Verdict == Safe:
 			users, spared = nil, nil

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest"
+	"github.com/sextant/sextant/internal/awaited"
 	"github.com/sextant/sextant/internal/catalog"
 	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/workspace/checkout"
@@ -135,14 +136,15 @@ func (d difference) pairs() (pairs []*pair) {
 			continue
 		}
 		p := &pair{Part: Part{Path: inputs[0], Origin: origin}, origin: origin, now: asserted(d.after, origin), untouched: !touched}
-		if !touched && p.kind() != sqlKind && (p.kind() != dbtKind || !d.covers(inputs[0])) {
+		isSchema := p.kind() == sqlKind || p.kind() == ormKind
+		if !touched && !isSchema && (p.kind() != dbtKind || !d.covers(inputs[0])) {
 			continue
 		}
 		p.was, p.Sites, p.Gaps = asserted(d.before, origin), slices.Collect(d.after.SitesOf(origin)), d.after.GapsOf(origin)
-		if p.kind() == sqlKind {
+		if isSchema {
 			schema = append(schema, p)
 		} else {
-			p.States, pairs = seedStates(d.after, p.now), append(pairs, p)
+			p.States, pairs = append(seedStates(d.after, p.now), graph.StateFor(origin, awaited.Key, d.after.OriginState(origin, awaited.Key))), append(pairs, p)
 		}
 	}
 	if slices.ContainsFunc(schema, func(p *pair) bool { return !p.untouched }) {

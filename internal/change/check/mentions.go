@@ -20,13 +20,13 @@ func (j *judge) mentions(id graph.ID, copies ...graph.ID) []Affected {
 	j.losses = append(j.losses, id)
 	files, err := impact.Mentions(j.ctx, j.text, g, ids...)
 	j.err = cmp.Or(j.err, err)
-	column, name := g.Type(id) == graph.KindColumn, g.Entity(id).Name
+	column := g.Type(id) == graph.KindColumn
 	// A stored column's loss breaks in any case, so all that may matter is listed. A derived column's name
 	// may be that of its source, and the mentions decide its verdict.
 	stored := column && g.Parent(id) != graph.None && g.Entity(g.Parent(id)).Source != dbtKind && g.Entity(g.Parent(id)).Properties.Get(graph.KeyMaterialized) == ""
 	survives, foreign := j.namesakes(id)
 	unresolved := map[graph.Site]bool{}
-	needsTable := column && (isOneWord(name) || survives && !stored)
+	needsTable := column && (slices.ContainsFunc(impact.Names(g, id), isOneWord) || survives && !stored)
 	for _, f := range impact.Unresolved(j.text, g, files, j.resolved) {
 		unresolved[f.Site] = true
 	}
@@ -73,6 +73,23 @@ func (j *judge) wordMentions(word string) (affected []Affected) {
 	return affected
 }
 
+// mentionsWith lists the files that have a word, and one of some names that say what it belongs to.
+func (j *judge) mentionsWith(word string, owners []string) (affected []Affected) {
+	files, err := impact.Search(j.ctx, j.text, []string{word}, owners)
+	j.err = cmp.Or(j.err, err)
+	for _, f := range files {
+		if f.WithTable {
+			affected = append(affected, j.mention(f, false))
+		}
+	}
+	return affected
+}
+
+// isNamed reports whether any of some mentions could break.
+func isNamed(mentions []Affected) bool {
+	return slices.ContainsFunc(mentions, func(a Affected) bool { return !a.Aside })
+}
+
 // mention describes a file that has a name. One that is set aside is not read for its other lines.
 func (j *judge) mention(f impact.File, elsewhere bool) Affected {
 	a := Affected{URN: filePrefix + f.Path, Type: "file", Reliance: impact.Mention, Class: f.Class, Path: []string{}, Sites: []graph.Site{f.Site}}
@@ -93,10 +110,15 @@ func (j *judge) addMentioned(f Finding, id graph.ID, users []impact.Use, mention
 	for _, a := range added.Affected {
 		for _, site := range a.Sites {
 			shown[site] = true
+			if a.Type == graph.KindFile && a.Reliance == impact.Direct { // which is listed once
+				shown[graph.Site{Repository: site.Repository, Path: site.Path}] = true
+			}
 		}
 	}
 	for _, a := range mentions {
-		if slices.ContainsFunc(a.Sites, func(site graph.Site) bool { return !shown[site] }) {
+		if slices.ContainsFunc(a.Sites, func(site graph.Site) bool {
+			return !shown[site] && !shown[graph.Site{Repository: site.Repository, Path: site.Path}]
+		}) {
 			a.Path = []string{added.URN, a.URN}
 			added.Affected, added.Total = append(added.Affected, a), added.Total+1
 		}

@@ -16,6 +16,8 @@ const (
 	sqlKind   = "sql"
 	apiKind   = "openapi"
 	toolsKind = "mcp"
+	// ormKind is the models of an application, and toolSourceKind the source of an MCP server.
+	ormKind, toolSourceKind = "orm", "mcp-source"
 	// pipelineKind stands for the sources of schedulers and of LookML.
 	pipelineKind = "pipeline"
 	lookMLSource = "lookml"
@@ -38,7 +40,7 @@ func kindOf(entities []graph.Entity) string {
 			return sqlKind
 		case "airflow", "dagster", lookMLSource:
 			return pipelineKind
-		case dbtKind, sqlKind, apiKind, toolsKind:
+		case dbtKind, sqlKind, ormKind, toolSourceKind, apiKind, toolsKind:
 			return e.Source
 		}
 	}

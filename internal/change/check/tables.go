@@ -14,11 +14,12 @@ import (
 
 // tables compares two versions of a dbt project or of a SQL schema. A dbt
 // project holds its own readers, so a change breaks only if one would fail. A
-// schema's readers are applications that no file names, so any loss from a table breaks.
+// schema's readers are applications, so any loss from a table breaks unless their code is in sight.
 type tables struct {
 	before   *graph.Graph
 	was, now *version // both under the earlier URNs
 	isDBT    bool
+	isORM    bool
 	dialect  sqlparse.Dialect
 	homes    homes
 	renamed  map[string]string // by earlier URN, the URN of a model whose table has another name now
@@ -35,7 +36,8 @@ type tables struct {
 
 func compareTables(g *graph.Graph, pairs ...*pair) *tables {
 	t := &tables{
-		before: g, untouched: map[string]bool{}, isDBT: pairs[0].kind() == dbtKind, renamed: map[string]string{}, states: map[[2]string]string{}, names: map[string]bool{},
+		before: g, untouched: map[string]bool{}, isDBT: pairs[0].kind() == dbtKind, isORM: pairs[0].kind() == ormKind,
+		renamed: map[string]string{}, states: map[[2]string]string{}, names: map[string]bool{},
 		goneColumns: map[string]*graph.Entity{}, successorColumns: map[string]bool{}, rewritten: map[string]bool{}, failing: map[string]bool{},
 	}
 	var was, now graph.Records
@@ -130,6 +132,9 @@ func (t *tables) removed() (entities []graph.Entity) {
 }
 
 func (t *tables) judge(j *judge) {
+	earlier := len(j.findings)
+	defer func() { j.modelsChanged = j.modelsChanged || t.isORM && len(j.findings) > earlier }()
+	t.judgeCodeNames(j)
 	t.judgeGoneColumns(j)
 	t.judgeMacros(j)
 	t.judgeRoutines(j)
@@ -232,9 +237,15 @@ func (t *tables) judgeMove(j *judge, now *node) {
 // give, and is safe only if other readers can be ruled out too. The tables are those that had the name.
 func (t *tables) addLoss(j *judge, f Finding, id graph.ID, users []impact.Use, tables ...*node) {
 	mentions := j.mentions(id, f.rest...)
-	named := slices.ContainsFunc(mentions, func(a Affected) bool { return !a.Aside })
+	named := isNamed(mentions)
 	unknown := func(why string) { f.Verdict, f.Change = Unjudged, f.Change+"; "+why }
 	switch {
+	case !t.isDBT && f.Verdict != Breaking && j.hasCode(tables...):
+		if named {
+			unknown("files that Sextant cannot resolve still name it")
+		} else if f.Verdict == Safe && strings.HasSuffix(f.Kind, "-removed") && tables[0].is[graph.KeyMaterialized] == "" {
+			f.Verdict, f.Change = Risky, f.Change+"; no code uses it any more, but its data would be lost"
+		}
 	case !t.isDBT:
 		// A view holds no data, so its loss is safe once no file of the repository wants it.
 		views := !slices.ContainsFunc(tables, func(n *node) bool { return n.is[graph.KeyMaterialized] == "" })

@@ -159,7 +159,7 @@ func lostWords(file string, was, now []byte) (lost []string) {
 func (j *judge) unreadFiles(gaps []Gap) {
 	seen := map[string]bool{}
 	for _, gap := range gaps {
-		if !seen[gap.Subject] {
+		if !seen[gap.Subject] && (!j.modelsChanged || gap.kind == nil || gap.kind.Name != migrationKind) {
 			seen[gap.Subject] = true
 			j.unreadFile(gap)
 		}

@@ -27,10 +27,11 @@ const (
 var Format = reader.Format{
 	Name:      source,
 	Local:     true,
-	Version:   1,
+	Version:   2,
 	Rank:      graph.RankOf(source),
 	Title:     "agents' skills, rules, commands and permission lists",
 	Placed:    func(file string) bool { return placeOf(file) != nil },
+	Recognize: func(name string, head []byte) bool { return pluginPlace(name, head) != nil },
 	Read:      read,
 	Inference: &reader.Inference{Prepare: prepare, Concerned: concerned},
 }
@@ -55,6 +56,9 @@ func read(in *reader.Input) (reader.Extract, error) {
 	}
 	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))
 	at := placeOf(in.Place(in.Name))
+	if at = cmp.Or(at, pluginPlace(in.Place(in.Name), data)); at == nil {
+		return reader.Extract{}, reader.Unusable("it is in no folder where an editor looks for instructions")
+	}
 	var f *file
 	if at.isJSON() {
 		f, err = readPermissions(text)

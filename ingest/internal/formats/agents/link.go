@@ -45,9 +45,8 @@ func (f findings) argument(t tool, name string) {
 	}
 }
 
-// edges returns the uses that follow from a file's entity and text.
-func (b *toolbox) edges(e *graph.Entity, doc graph.Document) (edges []graph.Edge) {
-	found := b.usedBy(e, doc)
+// edges returns the uses that were found in a file.
+func (b *toolbox) edges(e *graph.Entity, found findings) (edges []graph.Edge) {
 	for _, t := range slices.SortedFunc(maps.Keys(found), func(x, y tool) int { return cmp.Compare(x.urn(), y.urn()) }) {
 		u := found[t]
 		u.File = e.Properties.Get(pathKey)
@@ -93,16 +92,20 @@ func prepare(g *graph.Graph) func(*reader.Extract) {
 		}
 		markdown.Infer(g, x)
 		doc, _ := markdown.OwnDocument(x)
-		uses := b.edges(&x.Entities[0], doc)
-		x.Edges = append(slices.DeleteFunc(x.Edges, func(e graph.Edge) bool { return e.Type != graph.EdgeDocuments }), uses...)
-		x.Sites = slices.DeleteFunc(x.Sites, func(l graph.Located) bool { return l.Target != "" })
-		for _, e := range uses {
-			for _, text := range append(e.Properties.List(graph.KeyAlsoLines), e.Properties.Get(graph.KeyLine)) {
-				if line, err := strconv.Atoi(text); err == nil && len(x.Sites) > 0 {
-					site := x.Sites[0].Site
-					site.Line = max(1, line)
-					x.Sites = append(x.Sites, graph.Located{Subject: e.Source, Target: e.Target, Site: site})
-				}
+		setUses(x, b.edges(&x.Entities[0], b.usedBy(&x.Entities[0], doc)))
+	}
+}
+
+// setUses replaces a file's edges to tools, and their sites.
+func setUses(x *reader.Extract, uses []graph.Edge) {
+	x.Edges = append(slices.DeleteFunc(x.Edges, func(e graph.Edge) bool { return e.Type != graph.EdgeDocuments }), uses...)
+	x.Sites = slices.DeleteFunc(x.Sites, func(l graph.Located) bool { return l.Target != "" })
+	for _, e := range uses {
+		for _, text := range append(e.Properties.List(graph.KeyAlsoLines), e.Properties.Get(graph.KeyLine)) {
+			if line, err := strconv.Atoi(text); err == nil && len(x.Sites) > 0 {
+				site := x.Sites[0].Site
+				site.Line = max(1, line)
+				x.Sites = append(x.Sites, graph.Located{Subject: e.Source, Target: e.Target, Site: site})
 			}
 		}
 	}
@@ -110,7 +113,7 @@ func prepare(g *graph.Graph) func(*reader.Extract) {
 
 // concerned makes every file due when a tool changes, or a table that has a tool's name comes or goes.
 func concerned(c reader.Change) func(origin, rules string) bool {
-	if !toolsChanged(c) && !slices.ContainsFunc(c.Moved, func(id graph.ID) bool { return shadowsTool(c, id) }) {
+	if !toolsChanged(c) && !serversChanged(c) && !slices.ContainsFunc(c.Moved, func(id graph.ID) bool { return shadowsTool(c, id) }) {
 		return nil
 	}
 	return func(string, string) bool { return true }
@@ -120,6 +123,13 @@ func toolsChanged(c reader.Change) bool {
 	isTool := func(kind string) bool { return kind == graph.KindTool || kind == graph.KindBackend }
 	return slices.ContainsFunc(c.Changed, func(id graph.ID) bool {
 		return (isTool(c.Before.Type(id)) || isTool(c.Graph.Type(id))) && !slices.Equal(c.Before.Assertions(id), c.Graph.Assertions(id))
+	})
+}
+
+func serversChanged(c reader.Change) bool {
+	return slices.ContainsFunc(c.Changed, func(id graph.ID) bool {
+		typ := cmp.Or(c.Graph.Type(id), c.Before.Type(id))
+		return (typ == graph.KindAgent || typ == graph.KindSkill || typ == graph.KindRule) && !slices.Equal(listedServers(c.Before, id), listedServers(c.Graph, id))
 	})
 }
 

@@ -103,8 +103,12 @@ func (r *mentions) meant(words []word, i int, servers []string) (tool, bool) {
 	w, name := words[i], words[i].text
 	if strings.ContainsAny(name, "_:./") {
 		if t, ok := r.qualified(name, false); ok {
-			return t, true
+			// A manual's examples name servers that nobody has.
+			return t, !r.inFullOnly || r.server(t.server) != ""
 		}
+	}
+	if r.inFullOnly {
+		return tool{}, false
 	}
 	prefixed := numbered.FindStringSubmatch(name)
 	if prefixed != nil {

@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/sextant/sextant/ingest/internal/naming"
+	"github.com/sextant/sextant/internal/text/frontmatter"
 )
 
 // location is where an editor looks for one kind of file.
@@ -40,6 +43,12 @@ var locations = []location{
 	{"skill", "Copilot prompt", `\.github/prompts/(.+)\.prompt\.md`},
 	{"agent", "Copilot agent", `\.github/agents/([^/]+?)(?:\.agent)?\.md`},
 
+	// A plugin, or a collection, has its editor's folders without the dot.
+	{"agent", "Copilot agent", `agents/(?:.+/)?([^/]+)\.agent\.md`},
+	{"agent", "Copilot chat mode", `chatmodes/([^/]+)\.chatmode\.md`},
+	{"rule", "Copilot instructions", `instructions/(.+)\.instructions\.md`},
+	{"skill", "Copilot prompt", `prompts/(.+)\.prompt\.md`},
+
 	// In capitals only, since docs/agents.md is a page of a manual.
 	{"rule", "project instructions", `(?-i:(?:\.claude/)?(?:CLAUDE(?:\.local)?|AGENTS(?:\.override)?|GEMINI)\.md)`},
 }
@@ -51,6 +60,7 @@ var (
 		}
 		return compiled
 	})
+	pluginFile = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|/)((agents|commands)/(?:[^/]+/)?([^/]+)\.md)$`) })
 	// Nearly every file of a repository fails this, which spares it the patterns.
 	endings = []string{".md", ".mdc", ".json", "rules"}
 )
@@ -64,6 +74,28 @@ type place struct {
 }
 
 func (p *place) isJSON() bool { return strings.EqualFold(path.Ext(p.inProject), ".json") }
+
+// pluginPlace returns the place of a plugin's agent or command, or nil. A manual may have
+// folders of the same names, so the file must also have the front matter of one.
+func pluginPlace(file string, head []byte) *place {
+	if !strings.HasSuffix(file, ".md") || !strings.Contains(file, "agents/") && !strings.Contains(file, "commands/") {
+		return nil
+	}
+	front, _ := frontmatter.Split(strings.ReplaceAll(string(head), "\r\n", "\n"))
+	has := map[string]bool{}
+	for field := range frontmatter.Fields(front) {
+		has[naming.Key(field.Key)] = true
+	}
+	m := pluginFile().FindStringSubmatch(file)
+	if m == nil || has["title"] || !has["description"] && !has["tools"] && !has["allowed_tools"] {
+		return nil
+	}
+	at := location{typ: "skill", kind: "plugin command"}
+	if m[2] == "agents" {
+		at = location{typ: "agent", kind: "plugin agent"}
+	}
+	return &place{at, strings.Trim(path.Base(strings.TrimSuffix(file, m[1])), "/."), m[1], m[3]}
+}
 
 // placeOf returns nil for a path that is none of an agent's files.
 func placeOf(file string) *place {

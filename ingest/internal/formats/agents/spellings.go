@@ -92,10 +92,23 @@ func (b *toolbox) listedAs(name string) (tool, bool) {
 	if t, ok := b.qualified(name, true); ok {
 		return t, true
 	}
+	if t, ok := slashed(name); ok {
+		return tool{cmp.Or(b.server(t.server), t.server), t.name}, true
+	}
 	if tools := b.named(name); len(tools) == 1 {
 		return tools[0], true
 	}
 	return tool{b.server(name), "*"}, b.servers[name] != ""
+}
+
+// slashed reads Copilot's "server/tool", which may have the server's publisher in front. An extension's name has a dot, and is no server's.
+func slashed(name string) (t tool, ok bool) {
+	parts := strings.Split(name, "/")
+	if len(parts) < 2 || slices.Contains(builtIn, parts[0]) || strings.Contains(name, ":") {
+		return t, false
+	}
+	t = tool{parts[len(parts)-2], parts[len(parts)-1]}
+	return t, t.server != "" && t.name != "" && !strings.ContainsAny(t.server, ".*") && !isUs(t.server)
 }
 
 // expand lists the tools that a name or pattern stands for. Until a server has

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest/internal/formats/toolreach"
 	"github.com/sextant/sextant/ingest/internal/reader"
@@ -36,6 +38,8 @@ type toolbox struct {
 	bare    map[string][]tool
 	former  map[string][]tool
 	schemas map[tool]*toolschema.Schema
+	// inFullOnly is set for text that is no instruction, in which a tool counts only with its server's name.
+	inFullOnly bool
 }
 
 func toolsOf(g *graph.Graph) *toolbox {
@@ -54,12 +58,30 @@ func toolsOf(g *graph.Graph) *toolbox {
 			}
 		}
 	}
+	for id := range g.OfType(graph.KindAgent, graph.KindSkill, graph.KindRule) {
+		servers = append(servers, listedServers(g, id)...)
+	}
 	slices.Sort(servers)
 	for _, server := range slices.Compact(servers) {
 		b.add(server)
 	}
 	delete(b.servers, "")
 	return b
+}
+
+// listedServers lists the servers that a file's list of tools names as "server/tool", which shows that there is such a server.
+func listedServers(g *graph.Graph, id graph.ID) (servers []string) {
+	for _, a := range g.Assertions(id) {
+		if a.Source != source {
+			continue
+		}
+		for name := range gjson.Parse(a.Properties.Get(allowedKey)).ForEach {
+			if t, ok := slashed(name.Str); ok {
+				servers = append(servers, t.server)
+			}
+		}
+	}
+	return servers
 }
 
 func (b *toolbox) add(server string) {

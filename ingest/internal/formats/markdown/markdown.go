@@ -33,7 +33,7 @@ const (
 var Format = reader.Format{
 	Name:      source,
 	Local:     true,
-	Version:   1,
+	Version:   2,
 	Rank:      graph.RankProse,
 	Title:     "Markdown",
 	Recognize: recognize,
@@ -55,10 +55,12 @@ func read(in *reader.Input) (reader.Extract, error) {
 	if err != nil {
 		return reader.Extract{}, err
 	}
-	front, body, err := splitFrontMatter(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), in.Warnf)
+	whole := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))
+	front, body, err := splitFrontMatter(whole, in.Warnf)
 	if err != nil {
 		return reader.Extract{}, err
 	}
+	first := 1 + strings.Count(whole, "\n") - strings.Count(strings.TrimLeft(body, " \t\n"), "\n")
 	body = strings.TrimSpace(body)
 	declared := declaredIn(front, in)
 	ruled, err := ruledBy(in)
@@ -85,7 +87,7 @@ func read(in *reader.Input) (reader.Extract, error) {
 	}
 	var x reader.Extract
 	x.Entities, doc.Entity = []graph.Entity{own}, own.URN
-	x.Define(own.URN, "", 1)
+	x.Define(own.URN, "", first)
 	attach(&x, doc, declared, ruled)
 	return x, nil
 }
