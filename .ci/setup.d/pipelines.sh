@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Airflow and lkml, with which the tests compare our readers. Sourced by .ci/run.
+# Airflow, lkml, Django and SQLAlchemy, with which the tests compare our readers. Sourced by .ci/run.
 
 export SEXTANT_TEST_PIPELINES=$CACHE/pipelines
 # In an environment of its own, so that its libraries' versions need not suit dbt.

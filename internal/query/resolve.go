@@ -34,6 +34,11 @@ func (c *call) resolve(ref string) (graph.ID, error) {
 			found = namesakes
 		}
 	}
+	// Instructions for a server are often named after it.
+	if servers := c.KeepType(found, graph.KindBackend); len(servers) == 1 && len(found) > 1 && len(c.KeepType(found, graph.KindRule))+len(c.KeepType(found, graph.KindDocument)) == len(found)-1 {
+		c.note("%s means the server here, not %s.", quoted(ref), c.List(slices.DeleteFunc(found, func(id graph.ID) bool { return id == servers[0] }), 3))
+		return servers[0], nil
+	}
 	if own := preferred(found, c.inCheckout); len(own) < len(found) {
 		others := slices.DeleteFunc(found, func(id graph.ID) bool { return slices.Contains(own, id) })
 		if found = own; len(own) == 1 {

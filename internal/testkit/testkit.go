@@ -67,7 +67,7 @@ func Python(t testing.TB, program string) string {
 	return within(t, "SEXTANT_TEST_VENV", "a Python environment with .ci/requirements.txt installed", "bin", program)
 }
 
-// Pipelines returns the python of the virtual environment that SEXTANT_TEST_PIPELINES names, which has Airflow and lkml.
+// Pipelines returns the python of the virtual environment that SEXTANT_TEST_PIPELINES names, which has Airflow, lkml, Django and SQLAlchemy.
 func Pipelines(t testing.TB) string {
 	t.Helper()
 	return within(t, "SEXTANT_TEST_PIPELINES", "a Python environment with .ci/requirements-pipelines.txt installed", "bin", "python")
