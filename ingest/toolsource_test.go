@@ -179,6 +179,9 @@ func TestUsersOfAToolInPluginsAndDocuments(t *testing.T) {
 		}
 	}
 	wantList(t, "users", tidied(users), "agent:planner[plugins/trip/agents/planner.md:4]", "document:docs/commands/run.md[docs/commands/run.md:8]", "skill:pack[plugins/trip/commands/pack.md:4]")
-	wantList(t, "tools", tidied(w.urnsOf(graph.KindTool)), "tool:maps:find_route", "tool:weather:forecast")
+	if w.Lookup("tool:example:tool") != graph.None {
+		t.Error("a manual's example became a tool")
+	}
+	w.between("rule:shop/instructions/go.instructions.md", "tool:maps:find_route", "instructions/go.instructions.md:1")
 	w.between("agent:guide", "backend:maps", "agents/guide.agent.md:2")
 }

@@ -72,7 +72,7 @@ var versions = map[string][]string{
 	"api/openapi.yaml":           {"openapi: 3.0.0\ninfo: {title: Shop}\npaths: {}\ncomponents:\n  schemas:\n    Cart: {$ref: cart.yaml}\n"},
 	"api/cart.yaml":              {"properties: {id: {type: string}}\n", "properties: {total: {type: number}}\n"},
 	"api/shop.proto":             {`syntax = "proto3";`},
-	"app/jobs.py":                {"import os\n", "__tablename__ = 1\n"},
+	"app/jobs.py":                {"import os\n", "q = 'select id from orders'\n"},
 	".mcp.json":                  {`{"mcpServers":{"db":{"command":"postgres-mcp"}}}`},
 	"CLAUDE.md":                  {"Use mcp__db__query.", "Text.\n\nUse db:run_query on public.orders."},
 	"dbt/dbt_project.yml":        {"name: shop\n"},
@@ -130,7 +130,7 @@ func TestOnlyWhatDependsOnAChangeIsRead(t *testing.T) {
 	w.unchangedBy(func() { w.importTree(repository.tree()) })
 	wantList(t, "after files were saved unchanged", origins(w.importTree(repository.tree("schema.sql", "app/jobs.py"))))
 	for name, want := range map[string]string{
-		"schema.sql": shop + "/schema.sql", "db/002_b.sql": shop + "/db", "api/cart.yaml": shop + "/api/openapi.yaml", "dbt/models/a.sql": "dbt:shop", "app/jobs.py": shop,
+		"schema.sql": shop + "/schema.sql", "db/002_b.sql": shop + "/db", "api/cart.yaml": shop + "/api/openapi.yaml", "dbt/models/a.sql": "dbt:shop", "app/jobs.py": shop + "/app/jobs.py#queries",
 	} {
 		repository[name] = versions[name][1]
 		wantList(t, "after "+name, origins(w.importTree(repository.tree(name))), want)
@@ -199,11 +199,11 @@ func TestWhatBecomesIgnoredIsRemoved(t *testing.T) {
 func TestUnreadFilesAreNamedByKind(t *testing.T) {
 	repository := files{
 		"main.tf": "", "a.proto": "", "q/query.sql": "SELECT 1", "q/daily.sql": "{{ header }}\nCREATE VIEW {{ name }} AS SELECT 1", "definitions/a.sqlx": "", "logo.png": "\x89PNG",
-		"app/models.py": "from django.db import models\nclass A(models.Model): pass", "compose.yaml": "services: {}", "k8s/a.yaml": "apiVersion: v1\nkind: Service\n",
+		"app/Order.java": "import jakarta.persistence.*;\n@Entity\nclass A {}", "compose.yaml": "services: {}", "k8s/a.yaml": "apiVersion: v1\nkind: Service\n",
 		"dbt/dbt_project.yml": "name: shop\nmodel-paths: [src]\n", "dbt/src/a.sql": "select 1", "dbt/src/a.yml": "version: 2", "node_modules/a.js": "",
 	}
 	for i := range 30 {
-		repository[fmt.Sprintf("src/%02d.go", i)] = "package a"
+		repository[fmt.Sprintf("src/%02d.rs", i)] = "mod a;"
 	}
 	w := newWorld(t)
 	w.importTree(repository.tree())
@@ -211,8 +211,8 @@ func TestUnreadFilesAreNamedByKind(t *testing.T) {
 	for _, g := range w.Gaps() {
 		got = append(got, fmt.Sprint(g.Name, " ", g.Count(), " ", g.Contract))
 	}
-	wantList(t, "kinds", got, "Compose 1 true", "Dataform 1 true", "Django model 1 true", "Go 30 false", "Kubernetes 1 true", "Protobuf 1 true",
-		"SQL query 1 true", "SQL template 1 true", "Terraform 1 true")
+	wantList(t, "kinds", got, "Compose 1 true", "Dataform 1 true", "JPA entity 1 true", "Kubernetes 1 true", "Protobuf 1 true",
+		"Rust 30 false", "SQL query 1 true", "SQL template 1 true", "Terraform 1 true")
 	for name, want := range map[string]bool{"a.proto": true, "db/schema.rb": true, "a.sql": true, "api/openapi.yaml": true, "a.go": false, "README.md": false} {
 		if ingest.Defines(name) != want {
 			t.Errorf("Defines(%q) is %v", name, !want)

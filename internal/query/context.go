@@ -25,6 +25,9 @@ func askContext(c *call) (result, error) {
 	if err != nil {
 		return c.askAboutFile(c.args.text("urn"), err)
 	}
+	if sites := c.Sites(id); c.Type(id) == graph.KindFile && len(sites) > 0 && len(c.filesAt(sites[0].Repository+"/"+sites[0].Path)) == 1 {
+		return c.askAboutFile(sites[0].Repository+"/"+sites[0].Path, nil)
+	}
 	types := c.args.types()
 	r := contextResult{call: c, id: id, columns: c.Columns(id), Neighbourhood: c.Around([]graph.ID{id}, c.args.integer("depth"), types, nil)}
 	r.related = slices.DeleteFunc(slices.Concat(r.All.Levels[1:]...), func(id graph.ID) bool { return !types.keeps(c.Type(id)) })

@@ -24,6 +24,7 @@ type fileResult struct {
 	*call
 	file           graph.Site
 	owners         []string // URNs
+	services       []graph.ID
 	defines, names []placed
 	gaps           []impact.Gap
 }
@@ -101,18 +102,29 @@ func (c *call) askAboutFile(ref string, failure error) (result, error) {
 	file := files[0]
 	r := fileResult{call: c, file: file, owners: ingest.Owners(c.Graph, file.Repository, file.Path), gaps: impact.GapsIn(c.Graph, []impact.File{{Site: file}})}
 	defined, used := map[graph.ID][]graph.Site{}, map[graph.ID][]graph.Site{}
+	self := graph.None
 	for _, id := range c.definedIn(file) {
+		if c.Type(id) == graph.KindFile {
+			self = id
+			continue
+		}
 		defined[id] = slices.DeleteFunc(c.Sites(id), func(s graph.Site) bool { return s.Path != file.Path || s.Repository != file.Repository })
 	}
 	for l := range c.SitesIn(file.Path) {
 		for _, end := range []string{l.Subject, l.Target} {
 			id := c.Lookup(end)
-			if _, own := defined[c.Whole(id)]; l.Target != "" && l.Repository == file.Repository && id != graph.None && !own && c.Type(id) != graph.KindTest {
+			if _, own := defined[c.Whole(id)]; l.Target != "" && l.Repository == file.Repository && id != graph.None && id != self && !own && c.Type(id) != graph.KindTest {
 				used[id] = append(used[id], l.Site)
 			}
 		}
 	}
 	r.defines, r.names = c.placed(defined, ""), c.placed(used, impact.Direct)
+	for i, e := range r.names {
+		if links := c.Between(self, e.id); len(links) > 0 && links[0].Inferred() {
+			r.names[i].reliance = impact.Possible
+		}
+	}
+	r.services = c.Folders().Services(file.Repository, file.Path)
 	text, err := c.current.ReadFile(file)
 	if err != nil {
 		c.note("its text cannot be read on this machine, so only what the import resolved is listed.")
@@ -144,6 +156,9 @@ func (r fileResult) markdown() string {
 		}
 	}
 	p.Add(assemble.Item{Text: "Owner: " + cmp.Or(md.List(contacts, describe.FewOwners), "none is recorded."), Kind: "owner"})
+	if len(r.services) > 0 {
+		p.Add(assemble.Item{Text: "Part of: " + r.List(r.services, describe.FewOwners), Kind: graph.KindService})
+	}
 	addGaps(p, r.gaps)
 	all, offset := slices.Concat(r.defines, r.names), r.args.integer("offset")
 	p.Head = append(p.Head, pageNote(offset, len(all))...)
@@ -153,7 +168,7 @@ func (r fileResult) markdown() string {
 			p.Beyond[r.Type(e.id)]++
 			continue
 		}
-		section := map[impact.Reliance]string{"": "Defines", impact.Direct: "Uses", impact.Mention: "Has the name of"}[e.reliance]
+		section := map[impact.Reliance]string{"": "Defines", impact.Direct: "Uses", impact.Possible: "May use", impact.Mention: "Has the name of"}[e.reliance]
 		items = append(items, p.Add(assemble.Item{Section: section, Text: "- " + r.Mention(e.id) + r.Where(e.sites), Kind: r.Type(e.id), Needs: items[max(0, len(items)-1):]}))
 	}
 	p.Fetch = func() string { return nextPage(offset, items, len(p.Beyond) > 0) }

@@ -122,7 +122,7 @@ func (c *call) askAboutName(ref string, failure error, follow func(graph.ID) *im
 	r.name, r.upstream = ref, c.args.text("direction") == "upstream"
 	if err := r.investigate(); err != nil {
 		return nil, err
-	} else if !isFile && len(r.files) == 0 {
+	} else if !isFile && len(r.files)+len(r.KeepType(r.affected, graph.KindFile)) == 0 {
 		return nil, failure
 	}
 	c.note("%s stands for %s, and this answer is for all of them: %s.", quoted(ref), md.Count(len(starts), "entity"), c.List(starts, 4))

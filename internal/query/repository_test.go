@@ -73,13 +73,13 @@ func TestImpactListsReadersAndThenFilesWithTheirLines(t *testing.T) {
 	for _, affected := range decode[Impact](t, a).Affected {
 		got = append(got, fmt.Sprint(affected.Reliance, " ", affected.Sites[0].Path, " ", affected.Class))
 	}
-	want := []string{"direct db/views.sql ", "mention src/store.go code", "mention web/label.ts code", "mention src/store_test.go test", "mention CHANGELOG.md changelog"}
+	want := []string{"direct src/store.go ", "direct db/views.sql ", "mention web/label.ts code", "mention src/store_test.go test", "mention CHANGELOG.md changelog"}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
-	says(t, a.Markdown(), "at `db/views.sql:3`", "`src/store.go:3`, 4", "1 test file", "!store_test.go", "!Terraform")
+	says(t, a.Markdown(), "at `db/views.sql:3`", "`src/store.go:3`; also named at 4", "1 test file", "!store_test.go", "!Terraform")
 	says(t, ask(t, e, "impact", with(args, "types", "files")).Markdown(), "store_test.go:1", "CHANGELOG.md:2", "!heavy")
-	says(t, ask(t, e, "assemble_context", map[string]any{"query": "drop the weight_grams column of `parcels`"}).Markdown(), "Would break: 1", "web/label.ts:1")
+	says(t, ask(t, e, "assemble_context", map[string]any{"query": "drop the weight_grams column of `parcels`"}).Markdown(), "Would break: 2", "web/label.ts:1")
 }
 
 func TestANameThatIsNoOneEntityStillGetsItsFiles(t *testing.T) {
@@ -126,7 +126,7 @@ func TestAFileIsAName(t *testing.T) {
 	dir := repository(t, "depot", depot)
 	e := askedIn(t, dir, dir)
 	for _, ref := range []string{"src/store.go", "store.go:3", filepath.Join(dir, "src", "store.go"), "file:src/store.go"} {
-		says(t, ask(t, e, "get_context", map[string]any{"urn": ref}).Markdown(), "team:backend", "parcels#weight_grams` at `src/store.go:3`, 4", "!crates")
+		says(t, ask(t, e, "get_context", map[string]any{"urn": ref}).Markdown(), "team:backend", "## Uses", "parcels#weight_grams` at `src/store.go:3`", "!crates", "!## Defines")
 	}
 	says(t, ask(t, e, "get_context", map[string]any{"urn": "db/views.sql"}).Markdown(), "## Defines\n- `table:heavy`", "## Uses\n- `table:parcels`")
 }

@@ -29,7 +29,8 @@ func (n Names) Candidates(ref string) []graph.ID {
 		}
 		return ids
 	}
-	if ids := n.Named(ref); len(ids) > 0 {
+	// A path stands for all that its file defines, and not only for the file.
+	if ids := slices.DeleteFunc(n.Named(ref), func(id graph.ID) bool { return n.Type(id) == graph.KindFile }); len(ids) > 0 {
 		return ids
 	}
 	unquoted := strings.NewReplacer(`"`, "", "`", "").Replace(ref) // as in SQL

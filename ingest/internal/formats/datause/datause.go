@@ -31,7 +31,7 @@ var (
 	sqlSigns    = []string{"SELECT", "INSERT", "UPDATE", "DELETE", "WHERE", "select ", "select\n", "select\r", "insert into", "update ", "delete from"}
 	scriptSigns = []string{"prisma", "Prisma", "drizzle", "/schema", "/db", "db.", ".findMany(", ".findFirst(", ".findUnique("}
 	modelSigns  = map[*lex.Language][]string{
-		lex.Python: {"model", "Model", "sqlalchemy", ".objects", "db", "tables", "entities", ".orm"}, lex.TypeScript: scriptSigns, lex.JavaScript: scriptSigns, lex.Ruby: {"."},
+		lex.Python: {"model", "Model", "sqlalchemy", ".objects", "db", "tables", "entities", ".orm"}, lex.TypeScript: scriptSigns, lex.JavaScript: scriptSigns, lex.Ruby: {""},
 	}
 )
 
@@ -87,9 +87,11 @@ type field struct {
 	Model string `json:"m"`
 	// Naming is set if Model is the name of a variable, which may or may not hold one.
 	Naming bool `json:"v,omitempty"`
-	// Path has the attributes that follow. The first Scopes of them are called on the class, and so may be its own ways to query.
-	Path   []string `json:"p,omitempty"`
-	Scopes int      `json:"s,omitempty"`
+	// Path has the attributes that follow. The first OnClass of them are called on the class, and so may be its own ways
+	// to query. The first Scopes surely are, since a method that every query has comes after them.
+	Path    []string `json:"p,omitempty"`
+	OnClass int      `json:"c,omitempty"`
+	Scopes  int      `json:"s,omitempty"`
 	// Argument is a path that a query on Path names.
 	Argument []string `json:"g,omitempty"`
 	Line     int      `json:"l"`

@@ -180,10 +180,10 @@ func (l *linker) follow(f field, m match) {
 		}
 		switch next := l.related(m, name, isArgument); {
 		case next != nil && i+1 < len(steps):
-			m.table, f.Scopes = next, 0
-		case column != graph.None || i >= f.Scopes:
+			m.table, f.OnClass = next, 0
+		case column != graph.None || i >= f.OnClass:
 			return
-		case len(f.Argument) == 0:
+		case i >= f.Scopes:
 			m.doubt = cmp.Or(m.doubt, doubtVariable)
 		}
 	}

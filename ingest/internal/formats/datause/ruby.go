@@ -50,7 +50,7 @@ func (r *ruby) name(s lex.Span, i int) {
 			v = r.follow(s, i+2)
 		}
 		// A method that may return anything says less than the variable's own name.
-		if v.Naming && len(v.Path) == 0 || len(v.Path) > v.Scopes && r.self != "" && v.Model == r.self {
+		if v.Naming && len(v.Path) == 0 || len(v.Path) > v.OnClass && r.self != "" && v.Model == r.self {
 			v = value{}
 		}
 		r.variables[text] = v

@@ -52,7 +52,7 @@ func (v value) known() bool { return v.Model != "" && len(v.Path) <= longestPath
 
 func (v value) then(attribute string) value {
 	if v.Path = append(slices.Clip(v.Path), attribute); v.isClass {
-		v.Scopes = len(v.Path)
+		v.OnClass = len(v.Path)
 	}
 	return v
 }
@@ -184,6 +184,9 @@ func (w *walker) step(v value, s lex.Span, i int) (value, int) {
 	}
 	if !isMethod {
 		return v.then(name), end
+	}
+	if v.isClass {
+		v.Scopes = len(v.Path)
 	}
 	use := v
 	use.Access = m.access

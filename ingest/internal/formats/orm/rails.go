@@ -15,9 +15,15 @@ import (
 )
 
 // Rails is a schema.rb. The application's models say which class stands for each table.
-var Rails = format("rails", "Rails' schema.rb", func(name string, head []byte) bool {
+var Rails = func() reader.Format {
+	f := format("rails", "Rails' schema.rb", isRails, readRails)
+	f.Defines = func(name string) bool { return strings.HasSuffix("/"+name, "/db/schema.rb") }
+	return f
+}()
+
+func isRails(name string, head []byte) bool {
 	return lex.For(name) == lex.Ruby && containsAny(head, "ActiveRecord::Schema.define", "ActiveRecord::Schema[") && sourcefile.IsApplication(name)
-}, readRails)
+}
 
 var (
 	railsTypes = map[string]string{"string": "varchar", "datetime": "timestamp", "float": "double precision", "binary": "bytea", "primary_key": "bigint"}
