@@ -48,7 +48,7 @@ def ingest(data: Path, *paths: Path) -> str:
     _, status, usage = os.wait4(child.pid, 0)
     if status != 0:
         raise SystemExit(f"{command} failed")
-    return f"{time.perf_counter() - start:.2f} s, peak {usage.ru_maxrss // 1024} MB"
+    return f"{time.perf_counter() - start:.2f} s ({usage.ru_utime + usage.ru_stime:.2f} s of CPU), peak {usage.ru_maxrss // 1024} MB"
 
 
 class Server:

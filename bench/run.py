@@ -1,4 +1,4 @@
-"""Benchmark the built binary from outside: run.py [catalogue] [dbt] [files] [history] [vectors] [scale] [shapes]
+"""Benchmark the built binary from outside: run.py [catalogue] [connectors] [dbt] [files] [history] [vectors] [scale] [shapes]
 
 Needs Linux, and the public data and tools in ../shared.
 """
@@ -87,6 +87,11 @@ def files(work: Path) -> None:
         for folder in sorted((SHARED / "data" / kind).iterdir()):
             if folder.name != "spec-facet-examples":  # fragments of events, not events
                 print(f"{kind}/{folder.name}:", ingest(work / folder.name, folder), flush=True)
+    large_manifest(work)
+
+
+def large_manifest(work: Path) -> None:
+    shutil.rmtree(work / "large", ignore_errors=True)
     manifest = json.loads((SHARED / "data/dbt/fivetran-ad-reporting-v7/manifest.json").read_text())
     parts = {key: json.dumps(manifest.pop(key))[1:-1] for key in ("nodes", "sources", "metrics", "parent_map", "child_map")}
     copies = 200_000_000 // sum(map(len, parts.values())) + 1
@@ -100,6 +105,51 @@ def files(work: Path) -> None:
             out.write("}")
         out.write("}")
     print(f"a 200 MB manifest of {copies} projects:", ingest(work / "large", work / "manifest.json"))
+
+
+def datahub_records(number: int) -> list[Args]:
+    """Return what a warehouse's connector says of a table of 20 columns, each made from one of the table before."""
+    urn, parent = (f"urn:li:dataset:(urn:li:dataPlatform:snowflake,shop.s{n // 100}.orders_{n},PROD)" for n in (number, number - 1))
+    names = [f"measure_{number % 50}_{i}" for i in range(20)]
+    kind = {"type": {"com.linkedin.pegasus2avro.schema.NumberType": {}}}
+    fields = [
+        {"fieldPath": name, "nullable": True, "description": f"The {name} of an order.", "type": kind, "nativeDataType": "NUMBER(38,0)", "isPartOfKey": False}
+        for name in names
+    ]
+    flows = [
+        {
+            "upstreamType": "FIELD_SET",
+            "upstreams": [f"urn:li:schemaField:({parent},measure_{(number - 1) % 50}_{i})"],
+            "downstreamType": "FIELD",
+            "downstreams": [f"urn:li:schemaField:({urn},{name})"],
+            "confidenceScore": 1.0,
+        }
+        for i, name in enumerate(names)
+    ]
+    aspects = {
+        "status": {"removed": False},
+        "datasetProperties": {"name": f"orders_{number}", "description": f"Step {number} of the orders."},
+        "schemaMetadata": {"schemaName": f"orders_{number}", "platform": "urn:li:dataPlatform:snowflake", "fields": fields},
+        "upstreamLineage": {"upstreams": [{"dataset": parent, "type": "TRANSFORMED"}], "fineGrainedLineages": flows},
+        "ownership": {"owners": [{"owner": f"urn:li:corpGroup:team{number % 40}", "type": "DATAOWNER"}]},
+        "container": {"container": f"urn:li:container:{number // 100:032x}"},
+    }
+    run = {"lastObserved": 1_700_000_000_000, "runId": "benchmark"}
+    return [
+        {"entityType": "dataset", "entityUrn": urn, "changeType": "UPSERT", "aspectName": name, "aspect": {"json": aspect}, "systemMetadata": run}
+        for name, aspect in aspects.items()
+    ]
+
+
+def connectors(work: Path) -> None:
+    tables = 0
+    with (work / "datahub.json").open("w") as out:
+        while out.tell() < 200_000_000:
+            tables += 1
+            out.write(("," if tables > 1 else "[") + ",".join("\n" + json.dumps(r, indent=4) for r in datahub_records(tables)))
+        out.write("\n]")
+    print(f"a 200 MB DataHub file of {tables} tables:", ingest(work / "datahub", work / "datahub.json"))
+    large_manifest(work)
 
 
 def history(work: Path) -> None:
@@ -148,7 +198,7 @@ def vectors(work: Path) -> None:
         score(server, work)
 
 
-BENCHMARKS: dict[str, Callable[[Path], None]] = {b.__name__: b for b in (catalogue, dbt, files, history, vectors, scale, shapes)}
+BENCHMARKS: dict[str, Callable[[Path], None]] = {b.__name__: b for b in (catalogue, connectors, dbt, files, history, vectors, scale, shapes)}
 
 if __name__ == "__main__":
     if not SHARED.exists() or not set(sys.argv[1:]) <= set(BENCHMARKS):
