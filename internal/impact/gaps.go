@@ -226,7 +226,7 @@ var gapWords = map[graph.GapCode]struct{ noun, state, remedy string }{
 	graph.GapStatement:     {"statement", "not understood", "Read them yourself."},
 	graph.GapColumnLineage: {"model", "with unknown column lineage", "`sextant doctor` gives the reasons."},
 	graph.GapStaleArtifact: {"file", "newer than what was built from them", "Build again, as with `dbt compile`."},
-	graph.GapUnusedAspect:  {"aspect", "from DataHub not used", "Nothing need be done, unless answers should show them."},
+	graph.GapUnusedAspect:  {"aspect", "from DataHub not used", "What they say is in no answer."},
 	graph.GapUnresolved:    {"reference", "to something that is not imported", "Import it, or correct the name."},
 }
 
@@ -247,7 +247,7 @@ func Summarize(recorded []graph.Gap) (gaps []Gap) {
 			w.noun, w.state, w.remedy = "gap", "of the kind "+quoted(string(code)), "`sextant doctor` lists them."
 		}
 		example := md.Brief(strings.TrimSuffix(group[0].Message, "."), reasonBytes)
-		if code == graph.GapUnreadKind {
+		if code == graph.GapUnreadKind || code == graph.GapUnusedAspect {
 			names := slices.Sorted(maps.Keys(kinds))
 			slices.SortStableFunc(names, func(a, b string) int { return kinds[b] - kinds[a] })
 			example = md.Brief(md.List(names, 5), 120)

@@ -109,6 +109,8 @@ func dataset(platform, name, environment string) identity {
 		id.urn = "dataset:" + stores[place] + naming.Safe(strings.Trim(name, "/"))
 	case stores[platform] != "" || slices.Contains(reporting, platform):
 		id.urn = "dataset:" + place + "/" + naming.Safe(name)
+	case place == "dbt" && naming.IsDBT(name) && slices.Contains([]string{graph.KindSemanticModel, graph.KindMetric}, parts[0]):
+		id.kind, id.name, id.urn = parts[0], parts[len(parts)-1], name
 	case place == "dbt": // a model is the table that it builds, on whichever platform
 		id.kind, id.name, id.urn = graph.KindTable, parts[len(parts)-1], graph.TableURN("", parts[max(0, len(parts)-3):]...)
 	default:
