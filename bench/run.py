@@ -111,7 +111,7 @@ def datahub_records(number: int) -> list[Args]:
     """Return what a warehouse's connector says of a table of 20 columns, each made from one of the table before."""
     urn, parent = (f"urn:li:dataset:(urn:li:dataPlatform:snowflake,shop.s{n // 100}.orders_{n},PROD)" for n in (number, number - 1))
     names = [f"measure_{number % 50}_{i}" for i in range(20)]
-    kind = {"type": {"com.linkedin.pegasus2avro.schema.NumberType": {}}}
+    kind: Args = {"type": {"com.linkedin.pegasus2avro.schema.NumberType": {}}}
     fields = [
         {"fieldPath": name, "nullable": True, "description": f"The {name} of an order.", "type": kind, "nativeDataType": "NUMBER(38,0)", "isPartOfKey": False}
         for name in names

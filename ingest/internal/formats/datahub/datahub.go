@@ -97,9 +97,14 @@ func read(in *reader.Input) (reader.Extract, error) {
 	}
 	var x reader.Extract
 	for _, urn := range order {
-		described := len(x.Entities)
+		described, linked := len(x.Entities), len(x.Edges)
 		if assets[urn].addTo(&x.Records, urn); len(x.Entities) > described {
 			x.Define(x.Entities[described].URN, "", first[urn])
+		}
+		for _, e := range x.Edges[linked:] {
+			if e.Type == graph.EdgeDependsOn || e.Type == graph.EdgeReads || e.Type == graph.EdgeWrites {
+				x.Locate(e.Source, e.Target, "", first[urn])
+			}
 		}
 		delete(assets, urn)
 	}
