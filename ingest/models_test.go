@@ -123,7 +123,7 @@ var railsApp = files{
   add_foreign_key "stories", "people", column: "writer_id"
 end
 `,
-	"app/models/person.rb":   "class Person < ApplicationRecord\n  has_many :stories\n  validates :name, presence: true\nend\nclass Editor < Person\nend\n",
+	"app/models/person.rb":   "class Person < ApplicationRecord\n  has_many :stories, -> { order(:id) }\n  validates :name, presence: true\nend\nclass Editor < Person\nend\n",
 	"app/models/category.rb": "module Old\n  class Category < ApplicationRecord\n    self.table_name = \"old_categories\"\n  end\nend\n",
 	"app/models/story.rb": `class Story < ApplicationRecord
   belongs_to :writer, class_name: "Person"

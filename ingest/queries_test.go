@@ -104,6 +104,7 @@ def view(request, page):
     book = page.load()
 
 def other(first: Author, old_book):
+    page.rows.filter(renews__isnull=True)  # uses shelf_loan.renews_id?
     first.note = old_book.created  # uses writers.note shelf_book.created
 `}},
 		"SQLAlchemy": {project(t, "sqlalchemy"), {"api.py": `from store.models import Order, Hero, order_tags
@@ -147,6 +148,7 @@ export async function f(session) {
   end
 
   def edit
+    @top.score_changed? # uses stories.score
     @top.title = Old::Category.find_by(name: 1) # uses stories.title old_categories.name
   end
 end

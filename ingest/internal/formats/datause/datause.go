@@ -55,6 +55,9 @@ type findings struct {
 	File    string  `json:"file"`
 	Queries []query `json:"queries,omitempty"`
 	Fields  []field `json:"fields,omitempty"`
+	// Lookups are Django's, such as author__name. Each is of some model in Sight.
+	Lookups []field  `json:"lookups,omitempty"`
+	Sight   []string `json:"sight,omitempty"`
 	// Modules has the path, as far as it is written, of the module that each model is imported from.
 	Modules map[string]string `json:"modules,omitempty"`
 }
@@ -113,7 +116,7 @@ func read(in *reader.Input) (x reader.Extract, err error) {
 		x.Gap(graph.Gap{Code: graph.GapStatement, Name: language.Name, Message: "some " + language.Name + " was not understood, so its queries may be missed: " + fault.Message}, "", fault.Line)
 	}
 	found := find(in.Name, language, tokens)
-	if len(found.Queries)+len(found.Fields) > 0 {
+	if len(found.Queries)+len(found.Fields)+len(found.Sight) > 0 {
 		x.Rules = reader.JSON(found)
 	} else if fault == nil {
 		return sourcefile.Nothing(in)

@@ -18,7 +18,7 @@ const (
 	doubtUnparsed = "has the name in SQL that is put together as it runs"
 	doubtNamesake = "several tables could be meant"
 	doubtForeign  = "names the table without saying which database it is in"
-	doubtVariable = "goes by a variable's name, or by a method whose result is not known"
+	doubtVariable = "has the field's name on what may be this model"
 )
 
 // use is all that a file does with one table or column.
@@ -53,6 +53,7 @@ func prepare(g *graph.Graph) func(*reader.Extract) {
 		for _, f := range l.Fields {
 			l.field(f)
 		}
+		l.lookups()
 		l.write(x)
 	}
 }
@@ -155,6 +156,29 @@ func (l *linker) field(f field) {
 	}
 }
 
+// lookups tries each of Django's lookups on all the models in sight, unless its own query's model explains it.
+func (l *linker) lookups() {
+	type place struct {
+		line  int
+		field string
+	}
+	explained := map[place]bool{}
+	for _, u := range l.uses {
+		for _, line := range u.sure {
+			for _, name := range u.fields {
+				explained[place{line, name}] = true
+			}
+		}
+	}
+	for _, f := range l.Lookups {
+		if !slices.ContainsFunc(f.Argument, func(name string) bool { return explained[place{f.Line, name}] }) {
+			for _, f.Model = range l.Sight {
+				l.field(f)
+			}
+		}
+	}
+}
+
 // follow goes from a model along its relations, and marks the columns that a field names.
 func (l *linker) follow(f field, m match) {
 	own := m.id
@@ -173,7 +197,9 @@ func (l *linker) follow(f field, m match) {
 		column := m.field(name)
 		if column != graph.None && (isArgument || i == len(steps)-1) {
 			u := l.mark(column, f.Line, access(strings.Replace(string(f.Access), string(inserts), string(writes), 1)), m.doubt)
-			u.fields = append(u.fields, name)
+			if !slices.Contains(u.fields, name) {
+				u.fields = append(u.fields, name)
+			}
 			if known := l.uses[m.id]; known == nil || len(known.sure) == 0 && m.doubt == "" {
 				markTable(reads)
 			}

@@ -56,6 +56,9 @@ func (p *python) name(s lex.Span, i int) {
 		p.importFrom(s.From(i + 1))
 	case text == "class" && (t.Indent <= p.indent || p.self+p.subject == ""):
 		p.class(s, i)
+	case s.Is(i+1, "=") && strings.Contains(strings.Trim(text, "_"), "__") && isName(text):
+		// No search for a word finds a field in author__name, so a query on rows of an unknown model counts too.
+		p.Lookups = append(p.Lookups, field{Argument: strings.Split(text, "__"), Line: int(t.Line), Unsure: true})
 	case text == "def":
 		clear(p.variables)
 	case s.Is(i-1, "for") && s.Is(i+1, "in"):

@@ -12,9 +12,10 @@ import (
 // ruby follows Active Record. Rails loads every model everywhere, so all are in sight.
 type ruby struct {
 	*walker
-	self      string // the class that it is in, if that may be a model
-	indent    uint16 // of that class
-	parameter int32  // where the last parameter of a block is that holds a row
+	self        string // the class that it is in, if that may be a model
+	association int32  // the line of the last association, whose scope is another model's
+	indent      uint16 // of that class
+	parameter   int32  // where the last parameter of a block is that holds a row
 }
 
 var (
@@ -91,7 +92,10 @@ func (r *ruby) root(s lex.Span, i int) (value, int) {
 		return v, i + 1
 	case name == "self":
 		return class(r.self).row(), i + 1
-	case r.self != "" && !isVariable && name[0] != '@':
+	case s.At(i).First && (strings.HasPrefix(name, "has_") || name == "belongs_to"):
+		r.association = s.At(i).Line
+		return value{}, i + 1
+	case r.self != "" && !isVariable && name[0] != '@' && s.At(i).Line != r.association:
 		_, isMethod := methods[name]
 		return r.step(value{field{Model: r.self}, isMethod}, s, i)
 	}

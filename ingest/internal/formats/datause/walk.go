@@ -2,6 +2,7 @@ package datause
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -77,6 +78,9 @@ func find(file string, l *lex.Language, s lex.Span) findings {
 	}
 	w.scan(s, 0)
 	w.placePieces()
+	if len(w.Lookups) > 0 {
+		w.Sight = slices.Sorted(maps.Values(w.sight))
+	}
 	return w.findings
 }
 
@@ -173,6 +177,9 @@ func (w *walker) step(v value, s lex.Span, i int) (value, int) {
 		return value{}, end
 	}
 	m, isMethod := methods[name]
+	if field := fieldBehind(name); field != "" {
+		w.note(v.then(field), s, i)
+	}
 	if !isCall { // a column may be called count or group
 		use := v.then(name)
 		if s.Is(end, "=") {
@@ -200,6 +207,22 @@ func (w *walker) step(v value, s lex.Span, i int) (value, int) {
 		r.block(v, s, end)
 	}
 	return v, end
+}
+
+// generated are the beginnings and endings of the methods that Rails and Django make for each field.
+var generated = [][2]string{
+	{"find_by_", "!"}, {"find_by_", ""}, {"saved_change_to_", "?"}, {"saved_change_to_", ""}, {"will_save_change_to_", "?"}, {"", "_previously_changed?"},
+	{"", "_changed?"}, {"", "_was"}, {"", "_before_last_save"}, {"", "_in_database"}, {"get_", "_display"},
+}
+
+// fieldBehind returns the field that such a method is made for, or "".
+func fieldBehind(method string) string {
+	for _, ends := range generated {
+		if rest, ok := strings.CutPrefix(method, ends[0]); ok && strings.HasSuffix(rest, ends[1]) {
+			return strings.TrimSuffix(rest, ends[1])
+		}
+	}
+	return ""
 }
 
 // note records a use at a token.
