@@ -21,6 +21,7 @@ require (
 	github.com/coder/hnsw v0.6.1
 	github.com/d2lang/dagro v0.2.1
 	github.com/dustin/go-humanize v1.1.0
+	github.com/emicklei/proto v1.14.3
 	github.com/fsnotify/fsnotify v1.10.1
 	github.com/getkin/kin-openapi v0.153.0
 	github.com/gin-gonic/gin v1.12.0
@@ -49,6 +50,7 @@ require (
 	github.com/spf13/pflag v1.1.0
 	github.com/tailscale/hujson v0.0.0-20260727124030-b80ff77dac4f
 	github.com/tidwall/gjson v1.21.3
+	github.com/vektah/gqlparser/v2 v2.5.67
 	github.com/yosida95/uritemplate/v3 v3.0.2
 	github.com/yuin/goldmark v1.8.8
 	github.com/zricethezav/gitleaks/v8 v8.30.1

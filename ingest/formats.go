@@ -8,6 +8,7 @@ import (
 
 	"github.com/sextant/sextant/ingest/internal/formats/agents"
 	"github.com/sextant/sextant/ingest/internal/formats/airflow"
+	"github.com/sextant/sextant/ingest/internal/formats/apiuse"
 	"github.com/sextant/sextant/ingest/internal/formats/backstage"
 	"github.com/sextant/sextant/ingest/internal/formats/codeowners"
 	"github.com/sextant/sextant/ingest/internal/formats/compass"
@@ -15,6 +16,8 @@ import (
 	"github.com/sextant/sextant/ingest/internal/formats/datahub"
 	"github.com/sextant/sextant/ingest/internal/formats/datause"
 	"github.com/sextant/sextant/ingest/internal/formats/dbt"
+	"github.com/sextant/sextant/ingest/internal/formats/deploy"
+	"github.com/sextant/sextant/ingest/internal/formats/graphql"
 	"github.com/sextant/sextant/ingest/internal/formats/jsonl"
 	"github.com/sextant/sextant/ingest/internal/formats/lookml"
 	"github.com/sextant/sextant/ingest/internal/formats/manual"
@@ -23,6 +26,8 @@ import (
 	"github.com/sextant/sextant/ingest/internal/formats/openlineage"
 	"github.com/sextant/sextant/ingest/internal/formats/orm"
 	"github.com/sextant/sextant/ingest/internal/formats/postgres"
+	"github.com/sextant/sextant/ingest/internal/formats/protobuf"
+	"github.com/sextant/sextant/ingest/internal/formats/routes"
 	"github.com/sextant/sextant/ingest/internal/formats/sqlpipeline"
 	"github.com/sextant/sextant/ingest/internal/formats/sqlschema"
 	"github.com/sextant/sextant/ingest/internal/formats/toolreach"
@@ -55,6 +60,14 @@ var formats = []*reader.Format{
 	&manual.Format,
 	&backstage.Format,
 	&openapi.Format,
+	&deploy.Compose,
+	&deploy.Helm,
+	&deploy.Kubernetes,
+	&protobuf.Format,
+	&graphql.Format,
+	&routes.Mounts,
+	&routes.Format,
+	&apiuse.Format,
 	&datause.Format,
 	&toolsource.Format,
 	&agents.Format,

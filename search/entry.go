@@ -29,7 +29,7 @@ const (
 )
 
 // unsearched are the properties that hold code or bookkeeping.
-var unsearched = []string{"sql", "compiled_sql", "expression", "input_schema", "output_schema", "contract", "position", "checksum"}
+var unsearched = []string{"sql", "compiled_sql", "expression", "input_schema", "output_schema", "contract", "shape", "position", "checksum"}
 
 // entry is all the text by which an entity is found.
 type entry struct {

@@ -51,4 +51,4 @@ func Nothing(in *reader.Input) (reader.Extract, error) {
 }
 
 // Silent is the reason for which a source file gives no facts.
-const Silent = "source with no schema, query or tool"
+const Silent = "source with no schema, query, route, call or tool"

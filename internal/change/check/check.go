@@ -26,6 +26,8 @@ type judge struct {
 	searched func(repository string) bool
 	// wholeRepository is set if text has all the files of the repository that is checked.
 	wholeRepository bool
+	// withoutText is set if it has none of them, as on a server.
+	withoutText bool
 
 	// modelsChanged is set if an ORM's tables have changed, which accounts for its new migrations.
 	modelsChanged bool
@@ -48,7 +50,7 @@ type comparison interface {
 // Judge compares a proposal with the state in a graph. If the proposal was read
 // on this machine, its folders are searched for the names of what is lost.
 func Judge(ctx context.Context, g *graph.Graph, p *Proposal) (*Report, error) {
-	j := &judge{ctx: ctx, before: g, text: p.read, searched: p.read.has, resolved: p.ownFiles()}
+	j := &judge{ctx: ctx, before: g, text: p.read, searched: p.read.has, resolved: p.ownFiles(), withoutText: len(p.read) == 0}
 	report := j.compare(j.pair(p))
 	j.unreadFiles(slices.Concat(p.Gaps, p.unread()))
 	if len(report.Compared) == 0 && len(j.findings) == 0 {
@@ -58,17 +60,20 @@ func Judge(ctx context.Context, g *graph.Graph, p *Proposal) (*Report, error) {
 	return j.finish(report)
 }
 
+// removedOrigin keeps in [judge.after] what the proposal takes away.
+const removedOrigin = "removed by the proposal"
+
 // compare judges each pair, and begins the report.
 func (j *judge) compare(pairs []*pair) *Report {
 	comparisons := j.comparisons(pairs)
-	batches := []graph.Batch{{Origin: "removed by the proposal"}}
+	batches := []graph.Batch{{Origin: removedOrigin}}
 	for _, c := range comparisons {
 		batches[0].Entities = append(batches[0].Entities, c.removed()...)
 	}
 	report := &Report{Compared: []string{}}
 	for _, pair := range pairs {
 		batches = append(batches, graph.Batch{Origin: pair.origin, Records: pair.now, Sites: pair.Sites, Gaps: pair.Gaps})
-		if pair.kind() != "" && !pair.untouched {
+		if pair.kind() != "" && !pair.untouched && !slices.Contains(report.Compared, pair.Path) {
 			report.Compared = append(report.Compared, pair.Path)
 		}
 	}
@@ -121,7 +126,7 @@ func (j *judge) comparisons(pairs []*pair) (all []comparison) {
 		}
 	}
 	all = append(all, compareToolSources(pairs)...)
-	return append(all, comparePipelines(j.before, pairs))
+	return append(all, comparePipelines(j.before, pairs), j.compareInterfaces(pairs))
 }
 
 func (j *judge) cannotJudge(subject, reason string) {

@@ -137,10 +137,10 @@ func (d difference) pairs() (pairs []*pair) {
 		}
 		p := &pair{Part: Part{Path: inputs[0], Origin: origin}, origin: origin, now: asserted(d.after, origin), untouched: !touched}
 		isSchema := p.kind() == sqlKind || p.kind() == ormKind
-		if !touched && !isSchema && (p.kind() != dbtKind || !d.covers(inputs[0])) {
+		if p.was = asserted(d.before, origin); !touched && !isSchema && (p.kind() != dbtKind || !d.covers(inputs[0])) && !p.followsOthers() {
 			continue
 		}
-		p.was, p.Sites, p.Gaps = asserted(d.before, origin), slices.Collect(d.after.SitesOf(origin)), d.after.GapsOf(origin)
+		p.Sites, p.Gaps = slices.Collect(d.after.SitesOf(origin)), d.after.GapsOf(origin)
 		if isSchema {
 			schema = append(schema, p)
 		} else {

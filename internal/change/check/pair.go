@@ -21,6 +21,8 @@ const (
 	// pipelineKind stands for the sources of schedulers and of LookML.
 	pipelineKind = "pipeline"
 	lookMLSource = "lookml"
+	// interfaceKind stands for the [interfaceSources].
+	interfaceKind = "interface"
 )
 
 // pair is a part of the proposal with the stored origin that it replaces.
@@ -42,6 +44,9 @@ func kindOf(entities []graph.Entity) string {
 			return pipelineKind
 		case dbtKind, sqlKind, ormKind, toolSourceKind, apiKind, toolsKind:
 			return e.Source
+		}
+		if slices.Contains(interfaceSources, e.Source) {
+			return interfaceKind
 		}
 	}
 	return ""

@@ -1,0 +1,178 @@
+package routes
+
+import (
+	"cmp"
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/ingest/internal/naming"
+	"github.com/sextant/sextant/ingest/internal/reader"
+	"github.com/sextant/sextant/internal/apishape"
+)
+
+// maxPrefixes is the most places at which one router is taken to be mounted.
+const maxPrefixes = 8
+
+// inRepository is a name that means something only in a repository.
+type inRepository struct{ repository, name string }
+
+// index is what the graph says of routers and of described operations.
+type index struct {
+	*graph.Graph
+	mounts    map[inRepository][]mount
+	prefixes  map[inRepository][]string
+	described map[inRepository][]graph.ID // by "METHOD /path/{}"
+	folders   func() graph.Folders
+}
+
+func prepare(g *graph.Graph) func(*reader.Extract) {
+	ix := &index{g, map[inRepository][]mount{}, map[inRepository][]string{}, map[inRepository][]graph.ID{}, sync.OnceValue(g.Folders)}
+	for id := range g.OfType(graph.KindAPI) {
+		for _, a := range g.Assertions(id) {
+			var mounts []mount
+			switch {
+			case a.Source == "openapi":
+				ix.addDescribed(id, a.Entity, ix.siteOf(a).Repository)
+			case a.Source == apishape.Routes && json.Unmarshal([]byte(a.Properties.Get(graph.KeyShape)), &mounts) == nil:
+				for _, m := range mounts {
+					key := inRepository{ix.siteOf(a).Repository, m.Router}
+					ix.mounts[key] = append(ix.mounts[key], m)
+				}
+			}
+		}
+	}
+	return ix.link
+}
+
+// siteOf returns a site in the file that an assertion is from.
+func (ix *index) siteOf(a graph.Assertion) graph.Site {
+	for l := range ix.SitesOf(a.Stamp.Origin) {
+		return l.Site
+	}
+	return graph.Site{}
+}
+
+var placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{[^}]*\}`) })
+
+// request leaves out what no request holds: the names of parameters, and a last slash.
+func request(method, path string) string {
+	return method + " " + strings.TrimSuffix(placeholder().ReplaceAllString(path, "{}"), "/")
+}
+
+func (ix *index) addDescribed(id graph.ID, api *graph.Entity, repository string) {
+	bases := append(graph.Properties(api.Properties.Get(graph.KeyContract)).List("base_paths"), "")
+	for op, edge := range ix.Neighbors(id, graph.Downstream) {
+		for _, a := range ix.Assertions(op) {
+			for _, base := range bases {
+				key := inRepository{repository, request(a.Properties.Get(graph.KeyMethod), joined(base, a.Properties.Get(graph.KeyPath)))}
+				if edge == graph.EdgeContains && a.Source == "openapi" && !slices.Contains(ix.described[key], op) {
+					ix.described[key] = append(ix.described[key], op)
+				}
+			}
+		}
+	}
+}
+
+// prefixesOf lists the paths under which a router answers.
+func (ix *index) prefixesOf(router inRepository) []string {
+	if known, ok := ix.prefixes[router]; ok {
+		return known
+	}
+	ix.prefixes[router] = []string{""} // for a cycle
+	own, all := "", []string(nil)
+	for _, m := range ix.mounts[router] {
+		if m.Own {
+			own = m.Prefix
+		}
+	}
+	for _, m := range ix.mounts[router] {
+		if m.Own || m.Exported && ix.mounts[inRepository{router.repository, m.Parent}] == nil {
+			continue
+		}
+		for _, above := range ix.prefixesOf(inRepository{router.repository, m.Parent}) {
+			if prefix := joined(above, m.Prefix); m.Replaces {
+				all = append(all, prefix)
+			} else {
+				all = append(all, joined(prefix, own))
+			}
+		}
+	}
+	all = slices.Compact(slices.Sorted(slices.Values(all)))
+	// Methods of many types share a name such as Register, so which was called is not known.
+	if len(all) == 0 || len(all) > 1 && strings.Contains(router.name, anyReceiver) {
+		all = []string{own}
+	}
+	ix.prefixes[router] = all[:min(len(all), maxPrefixes)]
+	return ix.prefixes[router]
+}
+
+func (ix *index) link(x *reader.Extract) {
+	var n notes
+	if json.Unmarshal([]byte(x.Rules), &n) != nil || len(n.Routes) == 0 {
+		return
+	}
+	api, seen := n.api(), map[string]bool{}
+	define := func(urn string, line int) {
+		x.Sites = append(x.Sites, graph.Located{Subject: urn, Site: graph.Site{Path: n.File, Line: line, Repository: x.Repository}})
+	}
+	x.Records, x.Sites = graph.Records{Entities: []graph.Entity{api}}, nil
+	define(api.URN, n.Routes[0].Line)
+	for _, r := range n.Routes {
+		for _, prefix := range ix.prefixesOf(inRepository{x.Repository, r.Router}) {
+			path := "/" + strings.TrimPrefix(joined(prefix, r.Path), "/")
+			urn := graph.KindOperation + strings.TrimPrefix(api.URN, graph.KindAPI) + "/" + r.Method + naming.Safe(path)
+			var aliases []string
+			if described := ix.sameDescribed(x.Repository, n, request(r.Method, path)); described != "" {
+				urn, aliases = described, []string{urn}
+			}
+			if define(urn, r.Line); seen[urn] {
+				continue
+			}
+			seen[urn] = true
+			x.Entities = append(x.Entities, graph.Entity{
+				URN: urn, Type: graph.KindOperation, Name: r.Method + " " + path, Source: apishape.Routes, Aliases: aliases,
+				Properties: graph.NewProperties(map[string]any{graph.KeyMethod: r.Method, graph.KeyPath: path, graph.KeyHandler: r.Handler}),
+			})
+			x.Edges = append(x.Edges, graph.Edge{Source: api.URN, Target: urn, Type: graph.EdgeContains})
+		}
+	}
+}
+
+// sameDescribed returns the URN that an OpenAPI description of the repository gives a route, unless it describes another service.
+func (ix *index) sameDescribed(repository string, n notes, request string) string {
+	var urns []string
+	for _, op := range ix.described[inRepository{repository, request}] {
+		for _, a := range ix.Assertions(op) {
+			theirs := ix.folders().Services(repository, ix.siteOf(a).Path)
+			if a.Source == "openapi" && (theirs == nil || slices.Equal(theirs, ix.folders().Services(repository, n.File))) {
+				urns = append(urns, a.URN)
+			}
+		}
+	}
+	if urns = slices.Compact(urns); len(urns) != 1 {
+		return ""
+	}
+	return urns[0]
+}
+
+func concerned(c reader.Change) func(origin, rules string) bool {
+	mounts := func(g *graph.Graph, id graph.ID) (all []graph.Properties) {
+		for _, a := range g.Assertions(id) {
+			if a.Source == apishape.Routes && a.Properties != "" {
+				all = append(all, a.Properties)
+			}
+		}
+		return all
+	}
+	if !slices.ContainsFunc(c.Changed, func(id graph.ID) bool {
+		e := cmp.Or(c.Graph.Entity(id), c.Before.Entity(id))
+		return e != nil && (e.Source == "openapi" && slices.Contains(c.Moved, id) || e.Type == graph.KindAPI && !slices.Equal(mounts(c.Before, id), mounts(c.Graph, id)))
+	}) {
+		return nil
+	}
+	return func(string, string) bool { return true }
+}

@@ -1,0 +1,109 @@
+package check
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/impact"
+	"github.com/sextant/sextant/internal/text/md"
+)
+
+var (
+	pathParameter = regexp.MustCompile(`\{[^}]*\}`)
+	pathWord      = regexp.MustCompile(`[\pL_]\w*`)
+	usualBase     = regexp.MustCompile(`^(/(api|v\d+))+`)
+	requestWord   = regexp.MustCompile(`(?i)fetch|axios|request|api|\b(get|post|put|patch|del|delete)\b`)
+)
+
+func methodOf(e *graph.Entity) string { return e.Properties.Get(graph.KeyMethod) }
+
+// pathOf leaves out the names of parameters, which no request holds.
+func pathOf(e *graph.Entity) string {
+	return pathParameter.ReplaceAllString(e.Properties.Get(graph.KeyPath), "{}")
+}
+
+// judgeRoute judges the loss of a route.
+func (c *interfaces) judgeRoute(j *judge, e edit, id graph.ID) {
+	handler := e.was.Properties.Get(graph.KeyHandler)
+	if c.successor(e.was, func(n *graph.Entity) bool { return methodOf(n) == methodOf(e.was) && pathOf(n) == pathOf(e.was) }) != nil {
+		return
+	}
+	next := c.successor(e.was, func(n *graph.Entity) bool {
+		return n.Properties.Get(graph.KeyHandler) == handler && (methodOf(n) == methodOf(e.was) || pathOf(n) == pathOf(e.was))
+	})
+	f := Finding{Kind: "route-removed", Change: "route removed"}
+	if next != nil {
+		f.Kind, f.Change = "route-moved", "route moved to "+md.Code(next.Name)
+	}
+	files, users := j.requesters(e.was), j.callers(id, true)
+	followed := next != nil && slices.ContainsFunc(j.requesters(next), func(a Affected) bool { return !a.Aside })
+	if lost(&f, followed, users, files); slices.ContainsFunc(j.after.Assertions(id), func(a graph.Assertion) bool { return a.Source == apiKind && a.Stamp.Origin != removedOrigin }) {
+		f.Verdict, f.Change = Breaking, strings.Split(f.Change, ";")[0]+", and its OpenAPI description still promises it"
+	}
+	j.addAt(e, f, id, users, files)
+}
+
+// requesters lists the files with a string that spells a route's path. A line that leaves out the usual
+// base, such as /api/v1, must look like a request. If the path has other methods, the lines about it must name this one.
+func (j *judge) requesters(route *graph.Entity) (files []Affected) {
+	path, _, _ := strings.Cut(pathOf(route), "(")
+	path = strings.TrimSuffix(path, "/")
+	base := usualBase.FindString(path)
+	names := pathWord.FindAllString(path[len(base):], -1)
+	if len(names) == 0 {
+		return nil
+	}
+	const parameter = `(?:[^/\s"'` + "`" + `]+|["']\s*\+[^"']+(?:\+\s*["'])?)`
+	rest := strings.ReplaceAll(regexp.QuoteMeta(path[len(base):]), `\{\}`, parameter)
+	pattern := regexp.MustCompile(`(?:["'}` + "`" + `]|%s|://[^/\s]+)(` + regexp.QuoteMeta(base) + `)?` + rest + `/?(?:["'?` + "`" + `]|$)`)
+	method := regexp.MustCompile(`(?i)(\b|method|use)` + strings.Replace(regexp.QuoteMeta(methodOf(route)), "DELETE", "del(ete)?", 1))
+	declared, shared := j.routesDeclared(route)
+	for _, u := range j.usages(pattern, slices.MaxFunc(names, func(a, b string) int { return len(a) - len(b) })) {
+		reliance := impact.Possible
+		var sure []graph.Site
+		u.sites = slices.DeleteFunc(u.sites, func(s graph.Site) bool {
+			if declared[graph.Site{Path: s.Path, Line: s.Line}] || s.Line > len(u.lines) {
+				return s.Line <= len(u.lines)
+			}
+			line, near := u.lines[s.Line-1], strings.Join(u.lines[max(0, s.Line-2):min(len(u.lines), s.Line+1)], "\n")
+			if m := pattern.FindStringSubmatch(line); m != nil && m[1] != base && !requestWord.MatchString(near) {
+				return true
+			}
+			if !shared || method.MatchString(line) || !anyVerb.MatchString(line) && method.MatchString(near) {
+				sure = append(sure, s)
+				return false
+			}
+			return anyVerb.MatchString(near)
+		})
+		if sure != nil {
+			reliance, u.sites = impact.Direct, sure
+		}
+		if u.Class != impact.ClassCode && u.Class != impact.ClassGenerated || isConfiguration(u.Path) && strings.Contains(string(u.text), "paths") {
+			reliance = impact.Mention // a generated client does make the request, and a description of the API does not
+		}
+		if len(u.sites) > 0 {
+			files = append(files, u.affected(reliance))
+		}
+	}
+	return files
+}
+
+var anyVerb = regexp.MustCompile(`(?i)(\b|method)(get|post|put|patch|del|delete)\b`)
+
+// routesDeclared returns the lines that declare routes now, and whether a route's path has other methods.
+func (j *judge) routesDeclared(route *graph.Entity) (lines map[graph.Site]bool, shared bool) {
+	lines = map[graph.Site]bool{}
+	for id := range j.after.OfType(graph.KindOperation) {
+		e := j.after.Entity(id)
+		if j.gone[id] || methodOf(e) == "" || impact.LastName(pathOf(e)) != impact.LastName(pathOf(route)) {
+			continue
+		}
+		shared = shared || pathOf(e) == pathOf(route) && methodOf(e) != methodOf(route)
+		for _, site := range j.after.Sites(id) {
+			lines[graph.Site{Path: site.Path, Line: site.Line}], lines[graph.Site{Path: site.Path, Line: site.Line + 1}] = true, true
+		}
+	}
+	return lines, shared
+}
