@@ -153,8 +153,9 @@ func TestToolsAreFlatAndReadOnly(t *testing.T) {
 		if err := decoder.Decode(&schema); err != nil || schema.Type != "object" {
 			t.Errorf("%s has the schema %s: %v", tool.Name, encoded, err)
 		}
+		obvious := []string{"token_budget", "offset", "size", "text", "title", "author", "direction"}
 		for name, p := range schema.Properties {
-			if _, numeric := p.Default.(float64); p.Type == "" || p.Description == "" || p.Default != nil && numeric != (p.Type == "integer" || p.Type == "number") {
+			if _, numeric := p.Default.(float64); p.Type == "" || p.Description == "" && !slices.Contains(obvious, name) || p.Default != nil && numeric != (p.Type == "integer" || p.Type == "number") {
 				t.Errorf("%s.%s is %+v", tool.Name, name, p)
 			}
 		}

@@ -12,7 +12,7 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/testkit/eval"
-	"github.com/sextant/sextant/search/internal/words"
+	"github.com/sextant/sextant/internal/text/keywords"
 )
 
 var entities = flag.Int("entities", 20_000, "size of the benchmarks' catalogue")
@@ -21,7 +21,7 @@ var entities = flag.Int("entities", 20_000, "size of the benchmarks' catalogue")
 func phrases(set eval.Set) (all []string) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for range 200 {
-		all = append(all, words.Spaced(set.Records.Entities[random.IntN(len(set.Records.Entities))].Name))
+		all = append(all, keywords.Spaced(set.Records.Entities[random.IntN(len(set.Records.Entities))].Name))
 	}
 	return all
 }

@@ -4,8 +4,8 @@ import (
 	"math"
 	"strings"
 
+	"github.com/sextant/sextant/internal/text/keywords"
 	"github.com/sextant/sextant/search/internal/postings"
-	"github.com/sextant/sextant/search/internal/words"
 )
 
 // draft turns entries into a batch of documents.
@@ -40,13 +40,13 @@ func (d *draft) put(e *entry, content uint64) {
 	} else {
 		d.EndField(fieldWholes)
 	}
-	if name := words.Squashed(e.Name); name != "" && len(name) <= maxName {
+	if name := keywords.Squashed(e.Name); name != "" && len(name) <= maxName {
 		*d.Value(d.Term(name)) = 1
 		d.EndField(fieldNames)
 	}
 	r.lengths[zoneName] = 0
-	for w := range words.Split(words.Clip(e.Name, maxEmbedded)) {
-		if !words.Stop(w.Text) {
+	for w := range keywords.Split(keywords.Clip(e.Name, maxEmbedded)) {
+		if !keywords.Stop(w.Text) {
 			r.lengths[zoneName]++
 		}
 	}
@@ -59,7 +59,7 @@ func (d *draft) put(e *entry, content uint64) {
 // add counts the terms of a text in a zone, and returns their number.
 func (d *draft) add(zone int, text string) (length int) {
 	shift := zone * countBits
-	for run := range words.Runs(text) {
+	for run := range keywords.Runs(text) {
 		for _, t := range d.termsOf(run) {
 			if t.stop && zone != zoneName {
 				continue
@@ -77,8 +77,8 @@ func (d *draft) termsOf(run string) []runTerm {
 	s, ok := d.runs[run]
 	if !ok {
 		s.from = int32(len(d.terms))
-		for term := range words.Terms(run) {
-			d.terms = append(d.terms, runTerm{d.Term(term), words.Stop(term)})
+		for term := range keywords.Terms(run) {
+			d.terms = append(d.terms, runTerm{d.Term(term), keywords.Stop(term)})
 		}
 		s.to = int32(len(d.terms))
 		d.runs[strings.Clone(run)] = s

@@ -7,7 +7,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/search/internal/words"
+	"github.com/sextant/sextant/internal/text/keywords"
 )
 
 // A zone is a kind of text about an entity. Each has its own weight.
@@ -18,6 +18,7 @@ const (
 	zoneParts   // names of columns and parameters
 	zoneDetail  // their descriptions, properties, and names of tests
 	zoneDocuments
+	zoneCode // SQL, expressions, and the path of the file that defines it
 	zones
 )
 
@@ -25,11 +26,12 @@ const (
 const (
 	maxProperty   = 400
 	maxProperties = 4000
+	maxCode       = 32 << 10
 	maxNesting    = 4 // of a tool's parameters
 )
 
-// unsearched are the properties that hold code or bookkeeping.
-var unsearched = []string{"sql", "compiled_sql", "expression", "input_schema", "output_schema", "contract", "shape", "position", "checksum"}
+// unsearched are the properties that hold bookkeeping, or repeat what others say.
+var unsearched = []string{graph.KeyCompiledSQL, "input_schema", "output_schema", "contract", "shape", "position", "checksum"}
 
 // entry is all the text by which an entity is found.
 type entry struct {
@@ -48,6 +50,7 @@ func newEntry(g *graph.Graph, id graph.ID) *entry {
 	e.add(zoneAddress, e.Aliases...)
 	e.addProperties()
 	e.addParts(g, id)
+	e.addPath(g, id)
 	for _, d := range e.documents {
 		e.add(zoneDocuments, d.Title, d.Body)
 	}
@@ -62,13 +65,24 @@ func (e *entry) addProperties() {
 		switch {
 		case key == "input_schema":
 			e.addParameters(gjson.Parse(value), maxNesting)
+		case key == graph.KeySQL || key == graph.KeyExpression:
+			e.add(zoneCode, keywords.Clip(value, maxCode))
 		case value == "true":
 			e.add(zoneDetail, key)
 		case value != "false" && !slices.Contains(unsearched, key):
-			value = words.Clip(value, min(room, maxProperty))
+			value = keywords.Clip(value, min(room, maxProperty))
 			room -= len(value)
 			e.add(zoneDetail, value)
 		}
+	}
+}
+
+// addPath adds the file that an entity was read from. Its origin names that; its sites may move with no change to the entity.
+func (e *entry) addPath(g *graph.Graph, id graph.ID) {
+	const lastSegments = 3
+	if assertions := g.Assertions(id); !e.class.part && len(assertions) > 0 && strings.HasPrefix(assertions[0].Stamp.Origin, "git:") {
+		segments := strings.Split(assertions[0].Stamp.Origin, "/")
+		e.add(zoneCode, segments[max(0, len(segments)-lastSegments):]...)
 	}
 }
 
@@ -78,7 +92,7 @@ func (e *entry) addParameters(schema gjson.Result, depth int) {
 	}
 	schema.Get("properties").ForEach(func(name, parameter gjson.Result) bool {
 		e.add(zoneParts, name.Str)
-		e.add(zoneDetail, words.Clip(parameter.Get("description").Str, maxProperty), words.Clip(parameter.Get("enum").Raw, maxProperty))
+		e.add(zoneDetail, keywords.Clip(parameter.Get("description").Str, maxProperty), keywords.Clip(parameter.Get("enum").Raw, maxProperty))
 		e.addParameters(parameter, depth-1)
 		return true
 	})
@@ -94,7 +108,7 @@ func (e *entry) addParts(g *graph.Graph, id graph.ID) {
 	for _, c := range columns {
 		column := g.Entity(c)
 		e.add(zoneParts, column.Name)
-		e.add(zoneDetail, words.Clip(column.Description, maxProperty))
+		e.add(zoneDetail, keywords.Clip(column.Description, maxProperty))
 		for _, d := range g.Documents(c) {
 			e.add(zoneDocuments, d.Title, d.Body)
 		}
@@ -109,7 +123,7 @@ func (e *entry) addParts(g *graph.Graph, id graph.ID) {
 	}
 	slices.SortFunc(tests, g.Compare)
 	for _, t := range slices.Compact(tests) {
-		e.add(zoneDetail, g.Entity(t).Name, words.Clip(g.Entity(t).Description, maxProperty))
+		e.add(zoneDetail, g.Entity(t).Name, keywords.Clip(g.Entity(t).Description, maxProperty))
 	}
 }
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/search/internal/words"
+	"github.com/sextant/sextant/internal/text/keywords"
 )
 
 // maxColumns is the most columns that a hit names.
@@ -41,7 +41,7 @@ func (r *ranking) wordsIn(text string) (found uint64) {
 			}
 		}
 	}
-	for term := range words.Terms(words.Clip(text, maxProperty)) {
+	for term := range keywords.Terms(keywords.Clip(text, maxProperty)) {
 		found |= r.termWords[term]
 	}
 	return found
@@ -64,7 +64,7 @@ func (r *ranking) matchingColumns(c *candidate, wanted uint64) []string {
 	var matches []match
 	for _, id := range r.graph.Columns(c.id) {
 		column := r.graph.Entity(id)
-		if c.tier == tierHolder && words.Squashed(column.Name) == words.Squashed(r.Text) {
+		if c.tier == tierHolder && keywords.Squashed(column.Name) == keywords.Squashed(r.Text) {
 			return []string{column.Name}
 		}
 		name, description := r.wordsIn(column.Name), r.wordsIn(column.Description)
@@ -91,7 +91,7 @@ func (r *ranking) matchingDocument(c *candidate, wanted uint64, o *outlines) (ti
 		}
 		found := r.wordsIn(d.Title)
 		for term, bits := range r.termWords {
-			if outline.places[words.Stem(term)] != nil {
+			if outline.places[keywords.Stem(term)] != nil {
 				found |= bits
 			}
 		}

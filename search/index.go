@@ -15,7 +15,7 @@ import (
 )
 
 // version changes whenever an entity would be indexed differently.
-const version = "4"
+const version = "5"
 
 var errClosed = errors.New("the search index is closed")
 

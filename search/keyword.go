@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/search/internal/words"
+	"github.com/sextant/sextant/internal/text/keywords"
 )
 
 // sum is what the words of a query add up to in one entity.
@@ -83,7 +83,7 @@ func (r *ranking) weigh(q *word, entities int) {
 		}
 	}
 	q.weight = rarity(max(holders, 1), entities)
-	slight := len(r.query) > 1 && (words.Asking(q.text) || len(q.text) == 1)
+	slight := len(r.query) > 1 && (keywords.Asking(q.text) || len(q.text) == 1)
 	if slight {
 		q.weight *= r.w.asking * float64(min(holders, 1))
 	}

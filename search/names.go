@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/search/internal/words"
+	"github.com/sextant/sextant/internal/text/keywords"
 )
 
 // How closely a query names an entity. A closer tier always ranks first.
@@ -41,12 +41,12 @@ func (r *ranking) findNames() error {
 		}
 	}
 	r.addParts(parts, tierPart)
-	name := words.Squashed(text)
+	name := keywords.Squashed(text)
 	if name == "" || len(name) > maxName || r.Mode == "semantic" {
 		return nil
 	}
 	// Words that are all known are taken as meant, unless they are written as one name.
-	suspect := len(parts) == 0 && (!strings.Contains(text, " ") && words.Spaced(text) != strings.ToLower(text) ||
+	suspect := len(parts) == 0 && (!strings.Contains(text, " ") && keywords.Spaced(text) != strings.ToLower(text) ||
 		slices.ContainsFunc(r.query, func(q *word) bool { return q.guessed }))
 	field := r.snapshot.Field(fieldNames)
 	add := func(terms []string, t tier) {
@@ -67,14 +67,17 @@ func (r *ranking) findNames() error {
 		}
 	}
 	add([]string{name}, tierRestyled)
-	if suspect && len(r.candidates) == 0 && !field.Has(name) && len(name) >= minMistyped {
-		add(field.Near(name, 1), tierMistyped)
-		// By its words alone, the start of a long name matches every name that has them in any order.
-		if len(r.candidates) == 0 && len(r.query) > 1 && !strings.Contains(text, " ") {
-			if begun := slices.DeleteFunc(field.Prefixed(name, maxName), func(term string) bool { return !field.Has(term) }); len(begun) <= fewBegun {
-				add(begun, tierMistyped)
-			}
-		}
+	if !suspect || len(r.candidates) > 0 || field.Has(name) || len(name) < minMistyped {
+		return field.Err
+	}
+	begun, near := slices.DeleteFunc(field.Prefixed(name, maxName), func(term string) bool { return !field.Has(term) }), field.Near(name, 1)
+	if len(begun) > 0 || len(r.query) == 1 && r.query[0].begins { // then it is unfinished, and not mistyped
+		near = slices.DeleteFunc(near, func(term string) bool { return !strings.HasPrefix(term, name) })
+	}
+	add(near, tierMistyped)
+	// By its words alone, the start of a long name matches every name that has them in any order.
+	if len(r.candidates) == 0 && len(r.query) > 1 && !strings.Contains(text, " ") && len(begun) <= fewBegun {
+		add(begun, tierMistyped)
 	}
 	return field.Err
 }
@@ -89,7 +92,7 @@ func (r *ranking) exactly(text string) []graph.ID {
 		}
 	}
 	// A URN in another letter case still ends with the entity's name.
-	for i, c := range words.Clip(text, maxName) {
+	for i, c := range keywords.Clip(text, maxName) {
 		if strings.ContainsRune(":./#", c) {
 			for _, id := range g.Named(text[i+1:]) {
 				e := g.Entity(id)

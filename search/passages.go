@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/text/keywords"
 	"github.com/sextant/sextant/search/internal/passage"
-	"github.com/sextant/sextant/search/internal/words"
 )
 
 const (
@@ -89,9 +89,9 @@ func newOutline(d *graph.Document) *outline {
 	o := &outline{passages: passage.Split(d.Body), places: map[string][]place{}, title: stems(d.Title)}
 	stemOf := map[string]string{}
 	add := func(i int32, text string, worth float32) {
-		for term := range words.Terms(text) {
+		for term := range keywords.Terms(text) {
 			if stemOf[term] == "" {
-				stemOf[term] = words.Stem(term)
+				stemOf[term] = keywords.Stem(term)
 			}
 			places := o.places[stemOf[term]]
 			if last := len(places) - 1; last < 0 || places[last].passage != i {
@@ -102,7 +102,7 @@ func newOutline(d *graph.Document) *outline {
 		}
 	}
 	for i, p := range o.passages {
-		add(int32(i), words.Clip(p.Heading, maxProperty), inHeading)
+		add(int32(i), keywords.Clip(p.Heading, maxProperty), inHeading)
 		add(int32(i), p.Text, inText)
 		if i < maxPassages {
 			o.keys = append(o.keys, hash(passageText(d.Title, p)))
@@ -142,8 +142,8 @@ func (o *outline) match(query []*word, name string) []float64 {
 
 func stems(text string) map[string]bool {
 	all := map[string]bool{}
-	for term := range words.Terms(words.Clip(text, maxProperty)) {
-		all[words.Stem(term)] = true
+	for term := range keywords.Terms(keywords.Clip(text, maxProperty)) {
+		all[keywords.Stem(term)] = true
 	}
 	return all
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/search/internal/words"
+	"github.com/sextant/sextant/internal/text/keywords"
 )
 
 // ranking is one search in progress.
@@ -85,7 +85,7 @@ func (x *Index) Search(ctx context.Context, q Query) (Results, error) {
 }
 
 func tidy(text string) string {
-	return strings.ToValidUTF8(words.Clip(strings.TrimSpace(text), maxQuery), " ")
+	return strings.ToValidUTF8(keywords.Clip(strings.TrimSpace(text), maxQuery), " ")
 }
 
 func (r *ranking) run(o *outlines) (Results, error) {

@@ -9,8 +9,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/sextant/sextant/internal/text/keywords"
 	"github.com/sextant/sextant/search/internal/postings"
-	"github.com/sextant/sextant/search/internal/words"
 )
 
 const (
@@ -31,6 +31,7 @@ type word struct {
 	terms      map[string]float64 // what each counts for
 	weight     float64            // its rarity, once the postings have been read
 	guessed    bool               // no entity has it as it was typed
+	begins     bool               // some have a longer word that starts with it
 	known      bool               // some have, and it says what the query is about
 	respelled  string
 	worths     []float32   // of its terms, in their order
@@ -39,25 +40,25 @@ type word struct {
 
 // queryWords returns the distinct words of a query that carry meaning.
 func queryWords(text string) []*word {
-	all := slices.Collect(words.Split(text))
-	meaningful := slices.ContainsFunc(all, func(w words.Word) bool { return !words.Stop(w.Text) })
+	all := slices.Collect(keywords.Split(text))
+	meaningful := slices.ContainsFunc(all, func(w keywords.Word) bool { return !keywords.Stop(w.Text) })
 	var found []*word
 	for i, w := range all {
 		if len(found) == maxWords {
 			break
 		}
-		stem := words.Stem(w.Text)
-		if meaningful && words.Stop(w.Text) || slices.ContainsFunc(found, func(o *word) bool { return o.stem == stem }) {
+		stem := keywords.Stem(w.Text)
+		if meaningful && keywords.Stop(w.Text) || slices.ContainsFunc(found, func(o *word) bool { return o.stem == stem }) {
 			continue
 		}
 		next := &word{text: w.Text, stem: stem, terms: map[string]float64{}}
 		if w.Whole != "" {
 			next.joined = append(next.joined, w.Whole)
 		}
-		if i > 0 && !words.Stop(all[i-1].Text) {
+		if i > 0 && !keywords.Stop(all[i-1].Text) {
 			next.joined = append(next.joined, all[i-1].Text+w.Text)
 		}
-		if i+1 < len(all) && !words.Stop(all[i+1].Text) {
+		if i+1 < len(all) && !keywords.Stop(all[i+1].Text) {
 			next.joined = append(next.joined, w.Text+all[i+1].Text)
 		}
 		found = append(found, next)
@@ -77,7 +78,7 @@ func (v vocabulary) expand(query []*word, w *weights) {
 			v.addForms(q, joined, 1, w)
 		}
 		letters := utf8.RuneCountInString(q.text)
-		if words.Asking(q.text) && len(query) > 1 || strings.ContainsFunc(q.text, unicode.IsDigit) {
+		if keywords.Asking(q.text) && len(query) > 1 || strings.ContainsFunc(q.text, unicode.IsDigit) {
 			continue
 		}
 		q.guessed = len(q.terms) == 0
@@ -88,7 +89,7 @@ func (v vocabulary) expand(query []*word, w *weights) {
 				completions = v.commonest(completions, maxCompletions)
 			}
 			for _, term := range slices.DeleteFunc(completions, func(term string) bool { return !v.has(term) }) {
-				q.terms[term] = max(q.terms[term], w.prefix)
+				q.terms[term], q.begins = max(q.terms[term], w.prefix), true
 			}
 		}
 		if q.guessed && letters >= 3 && (len(query) <= shortQuery || letters >= 6 && len(q.terms) == 0) {
@@ -98,9 +99,9 @@ func (v vocabulary) expand(query []*word, w *weights) {
 }
 
 func (v vocabulary) addForms(q *word, text string, worth float64, w *weights) {
-	stem := words.Stem(text)
+	stem := keywords.Stem(text)
 	forms := []string{text, text + "s"}
-	if root := words.Root(stem); !strings.ContainsFunc(text, unicode.IsLetter) {
+	if root := keywords.Root(stem); !strings.ContainsFunc(text, unicode.IsLetter) {
 		forms = forms[:1]
 	} else if len(stem) >= 3 {
 		if forms = v.prefixed(root, maxEnding); !strings.HasPrefix(text, root) || len(text) > len(root)+maxEnding {
@@ -110,7 +111,7 @@ func (v vocabulary) addForms(q *word, text string, worth float64, w *weights) {
 	for _, term := range forms {
 		if term == text && v.has(term) {
 			q.terms[term] = max(q.terms[term], worth)
-		} else if words.Stem(term) == stem && v.has(term) {
+		} else if keywords.Stem(term) == stem && v.has(term) {
 			q.terms[term] = max(q.terms[term], worth*w.form)
 		}
 	}
@@ -119,7 +120,7 @@ func (v vocabulary) addForms(q *word, text string, worth float64, w *weights) {
 func (v vocabulary) respell(q *word, letters int, w *weights) {
 	near := func(edits uint8) []string {
 		terms := v.list(func(f *postings.Field) []string { return f.Near(q.text, edits) })
-		return v.commonest(slices.DeleteFunc(terms, func(term string) bool { return len(term) < 4 || words.Stop(term) }), maxRespellings)
+		return v.commonest(slices.DeleteFunc(terms, func(term string) bool { return len(term) < 4 || keywords.Stop(term) }), maxRespellings)
 	}
 	terms := near(1)
 	if len(terms) == 0 && len(q.terms) == 0 && letters >= 9 {
@@ -128,8 +129,12 @@ func (v vocabulary) respell(q *word, letters int, w *weights) {
 	if len(terms) > 0 && len(q.terms) == 0 {
 		q.respelled = terms[0]
 	}
+	worth := w.typo
+	if q.begins { // the start of a word is far more often typed than a slip is made
+		worth *= w.prefix / 2
+	}
 	for _, term := range terms {
-		v.addForms(q, term, w.typo, w)
+		v.addForms(q, term, worth, w)
 	}
 }
 

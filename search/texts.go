@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/text/keywords"
 	"github.com/sextant/sextant/search/internal/passage"
-	"github.com/sextant/sextant/search/internal/words"
 )
 
 // An entity is embedded in several aspects, and then passage by passage. Where
@@ -28,27 +28,27 @@ const (
 
 // embedded lists the texts that get a vector.
 func (e *entry) embedded() []string {
-	name := words.Clip(cmp.Or(words.Spaced(e.Name), e.URN), maxName)
+	name := keywords.Clip(cmp.Or(keywords.Spaced(e.Name), e.URN), maxName)
 	summary := name
 	if e.Description != "" && !strings.EqualFold(e.Description, name) {
-		summary += ": " + words.Clip(e.Description, maxSummary)
+		summary += ": " + keywords.Clip(e.Description, maxSummary)
 	}
 	tool, separator := e.Type == "tool", ": "
 	for _, part := range e.text[zoneParts] {
 		if tool || len(summary) >= maxEmbedded {
 			break
 		}
-		summary, separator = summary+separator+words.Spaced(part), ", "
+		summary, separator = summary+separator+keywords.Spaced(part), ", "
 	}
-	summary = words.Clip(summary, maxEmbedded)
+	summary = keywords.Clip(summary, maxEmbedded)
 
 	texts := []string{summary, summary, summary}
 	if tool || len(e.text[zoneParts]) > 0 {
 		h := strings.TrimRight(home(e.Entity), urnMarks)
-		texts[aspectName] = words.Spaced(h[strings.LastIndexAny(h, urnMarks)+1:]) + " " + name
+		texts[aspectName] = keywords.Spaced(h[strings.LastIndexAny(h, urnMarks)+1:]) + " " + name
 	}
 	if tool && e.Description != "" {
-		texts[aspectDescription] = words.Clip(e.Description, maxOpening)
+		texts[aspectDescription] = keywords.Clip(e.Description, maxOpening)
 	}
 	for _, d := range e.documents {
 		for _, p := range passage.Split(d.Body) {
@@ -62,7 +62,7 @@ func (e *entry) embedded() []string {
 }
 
 func passageText(title string, p passage.Passage) string {
-	return words.Clip(cmp.Or(p.Heading, title)+": "+words.Clip(p.Text, maxEmbedded), maxEmbedded)
+	return keywords.Clip(cmp.Or(p.Heading, title)+": "+keywords.Clip(p.Text, maxEmbedded), maxEmbedded)
 }
 
 // urnMarks part the levels of a URN.

@@ -40,7 +40,7 @@ type weights struct {
 }
 
 var tuned = weights{
-	zone:       [zones]float64{zoneName: 3, zoneDescription: 1, zoneAddress: 0.5, zoneParts: 1, zoneDetail: 0.3, zoneDocuments: 0.4},
+	zone:       [zones]float64{zoneName: 3, zoneDescription: 1, zoneAddress: 0.5, zoneParts: 1, zoneDetail: 0.3, zoneDocuments: 0.4, zoneCode: 0.4},
 	saturation: 1.2, length: 0.6,
 	form: 0.9, prefix: 0.6, typo: 0.7, asking: 0.5,
 	nameCos: 0.35, descriptionCos: 0.45, passage: 0.85,

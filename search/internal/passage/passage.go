@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/sextant/sextant/search/internal/words"
+	"github.com/sextant/sextant/internal/text/keywords"
 )
 
 const (
@@ -121,5 +121,5 @@ func shortened(text string) string {
 			return text[:i+len(mark)]
 		}
 	}
-	return text[:max(1, len(words.Clip(text, target)))]
+	return text[:max(1, len(keywords.Clip(text, target)))]
 }

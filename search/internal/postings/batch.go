@@ -7,7 +7,7 @@ import (
 )
 
 // MaxValue is the greatest number that a posting can carry.
-const MaxValue = 1<<12 - 1
+const MaxValue = 1<<14 - 1
 
 // Term stands for a term within one batch.
 type Term int32

@@ -1,7 +1,7 @@
-// Package words turns names and prose into the words that are indexed and
+// Package keywords turns names and prose into the words that are indexed and
 // searched for. It splits snake_case, camelCase and digits, folds letter case
 // and accents, and cuts scripts that have no spaces into overlapping pairs.
-package words
+package keywords
 
 import (
 	"iter"
