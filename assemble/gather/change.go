@@ -1,7 +1,8 @@
 package gather
 
 import (
-	"maps"
+	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -9,14 +10,32 @@ import (
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/resolve"
+	"github.com/sextant/sextant/internal/text/keywords"
 )
 
+// Verb says what is done to an entity.
+type Verb string
+
+// Any change reaches at least what a removal or a rename does, so a task that is worded some other way loses nothing.
 const (
-	changeSection = "What the change reaches"
-	filesSection  = "Files that name it"
+	Changing Verb = "changing"
+	Removing Verb = "removing"
+	Renaming Verb = "renaming"
+	// Reading is no change: it asks only for direct users.
+	Reading Verb = "reading"
 )
 
-// Change is what one change reaches. Its texts are lines of Markdown.
+// Plan is a change to follow.
+type Plan struct {
+	Subjects []graph.ID
+	Verb     Verb
+	// Parameter, if set, narrows it to that parameter of one tool or operation.
+	Parameter string
+	// Most is how many entities, and how many files, to list.
+	Most int
+}
+
+// Change is what a plan reaches. Its texts are lines of Markdown.
 type Change struct {
 	Summary []string
 	Reached []Reached // the most certain first
@@ -30,127 +49,169 @@ type Change struct {
 type Reached struct {
 	ID       graph.ID
 	Distance int
+	Direct   bool // it names the very thing that changes
 	Line     string
 	Sites    []graph.Site
 }
 
-var (
-	// taskVerbs are the words of a task that give a column's name up, with the verb for [Sources.Follow].
-	taskVerbs = map[string]string{
-		"rename": "renaming", "renames": "renaming", "renaming": "renaming", "renamed": "renaming",
-		"remove": "removing", "removes": "removing", "removing": "removing", "removed": "removing",
-		"drop": "removing", "drops": "removing", "dropping": "removing", "dropped": "removing",
-		"delete": "removing", "deletes": "removing", "deleting": "removing", "deleted": "removing",
-	}
-	serverVerbs = []string{"upgrade", "upgrading", "upgraded", "bump", "bumping", "replace", "replacing", "remove", "removing"}
-	// taskFiller may stand between such a verb and the column.
-	taskFiller = []string{"the", "a", "of", "its", "s", "column", "field"}
+const (
+	// A statement of at most so many words is about the one thing that it names: a column, or anything else.
+	aboutColumn, aboutWhole = 25, 8
+	fewSubjects             = 3
 )
 
-// findChange recognises a task that is one change whose reach can be worked
-// out: to rename or drop a column, or to upgrade an MCP server. What it reaches
-// then takes the place of the neighbourhood and of other matches.
+var (
+	removal  = regexp.MustCompile(`(?i)\b(remov|drop|delet|deprecat|retir|sunset|decommission|eliminat|kill)\w*|\brid of\b|\b(take|took|rip|phase)\b.{0,30}\bout\b`)
+	renaming = regexp.MustCompile(`(?i)\brenam\w+`)
+	addition = regexp.MustCompile(`(?i)^\W*(add|include|expose|surface|show|bring|put|pass)\b`)
+)
+
+// findChange recognises a task that plans a change, or asks for readers, and works out its reach. No verb is needed:
+// a short statement about a thing is taken to change it. The reach then takes the place of the seeds' surroundings.
 func (a *assembly) findChange() (err error) {
-	if intent := a.task.Intent; intent != "build" && intent != "general" || a.tellsOfTrouble() {
+	text := a.task.Change + " " + a.task.Query
+	plan := Plan{Verb: Changing, Most: assemble.MostLines(a.task.Budget)}
+	switch said := cmp.Or(a.task.Change, a.task.Query); {
+	case a.aim == aimReaders:
+		plan.Verb = Reading
+	case renaming.MatchString(said):
+		plan.Verb = Renaming
+	case removal.MatchString(said):
+		plan.Verb = Removing
+	}
+	isDiff := len(a.clues.Removed) > 0 && a.aim != aimTrouble
+	asked := a.aim == aimChange || a.aim == aimReaders
+	stated := a.aim == aimWork && (a.task.Intent == "build" || a.task.Intent == "general") && !addition.MatchString(text)
+	if !asked && !stated && !isDiff {
 		return nil
 	}
-	words := resolve.Words(strings.ToLower(strings.ReplaceAll(a.task.Query, "`", "")))
-	id, verb := a.changedColumn(words)
-	if id == graph.None {
-		id = a.changedBackend(words)
+	words := resolve.Words(text)
+	if isDiff {
+		words = a.clues.Removed
 	}
-	if id == graph.None {
-		if slices.Contains(words, "column") && slices.ContainsFunc(words, isTaskVerb) {
-			a.note("no one column was recognised as the one that changes, so what that would break is not worked out; ask impact about table#column.")
+	if asked || isDiff || len(words) <= aboutColumn || plan.Verb != Changing {
+		plan.Subjects = a.columnsMeant(words)
+	}
+	if len(plan.Subjects) == 0 && (asked || isDiff || plan.Verb != Changing && len(words) <= aboutColumn || len(words) <= aboutWhole && len(words) > 1 && len(a.task.Seeds) == 0) {
+		plan.Subjects = a.wholesMeant(words, asked)
+	}
+	if len(plan.Subjects) == 0 {
+		if asked && len(a.seeds) > 0 {
+			a.note("the task names nothing beyond doubt, so no reach is worked out; name a table, table#column, operation or tool.")
 		}
 		return nil
 	}
-	if a.change, err = a.sources.Follow(id, verb, assemble.MostLines(a.task.Budget)); err != nil {
+	if len(plan.Subjects) == 1 {
+		plan.Parameter = a.parameterMeant(plan.Subjects[0], words)
+	}
+	if a.change, err = a.sources.Follow(plan); err != nil {
 		return err
 	}
-	a.seeds, a.candidates = nil, nil
-	a.addSeed(a.Whole(id))
-	a.addSeed(id)
+	a.narrowTo(plan.Subjects)
 	a.addReached()
 	return nil
 }
 
-func isTaskVerb(word string) bool { return taskVerbs[word] != "" }
-
-// changedColumn finds the one column that a task renames or drops: a seed, or
-// the word after the verb if that is a column of a table that the task names.
-func (a *assembly) changedColumn(words []string) (column graph.ID, verb string) {
-	at := slices.IndexFunc(words, isTaskVerb)
-	if at < 0 {
-		return graph.None, ""
+// wholesMeant lists the seeds that a change is to: those that the task names or, if it asks what a change would reach, the best.
+func (a *assembly) wholesMeant(words []string, asked bool) []graph.ID {
+	if servers := a.serversMeant(words); len(servers) > 0 {
+		return servers
 	}
-	var found []graph.ID
-	for _, c := range a.candidates {
-		name := strings.ToLower(a.Entity(c.id).Name)
-		if !c.seed || c.basis != byName && !slices.Contains(words, name) {
-			continue
-		}
-		for _, word := range words[at+1:] {
-			id := a.Column(c.id, word[strings.LastIndexAny(word, ".#")+1:])
-			if id != graph.None {
-				found = append(found, id)
-			} else if word != name && word != "and" && !slices.Contains(taskFiller, word) {
-				break
-			}
-		}
+	if slices.ContainsFunc(words, func(word string) bool { return strings.EqualFold(word, "column") }) && len(a.KeepType(a.seeds, graph.KindTable)) > 0 {
+		a.note("none of its columns is named in the task, so this is for the whole table; name one as table#column.")
 	}
-	if passive := strings.HasSuffix(words[at], "ed"); len(found) == 0 && (passive || len(a.task.Seeds) > 0) {
-		found = a.KeepType(a.seeds, graph.KindColumn)
+	ids := slices.DeleteFunc(slices.Clone(a.seeds), func(id graph.ID) bool {
+		typ := a.Type(id)
+		return typ == graph.KindDocument || impact.IsParty(typ) || a.known[id].basis != byName && !asked && !a.spells(id)
+	})
+	if len(ids) > 0 && a.known[ids[0]].basis != byName && !a.spelled {
+		return ids[:1]
 	}
-	if found = a.Sorted(found); len(found) != 1 {
-		return graph.None, ""
+	// "The RPC Charge of the payment service" names the service only to say which RPC.
+	if operations := slices.Concat(a.KeepType(ids, graph.KindOperation), a.KeepType(ids, graph.KindTool), a.KeepType(ids, graph.KindTopic)); len(operations) > 0 {
+		ids = operations
 	}
-	return found[0], taskVerbs[words[at]]
+	return span(ids, 0, fewSubjects)
 }
 
-// changedBackend finds the one MCP server that a task upgrades or removes.
-func (a *assembly) changedBackend(words []string) graph.ID {
-	at := slices.IndexFunc(words, func(word string) bool { return slices.Contains(serverVerbs, word) })
-	if at < 0 {
-		return graph.None
+// spells reports whether the query has an entity's whole name, in any letter style.
+func (a *assembly) spells(id graph.ID) bool {
+	return len(a.spelledOut([]match{{id: id}})) > 0
+}
+
+// serversMeant finds an MCP server by its name. That is often an ordinary word, as in "remove the files", so the task must say what it is.
+func (a *assembly) serversMeant(words []string) (ids []graph.ID) {
+	if !slices.ContainsFunc(words, func(word string) bool {
+		return slices.Contains([]string{"mcp", "server", "upgrad", "bump"}, keywords.Stem(strings.ToLower(word)))
+	}) || len(a.task.Seeds) > 0 || len(a.KeepType(a.seeds, graph.KindTool)) > 0 && a.known[a.seeds[0]].basis == byName {
+		return nil
 	}
-	var found []graph.ID
-	// A server's name is often an ordinary word, as in "remove the files".
-	if strings.HasPrefix(words[at], "upgrad") || slices.Contains(words, "mcp") || slices.Contains(words, "server") {
-		for _, word := range words[at+1 : min(len(words), at+1+resolve.LongestName)] {
-			found = append(found, a.KeepType(a.Named(strings.TrimPrefix(word, "backend:")), "backend")...)
+	for _, word := range words {
+		ids = append(ids, a.KeepType(a.Graph.Named(strings.TrimPrefix(strings.Trim(word, "`"), "backend:")), graph.KindBackend)...)
+	}
+	return a.Sorted(ids)
+}
+
+// parameterMeant returns the parameter of a tool or an operation that a task has the name of, if there is just one.
+func (a *assembly) parameterMeant(id graph.ID, words []string) string {
+	p := a.Entity(id).Properties
+	names := slices.Concat(p.List(graph.KeyParameters), p.List(graph.KeyBody))
+	for _, property := range a.Schema(id).Properties {
+		names = append(names, property.Name)
+	}
+	names = slices.DeleteFunc(names, func(name string) bool {
+		return !slices.ContainsFunc(words, func(word string) bool { return strings.Trim(word, "`") == name })
+	})
+	if len(names) != 1 {
+		return ""
+	}
+	return names[0]
+}
+
+// narrowTo makes some entities, and their tables, the first seeds. Other seeds stay only if the task names them.
+func (a *assembly) narrowTo(subjects []graph.ID) {
+	before := a.seeds
+	a.seeds = nil
+	for _, id := range subjects {
+		a.addSeed(a.Whole(id))
+		a.addSeed(id)
+	}
+	for _, id := range before {
+		if c := a.known[id]; c.basis == byName {
+			a.addSeed(id)
+		} else if !slices.Contains(a.seeds, id) {
+			c.seed, c.score = false, c.score*seedShare
 		}
 	}
-	if len(a.task.Seeds) > 0 {
-		found = a.seeds
+	for _, c := range a.candidates {
+		if !c.seed && (a.isQuestion() || !a.located) {
+			c.score = 0
+		}
 	}
-	if len(found) != 1 || a.Type(found[0]) != graph.KindBackend {
-		return graph.None
-	}
-	return found[0]
 }
 
 // addReached makes candidates of what the change reaches, and of the policies on what it touches first.
 func (a *assembly) addReached() {
-	known := a.byID()
-	add := func(c *candidate) {
-		if known[c.id] == nil {
-			known[c.id], a.candidates = c, append(a.candidates, c)
-		}
-	}
 	touched := slices.Clone(a.seeds)
 	for i := range a.change.Reached {
 		r := &a.change.Reached[i]
-		add(&candidate{id: r.ID, reached: r, basis: byChange, score: 0.85 - 0.2*float64(i)/float64(len(a.change.Reached)), direction: graph.Downstream, distance: r.Distance})
+		c := a.candidate(r.ID)
+		c.reached, c.direction, c.distance = r, graph.Downstream, r.Distance
+		c.raise(essential-0.2*float64(i)/float64(len(a.change.Reached)), byChange)
 		if r.Distance == 1 {
 			touched = append(touched, r.ID)
 		}
 	}
-	maps.Copy(a.crowded, a.change.Beyond)
+	for typ, n := range a.change.Beyond {
+		a.crowded[typ] += n
+	}
 	for _, id := range touched {
 		for other := range a.Neighbors(id, graph.Sideways) {
 			if a.Type(other) == graph.KindPolicy || slices.Contains(a.seeds, id) && impact.IsParty(a.Type(other)) {
-				add(&candidate{id: other, basis: byPlace, score: essential, direction: graph.Sideways, distance: 1, via: id})
+				if c := a.candidate(other); c.score < essential {
+					c.direction, c.distance, c.via = graph.Sideways, 1, id
+					c.raise(essential, byPlace)
+				}
 			}
 		}
 	}
@@ -161,20 +222,44 @@ func (l *layout) addChange() {
 	if l.change == nil {
 		return
 	}
-	add := func(text, kind string) *assemble.Item {
-		l.lastLine = l.page.Add(assemble.Item{Section: changeSection, Text: text, Kind: kind, Needs: []*assemble.Item{l.lastLine}})
-		return l.lastLine
+	last := l.lastLine
+	add := func(section, text, kind string) *assemble.Item {
+		last = l.page.Add(assemble.Item{Section: section, Text: text, Kind: kind, Needs: []*assemble.Item{last}})
+		return last
 	}
 	for _, line := range l.change.Summary {
-		add(line, "summary line")
+		add(changeSection, line, "summary line")
 	}
-	for _, c := range l.candidates {
-		if c.reached != nil {
-			l.lines[c.id] = add(c.reached.Line, l.Type(c.id))
+	// The first files get their room before a hub's many entities do.
+	summary, early := last, span(l.change.Files, 0, minCrowd)
+	reached := func(all []Reached) {
+		for _, r := range all {
+			l.lines[r.ID] = add(changeSection, r.Line, l.Type(r.ID))
 		}
 	}
-	last := l.lastLine
-	for _, line := range l.change.Files {
-		last = l.page.Add(assemble.Item{Section: filesSection, Text: line, Kind: "file", Needs: []*assemble.Item{last}})
+	reached(span(l.change.Reached, 0, 2*minCrowd))
+	entities := last
+	last = summary
+	for _, line := range early {
+		add(filesSection, line, "file")
+	}
+	files := last
+	last = entities
+	reached(span(l.change.Reached, 2*minCrowd, len(l.change.Reached)))
+	last = files
+	for _, line := range l.change.Files[len(early):] {
+		add(filesSection, line, "file")
+	}
+}
+
+// addUses offers the lines of code that a change would break first.
+func (l *layout) addUses() {
+	if l.change == nil || l.aim == aimReaders && l.Type(l.seeds[len(l.seeds)-1]) != graph.KindColumn {
+		return
+	}
+	for _, r := range span(l.change.Reached, 0, fewQuotes) {
+		if r.Direct && len(r.Sites) > 0 && r.Sites[0].Line > 1 {
+			l.addQuote(l.lines[r.ID], r.ID, r.Sites[0], 0)
+		}
 	}
 }

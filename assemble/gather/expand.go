@@ -13,8 +13,6 @@ const (
 	hubDegree = 60
 	// minCrowd is how many entities of one type, direction and distance always get in.
 	minCrowd = 12
-	// minValue is the least that an entity must be worth for its crowd to get in whole.
-	minValue = 0.25
 	// maxWordMatched bounds the crowds whose names are compared with the query.
 	maxWordMatched = 2000
 )
@@ -30,7 +28,6 @@ type crowd struct {
 // the best few get in, and at a lower score, so that a hub cannot flood the answer.
 func (a *assembly) expand() {
 	n := a.Around(a.seeds, a.task.Depth, nil, a.isHub)
-	a.lineage = n
 	crowds := map[crowd][]graph.ID{}
 	for _, reach := range []*graph.Reach{n.Up, n.Down, n.All} {
 		for distance, level := range reach.Levels[1:] {
@@ -42,36 +39,32 @@ func (a *assembly) expand() {
 			}
 		}
 	}
-	known := a.byID()
 	words := strings.Fields(strings.ToLower(a.task.Query))
 	words = slices.DeleteFunc(words[:min(len(words), 32)], func(w string) bool { return len(w) < 4 })
+	valued := a.valued()
+	debugs := a.debugs()
+	a.crowdedOut = map[graph.ID]bool{}
 	for key, ids := range crowds {
-		value, room := a.intent.value(key.typ, key.direction, key.distance), max(minCrowd, a.task.Budget/200)
-		if value < minValue {
-			room /= 4
-		} else if len(ids) > room {
+		value, room := valued.value(key.typ, key.direction, key.distance), max(minCrowd, a.task.Budget/200)
+		if len(ids) > room {
 			value *= 0.8
+		}
+		relevant := value >= a.leastValue()
+		if !relevant { // a few are kept, to show what was considered
+			room = minCrowd / 4
 		}
 		_, reach := n.Place(ids[0])
 		rank := func(id graph.ID) int { return -a.prominence(id, words, len(ids) <= maxWordMatched) }
-		best := a.First(ids, room, rank)
-		for i, id := range best {
-			c := known[id]
-			if c == nil {
-				c = &candidate{id: id}
-				a.candidates = append(a.candidates, c)
-			}
+		for i, id := range a.First(ids, room, rank) {
+			c := a.candidate(id)
 			c.direction, c.distance, c.via = key.direction, key.distance, reach.Via(id)
-			c.raise(value*(1-0.1*float64(i)/float64(room)), byPlace)
+			c.raise(value-0.1*max(0, value-a.leastValue())*float64(i)/float64(room), byPlace)
 		}
 		for _, id := range ids {
-			if known[id] == nil {
-				a.crowded[key.typ]++
-			}
-		}
-		for _, id := range best {
-			if known[id] == nil {
-				a.crowded[key.typ]--
+			if relevant && a.known[id] == nil {
+				if a.crowded[key.typ]++; debugs {
+					a.crowdedOut[id] = true
+				}
 			}
 		}
 	}
@@ -91,14 +84,6 @@ func (a *assembly) isHub(id graph.ID) bool {
 		}
 	}
 	return false
-}
-
-func (a *assembly) byID() map[graph.ID]*candidate {
-	known := make(map[graph.ID]*candidate, len(a.candidates))
-	for _, c := range a.candidates {
-		known[c.id] = c
-	}
-	return known
 }
 
 // prominence orders a crowd: by the query's words in the name, then by how connected an entity is.

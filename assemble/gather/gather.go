@@ -4,20 +4,18 @@ package gather
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"slices"
 
+	"github.com/sextant/sextant/assemble/gather/internal/pasted"
+	"github.com/sextant/sextant/assemble/gather/locate"
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/cmpbool"
 	"github.com/sextant/sextant/internal/describe"
 	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/search"
-)
-
-const (
-	documentsFrom = 30   // entities whose documents are read
-	minPassage    = 0.05 // the least score of a passage that is worth quoting from a neighbour
 )
 
 // candidate is an entity that may go into an assembled answer.
@@ -44,6 +42,8 @@ const (
 	byPath                 // a problem reaches a seed through it
 	byTool                 // it is a tool that fits the task
 	byChange               // the change that the task plans reaches it
+	byKind                 // it is of the kind that the task asks for
+	byRoute                // a column that the task wants must pass through it
 )
 
 // raise gives a candidate a score, unless it has a better one.
@@ -58,6 +58,8 @@ type Task struct {
 	Query string
 	// Intent is debug, build, analyze, govern or general.
 	Intent string
+	// Change, if set, says what is to be done to what the query or the seeds name.
+	Change string
 	// Seeds are the entities to start from. If there is none, the query gives them.
 	Seeds         []graph.ID
 	Depth, Budget int
@@ -68,14 +70,28 @@ type Task struct {
 
 // Sources answer what the graph alone cannot.
 type Sources interface {
+	Index
+	Checkouts
+	// Recent lists the recent changes that could have broken some files, or what a walk upstream reached.
+	Recent(upstream *graph.Reach, files []graph.Site) ([]Event, error)
+	// Follow works out what a change reaches.
+	Follow(Plan) (*Change, error)
+}
+
+// Index searches the graph.
+type Index interface {
 	Search(q search.Query) (search.Results, error)
 	// Passages ranks the passages of some entities' documents against a text.
 	Passages(text string, urns []string) ([]search.Passage, error)
-	// Recent lists the recent changes that could have broken what a walk upstream reached, the newest first.
-	Recent(upstream *graph.Reach) ([]Event, error)
-	// Follow works out what a change reaches, listing so many entities at most. The verb
-	// is "renaming" or "removing" for a column, and "" for the upgrade of an MCP server.
-	Follow(id graph.ID, verb string, most int) (*Change, error)
+}
+
+// Checkouts are the files of the imported repositories.
+type Checkouts interface {
+	impact.Texts
+	Paths(ctx context.Context) ([]graph.Site, error)
+	FileOwners(file graph.Site) []graph.ID
+	// Repository returns nil for a name that is no imported repository's.
+	Repository(name string) *locate.Repository
 }
 
 // Context is what was gathered for a task.
@@ -85,8 +101,6 @@ type Context struct {
 	Upstream []graph.ID
 	// Troubled reports whether any of those is failing or stale.
 	Troubled bool
-	// Unknown is an identifier in the query that names no entity, if there is one.
-	Unknown string
 	// Notes say what the asker should know about how the task was read.
 	Notes []string
 
@@ -96,20 +110,38 @@ type Context struct {
 // assembly is a context in the making.
 type assembly struct {
 	describe.View
-	task       Task
-	sources    Sources
-	context    Context
+	ctx     context.Context
+	task    Task
+	sources Sources
+	context Context
+
+	// What the query says.
+	clues      pasted.Clues
+	aim        aim
+	wantedKind string
 	intent     intent
+	unknown    []string      // the names in it that the graph lacks
+	holders    []impact.File // the files that have those
+	places     []place
+
 	seeds      []graph.ID
-	candidates []*candidate   // the best first
-	crowded    map[string]int // by type: reached, but kept out so that a hub does not flood the answer
-	lineage    impact.Neighbourhood
-	troubles   []trouble
-	trails     []trail
-	suspects   []Event
-	passages   []search.Passage
-	tools      []graph.ID // that fit the task, the best first
-	change     *Change    // if the task is one change whose reach is known
+	spelled    bool // the seeds' names are in the query, as plain words
+	located    bool // the matches were ranked as definitions in a repository
+	candidates []*candidate
+	known      map[graph.ID]*candidate
+	crowded    map[string]int // by type: relevant, but kept out so that a hub does not flood the answer
+	crowdedOut map[graph.ID]bool
+
+	change       *Change      // if the task is a change whose reach is known
+	values       *graph.Reach // from the columns that it asks about to their sources
+	route        *route
+	causes       []cause  // the likeliest first
+	suspectNames []string // that an error complains of
+	trails       []trail
+	passages     []search.Passage
+	tools        []graph.ID // that fit the task, the best first
+
+	files map[graph.Site][]string // the lines of those that have been read
 }
 
 func (a *assembly) note(format string, args ...any) {
@@ -117,26 +149,38 @@ func (a *assembly) note(format string, args ...any) {
 }
 
 // Find gathers a task's context from a graph.
-func Find(g *graph.Graph, sources Sources, task Task) (*Context, error) {
+func Find(ctx context.Context, g *graph.Graph, sources Sources, task Task) (*Context, error) {
 	intent, known := intents[task.Intent]
 	if !known {
 		return nil, fmt.Errorf("the intent is %q, and must be one of %v", task.Intent, slices.Sorted(maps.Keys(intents)))
 	}
-	a := &assembly{View: describe.Of(g), task: task, sources: sources, intent: intent, crowded: map[string]int{}}
+	a := &assembly{View: describe.Of(g), ctx: ctx, task: task, sources: sources, clues: pasted.Read(task.Query), intent: intent,
+		known: map[graph.ID]*candidate{}, crowded: map[string]int{}, files: map[graph.Site][]string{}}
+	a.readQuery()
 	for _, phase := range []func() error{a.findSeeds, a.findChange, a.explore, a.rank, a.findPassages} {
 		if err := phase(); err != nil {
 			return nil, err
 		}
 	}
-	a.context.Seeds, a.context.Troubled, a.context.found = a.seeds, len(a.troubles) > 0, a
+	a.context.Seeds, a.context.found = a.seeds, a
 	return &a.context, nil
 }
 
 func (a *assembly) rank() error {
-	slices.SortFunc(a.candidates, func(x, y *candidate) int {
+	for _, c := range a.candidates {
+		if !c.seed && a.isBoilerplate(c.id) {
+			c.score /= 4
+		}
+	}
+	slices.SortStableFunc(a.candidates, func(x, y *candidate) int {
 		return cmp.Or(cmpbool.FalseFirst(!x.seed, !y.seed), cmp.Compare(y.score, x.score), a.Compare(x.id, y.id))
 	})
 	return nil
+}
+
+// isRelevant reports whether a candidate has earned a line.
+func (a *assembly) isRelevant(c *candidate) bool {
+	return c.seed || c.reached != nil || c.basis == byTool || c.score >= a.leastValue()
 }
 
 // span is items[from:to], as far as there are any.
@@ -144,61 +188,29 @@ func span[T any](items []T, from, to int) []T {
 	return items[min(from, len(items)):min(max(from, to), len(items))]
 }
 
-// explore gathers the seeds' surroundings, what the intent looks for in them, and the tools that fit.
+// explore gathers the seeds' surroundings, what the task looks for in them, and the tools that fit.
 func (a *assembly) explore() error {
-	if len(a.seeds) == 0 || a.change != nil {
+	if a.change != nil || len(a.seeds)+len(a.places) == 0 {
 		return nil
 	}
+	a.findValues()
+	a.findRoute()
 	a.expand()
 	switch {
 	case a.task.Intent == "govern":
 		a.findTrails()
 	case a.debugs():
-		upstream := a.AllUpstream(a.seeds...)
-		a.context.Upstream = slices.Concat(upstream.Levels...)
-		a.findTroubles(upstream)
-		if err := a.findSuspects(upstream); err != nil {
+		if err := a.findCauses(); err != nil {
 			return err
 		}
 	}
-	return a.findTools()
-}
-
-// findPassages ranks the passages of the best entities' documents, by how well
-// they answer the query and how much their entity matters.
-func (a *assembly) findPassages() error {
-	var urns []string
-	worth := map[string]float64{}
-	for _, c := range a.candidates {
-		if len(urns) < documentsFrom && len(a.Documents(c.id)) > 0 {
-			urn := a.Entity(c.id).URN
-			urns, worth[urn] = append(urns, urn), c.score
+	if a.wantedKind != "" && len(a.KeepType(a.seeds, a.wantedKind)) == 0 {
+		for _, direction := range []graph.Direction{graph.Upstream, graph.Downstream} {
+			a.addNearest(a.Walk(graph.Walk{From: a.seeds, Direction: direction, Depth: impact.MaxDepth}), direction, a.wantedKind, fewJobs)
 		}
 	}
-	if len(urns) == 0 {
+	if a.aim == aimOwner {
 		return nil
 	}
-	passages, err := a.sources.Passages(a.passageQuery(), urns)
-	if err != nil {
-		return err
-	}
-	quoted := map[string]bool{}
-	for _, p := range passages {
-		// Something is always quoted from an entity that matters most.
-		if p.Score < minPassage && (quoted[p.URN] || worth[p.URN] < seedShare) {
-			continue
-		}
-		quoted[p.URN] = true
-		p.Score = worth[p.URN] * worth[p.URN] * (0.4 + 0.6*p.Score/max(passages[0].Score, minPassage))
-		a.passages = append(a.passages, p)
-	}
-	slices.SortStableFunc(a.passages, func(x, y search.Passage) int { return cmp.Compare(y.Score, x.Score) })
-	seen := map[[2]string]bool{} // a document can be attached to several entities
-	a.passages = slices.DeleteFunc(a.passages, func(p search.Passage) bool {
-		key := [2]string{p.Title, p.Text}
-		repeated := seen[key]
-		seen[key] = true
-		return repeated
-	})
-	return nil
+	return a.findTools()
 }

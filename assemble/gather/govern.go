@@ -37,10 +37,11 @@ func (a *assembly) findTrails() {
 			sources[tag] = append(sources[tag], id)
 		}
 	}
-	for _, tag := range span(slices.Sorted(maps.Keys(sources)), 0, minCrowd) {
+	most := max(minCrowd, a.task.Budget/200)
+	for _, tag := range span(slices.Sorted(maps.Keys(sources)), 0, most) {
 		a.trails = append(a.trails, a.trail(tag, a.Sorted(sources[tag])))
 	}
-	a.crowded["tag"] = max(0, len(sources)-minCrowd)
+	a.crowded["tag"] = max(0, len(sources)-most)
 }
 
 func (a *assembly) trail(tag string, sources []graph.ID) trail {

@@ -11,38 +11,13 @@ import (
 	"github.com/sextant/sextant/internal/describe"
 	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/text/md"
-	"github.com/sextant/sextant/search"
 )
-
-func (l *layout) addTroubles(from, to int) {
-	for _, t := range span(l.troubles, from, to) {
-		where := "seed"
-		if len(t.path) > 1 {
-			where = fmt.Sprintf("%d upstream of %s", len(t.path)-1, l.Label(t.path[len(t.path)-1]))
-		}
-		text := fmt.Sprintf("- %s: %s (%s)%s, %s", t.Severity.String(), l.Code(t.Entity), where, l.citer.Where(span(l.Sites(t.Entity), 0, 1)), l.Explain(t.Problem))
-		if owners := l.Owners(t.Entity); len(owners) > 0 && t.Severity != impact.Skipped {
-			text += "\n  " + l.OwnersLine(t.Entity)
-		}
-		item := l.page.Add(assemble.Item{Section: problemsSection, Text: text, Kind: "problem", Elastic: true})
-		if l.lines[t.Entity] == nil && !slices.Contains(l.seeds, t.Entity) {
-			l.lines[t.Entity] = item
-		}
-	}
-}
-
-func (l *layout) addSuspects(from, to int) {
-	for _, c := range span(l.suspects, from, to) {
-		item := l.page.Add(assemble.Item{Section: suspectsSection, Text: "- " + c.Line, Kind: "recent change"})
-		l.page.Add(assemble.Item{Extends: item, Text: md.Clip(c.Diff, l.task.Budget/3), Kind: "diff"})
-	}
-}
 
 // addEntities offers a line for each entity that has none. Each needs the one
 // before, so a short line never takes the place of a better one.
 func (l *layout) addEntities(candidates []*candidate) {
 	for _, c := range candidates {
-		if l.lines[c.id] != nil || !c.seed && slices.Contains(l.tools, c.id) {
+		if l.lines[c.id] != nil || !c.seed && (slices.Contains(l.tools, c.id) || c.reached != nil) {
 			continue
 		}
 		section := relatedSection
@@ -50,6 +25,8 @@ func (l *layout) addEntities(candidates []*candidate) {
 		switch {
 		case c.seed:
 			section = seedsSection
+		case len(l.seeds) == 0 && len(l.unknown) > 0:
+			section = othersSection
 		case c.distance > 0 && c.direction != graph.Sideways:
 			remarks = append(remarks, fmt.Sprintf("%s %d", describe.Directions[c.direction], c.distance))
 		case c.distance == 1 && slices.Contains(l.Owners(c.via), c.id):
@@ -57,10 +34,13 @@ func (l *layout) addEntities(candidates []*candidate) {
 		case c.hit != nil && c.hit.Via == "":
 			remarks = append(remarks, "matches")
 		}
+		if schedule := l.Entity(c.id).Properties.Get(graph.KeySchedule); schedule != "" && !c.seed {
+			remarks = append(remarks, "runs "+md.Code(md.Clip(schedule, 60)))
+		}
 		text := l.Mention(c.id, remarks...)
 		if impact.IsParty(l.Type(c.id)) {
 			text = l.Contact(c.id, remarks...)
-		} else if c.seed || c.score >= essential {
+		} else if c.seed || c.score >= essential || c.basis == bySearch {
 			text += l.citer.Where(span(l.Sites(c.id), 0, 1))
 		}
 		l.lastLine = l.page.Add(assemble.Item{Section: section, Text: "- " + text, Kind: l.Type(c.id), Needs: []*assemble.Item{l.lastLine}})
@@ -68,50 +48,141 @@ func (l *layout) addEntities(candidates []*candidate) {
 	}
 }
 
-// addDetails offers more about an entity, under its line.
-func (l *layout) addDetails(c *candidate, columns int) {
-	var details, matched []string
+// ownersOnce goes on from a line with its owners. One that has been introduced is only named.
+func (l *layout) ownersOnce(owners []graph.ID) string {
+	if len(owners) == 0 {
+		return ""
+	}
+	contacts := make([]string, len(owners))
+	for i, id := range span(owners, 0, describe.FewOwners) {
+		if contacts[i] = l.Code(id); l.lines[id] == nil {
+			contacts[i] = l.Contact(id)
+		}
+	}
+	return ". Owner: " + md.List(contacts, describe.FewOwners)
+}
+
+// nameOwners notes that an item introduces some owners, so that they get no lines of their own.
+func (l *layout) nameOwners(owners []graph.ID, item *assemble.Item) {
+	for _, id := range span(owners, 0, describe.FewOwners) {
+		l.lines[id] = cmp.Or(l.lines[id], item)
+	}
+}
+
+// addDetail offers a further line about an entity.
+func (l *layout) addDetail(id graph.ID, text string) {
+	if text != "" {
+		l.page.Add(assemble.Item{Extends: l.lines[id], Text: "\n  " + text, Kind: "detail", Needs: []*assemble.Item{l.lastLine}})
+	}
+}
+
+// addBrief offers the start of an entity's description, if its line is only a line and no passage says the same.
+func (l *layout) addBrief(c *candidate) (added bool) {
+	line := l.lines[c.id]
+	if line == nil || !slices.Contains([]string{seedsSection, relatedSection, othersSection}, line.Section) || line.Extends != nil {
+		return false
+	}
+	if l.Type(c.id) != graph.KindDocument || len(l.passages) == 0 {
+		l.page.Add(assemble.Item{Extends: line, Text: l.Brief(c.id), Needs: []*assemble.Item{l.lastLine}})
+	}
+	return true
+}
+
+// addSeedDetails offers what the task may need to know of a seed.
+func (l *layout) addSeedDetails(c *candidate, first bool) {
+	if !l.addBrief(c) {
+		return
+	}
+	if l.task.Intent == "govern" || l.aim == aimOwner {
+		if len(l.Owners(c.id)) == 0 && !slices.ContainsFunc(l.places, func(p place) bool { return len(p.owners) > 0 }) {
+			l.addDetail(c.id, l.OwnersLine(c.id)) // which says that there is none
+		}
+	}
+	if l.aim == aimOwner && l.task.Intent != "govern" || l.change != nil || l.values != nil || l.Type(c.id) == graph.KindDocument {
+		return
+	}
+	if !l.context.Troubled {
+		for _, line := range l.Health(c.id) {
+			l.addDetail(c.id, line)
+		}
+	}
+	if first {
+		l.addDetail(c.id, md.Clip(l.PropertiesLine(c.id, graph.KeyPath, graph.KeyProject, graph.KeyResourceType, graph.KeyMissingColumns), 2*describe.BriefBytes))
+	}
+	if !slices.Contains(l.tools, c.id) {
+		l.addDetail(c.id, l.SignatureLine(c.id))
+	}
+	if l.aim <= aimFacts || l.task.Intent == "govern" {
+		l.addColumns(c, seedColumns)
+	}
+	l.addCode(c)
+}
+
+// addMatchDetails offers what shows why an entity that is no seed is wanted.
+func (l *layout) addMatchDetails(c *candidate) {
+	if !l.addBrief(c) {
+		return
+	}
+	if expression := l.Entity(c.id).Properties.Get(graph.KeyExpression); expression != "" {
+		l.addDetail(c.id, "Expression: "+md.Brief(expression, describe.BriefBytes))
+	}
+	if !slices.Contains(l.tools, c.id) {
+		l.addDetail(c.id, l.SignatureLine(c.id))
+	}
+	if c.basis == bySearch && !l.located && l.aim <= aimFacts {
+		l.addColumns(c, relatedColumns)
+	} else if c.basis == bySearch && len(l.quoted) < fewQuotes {
+		l.addCode(c)
+	}
+}
+
+func (l *layout) addColumns(c *candidate, few int) {
+	var matched []string
 	if c.hit != nil {
 		matched = c.hit.Columns
 	}
-	line := l.lines[c.id]
-	if line.Section == toolsSection || line.Section == changeSection {
-		return
-	}
-	if line.Section != problemsSection {
-		l.page.Add(assemble.Item{Extends: line, Text: l.Brief(c.id), Needs: []*assemble.Item{l.lastLine}})
-	}
-	if c.seed {
-		if len(l.troubles) == 0 {
-			details = l.Health(c.id)
-		}
-		if l.task.Intent == "govern" { // which also says so if there is none
-			details = append(details, l.OwnersLine(c.id))
-		}
-		details = append(details, md.Clip(l.PropertiesLine(c.id), 3*describe.BriefBytes))
-	} else if expression := l.Entity(c.id).Properties.Get(graph.KeyExpression); expression != "" {
-		details = append(details, "Expression: "+md.Brief(expression, describe.BriefBytes))
-	}
-	if !slices.Contains(l.tools, c.id) {
-		details = append(details, l.SignatureLine(c.id))
-	}
-	for _, text := range append(details, l.ColumnsLine(c.id, columns, matched)) {
-		if text != "" {
-			l.page.Add(assemble.Item{Extends: line, Text: "\n  " + text, Kind: "detail", Needs: []*assemble.Item{l.lastLine}})
+	l.addDetail(c.id, l.ColumnsLine(c.id, few, matched))
+}
+
+// addCode offers the lines of a definition that have a name which an error complains of, or the task's words.
+func (l *layout) addCode(c *candidate) {
+	for _, site := range span(l.Sites(c.id), 0, 1) {
+		if l.aim == aimTrouble && l.isQuestion() {
+			l.addQuote(l.lines[c.id], c.id, l.lineWith(c.id, site, l.suspectNames), 2)
+		} else {
+			l.addQuote(l.lines[c.id], c.id, l.lineAbout(c.id, site), 1)
 		}
 	}
 }
 
-// addRelationship offers the edge by which an entity was reached.
-func (l *layout) addRelationship(c *candidate) {
-	via := c.via
-	if via == graph.None && c.hit != nil && c.hit.Via != "" {
-		via = l.Lookup(c.hit.Via)
-	}
-	if via != graph.None {
-		if text := l.Statement(c.id, l.again(c.id), via, l.again(via)); text != "" {
-			l.page.Add(assemble.Item{Section: relationshipsSection, Text: "- " + text, Kind: "relationship", Needs: []*assemble.Item{l.lines[c.id], l.lastLine}})
+// addRelationships offers the edges by which some entities were reached, where their lines do not say it already.
+// Those that differ only in the entity reached share a line.
+func (l *layout) addRelationships(candidates []*candidate) {
+	const blank = "\x00"
+	var order []string
+	groups := map[string][]*candidate{}
+	for _, c := range candidates {
+		via := c.via
+		if via == graph.None && c.hit != nil && c.hit.Via != "" {
+			via = l.Lookup(c.hit.Via)
 		}
+		implied := c.distance == 1 && (impact.IsParty(l.Type(c.id)) || len(l.seeds) == 1 && l.IsData(c.id) && l.IsData(via) && c.direction != graph.Sideways)
+		if via == graph.None || implied || l.lines[c.id] == nil || c.reached != nil {
+			continue
+		}
+		if text := l.Statement(c.id, blank, via, l.again(via)); text != "" {
+			if groups[text] == nil {
+				order = append(order, text)
+			}
+			groups[text] = append(groups[text], c)
+		}
+	}
+	for _, text := range order {
+		var names []string
+		for _, c := range groups[text] {
+			names = append(names, l.again(c.id))
+		}
+		l.page.Add(assemble.Item{Section: relationshipsSection, Text: "- " + strings.ReplaceAll(text, blank, strings.Join(names, ", ")), Kind: "relationship", Needs: []*assemble.Item{l.lastLine}})
 	}
 }
 
@@ -125,45 +196,25 @@ func (a *assembly) again(id graph.ID) string {
 	return a.Code(id)
 }
 
-func (l *layout) addPassages(from, to int) {
-	for _, p := range span(l.passages, from, to) {
-		l.page.Add(assemble.Item{Section: documentsSection, Text: l.passageText(p), Kind: "passage", Elastic: from == 0,
-			Needs: []*assemble.Item{l.lastLine}})
+// citation is a text that is quoted, with the origin that it is from.
+type citation struct {
+	stamp *graph.Stamp
+	item  *assemble.Item
+}
+
+// cite notes that an item shows what an entity's first origin says.
+func (l *layout) cite(id graph.ID, item *assemble.Item) {
+	for _, a := range span(l.Assertions(id), 0, 1) {
+		l.cited = append(l.cited, citation{a.Stamp, item})
 	}
 }
 
-func (l *layout) passageText(p search.Passage) string {
-	title := `From "` + md.Brief(cmp.Or(p.Title, "untitled"), 120) + `"`
-	if p.Heading != "" && p.Heading != p.Title {
-		title += `, section "` + md.Brief(p.Heading, 120) + `"`
-	}
-	// A passage may take a share of the budget, but not crowd out the entities.
-	return "- " + title + ", on " + md.Code(p.URN) + ":\n" + md.Quote(md.Clip(p.Text, 3*l.task.Budget/2))
-}
-
-// addProvenance offers a line for each origin not yet named, dated by its
-// latest word on these entities.
-func (l *layout) addProvenance(candidates []*candidate) {
-	latest, first := map[string]*graph.Stamp{}, map[string]*assemble.Item{}
-	var order []string
-	for _, c := range candidates {
-		var stamps []*graph.Stamp
-		for _, a := range l.Assertions(c.id) {
-			stamps = append(stamps, a.Stamp)
+// addProvenance offers a line for each repository or other origin that has been cited, and has none yet.
+func (l *layout) addProvenance() {
+	for _, c := range l.cited {
+		if text := l.citer.Source(c.stamp); !l.origins[text] {
+			l.origins[text] = true
+			l.page.Add(assemble.Item{Section: provenanceSection, Text: "- " + text, Kind: "origin", Needs: []*assemble.Item{c.item}})
 		}
-		for _, d := range l.Documents(c.id) {
-			stamps = append(stamps, d.Stamp)
-		}
-		for _, s := range stamps {
-			if !l.origins[s.Origin] {
-				l.origins[s.Origin], first[s.Origin], latest[s.Origin], order = true, l.lines[c.id], s, append(order, s.Origin)
-			} else if was := latest[s.Origin]; was != nil && s.Revision > was.Revision {
-				latest[s.Origin] = s
-			}
-		}
-	}
-	for _, origin := range order {
-		l.page.Add(assemble.Item{Section: provenanceSection, Text: "- " + l.citer.Provenance(latest[origin]), Kind: "origin",
-			Needs: []*assemble.Item{first[origin], l.lastLine}})
 	}
 }

@@ -8,30 +8,37 @@ import (
 	"github.com/sextant/sextant/assemble"
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/describe"
+	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/text/md"
 )
 
 // The sections of an assembled answer, in their order.
 const (
-	problemsSection      = "Failing or stale, likely causes first"
-	suspectsSection      = "Recent changes upstream"
-	trailsSection        = "Tagged data"
+	causesSection        = "Likely causes"
+	placesSection        = "Where it points"
+	changeSection        = "What the change reaches"
+	filesSection         = "Files that name it"
+	valuesSection        = "Where its values come from"
+	routeSection         = "The way that the column must take"
 	seedsSection         = "Seed entities"
+	trailsSection        = "Tagged data"
 	relatedSection       = "Related entities"
+	othersSection        = "Nearest matches, which are something else"
+	toolsSection         = "Tools for this task (run with call_tool)"
 	relationshipsSection = "Relationships"
 	documentsSection     = "Documents"
 	provenanceSection    = "Provenance"
 )
 
 const (
-	// essential is the score from which an entity is followed by its columns and its edge, if there is room.
+	// essential is the score from which an entity is followed by its site and its edge.
 	essential = 0.6
 	// So many columns are named of a seed, and of another table.
 	seedColumns, relatedColumns = 30, 12
-	// fewPassages is how many passages come before relationships.
-	fewPassages = 3
-	// fewTroubles is how many problems, and how many changes, come before the best passage.
-	fewTroubles = 3
+	// fewCauses come before the best passage.
+	fewCauses = 3
+	// fewDescribed is how many entities besides the seeds get more than a line.
+	fewDescribed = 5
 )
 
 // layout offers an assembly's parts to a page, in order of worth.
@@ -41,6 +48,8 @@ type layout struct {
 	page     *assemble.Page
 	lines    map[graph.ID]*assemble.Item // where each entity is first named
 	lastLine *assemble.Item
+	quoted   map[graph.Site]bool
+	cited    []citation
 	origins  map[string]bool
 }
 
@@ -48,7 +57,8 @@ type layout struct {
 type Citer interface {
 	// Where goes on from an entity's name with its sites, or is "" if there is none.
 	Where(sites []graph.Site) string
-	Provenance(s *graph.Stamp) string
+	// Source names a repository with its commit, or another origin with its revision.
+	Source(s *graph.Stamp) string
 }
 
 // Layout is a context on a page, ready to be packed.
@@ -83,33 +93,44 @@ func (l *Layout) Ranked() []Ranked {
 }
 
 // Lay offers the context's parts to a page, after the gaps that bear on it. A gap with no message is not shown, but still forbids an all-clear.
+// What is not relevant is not offered, so it neither fills a large budget nor counts as left out of a small one.
 func (c *Context) Lay(citer Citer, gaps []graph.Gap) *Layout {
 	a := c.found
-	l := layout{assembly: a, citer: citer, page: &assemble.Page{Head: a.head(gaps), Beyond: maps.Clone(a.crowded)},
-		lines: map[graph.ID]*assemble.Item{}, origins: map[string]bool{}}
-	l.page.Sections(changeSection, filesSection, problemsSection, suspectsSection, seedsSection, trailsSection, relatedSection, toolsSection, relationshipsSection, documentsSection, provenanceSection)
+	relevant := slices.DeleteFunc(slices.Clone(a.candidates), func(c *candidate) bool { return !a.isRelevant(c) })
+	l := layout{assembly: a, citer: citer, page: &assemble.Page{Head: a.head(len(relevant), gaps), Beyond: maps.Clone(a.crowded)},
+		lines: map[graph.ID]*assemble.Item{}, quoted: map[graph.Site]bool{}, origins: map[string]bool{}}
+	l.page.Sections(causesSection, placesSection, changeSection, filesSection, valuesSection, routeSection, seedsSection, trailsSection,
+		relatedSection, othersSection, toolsSection, relationshipsSection, documentsSection, provenanceSection)
 	l.page.Fetch = func() string {
 		return "Raise token_budget, or list them with get_context, impact, get_documents or what_changed."
 	}
 
-	seeds, related := a.candidates[:len(a.seeds)], a.candidates[len(a.seeds):]
+	seeds, related := relevant[:len(a.seeds)], relevant[len(a.seeds):]
 	lesser := slices.IndexFunc(related, func(c *candidate) bool { return c.score < essential })
 	if lesser < 0 {
 		lesser = len(related)
 	}
-	l.addEntities(seeds[:min(1, len(seeds))])
+	l.addEntities(span(seeds, 0, 1))
 	for _, g := range gaps {
 		if g.Message != "" {
 			l.page.Add(assemble.Item{Text: "Gap: " + g.Message, Kind: "gap"})
 		}
 	}
+	if a.change != nil {
+		l.addEntities(slices.DeleteFunc(slices.Clone(relevant), func(c *candidate) bool { return !c.seed && c.basis != bySearch }))
+	}
 	l.addChange()
-	l.addTroubles(0, fewTroubles)
-	l.addSuspects(0, fewTroubles)
+	l.addCauses(0, fewCauses)
+	l.addPlaces()
+	l.addValues()
+	l.addRoute()
 	l.addEntities(seeds)
 	l.addPassages(0, 1)
-	l.addTroubles(fewTroubles, len(a.troubles))
-	l.addProvenance(seeds)
+	l.addCauses(fewCauses, len(a.causes))
+	for _, id := range span(a.seeds, 0, 1) {
+		l.cite(id, l.lines[id])
+	}
+	l.addProvenance()
 	l.addTools(0, 1)
 	l.addEntities(related[:lesser])
 	l.addTools(1, fewTools)
@@ -118,35 +139,25 @@ func (c *Context) Lay(citer Citer, gaps []graph.Gap) *Layout {
 	}
 	l.addEntities(related[lesser:])
 	// From here on, nothing is shown unless every entity has its line.
-	for _, c := range seeds {
-		l.addDetails(c, seedColumns)
+	l.addUses()
+	for i, c := range seeds {
+		l.addSeedDetails(c, i == 0)
 	}
-	l.addPassages(1, fewPassages)
-	l.addSuspects(fewTroubles, minCrowd)
-	l.page.Beyond["recent change"] = len(a.suspects) - minCrowd
-	for _, c := range related[:lesser] {
-		l.addRelationship(c)
+	l.addPassages(1, len(a.passages))
+	if len(a.seeds) == 0 {
+		return &Layout{Page: l.page, laid: &l}
 	}
-	l.addProvenance(related)
-	for _, c := range related[:lesser] {
-		l.addDetails(c, relatedColumns)
-	}
-	for _, c := range related[lesser:] {
-		l.addRelationship(c)
-	}
-	for _, c := range related[lesser:] {
-		if line := l.lines[c.id]; line.Section != toolsSection { // which has its description
-			l.page.Add(assemble.Item{Extends: line, Text: l.Brief(c.id), Needs: []*assemble.Item{l.lastLine}})
+	l.addRelationships(related[:lesser])
+	if len(a.causes) == 0 && a.aim != aimOwner || a.task.Intent == "govern" {
+		for _, c := range span(slices.DeleteFunc(slices.Clone(related), func(c *candidate) bool { return impact.IsParty(a.Type(c.id)) }), 0, fewDescribed) {
+			l.addMatchDetails(c)
 		}
 	}
-	l.addPassages(fewPassages, 4*fewPassages)
-	l.page.Beyond["passage"] = len(a.passages) - 4*fewPassages
-
+	l.addProvenance()
 	return &Layout{Page: l.page, laid: &l}
 }
 
-func (a *assembly) head(gaps []graph.Gap) []string {
-	total := len(a.candidates)
+func (a *assembly) head(total int, gaps []graph.Gap) []string {
 	for typ, n := range a.crowded {
 		if typ != "problem" && typ != "tag" && typ != "file" {
 			total += n
@@ -156,18 +167,21 @@ func (a *assembly) head(gaps []graph.Gap) []string {
 	switch {
 	case len(a.Origins()) == 0:
 		return append(head, describe.EmptyGraph)
-	case total == 0:
+	case total+len(a.places)+len(a.holders) == 0:
 		return append(head, "Nothing in the graph matches. Try other words, or name an entity in seed_urns.")
+	case len(a.seeds) == 0:
+		return head
 	}
 	summary := fmt.Sprintf("Intent %s, %s, depth %d.", a.task.Intent, md.Count(len(a.seeds), "seed"), a.task.Depth)
-	if a.change != nil {
-		summary = "The task is one change, which is followed to any depth."
+	if a.change != nil && a.aim != aimReaders {
+		summary = "The task is taken as a change, which is followed to any depth."
 	}
-	if a.debugs() && len(a.troubles) == 0 {
+	if a.debugs() && !a.context.Troubled {
 		switch {
 		case slices.ContainsFunc(gaps, func(g graph.Gap) bool { return g.Code == graph.GapNoRuns }):
-			summary += " Cannot tell whether anything at or upstream of the seeds is failing or stale, for want of run results."
-		case len(gaps) > 0:
+			summary = "Cannot tell whether anything at or upstream of the seeds is failing or stale, for want of run results. " + summary
+		case slices.ContainsFunc(a.causes, func(c cause) bool { return c.missing != nil }):
+		case len(gaps)+len(a.unknown) > 0:
 			summary += " Nothing failing or stale was found at or upstream of the seeds, but not all was read."
 		default:
 			summary += " No failure or staleness is recorded at or upstream of the seeds."

@@ -5,80 +5,205 @@ import (
 	"strings"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/internal/describe"
+	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/resolve"
+	"github.com/sextant/sextant/internal/text/keywords"
 	"github.com/sextant/sextant/search"
 )
 
 const (
 	namedSeeds    = 6   // the most that are taken from the query's own words
 	searchedSeeds = 3   // the most that a search may choose
-	seedShare     = 0.9 // of the best hit's score, that another needs to be a seed
+	seedShare     = 0.9 // of the best match's score, that another needs to be a seed
 	asideShare    = 0.5 // likewise, to be shown beside entities that the query names
 	searchedHits  = 30  // considered beside the seeds
+	shownHits     = 15  // of those, for a question that names nothing
+	fewHits       = 5   // likewise, beside seeds that the query names
 )
 
 // findSeeds takes the seeds that were given, or else those that the query
-// names, or else the best that a search finds.
+// names or points at, or else the best that a search finds.
 func (a *assembly) findSeeds() error {
 	for _, id := range a.task.Seeds {
 		a.addSeed(id)
 	}
-	if len(a.seeds) > 0 {
-		return nil
+	if err := a.followClues(); err != nil || len(a.task.Seeds) > 0 {
+		return err
 	}
-	for _, id := range resolve.In(a.Graph).InSentence(a.task.Query) {
+	for _, id := range a.named() {
 		if len(a.seeds) < namedSeeds {
 			a.addSeed(id)
 		}
 	}
-	named := a.byID()
-	results, err := a.sources.Search(search.Query{Text: a.task.Query, Mode: "hybrid", Size: searchedHits, Spread: true})
-	hits := slices.DeleteFunc(results.Hits, func(h search.Hit) bool { return a.Lookup(h.URN) == graph.None }) // the index may be a write ahead
-	for i := range hits {
-		h, id := &hits[i], a.Lookup(hits[i].URN)
-		if c := named[id]; c != nil {
-			c.hit = h
-			continue
-		}
-		c := &candidate{id: id, hit: h, basis: bySearch, score: min(1, h.Score/hits[0].Score)}
-		if i > 0 { // scores must keep the search's order, even where it is not theirs
-			c.score = min(c.score, hits[i-1].Score/hits[0].Score) - float64(i)*1e-6
-		}
-		c.seed = len(named) == 0 && i == len(a.seeds) && i < searchedSeeds && c.score >= seedShare && h.Exact == hits[0].Exact
-		switch {
-		case c.seed:
-			a.seeds = append(a.seeds, id)
-		case len(named) > 0 && c.score < asideShare:
-			continue
-		case len(named) > 0: // most such hits only share words with the name
-			c.score *= a.intent.match * essential
-		default:
-			c.score *= a.intent.match
-		}
-		a.candidates = append(a.candidates, c)
+	if err := a.findUnknown(); err != nil {
+		return err
 	}
-	if len(named) == 0 {
-		a.noteUnknownName()
+	if len(a.seeds)+len(a.places) > 0 && a.isQuestion() {
+		return nil
 	}
-	return err
+	matches, err := a.findMatches()
+	if err != nil {
+		return err
+	}
+	if len(a.seeds) == 0 {
+		a.chooseSeeds(matches)
+	}
+	a.addMatches(matches)
+	return nil
 }
+
+// named lists what the query names beyond doubt. In a stack trace, the code and the names of functions are passed over.
+func (a *assembly) named() []graph.ID {
+	text := a.task.Query
+	if len(a.clues.Places) > 0 && a.clues.Places[0].Frame {
+		text = ""
+		for line := range strings.Lines(a.task.Query) {
+			if line[0] != ' ' && line[0] != '\t' {
+				text += line
+			}
+		}
+	}
+	ids := a.names().InSentence(text)
+	if len(ids) == 0 && a.wantedKind == "" {
+		return a.namedColumns()
+	}
+	return ids
+}
+
+func (a *assembly) names() resolve.Names { return resolve.In(a.Graph) }
 
 func (a *assembly) addSeed(id graph.ID) {
-	if !slices.Contains(a.seeds, id) {
-		a.seeds = append(a.seeds, id)
-		a.candidates = append(a.candidates, &candidate{id: id, score: 1, seed: true})
+	if slices.Contains(a.seeds, id) {
+		return
+	}
+	c := a.candidate(id)
+	c.seed, c.score, a.seeds = true, 1, append(a.seeds, id)
+}
+
+// candidate returns an entity's candidate, which it adds if there is none.
+func (a *assembly) candidate(id graph.ID) *candidate {
+	c := a.known[id]
+	if c == nil {
+		c = &candidate{id: id}
+		a.known[id], a.candidates = c, append(a.candidates, c)
+	}
+	return c
+}
+
+// match is an entity that fits the query's words.
+type match struct {
+	id    graph.ID
+	hit   *search.Hit
+	score float64 // as a share of the best one's
+}
+
+// findMatches searches for the query, and lists the best first.
+func (a *assembly) findMatches() (matches []match, _ error) {
+	q := search.Query{Text: a.task.Query, Mode: "hybrid", Size: searchedHits, Spread: true}
+	if a.wantedKind != "" && len(a.seeds) == 0 {
+		q.Types, q.Spread = []string{a.wantedKind}, false
+	}
+	matches, err := a.search(q)
+	if err == nil && len(matches) == 0 && q.Types != nil {
+		q.Types = nil
+		matches, err = a.search(q)
+	}
+	if err != nil || len(matches) == 0 && len(a.seeds) == 0 || len(matches) > 0 && matches[0].hit.Exact {
+		return matches, err
+	}
+	return a.locate(matches, q.Types)
+}
+
+func (a *assembly) search(q search.Query) (matches []match, _ error) {
+	results, err := a.sources.Search(q)
+	for i := range results.Hits {
+		h := &results.Hits[i]
+		id := a.Lookup(h.URN)
+		if id == graph.None { // the index may be a write ahead
+			continue
+		}
+		m := match{id, h, 1}
+		if n := len(matches); n > 0 { // scores must keep the search's order, even where it is not theirs
+			m.score = min(h.Score/matches[0].hit.Score, matches[n-1].score) - 1e-6
+		}
+		matches = append(matches, m)
+	}
+	return matches, err
+}
+
+// chooseSeeds takes the matches whose names a question spells out, or else the best.
+// Where the query's subject is a name that nothing has, the best would only look like it.
+func (a *assembly) chooseSeeds(matches []match) {
+	doubtful := a.doubts(matches)
+	if a.isQuestion() && a.aim != aimFacts || doubtful {
+		if spelled := a.spelledOut(matches); len(spelled) > 0 {
+			a.spelled = true
+			a.seedMatches(spelled)
+			return
+		}
+	}
+	if doubtful {
+		return
+	}
+	best := slices.IndexFunc(matches, func(m match) bool { return m.score < seedShare || m.hit.Exact != matches[0].hit.Exact })
+	if best < 0 {
+		best = len(matches)
+	}
+	a.seedMatches(matches[:best])
+}
+
+func (a *assembly) seedMatches(matches []match) {
+	for _, m := range span(matches, 0, searchedSeeds) {
+		a.addSeed(m.id)
+		a.known[m.id].score, a.known[m.id].basis = m.score, bySearch
 	}
 }
 
-// noteUnknownName says so if the query has an identifier that names nothing, lest the seeds be taken for it.
-func (a *assembly) noteUnknownName() {
-	for _, word := range resolve.Words(a.task.Query) {
-		if name := strings.Trim(word, "`"); strings.Contains(name, "_") && len(resolve.In(a.Graph).Loosely(name)) == 0 {
-			if a.context.Unknown = name; len(a.seeds) > 0 {
-				a.note("nothing is named %s, so the seeds are only the nearest matches.", describe.Quoted(name))
-			}
-			return
+// spelledOut keeps, of the best matches, those with the longest name that stands whole in the query.
+func (a *assembly) spelledOut(matches []match) (spelled []match) {
+	text := a.task.Query
+	for _, name := range a.unknown {
+		text = strings.ReplaceAll(text, name, " . ")
+	}
+	phrase, longest := " "+strings.Join(keywords.Stems(text), " ")+" ", 1
+	for _, m := range span(matches, 0, shownHits) {
+		name := keywords.Stems(a.Entity(m.id).Name)
+		if typ := a.Type(m.id); typ == graph.KindDocument || impact.IsParty(typ) || len(name) < longest || !strings.Contains(phrase, " "+strings.Join(name, " ")+" ") {
+			continue
 		}
+		if len(name) > longest {
+			spelled, longest = nil, len(name)
+		}
+		spelled = append(spelled, m)
+	}
+	return spelled
+}
+
+// addMatches makes candidates of the matches that are worth showing beside the seeds.
+func (a *assembly) addMatches(matches []match) {
+	named := len(a.seeds) > 0 && a.known[a.seeds[0]].basis == byName
+	most := shownHits
+	switch {
+	case a.spelled && a.isQuestion():
+		most = 0
+	case a.aim == aimOwner || a.aim == aimReaders || len(a.seeds) == 0 && (a.isQuestion() || !a.located):
+		most = searchedSeeds
+	case a.located: // whose list is short already
+	case named || a.aim == aimTrouble || a.wantedKind != "":
+		most = fewHits
+	}
+	for i, m := range matches {
+		if c := a.known[m.id]; c != nil && c.seed {
+			c.hit = m.hit
+			continue
+		} else if i >= most || named && m.score < asideShare {
+			continue
+		}
+		c, value := a.candidate(m.id), m.score*a.intent.match
+		if named && !a.located { // most such hits only share words with the name
+			value *= essential
+		}
+		c.hit = m.hit
+		c.raise(value, bySearch)
 	}
 }

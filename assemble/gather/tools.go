@@ -2,17 +2,20 @@ package gather
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/sextant/sextant/assemble"
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/text/keywords"
 	"github.com/sextant/sextant/search"
 )
 
 const (
-	toolsSection = "Tools for this task (run with call_tool)"
-	fewTools     = 3
+	fewTools = 3
 	// toolShare is the part of the best tool's score that another needs to be offered.
 	toolShare = 0.75
 )
@@ -27,17 +30,17 @@ func (a *assembly) findTools() error {
 	if len(prefixes) == 0 {
 		return nil
 	}
-	results, err := a.sources.Search(search.Query{
-		Text: a.task.Query, Mode: "hybrid", Types: []string{"tool"}, Prefixes: prefixes, Size: 3 * fewTools,
-	})
-	for _, h := range results.Hits {
-		id := a.Lookup(h.URN)
-		if id == graph.None || !allowed(h.URN) || len(a.tools) == fewTools || h.Score < toolShare*results.Hits[0].Score {
-			continue
-		}
-		a.tools = append(a.tools, id)
-		if !slices.ContainsFunc(a.candidates, func(c *candidate) bool { return c.id == id }) {
-			a.candidates = append(a.candidates, &candidate{id: id, basis: byTool, score: essential * h.Score / results.Hits[0].Score / 2})
+	matches, err := a.search(search.Query{Text: a.task.Query, Mode: "hybrid", Types: []string{graph.KindTool}, Prefixes: prefixes, Size: 5 * fewTools})
+	matches = slices.DeleteFunc(matches, func(m match) bool { return !allowed(m.hit.URN) })
+	if a.debugs() { // finding a cause takes no tool that writes
+		matches = slices.DeleteFunc(matches, func(m match) bool { return a.writes(m.id) })
+	}
+	for _, m := range span(matches, 0, fewTools) {
+		if m.score >= toolShare*matches[0].score {
+			a.tools = append(a.tools, m.id)
+			if c := a.candidate(m.id); !a.isRelevant(c) {
+				c.score, c.basis = essential*m.score/2, byTool
+			}
 		}
 	}
 	// Other tools that merely match are weaker, or cannot be run from here.
@@ -45,6 +48,18 @@ func (a *assembly) findTools() error {
 		return !c.seed && c.distance == 0 && a.Entity(c.id).Source == "mcp" && a.Type(c.id) == graph.KindTool && !slices.Contains(a.tools, c.id)
 	})
 	return err
+}
+
+// writingVerb matches the names of tools that change something.
+var writingVerb = regexp.MustCompile(`\b(add|apply|cancel|checkout|commit|create|delete|deploy|drop|edit|insert|merge|move|patch|post|push|put|remove|reset|restart|send|set|update|upload|write)\b`)
+
+// writes reports whether a tool says that it changes something or, if it does not say, is named so.
+func (a *assembly) writes(tool graph.ID) bool {
+	e := a.Entity(tool)
+	if hint := gjson.Get(e.Properties.Get(graph.KeyAnnotations), "readOnlyHint"); hint.Exists() {
+		return !hint.Bool()
+	}
+	return writingVerb.MatchString(keywords.Spaced(e.Name))
 }
 
 // allBackends is the [Task.Callable] of a process that runs no gateway.

@@ -25,6 +25,10 @@ func (a *assembly) why(c *candidate) string {
 		return "A problem upstream reaches a seed through it."
 	case byChange:
 		return "The change that the task plans reaches it."
+	case byKind:
+		return "It is among the nearest of the kind that the task needs."
+	case byRoute:
+		return "The column that the task wants must pass through it."
 	case byTool:
 		return "A tool that fits the task."
 	}
@@ -37,7 +41,7 @@ func (a *assembly) why(c *candidate) string {
 	} else if c.distance > 1 {
 		place += ", through " + md.Code(a.Entity(c.via).Name)
 	}
-	value := a.intent.value(a.Type(c.id), c.direction, c.distance)
+	value := a.valued().value(a.Type(c.id), c.direction, c.distance)
 	text := fmt.Sprintf("%s; worth %.2f to the %s intent", place, value, a.task.Intent)
 	if value-c.score >= 0.005 {
 		text += ", less for having rivals in that place"
@@ -48,6 +52,8 @@ func (a *assembly) why(c *candidate) string {
 func (a *assembly) whyFound(c *candidate) string {
 	text := "Matches the task"
 	switch {
+	case c.hit == nil:
+		return text + "."
 	case c.seed:
 		text = "Among the best matches for the task, so a seed"
 	case c.hit.Via != "" && a.Lookup(c.hit.Via) != graph.None:

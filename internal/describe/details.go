@@ -14,11 +14,11 @@ import (
 // ShownElsewhere are the properties that have a place of their own in an answer, or none.
 var ShownElsewhere = []string{"sql", "compiled_sql", "status", "status_message", "freshness", "freshness_message", "position", "checksum", "column_lineage", "input_schema", "output_schema", "annotations", "contract", "shape"}
 
-// PropertiesLine lists an entity's other properties, and its row count.
-func (v View) PropertiesLine(id graph.ID) string {
+// PropertiesLine lists an entity's other properties, without some, and its row count.
+func (v View) PropertiesLine(id graph.ID, without ...string) string {
 	var parts []string
 	for key, value := range v.Entity(id).Properties.All() {
-		if !slices.Contains(ShownElsewhere, key) {
+		if !slices.Contains(ShownElsewhere, key) && !slices.Contains(without, key) {
 			parts = append(parts, md.Brief(key, 60)+"="+md.Brief(value, 2*BriefBytes))
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"sync"
 	"sync/atomic"
 
 	"github.com/sextant/sextant/assemble"
@@ -29,11 +30,12 @@ type Engine struct {
 	digests   *digests
 	survey    *survey
 	read      *atomic.Pointer[readCounts]
+	digested  *sync.Map // by a repository's name, its *digested
 }
 
 // New returns an engine.
 func New(c *catalog.Catalog, t *assemble.Tokenizer) *Engine {
-	return &Engine{catalog: c, tokenizer: t, digests: new(digests), survey: new(survey), read: new(atomic.Pointer[readCounts])}
+	return &Engine{catalog: c, tokenizer: t, digests: new(digests), survey: new(survey), read: new(atomic.Pointer[readCounts]), digested: new(sync.Map)}
 }
 
 // Tokenizer returns what it counts tokens with, which is costly to load twice.

@@ -56,12 +56,13 @@ var (
 var Questions = []Question{
 	{
 		Tool: "assemble_context", Command: "assemble", Route: "/v1/assemble", answer: askAssemble,
-		Description: "Start here. Gathers what a task needs in one call: the entities it concerns, their lineage, failures, owners and runbooks, or what a rename or upgrade would break.",
+		Description: "Start here. Gathers what a task or a pasted error needs: the files and lines, likely causes, lineage, owners and runbooks, or what a change would break.",
 		Params: []Param{
 			{Name: "query", Required: true, Description: "What you are trying to do"},
 			{Name: "seed_urns", Kind: List, Description: "Comma-separated entities to start from; else they are searched for"},
 			{Name: "intent", Default: "general", Enum: []string{"debug", "build", "analyze", "govern", "general"},
 				Description: "Favours failures and upstream (debug), consumers (build), metrics and dashboards (analyze), or owners and policies (govern)"},
+			{Name: "change", Description: "A change to follow, e.g. make total an integer"},
 			budgetParam, depthParam,
 		},
 	},

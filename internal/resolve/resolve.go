@@ -10,6 +10,7 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/impact"
+	"github.com/sextant/sextant/internal/text/keywords"
 )
 
 // Names reads names in one graph.
@@ -56,10 +57,28 @@ func (n Names) Loosely(ref string) []graph.ID {
 	return n.byEnd(ref)
 }
 
+// InAnyStyle is [Names.Loosely] for a name that may be in another letter style: orderId for order_id.
+func (n Names) InAnyStyle(name string) []graph.ID {
+	if ids := n.Loosely(name); len(ids) > 0 || strings.ContainsAny(name, ".#/: ") {
+		return ids
+	}
+	for _, separator := range []string{"_", "", "-"} {
+		if ids := n.Named(strings.ReplaceAll(keywords.Spaced(name), " ", separator)); len(ids) > 0 {
+			return ids
+		}
+	}
+	return nil
+}
+
 // Type reads what people call a type: a table may be a model or a view.
 func Type(word string) string {
-	if slices.Contains(tableWords, word) {
+	switch {
+	case slices.Contains(tableWords, word):
 		return graph.KindTable
+	case word == "rpc" || word == "endpoint" || word == "route":
+		return graph.KindOperation
+	case word == "dag" || word == "pipeline":
+		return graph.KindJob
 	}
 	return word
 }

@@ -29,7 +29,9 @@ func (n Names) InSentence(text string) (ids []graph.ID) {
 	for i, word := range words {
 		var found []graph.ID
 		switch {
-		case strings.ContainsAny(word, "`_.:#/"):
+		case i > 0 && len(n.ofType(words[i-1], word)) > 0:
+			found = n.ofType(words[i-1], word)
+		case strings.ContainsAny(word, "`.:#/-") || IsCompound(word):
 			found = n.asCode(strings.Trim(word, "`"))
 		case strings.EqualFold(word, "the"):
 			found = n.byNameAndType(words[i+1:])
@@ -41,9 +43,35 @@ func (n Names) InSentence(text string) (ids []graph.ID) {
 	return ids
 }
 
+// IsCompound reports whether a word joins several as only code does: order_id, orderId.
+func IsCompound(word string) bool { return compound.MatchString(word) }
+
+var compound = regexp.MustCompile(`[\pL\pN]_+[\pL\pN]|\p{Ll}\p{Lu}`)
+
+// ofType reads a name that comes after its type, such as "RPC Charge".
+func (n Names) ofType(typ, name string) []graph.ID {
+	typ = Type(strings.ToLower(typ))
+	if impact.IsPart(typ) || n.Counts().Types[typ] == 0 {
+		return nil
+	}
+	name = strings.Trim(name, "`")
+	ids := n.KeepType(n.Named(name), typ)
+	if len(ids) == 0 && typ == graph.KindOperation { // an RPC's name starts with its service's
+		for id := range n.OfType(typ) {
+			if strings.HasSuffix(n.Entity(id).Name, "/"+name) && !strings.Contains(n.Entity(id).Name, " ") {
+				ids = append(ids, id)
+			}
+		}
+	}
+	return n.Sorted(ids)
+}
+
 // asCode reads an identifier. A column counts only if it is named with its table, which comes too.
 func (n Names) asCode(word string) []graph.ID {
 	found := n.Candidates(word)
+	if len(found) == 0 && !strings.ContainsAny(word, ".#") {
+		found = n.InAnyStyle(word)
+	}
 	if tables := n.KeepType(found, graph.KindTable); len(tables) > 0 {
 		return tables
 	}
@@ -59,9 +87,8 @@ func (n Names) asCode(word string) []graph.ID {
 // byNameAndType reads words that start with a name, with spaces for its underscores, and then its type.
 func (n Names) byNameAndType(words []string) []graph.ID {
 	for size := min(LongestName, len(words)-1); size > 0; size-- {
-		typ := Type(strings.ToLower(words[size]))
 		for _, separator := range []string{"_", " ", "-"} {
-			if found := n.KeepType(n.Named(strings.Join(words[:size], separator)), typ); len(found) > 0 && !impact.IsPart(typ) {
+			if found := n.ofType(words[size], strings.Join(words[:size], separator)); len(found) > 0 {
 				return found
 			}
 		}

@@ -50,3 +50,13 @@ func set(list string) map[string]bool {
 	}
 	return s
 }
+
+// Stems lists the stems of a text's words in order, without those that only hold a sentence together.
+func Stems(text string) (stems []string) {
+	for w := range Split(text) {
+		if !Stop(w.Text) {
+			stems = append(stems, Stem(w.Text))
+		}
+	}
+	return stems
+}

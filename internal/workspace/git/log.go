@@ -104,3 +104,36 @@ func HeadBlobs(ctx context.Context, dir string, paths []string) (map[string]stri
 	}
 	return ids, nil
 }
+
+// Change is a commit's whole message, with the paths that it touched.
+type Change struct {
+	Message string
+	Paths   []string
+}
+
+// Changes lists the newest commits that HEAD reaches, merges aside. With an error come those that could be read.
+func Changes(ctx context.Context, dir string, limit int) (changes []Change, err error) {
+	out, err := Output(ctx, dir, "log", "-z", "--name-only", "--no-renames", "--no-follow", "--no-merges", "--no-ext-diff", "--no-textconv",
+		"--no-color", "--no-notes", "--encoding=UTF-8", "--format=%x00%B", "--max-count="+strconv.Itoa(limit), "HEAD", "--")
+	// An empty field comes before each message, and no path is empty.
+	fields := strings.Split(string(out), "\x00")
+	for i := 0; i < len(fields)-1; i++ {
+		if fields[i] == "" {
+			i++
+			changes = append(changes, Change{Message: fields[i]})
+		} else if last := len(changes) - 1; last >= 0 {
+			changes[last].Paths = append(changes[last].Paths, strings.TrimPrefix(fields[i], "\n"))
+		}
+	}
+	return changes, err
+}
+
+// HeadTime returns when HEAD was committed.
+func HeadTime(ctx context.Context, dir string) (time.Time, error) {
+	out, err := Output(ctx, dir, "log", "--max-count=1", "--format=%ct", "HEAD", "--")
+	if err != nil {
+		return time.Time{}, err
+	}
+	seconds, err := strconv.ParseInt(string(bytes.TrimSpace(out)), 10, 64)
+	return time.Unix(seconds, 0).UTC(), err
+}

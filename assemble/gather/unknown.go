@@ -1,0 +1,99 @@
+package gather
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/sextant/sextant/internal/describe"
+	"github.com/sextant/sextant/internal/impact"
+	"github.com/sextant/sextant/internal/resolve"
+	"github.com/sextant/sextant/internal/text/keywords"
+	"github.com/sextant/sextant/internal/text/md"
+)
+
+const (
+	fewUnknown = 3 // names that are reported
+	fewHolders = 5 // files that are shown for each
+)
+
+// notAName matches the words that are written like names, and are a language's or a tool's own.
+var notAName = regexp.MustCompile(`(Error|Exception|Warning)$|^\d|^[A-Z]{2,}s$`)
+
+// productName matches words such as BigQuery, which a question may well have without being about them.
+var productName = regexp.MustCompile(`^[A-Z][a-z]*[A-Z][A-Za-z]?(?:[a-z]*|[A-Z]*)$`)
+
+// findUnknown reports the names in the query that the graph lacks, and finds the files that have them.
+func (a *assembly) findUnknown() error {
+	for _, name := range a.namesInQuery() {
+		if len(a.unknown) == fewUnknown || slices.Contains(a.unknown, name) || len(a.names().InAnyStyle(name)) > 0 {
+			continue
+		}
+		if cut := strings.LastIndexAny(name, ".#"); cut > 0 {
+			if tables := a.KeepType(a.names().Candidates(name[:cut]), graph.KindTable); len(tables) == 1 {
+				a.note("%s has no known column %s.", a.Label(tables[0]), describe.Quoted(name[cut+1:]))
+				a.addSeed(tables[0])
+				if a.unknown = append(a.unknown, name); a.isQuestion() && a.aim != aimTrouble {
+					a.aim = aimFacts // which lists the columns that it does have
+				}
+				continue
+			}
+		}
+		files, err := impact.Search(a.ctx, a.sources, []string{impact.LastName(name)}, nil)
+		if err != nil {
+			return err
+		}
+		switch {
+		case len(files) == 0:
+			a.note("nothing is named %s, in the graph or in any file that was searched.", describe.Quoted(name))
+		case !a.isQuestion() && len(a.seeds) > 0:
+			continue
+		default:
+			a.note("nothing in the graph is named %s. The name is in %s, which impact lists.", describe.Quoted(name), md.Count(len(files), "file"))
+			a.holders = append(a.holders, span(slices.DeleteFunc(files, func(f impact.File) bool { return f.Class.Apart() }), 0, fewHolders)...)
+		}
+		a.unknown = append(a.unknown, name)
+	}
+	return nil
+}
+
+// namesInQuery lists the words that can only be meant as names. A stack trace or a diff is full of such words,
+// so there only the names that an error or an alert singles out count.
+func (a *assembly) namesInQuery() []string {
+	names := slices.Clone(a.clues.Alerts)
+	for _, name := range a.clues.Missing {
+		names = append(names, impact.LastName(name))
+	}
+	if len(names)+len(a.places) > 0 {
+		return names
+	}
+	for _, word := range resolve.Words(a.task.Query) {
+		name, marked := strings.Trim(word, "`"), word[0] == '`'
+		_, after, _ := strings.Cut(a.task.Query, word)
+		isKey, isCode := strings.HasPrefix(after, "="), strings.ContainsAny(name, " /(=")
+		if (marked || resolve.IsCompound(name)) && !isKey && !isCode && !notAName.MatchString(name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// doubts reports whether the best matches may only look like a name that the graph lacks.
+func (a *assembly) doubts(matches []match) bool {
+	return slices.ContainsFunc(a.unknown, func(name string) bool {
+		return slices.Contains(a.clues.Alerts, name) || a.isQuestion() && !productName.MatchString(name) ||
+			slices.ContainsFunc(span(matches, 0, searchedSeeds), func(m match) bool { return looksLike(name, a.Entity(m.id).Name) })
+	})
+}
+
+// looksLike reports whether a name has at least half of an unknown name's words, or their starts.
+func looksLike(unknown, name string) bool {
+	const start = 4
+	parts, others, shared := keywords.Stems(unknown), keywords.Stems(name), 0
+	for _, part := range parts {
+		if slices.ContainsFunc(others, func(other string) bool { return keywords.Clip(other, start) == keywords.Clip(part, start) }) {
+			shared++
+		}
+	}
+	return shared > 0 && 2*shared >= len(parts)
+}
