@@ -82,6 +82,12 @@ func (a *assembly) findChange() (err error) {
 	isDiff := len(a.clues.Removed) > 0 && a.aim != aimTrouble
 	asked := a.aim == aimChange || a.aim == aimReaders
 	stated := a.aim == aimWork && (a.task.Intent == "build" || a.task.Intent == "general") && !addition.MatchString(text)
+	if a.aim == aimSources { // no SQL computes an application's column, so the code that uses it must tell
+		if columns := a.columnsMeant(resolve.Words(text)); len(columns) > 0 && a.ValueFlow(columns, graph.Upstream, false).Len() == 0 &&
+			a.Entity(a.Whole(columns[0])).Properties.Get(graph.KeySQL) == "" {
+			asked, plan.Verb = true, Reading
+		}
+	}
 	if !asked && !stated && !isDiff {
 		return nil
 	}

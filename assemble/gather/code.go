@@ -73,7 +73,10 @@ func (a *assembly) lineWith(id graph.ID, site graph.Site, names []string) graph.
 // lineAbout moves a site on to the line of a definition that has most of the query's words, those of its own name aside.
 func (a *assembly) lineAbout(id graph.ID, site graph.Site) graph.Site {
 	const sharedFile = 60 // lines that are read of a file that defines other things too
-	name := keywords.Stems(a.Entity(id).Name)
+	var name []string
+	if id != graph.None {
+		name = keywords.Stems(a.Entity(id).Name)
+	}
 	asked := slices.DeleteFunc(keywords.Stems(a.task.Query), func(stem string) bool { return len(stem) < 3 || slices.Contains(name, stem) })
 	lines := a.codeOf(id, site)
 	if site.Line > 1 {
@@ -142,7 +145,7 @@ func (l *layout) addPlaces() {
 		if site.Line == 0 {
 			site = l.lineWith(graph.None, site, l.suspectNames)
 		}
-		text := "- " + strings.TrimPrefix(l.citer.Where([]graph.Site{{Repository: site.Repository, Path: site.Path, Line: max(site.Line, 1)}}), " at ")
+		text := "- " + l.at(graph.Site{Repository: site.Repository, Path: site.Path, Line: max(site.Line, 1)})
 		if len(p.services) > 0 {
 			text += ", in " + l.List(p.services, fewPlaces)
 		}
@@ -155,9 +158,13 @@ func (l *layout) addPlaces() {
 		}
 	}
 	for i, f := range l.holders {
-		item := l.page.Add(assemble.Item{Section: filesSection, Text: "- " + strings.TrimPrefix(l.citer.Where(f.Sites(l.sources)), " at "), Kind: "file"})
+		item := l.page.Add(assemble.Item{Section: filesSection, Text: "- " + l.at(f.Sites(l.sources)...), Kind: "file"})
 		if i < fewQuotes {
 			l.addQuote(item, graph.None, f.Site, 0)
 		}
 	}
+}
+
+func (l *layout) at(sites ...graph.Site) string {
+	return strings.TrimPrefix(l.citer.Where(sites), " at ")
 }

@@ -34,15 +34,20 @@ const disabledPrior = -2.35
 // imported repositories. Where the best match is in none of those, it changes nothing.
 func (a *assembly) locate(matches []match, types []string) ([]match, error) {
 	first := a.seeds
-	if len(first) == 0 {
+	if len(first) == 0 && len(matches) > 0 {
 		first = []graph.ID{matches[0].id}
 	}
-	if sites := a.Sites(first[0]); len(sites) == 0 || a.sources.Repository(sites[0].Repository) == nil {
-		return matches, nil
+	for _, id := range span(first, 0, 1) {
+		if sites := a.Sites(id); len(sites) == 0 || a.sources.Repository(sites[0].Repository) == nil {
+			return matches, nil
+		}
 	}
-	byKeyword, err := a.search(search.Query{Text: a.task.Query, Mode: "keyword", Types: types, Size: weighedHits, MinConfidence: new(0.0)})
-	if err != nil {
-		return nil, err
+	var byKeyword []match
+	if len(first) > 0 { // or else nothing in the graph is about this, and only files can be
+		var err error
+		if byKeyword, err = a.search(search.Query{Text: a.task.Query, Mode: "keyword", Types: types, Size: weighedHits, MinConfidence: new(0.0)}); err != nil {
+			return nil, err
+		}
 	}
 	identifiers, err := a.identifiersByFile()
 	if err != nil {
@@ -67,12 +72,28 @@ func (a *assembly) locate(matches []match, types []string) ([]match, error) {
 	for _, id := range a.seeds {
 		definition(match{id: id}).Named = true
 	}
-	for i, score := range locate.Scores(a.task.Query, definitions) {
-		all[i].score = score
+	var files []graph.Site
+	if len(a.seeds)+len(a.unknown)+len(types) == 0 {
+		var programs []locate.Definition
+		if files, programs, err = a.programsFor(); err != nil {
+			return nil, err
+		}
+		for i := range programs {
+			programs[i].Identifiers = identifiers[files[i]]
+		}
+		definitions = append(definitions, programs...)
 	}
+	if len(definitions) == 0 {
+		return nil, nil
+	}
+	scores := locate.Scores(a.task.Query, definitions)
+	for i := range all {
+		all[i].score = scores[i]
+	}
+	a.keepPrograms(files, scores[len(all):], slices.Max(scores))
 	slices.SortStableFunc(all, func(x, y match) int { return cmp.Compare(y.score, x.score) })
 	a.located = true
-	return a.likeliest(all), nil
+	return a.likeliest(all, slices.Max(scores)), nil
 }
 
 // noRepository stands for that of an entity which is in none.
@@ -120,12 +141,12 @@ func (a *assembly) identifiersByFile() (map[graph.Site][]int, error) {
 }
 
 // likeliest keeps the few best of some matches that are scored in log odds, and scores them as a search does.
-func (a *assembly) likeliest(all []match) (kept []match) {
+func (a *assembly) likeliest(all []match, best float64) (kept []match) {
 	const seedOdds, step = 0.5, 0.03
 	withSQL := 0
 	for i, m := range all {
 		hasSQL, behind := a.Entity(m.id).Properties.Get(graph.KeySQL) != "" && a.Type(m.id) == graph.KindTable, all[0].score-m.score
-		if behind > unlikely || i >= fewDefinitions && (!hasSQL || withSQL == fewDefinitions || a.isQuestion()) {
+		if !hasSQL && best-m.score > 2*programOdds || behind > unlikely || i >= fewDefinitions && (!hasSQL || withSQL == fewDefinitions || a.isQuestion()) {
 			continue
 		}
 		if hasSQL {

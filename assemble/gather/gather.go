@@ -123,6 +123,7 @@ type assembly struct {
 	unknown    []string      // the names in it that the graph lacks
 	holders    []impact.File // the files that have those
 	places     []place
+	programs   []graph.Site // the source files that fit it
 
 	seeds      []graph.ID
 	spelled    bool // the seeds' names are in the query, as plain words
@@ -190,7 +191,9 @@ func span[T any](items []T, from, to int) []T {
 
 // explore gathers the seeds' surroundings, what the task looks for in them, and the tools that fit.
 func (a *assembly) explore() error {
-	if a.change != nil || len(a.seeds)+len(a.places) == 0 {
+	if len(a.seeds) == 0 && len(a.places) > 0 && a.debugs() {
+		return a.findCauses()
+	} else if len(a.seeds) == 0 || a.change != nil {
 		return nil
 	}
 	a.findValues()

@@ -59,7 +59,7 @@ func (a *assembly) leastValue() float64 {
 func (in intent) value(typ string, direction graph.Direction, distance int) float64 {
 	value, fade := in.side, 0.4 // what is reached by turning round, such as a sibling, is seldom wanted
 	switch {
-	case typ == graph.KindMacro || typ == graph.KindFile && distance > 1: // nearly every model has the same ones
+	case typ == "macro" || typ == graph.KindFile && distance > 1: // nearly every model has the same ones
 		value = min(in.side, 0.3)
 	case in.favoured != nil && in.favoured(typ, direction):
 		value, fade = 0.95, 0.95

@@ -11,6 +11,7 @@ import (
 	"github.com/sextant/sextant/internal/describe"
 	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/text/md"
+	"github.com/sextant/sextant/search"
 )
 
 // addEntities offers a line for each entity that has none. Each needs the one
@@ -48,23 +49,36 @@ func (l *layout) addEntities(candidates []*candidate) {
 	}
 }
 
+// addOwners offers a line under each seed for its owners, unless they have all been named.
+func (l *layout) addOwners() {
+	for _, id := range l.seeds {
+		owners := l.Owners(id)
+		if l.lines[id] != nil && slices.ContainsFunc(owners, func(owner graph.ID) bool { return l.lines[owner] == nil }) {
+			l.nameOwners(owners, l.page.Add(assemble.Item{Extends: l.lines[id], Text: "\n  " + strings.TrimPrefix(l.ownersOnce(owners), ". "), Kind: "owner"}))
+		}
+	}
+}
+
 // ownersOnce goes on from a line with its owners. One that has been introduced is only named.
 func (l *layout) ownersOnce(owners []graph.ID) string {
 	if len(owners) == 0 {
 		return ""
 	}
-	contacts := make([]string, len(owners))
-	for i, id := range span(owners, 0, describe.FewOwners) {
+	contacts, few := make([]string, len(owners)), describe.FewOwners
+	if l.aim == aimOwner || l.task.Intent == "govern" {
+		few *= 3
+	}
+	for i, id := range span(owners, 0, few) {
 		if contacts[i] = l.Code(id); l.lines[id] == nil {
 			contacts[i] = l.Contact(id)
 		}
 	}
-	return ". Owner: " + md.List(contacts, describe.FewOwners)
+	return ". Owner: " + md.List(contacts, few)
 }
 
 // nameOwners notes that an item introduces some owners, so that they get no lines of their own.
 func (l *layout) nameOwners(owners []graph.ID, item *assemble.Item) {
-	for _, id := range span(owners, 0, describe.FewOwners) {
+	for _, id := range owners {
 		l.lines[id] = cmp.Or(l.lines[id], item)
 	}
 }
@@ -77,20 +91,22 @@ func (l *layout) addDetail(id graph.ID, text string) {
 }
 
 // addBrief offers the start of an entity's description, if its line is only a line and no passage says the same.
-func (l *layout) addBrief(c *candidate) (added bool) {
+func (l *layout) addBrief(c *candidate) {
+	quoted := l.Type(c.id) == graph.KindDocument && slices.ContainsFunc(l.passages, func(p search.Passage) bool { return p.URN == l.Entity(c.id).URN })
+	if l.hasOwnLine(c) && !quoted {
+		l.page.Add(assemble.Item{Extends: l.lines[c.id], Text: l.Brief(c.id), Needs: []*assemble.Item{l.lastLine}})
+	}
+}
+
+// hasOwnLine reports whether an entity is listed for itself, and not as a cause or the like.
+func (l *layout) hasOwnLine(c *candidate) bool {
 	line := l.lines[c.id]
-	if line == nil || !slices.Contains([]string{seedsSection, relatedSection, othersSection}, line.Section) || line.Extends != nil {
-		return false
-	}
-	if l.Type(c.id) != graph.KindDocument || len(l.passages) == 0 {
-		l.page.Add(assemble.Item{Extends: line, Text: l.Brief(c.id), Needs: []*assemble.Item{l.lastLine}})
-	}
-	return true
+	return line != nil && (line.Section == seedsSection || line.Section == relatedSection || line.Section == othersSection)
 }
 
 // addSeedDetails offers what the task may need to know of a seed.
 func (l *layout) addSeedDetails(c *candidate, first bool) {
-	if !l.addBrief(c) {
+	if !l.hasOwnLine(c) {
 		return
 	}
 	if l.task.Intent == "govern" || l.aim == aimOwner {
@@ -120,9 +136,10 @@ func (l *layout) addSeedDetails(c *candidate, first bool) {
 
 // addMatchDetails offers what shows why an entity that is no seed is wanted.
 func (l *layout) addMatchDetails(c *candidate) {
-	if !l.addBrief(c) {
+	if !l.hasOwnLine(c) {
 		return
 	}
+	l.addBrief(c)
 	if expression := l.Entity(c.id).Properties.Get(graph.KeyExpression); expression != "" {
 		l.addDetail(c.id, "Expression: "+md.Brief(expression, describe.BriefBytes))
 	}

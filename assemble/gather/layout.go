@@ -18,6 +18,7 @@ const (
 	placesSection        = "Where it points"
 	changeSection        = "What the change reaches"
 	filesSection         = "Files that name it"
+	programsSection      = "Source files that may matter"
 	valuesSection        = "Where its values come from"
 	routeSection         = "The way that the column must take"
 	seedsSection         = "Seed entities"
@@ -99,7 +100,7 @@ func (c *Context) Lay(citer Citer, gaps []graph.Gap) *Layout {
 	relevant := slices.DeleteFunc(slices.Clone(a.candidates), func(c *candidate) bool { return !a.isRelevant(c) })
 	l := layout{assembly: a, citer: citer, page: &assemble.Page{Head: a.head(len(relevant), gaps), Beyond: maps.Clone(a.crowded)},
 		lines: map[graph.ID]*assemble.Item{}, quoted: map[graph.Site]bool{}, origins: map[string]bool{}}
-	l.page.Sections(causesSection, placesSection, changeSection, filesSection, valuesSection, routeSection, seedsSection, trailsSection,
+	l.page.Sections(causesSection, placesSection, changeSection, filesSection, valuesSection, routeSection, programsSection, seedsSection, trailsSection,
 		relatedSection, othersSection, toolsSection, relationshipsSection, documentsSection, provenanceSection)
 	l.page.Fetch = func() string {
 		return "Raise token_budget, or list them with get_context, impact, get_documents or what_changed."
@@ -124,7 +125,12 @@ func (c *Context) Lay(citer Citer, gaps []graph.Gap) *Layout {
 	l.addPlaces()
 	l.addValues()
 	l.addRoute()
+	l.addPrograms()
 	l.addEntities(seeds)
+	for _, c := range span(seeds, 0, searchedSeeds) {
+		l.addBrief(c)
+	}
+	l.addOwners()
 	l.addPassages(0, 1)
 	l.addCauses(fewCauses, len(a.causes))
 	for _, id := range span(a.seeds, 0, 1) {
@@ -167,13 +173,13 @@ func (a *assembly) head(total int, gaps []graph.Gap) []string {
 	switch {
 	case len(a.Origins()) == 0:
 		return append(head, describe.EmptyGraph)
-	case total+len(a.places)+len(a.holders) == 0:
+	case total+len(a.places)+len(a.holders)+len(a.programs) == 0:
 		return append(head, "Nothing in the graph matches. Try other words, or name an entity in seed_urns.")
 	case len(a.seeds) == 0:
 		return head
 	}
 	summary := fmt.Sprintf("Intent %s, %s, depth %d.", a.task.Intent, md.Count(len(a.seeds), "seed"), a.task.Depth)
-	if a.change != nil && a.aim != aimReaders {
+	if a.change != nil && a.aim != aimReaders && a.aim != aimSources {
 		summary = "The task is taken as a change, which is followed to any depth."
 	}
 	if a.debugs() && !a.context.Troubled {

@@ -9,6 +9,7 @@ import (
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/describe"
 	"github.com/sextant/sextant/internal/impact"
+	"github.com/sextant/sextant/internal/text/keywords"
 	"github.com/sextant/sextant/internal/text/md"
 	"github.com/sextant/sextant/search"
 )
@@ -61,13 +62,17 @@ func (a *assembly) findPassages() error {
 	// A runbook is often indexed by the error's message.
 	found, err := a.sources.Passages(a.task.Query+" "+md.Clip(a.worstMessage(), describe.BriefBytes), urns)
 	var passages []search.Passage
+	asked := keywords.Stems(a.task.Query)
 	seen, earlier := map[[2]string]bool{}, map[string]float64{}
 	for _, p := range found {
 		id := a.Lookup(p.URN)
 		c, key := a.known[id], [2]string{p.Title, p.Text} // a document can be attached to several entities
-		// A document that only mentions an entity somewhere is not about it in every passage.
-		about := slices.Contains(central, id) && (a.Type(id) != graph.KindDocument || c.basis == byName || p.Score > 0 || len(passages) == 0)
-		if c == nil || seen[key] || !about && p.Score < goodPassage {
+		if c == nil || seen[key] {
+			continue
+		}
+		// A document that a search chose may have had the query's words only here and there.
+		about := slices.Contains(central, id) && (a.Type(id) != graph.KindDocument || c.basis == byName || shared(keywords.Stems(p.Title), asked) > 0 && c.hit != nil && c.hit.Confidence > 0.6)
+		if !about && p.Score < goodPassage {
 			continue
 		}
 		seen[key], earlier[p.Title] = true, cmp.Or(earlier[p.Title]*sameDocument, 1)

@@ -39,7 +39,7 @@ func (a *assembly) findSeeds() error {
 		return err
 	}
 	if len(a.seeds)+len(a.places) > 0 && a.isQuestion() {
-		return nil
+		return a.findKind()
 	}
 	matches, err := a.findMatches()
 	if err != nil {
@@ -108,10 +108,24 @@ func (a *assembly) findMatches() (matches []match, _ error) {
 		q.Types = nil
 		matches, err = a.search(q)
 	}
-	if err != nil || len(matches) == 0 && len(a.seeds) == 0 || len(matches) > 0 && matches[0].hit.Exact {
+	if err != nil || len(matches) > 0 && matches[0].hit.Exact {
 		return matches, err
 	}
 	return a.locate(matches, q.Types)
+}
+
+// findKind searches among the kind of entity that a question asks for, since no edge may lead to the right one.
+func (a *assembly) findKind() error {
+	if a.wantedKind == "" || a.aim == aimChange || a.aim == aimReaders {
+		return nil
+	}
+	matches, err := a.search(search.Query{Text: a.task.Query, Mode: "hybrid", Types: []string{a.wantedKind}, Size: searchedSeeds})
+	for _, m := range matches {
+		c := a.candidate(m.id)
+		c.hit = m.hit
+		c.raise(essential*m.score, bySearch)
+	}
+	return err
 }
 
 func (a *assembly) search(q search.Query) (matches []match, _ error) {

@@ -5,11 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/describe"
 	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/resolve"
 	"github.com/sextant/sextant/internal/text/keywords"
 	"github.com/sextant/sextant/internal/text/md"
+	"github.com/sextant/sextant/search"
 )
 
 const (
@@ -25,8 +27,14 @@ var productName = regexp.MustCompile(`^[A-Z][a-z]*[A-Z][A-Za-z]?(?:[a-z]*|[A-Z]*
 
 // findUnknown reports the names in the query that the graph lacks, and finds the files that have them.
 func (a *assembly) findUnknown() error {
-	for _, name := range a.namesInQuery() {
+	names := span(a.namesInQuery(), 0, mostIdentifiers)
+	for _, name := range names {
 		if len(a.unknown) == fewUnknown || slices.Contains(a.unknown, name) || len(a.names().InAnyStyle(name)) > 0 {
+			continue
+		}
+		if found, err := a.seedByLastName(name); err != nil {
+			return err
+		} else if found || productName.MatchString(name) && !slices.Contains(a.clues.Alerts, name) && len(names)+len(a.seeds) > 1 {
 			continue
 		}
 		if cut := strings.LastIndexAny(name, ".#"); cut > 0 {
@@ -57,6 +65,20 @@ func (a *assembly) findUnknown() error {
 	return nil
 }
 
+// seedByLastName takes the entities whose URNs or names end in a name, as an RPC's ends in its method's.
+func (a *assembly) seedByLastName(name string) (found bool, _ error) {
+	matches, err := a.search(search.Query{Text: name, Mode: "keyword"})
+	for _, m := range matches {
+		e := a.Entity(m.id)
+		if keywords.Squashed(impact.LastName(e.URN)) == keywords.Squashed(name) || keywords.Squashed(impact.LastName(e.Name)) == keywords.Squashed(name) {
+			if found = true; len(a.seeds) < namedSeeds {
+				a.addSeed(m.id)
+			}
+		}
+	}
+	return found, err
+}
+
 // namesInQuery lists the words that can only be meant as names. A stack trace or a diff is full of such words,
 // so there only the names that an error or an alert singles out count.
 func (a *assembly) namesInQuery() []string {
@@ -81,7 +103,7 @@ func (a *assembly) namesInQuery() []string {
 // doubts reports whether the best matches may only look like a name that the graph lacks.
 func (a *assembly) doubts(matches []match) bool {
 	return slices.ContainsFunc(a.unknown, func(name string) bool {
-		return slices.Contains(a.clues.Alerts, name) || a.isQuestion() && !productName.MatchString(name) ||
+		return slices.Contains(a.clues.Alerts, name) || a.isQuestion() && (a.aim != aimFacts || !productName.MatchString(name)) ||
 			slices.ContainsFunc(span(matches, 0, searchedSeeds), func(m match) bool { return looksLike(name, a.Entity(m.id).Name) })
 	})
 }
