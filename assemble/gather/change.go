@@ -71,7 +71,8 @@ var (
 func (a *assembly) findChange() (err error) {
 	text := a.task.Change + " " + a.task.Query
 	plan := Plan{Verb: Changing, Most: assemble.MostLines(a.task.Budget)}
-	switch said := cmp.Or(a.task.Change, a.task.Query); {
+	said := cmp.Or(a.task.Change, a.task.Query)
+	switch {
 	case a.aim == aimReaders:
 		plan.Verb = Reading
 	case renaming.MatchString(said):
@@ -102,7 +103,7 @@ func (a *assembly) findChange() (err error) {
 		plan.Subjects = a.wholesMeant(words, asked)
 	}
 	if len(plan.Subjects) == 0 {
-		if asked && len(a.seeds) > 0 {
+		if asked && len(a.seeds) > 0 && len(a.unknown) == 0 {
 			a.note("the task names nothing beyond doubt, so no reach is worked out; name a table, table#column, operation or tool.")
 		}
 		return nil
@@ -110,12 +111,43 @@ func (a *assembly) findChange() (err error) {
 	if len(plan.Subjects) == 1 {
 		plan.Parameter = a.parameterMeant(plan.Subjects[0], words)
 	}
+	if (plan.Verb == Removing || plan.Verb == Renaming) && !isDiff && !a.actsOn(said, plan) {
+		if plan.Verb = Changing; !asked { // as in "remove duplicates from orders"
+			return nil
+		}
+	}
 	if a.change, err = a.sources.Follow(plan); err != nil {
 		return err
 	}
 	a.narrowTo(plan.Subjects)
 	a.addReached()
 	return nil
+}
+
+// fillers may stand between a verb and the name of what it acts on.
+var fillers = keywords.Stems("old unused legacy whole out column field table model view parameter argument rpc endpoint route tool topic service mcp server job get post put patch delete")
+
+// actsOn reports whether what follows a removal's or a rename's verb is a name of its subject, or nothing much.
+func (a *assembly) actsOn(said string, plan Plan) bool {
+	verb := removal
+	if plan.Verb == Renaming {
+		verb = renaming
+	}
+	at := verb.FindStringIndex(said)
+	object, _, _ := strings.Cut(said[at[1]:], "?")
+	object, _, _ = strings.Cut(object, ", ")
+	names := keywords.Stems(plan.Parameter)
+	for _, id := range plan.Subjects {
+		names = append(names, keywords.Stems(a.Entity(id).URN+" "+a.Entity(id).Name+" "+a.Entity(a.Whole(id)).Name)...)
+	}
+	for _, stem := range keywords.Stems(object) {
+		if slices.Contains(names, stem) {
+			return true
+		} else if !slices.Contains(fillers, stem) {
+			return strings.HasSuffix(said[:at[1]], "ed") || strings.HasSuffix(said[:at[1]], "out") || strings.HasPrefix(object, " it")
+		}
+	}
+	return true
 }
 
 // wholesMeant lists the seeds that a change is to: those that the task names or, if it asks what a change would reach, the best.
@@ -128,7 +160,9 @@ func (a *assembly) wholesMeant(words []string, asked bool) []graph.ID {
 	}
 	ids := slices.DeleteFunc(slices.Clone(a.seeds), func(id graph.ID) bool {
 		typ := a.Type(id)
-		return typ == graph.KindDocument || impact.IsParty(typ) || a.known[id].basis != byName && !asked && !a.spells(id)
+		name := keywords.Stems(a.Entity(id).Name) // a verdict on what merely matches would mislead
+		meant := a.known[id].basis == byName || a.spells(id) || asked && 2*shared(name, keywords.Stems(a.task.Query)) > len(name)
+		return typ == graph.KindDocument || impact.IsParty(typ) || !meant
 	})
 	if len(ids) > 0 && a.known[ids[0]].basis != byName && !a.spelled {
 		return ids[:1]

@@ -17,7 +17,7 @@ import (
 const (
 	fewPlaces = 4
 	// A message is looked for in the code by runs of so many words, and so many runs are tried.
-	runWords, mostRuns = 4, 12
+	runWords, mostRuns = 4, 24
 )
 
 // place is a file of an imported repository that the query points at.
@@ -131,33 +131,36 @@ func (a *assembly) filesMeant(p pasted.Place, files []graph.Site) (meant []graph
 
 var plainWords = regexp.MustCompile(`[A-Za-z']+(?: [A-Za-z']+){2,}`)
 
-// printers finds the lines of code that have a message's words in a string.
-func (a *assembly) printers() ([]graph.Site, error) {
-	var runs []string
-	for _, phrase := range plainWords.FindAllString(a.task.Query, mostRuns) {
+// printers finds the lines of code that have a message's words in a string. An error
+// that was wrapped on its way up has its cause last, so later words come first.
+func (a *assembly) printers() (found []graph.Site, _ error) {
+	tried := 0
+	for _, phrase := range slices.Backward(plainWords.FindAllString(a.task.Query, mostRuns)) {
 		words := strings.Fields(phrase)
-		for i := range max(1, len(words)-runWords+1) {
-			runs = append(runs, strings.Join(span(words, i, i+runWords), " "))
+		for i := 0; i <= max(0, len(words)-runWords) && tried < mostRuns; i, tried = i+1, tried+1 {
+			sites, err := a.linesThatPrint(strings.Join(span(words, i, i+runWords), " "))
+			if err != nil {
+				return nil, err
+			} else if len(sites) > 0 {
+				found = append(found, sites...)
+				break
+			}
 		}
 	}
-	for _, run := range span(runs, 0, mostRuns) {
-		sites, err := a.sources.Mentions(a.ctx, run)
-		if err != nil {
-			return nil, err
-		}
-		sites = slices.DeleteFunc(sites, func(s graph.Site) bool { return impact.ClassOf(s.Path) != impact.ClassCode })
-		if len(sites) > fewPlaces {
-			continue
-		}
-		if sites = slices.DeleteFunc(sites, func(s graph.Site) bool {
-			line := strings.Join(span(a.linesOf(s), s.Line-1, s.Line), "")
-			before, _, _ := strings.Cut(strings.ToLower(line), strings.ToLower(run))
-			return line == "" || !strings.ContainsAny(before, "\"'`")
-		}); len(sites) > 0 {
-			return sites, nil
-		}
+	return found, nil
+}
+
+// linesThatPrint lists the lines of code that have some words in a string, unless they are too many to say anything.
+func (a *assembly) linesThatPrint(words string) ([]graph.Site, error) {
+	sites, err := a.sources.Mentions(a.ctx, words)
+	sites = slices.DeleteFunc(sites, func(s graph.Site) bool { return impact.ClassOf(s.Path) != impact.ClassCode })
+	if len(sites) > 2 {
+		return nil, err
 	}
-	return nil, nil
+	return slices.DeleteFunc(sites, func(s graph.Site) bool {
+		before, _, has := strings.Cut(strings.Join(span(a.linesOf(s), s.Line-1, s.Line), ""), words)
+		return !has || !strings.ContainsAny(before, "\"'`")
+	}), err
 }
 
 // definedAt lists what a file defines, if that is little, or else the last thing that starts at or before a line.

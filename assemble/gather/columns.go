@@ -41,7 +41,9 @@ func (a *assembly) namedColumns() (ids []graph.ID) {
 				return false
 			})
 		}
-		if len(found) > namedSeeds {
+		if !a.isQuestion() && (len(found) > fewSubjects || len(a.namesInQuery()) > 1) {
+			continue
+		} else if len(found) > namedSeeds {
 			a.note("%s have a column %s; name one as table#column.", md.Count(len(all), "table"), describe.Quoted(strings.Trim(word, "`")))
 			continue
 		}
@@ -57,7 +59,7 @@ func (a *assembly) columnsMeant(words []string) []graph.ID {
 	}
 	var marked, plain []graph.ID
 	for _, c := range a.candidates {
-		if a.Type(c.id) != graph.KindTable || (!c.seed || c.basis != byName) && !a.spells(c.id) {
+		if a.Type(c.id) != graph.KindTable || (!c.seed || c.basis != byName) && (!a.spells(c.id) || !c.seed && a.located && !a.isQuestion()) {
 			continue
 		}
 		for i, word := range words {
@@ -70,13 +72,13 @@ func (a *assembly) columnsMeant(words []string) []graph.ID {
 				continue
 			} else if word[0] == '`' || resolve.IsCompound(word) || strings.Contains(beside, "column") || strings.Contains(beside, "field") {
 				marked = append(marked, id)
-			} else if i > 0 && !keywords.Stop(strings.ToLower(name)) { // the first word is the verb
+			} else if i > 0 && !keywords.Stop(strings.ToLower(name)) && (len(plain) == 0 || words[i-1] == "and") { // the first word is the verb
 				plain = append(plain, id)
 			}
 		}
 	}
 	if len(marked) == 0 {
-		marked = span(plain, 0, 1)
+		marked = plain
 	}
 	return span(slices.Compact(marked), 0, fewSubjects)
 }

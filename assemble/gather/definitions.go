@@ -9,6 +9,7 @@ import (
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/resolve"
+	"github.com/sextant/sextant/internal/text/keywords"
 	"github.com/sextant/sextant/search"
 )
 
@@ -17,7 +18,7 @@ const (
 	// fewDefinitions are shown of the likeliest, and as many of those that have SQL.
 	fewDefinitions = 5
 	// unlikely is how far, in log odds, the last definition that is shown may lie behind the first.
-	unlikely = 8
+	unlikely = 11
 	// mostIdentifiers of a query are looked for in files.
 	mostIdentifiers = 12
 )
@@ -27,8 +28,8 @@ var classPriors = map[impact.Class]float64{
 	impact.ClassDocument: -1, impact.ClassTest: -1.5, impact.ClassGenerated: -3, impact.ClassTranslation: -3, impact.ClassChangelog: -6,
 }
 
-// disabledPrior is likewise that of a model that is turned off.
-const disabledPrior = -2.35
+// Likewise those of a model that is turned off, and of a document whose title and path have none of the task's words.
+const disabledPrior, offTopicPrior = -2.35, -1.5
 
 // locate ranks again the matches of a search, and more like them, as definitions in the
 // imported repositories. Where the best match is in none of those, it changes nothing.
@@ -37,17 +38,19 @@ func (a *assembly) locate(matches []match, types []string) ([]match, error) {
 	if len(first) == 0 && len(matches) > 0 {
 		first = []graph.ID{matches[0].id}
 	}
-	for _, id := range span(first, 0, 1) {
-		if sites := a.Sites(id); len(sites) == 0 || a.sources.Repository(sites[0].Repository) == nil {
-			return matches, nil
-		}
+	if len(first) > 0 && !a.inRepository(first[0]) {
+		return matches, nil
 	}
 	var byKeyword []match
-	if len(first) > 0 { // or else nothing in the graph is about this, and only files can be
+	// A question that matched nothing is about something else, but a task must be about some definition.
+	if len(first) > 0 || !a.isQuestion() {
 		var err error
 		if byKeyword, err = a.search(search.Query{Text: a.task.Query, Mode: "keyword", Types: types, Size: weighedHits, MinConfidence: new(0.0)}); err != nil {
 			return nil, err
 		}
+	}
+	if len(first) == 0 {
+		byKeyword = slices.DeleteFunc(byKeyword, func(m match) bool { return !a.inRepository(m.id) })
 	}
 	identifiers, err := a.identifiersByFile()
 	if err != nil {
@@ -92,8 +95,13 @@ func (a *assembly) locate(matches []match, types []string) ([]match, error) {
 	}
 	a.keepPrograms(files, scores[len(all):], slices.Max(scores))
 	slices.SortStableFunc(all, func(x, y match) int { return cmp.Compare(y.score, x.score) })
-	a.located = true
+	a.located, a.weak = true, len(first) == 0
 	return a.likeliest(all, slices.Max(scores)), nil
+}
+
+func (a *assembly) inRepository(id graph.ID) bool {
+	sites := a.Sites(id)
+	return len(sites) > 0 && a.sources.Repository(sites[0].Repository) != nil
 }
 
 // noRepository stands for that of an entity which is in none.
@@ -106,6 +114,9 @@ func (a *assembly) definition(id graph.ID, identifiers map[graph.Site][]int) loc
 		file := graph.Site{Repository: sites[0].Repository, Path: sites[0].Path}
 		d.Path, d.Repository, d.Identifiers = file.Path, cmp.Or(a.sources.Repository(file.Repository), noRepository), identifiers[file]
 		d.Prior = classPriors[impact.ClassOf(file.Path)]
+	}
+	if e.Type == graph.KindDocument && shared(keywords.Stems(e.Name+" "+d.Path), keywords.Stems(a.task.Query)) == 0 {
+		d.Prior += offTopicPrior
 	}
 	if e.Properties.Get(graph.KeyDisabled) == "true" {
 		d.Prior += disabledPrior

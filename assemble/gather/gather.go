@@ -128,6 +128,7 @@ type assembly struct {
 	seeds      []graph.ID
 	spelled    bool // the seeds' names are in the query, as plain words
 	located    bool // the matches were ranked as definitions in a repository
+	weak       bool // no search was confident of any of them
 	candidates []*candidate
 	known      map[graph.ID]*candidate
 	crowded    map[string]int // by type: relevant, but kept out so that a hub does not flood the answer

@@ -26,7 +26,7 @@ func (l *layout) addEntities(candidates []*candidate) {
 		switch {
 		case c.seed:
 			section = seedsSection
-		case len(l.seeds) == 0 && len(l.unknown) > 0:
+		case len(l.seeds) == 0:
 			section = othersSection
 		case c.distance > 0 && c.direction != graph.Sideways:
 			remarks = append(remarks, fmt.Sprintf("%s %d", describe.Directions[c.direction], c.distance))

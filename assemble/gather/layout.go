@@ -24,7 +24,7 @@ const (
 	seedsSection         = "Seed entities"
 	trailsSection        = "Tagged data"
 	relatedSection       = "Related entities"
-	othersSection        = "Nearest matches, which are something else"
+	othersSection        = "Nearest matches, none of them certain"
 	toolsSection         = "Tools for this task (run with call_tool)"
 	relationshipsSection = "Relationships"
 	documentsSection     = "Documents"

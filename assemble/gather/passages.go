@@ -29,6 +29,9 @@ const (
 // boilerplate matches the paths of documents that every repository has, and that answer no task.
 var boilerplate = regexp.MustCompile(`(?i)(^|/)(code[-_]of[-_]conduct|licen[cs]e|notice|authors|contributors|pull_request_template|issue_template/[^/]+)(\.\w+)?$`)
 
+// link matches an address with its label. A passage that is little else is a row of badges.
+var link = regexp.MustCompile(`\S*\s?\S*https?://\S+`)
+
 var aboutHistory = regexp.MustCompile(`(?i)\b(change ?log|release|version|licen[cs]e|conduct)`)
 
 // isBoilerplate reports whether an entity is a changelog or the like, which the task does not ask for.
@@ -67,12 +70,13 @@ func (a *assembly) findPassages() error {
 	for _, p := range found {
 		id := a.Lookup(p.URN)
 		c, key := a.known[id], [2]string{p.Title, p.Text} // a document can be attached to several entities
-		if c == nil || seen[key] {
+		if c == nil || seen[key] || 3*len(link.ReplaceAllString(p.Text, "")) < len(p.Text) {
 			continue
 		}
 		// A document that a search chose may have had the query's words only here and there.
 		about := slices.Contains(central, id) && (a.Type(id) != graph.KindDocument || c.basis == byName || shared(keywords.Stems(p.Title), asked) > 0 && c.hit != nil && c.hit.Confidence > 0.6)
-		if !about && p.Score < goodPassage {
+		// In a repository, many documents have a model's name somewhere, and a long passage has many of any task's words.
+		if a.located && !a.isQuestion() && (!about || a.Type(id) != graph.KindDocument) && p.Score < 2*goodPassage || !about && p.Score < goodPassage {
 			continue
 		}
 		seen[key], earlier[p.Title] = true, cmp.Or(earlier[p.Title]*sameDocument, 1)

@@ -100,7 +100,7 @@ type match struct {
 // findMatches searches for the query, and lists the best first.
 func (a *assembly) findMatches() (matches []match, _ error) {
 	q := search.Query{Text: a.task.Query, Mode: "hybrid", Size: searchedHits, Spread: true}
-	if a.wantedKind != "" && len(a.seeds) == 0 {
+	if a.wantedKind != "" && len(a.seeds) == 0 && a.aim != aimChange && a.aim != aimReaders {
 		q.Types, q.Spread = []string{a.wantedKind}, false
 	}
 	matches, err := a.search(q)
@@ -156,7 +156,7 @@ func (a *assembly) chooseSeeds(matches []match) {
 			return
 		}
 	}
-	if doubtful {
+	if doubtful || a.weak {
 		return
 	}
 	best := slices.IndexFunc(matches, func(m match) bool { return m.score < seedShare || m.hit.Exact != matches[0].hit.Exact })
@@ -179,10 +179,10 @@ func (a *assembly) spelledOut(matches []match) (spelled []match) {
 	for _, name := range a.unknown {
 		text = strings.ReplaceAll(text, name, " . ")
 	}
-	phrase, longest := " "+strings.Join(keywords.Stems(text), " ")+" ", 1
+	phrase, longest := phraseOf(text), 1
 	for _, m := range span(matches, 0, shownHits) {
 		name := keywords.Stems(a.Entity(m.id).Name)
-		if typ := a.Type(m.id); typ == graph.KindDocument || impact.IsParty(typ) || len(name) < longest || !strings.Contains(phrase, " "+strings.Join(name, " ")+" ") {
+		if typ := a.Type(m.id); typ == graph.KindDocument || impact.IsParty(typ) || len(name) < longest || !strings.Contains(phrase, phraseOf(a.Entity(m.id).Name)) {
 			continue
 		}
 		if len(name) > longest {
@@ -191,6 +191,15 @@ func (a *assembly) spelledOut(matches []match) (spelled []match) {
 		spelled = append(spelled, m)
 	}
 	return spelled
+}
+
+// phraseOf returns the stems of all of a text's words, each between spaces.
+func phraseOf(text string) string {
+	var b strings.Builder
+	for w := range keywords.Split(text) {
+		b.WriteString(" " + keywords.Stem(w.Text))
+	}
+	return b.String() + " "
 }
 
 // addMatches makes candidates of the matches that are worth showing beside the seeds.
@@ -210,7 +219,7 @@ func (a *assembly) addMatches(matches []match) {
 		if c := a.known[m.id]; c != nil && c.seed {
 			c.hit = m.hit
 			continue
-		} else if i >= most || named && m.score < asideShare {
+		} else if i >= most || named && m.score < asideShare || len(a.seeds) == 0 && a.isQuestion() && !a.resembles(m.id) {
 			continue
 		}
 		c, value := a.candidate(m.id), m.score*a.intent.match

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/cmpbool"
 	"github.com/sextant/sextant/internal/describe"
 	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/resolve"
@@ -15,12 +16,15 @@ import (
 )
 
 const (
-	fewUnknown = 3 // names that are reported
-	fewHolders = 5 // files that are shown for each
+	fewUnknown = 3  // names that are reported
+	fewHolders = 12 // files that are shown for each
 )
 
 // notAName matches the words that are written like names, and are a language's or a tool's own.
 var notAName = regexp.MustCompile(`(Error|Exception|Warning)$|^\d|^[A-Z]{2,}s$`)
+
+// kindAfter matches what makes a name of the word before it, which may otherwise be English: "the pay-later service".
+var kindAfter = regexp.MustCompile(`^ (?i:mcp )?(server|service|topic|job|tool|skill|agent|alert|dag)\b`)
 
 // productName matches words such as BigQuery, which a question may well have without being about them.
 var productName = regexp.MustCompile(`^[A-Z][a-z]*[A-Z][A-Za-z]?(?:[a-z]*|[A-Z]*)$`)
@@ -58,7 +62,15 @@ func (a *assembly) findUnknown() error {
 			continue
 		default:
 			a.note("nothing in the graph is named %s. The name is in %s, which impact lists.", describe.Quoted(name), md.Count(len(files), "file"))
-			a.holders = append(a.holders, span(slices.DeleteFunc(files, func(f impact.File) bool { return f.Class.Apart() }), 0, fewHolders)...)
+			files = slices.DeleteFunc(files, func(f impact.File) bool { return f.Class.Apart() })
+			slices.SortStableFunc(files, func(x, y impact.File) int {
+				return cmpbool.FalseFirst(settings.MatchString(x.Path), settings.MatchString(y.Path))
+			})
+			most := fewHolders
+			if !a.isQuestion() {
+				most = fewUnknown
+			}
+			a.holders = append(a.holders, span(files, 0, most)...)
 		}
 		a.unknown = append(a.unknown, name)
 	}
@@ -93,7 +105,7 @@ func (a *assembly) namesInQuery() []string {
 		name, marked := strings.Trim(word, "`"), word[0] == '`'
 		_, after, _ := strings.Cut(a.task.Query, word)
 		isKey, isCode := strings.HasPrefix(after, "="), strings.ContainsAny(name, " /(=")
-		if (marked || resolve.IsCompound(name)) && !isKey && !isCode && !notAName.MatchString(name) {
+		if (marked || resolve.IsCompound(name) || strings.Contains(name, "-") && kindAfter.MatchString(after)) && !isKey && !isCode && !notAName.MatchString(name) {
 			names = append(names, name)
 		}
 	}
@@ -106,6 +118,11 @@ func (a *assembly) doubts(matches []match) bool {
 		return slices.Contains(a.clues.Alerts, name) || a.isQuestion() && (a.aim != aimFacts || !productName.MatchString(name)) ||
 			slices.ContainsFunc(span(matches, 0, searchedSeeds), func(m match) bool { return looksLike(name, a.Entity(m.id).Name) })
 	})
+}
+
+// resembles reports whether an entity's name is like one that the graph lacks.
+func (a *assembly) resembles(id graph.ID) bool {
+	return slices.ContainsFunc(a.unknown, func(name string) bool { return looksLike(name, a.Entity(id).Name) })
 }
 
 // looksLike reports whether a name has at least half of an unknown name's words, or their starts.

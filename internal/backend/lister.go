@@ -37,6 +37,7 @@ func (l lister) list(ctx context.Context, earlier Listing, all bool) (Listing, e
 	ctx, cancel := context.WithTimeoutCause(ctx, l.entry.StartTimeout, fmt.Errorf("%w within %v (start_timeout)", ErrTimeout, l.entry.StartTimeout))
 	defer cancel()
 	listing, peer := earlier, l.link.peer
+	listing.Name = l.secrets.Text(peer.ServerInfo.Name)
 	listing.Instructions, listing.Version = l.secrets.Text(peer.Instructions), l.secrets.Text(peer.ServerInfo.Version)
 	// Asked even if it declared no tools, which hand-written servers forget to do.
 	items, err := l.pages(ctx, "tools/list", "tools", maxTools)

@@ -21,6 +21,8 @@ type Listing struct {
 	Resources         []json.RawMessage `json:"resources,omitempty"`
 	ResourceTemplates []json.RawMessage `json:"resourceTemplates,omitempty"`
 	Prompts           []json.RawMessage `json:"prompts,omitempty"`
+	// Name is what the backend calls itself.
+	Name string `json:"name,omitempty"`
 	// Instructions are the backend's advice to a model.
 	Instructions string `json:"instructions,omitempty"`
 	// Version is the backend's own.

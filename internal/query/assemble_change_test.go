@@ -35,7 +35,11 @@ func TestATaskThatIsOneChangeGetsWhatItReaches(t *testing.T) {
 		"can we remove the MCP server files?":                   upgrade,
 		"remove duplicates from raw_orders by status":           "",
 		"drop rows where raw_orders.status is null":             "",
-		"drop status and note from raw_orders":                  "",
+		"get rid of raw_orders.status":                          rename,
+		"deprecate status in raw_orders":                        rename,
+		"make status in raw_orders an integer":                  "- `table:shipped`",
+		"is it safe to widen raw_orders.status?":                "- `table:shipped`",
+		"who uses raw_orders.status?":                           "Direct users of raw_orders#status",
 		"shipped is broken since raw_orders.status was renamed": "",
 		"remove the files that raw_orders was loaded from":      "",
 	} {
@@ -46,7 +50,9 @@ func TestATaskThatIsOneChangeGetsWhatItReaches(t *testing.T) {
 			t.Errorf("%q: want %q in the change's section of\n%s", task, want, text)
 		}
 	}
-	const noColumn, noName, unread = "no one column was recognised", "nothing is named `raw_shipped`", "No dashboard"
+	says(t, ask(t, e, "assemble_context", map[string]any{"query": "drop status and note from raw_orders"}).Markdown(), "Would break: 2")
+	says(t, ask(t, e, "assemble_context", map[string]any{"query": "tidy up", "seed_urns": "raw_orders", "change": "remove note"}).Markdown(), "By removing raw_orders#note", "!shipped")
+	const noColumn, noName, unread = "none of its columns is named", "nothing is named `raw_shipped`", "No dashboard"
 	for task, want := range map[string]string{
 		"rename the total column of raw_orders":  noColumn,
 		"why is raw_shipped late":                noName,

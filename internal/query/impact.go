@@ -18,8 +18,9 @@ type impactResult struct {
 	otherLines map[graph.ID][]int // of the files that are affected
 	gaps       []impact.Gap
 	upstream   bool
-	affected   []graph.ID // those reached that the types filter keeps
-	change     *oneChange // nil for any change at all
+	values     *graph.Reach // upstream of a column: the columns that its values come from
+	affected   []graph.ID   // those reached that the types filter keeps
+	change     *oneChange   // nil for any change at all
 }
 
 func askImpact(c *call) (result, error) {
@@ -43,7 +44,9 @@ func askImpact(c *call) (result, error) {
 		return askPath(c, id)
 	}
 	r := c.impactOf(id, follow(id))
-	r.upstream = direction == graph.Upstream
+	if r.upstream = direction == graph.Upstream; r.upstream && c.Type(id) == graph.KindColumn {
+		r.values = c.ValueFlow([]graph.ID{id}, graph.Upstream, false)
+	}
 	if len(r.affected) == 0 {
 		c.noteUnknownTypes(types)
 	}
@@ -76,6 +79,7 @@ const (
 	metricGroup
 	userGroup
 	otherGroup
+	keyGroup
 	testGroup
 )
 
@@ -83,6 +87,8 @@ func (r impactResult) group(id graph.ID) int {
 	switch typ := r.Type(id); {
 	case typ == graph.KindTest:
 		return testGroup
+	case r.values != nil && typ == graph.KindColumn && r.values.Distance(id) < 0:
+		return keyGroup
 	case typ == graph.KindDashboard && !r.upstream:
 		return dashboardGroup
 	case typ == graph.KindMetric && !r.upstream:

@@ -255,7 +255,9 @@ func (r impactResult) section(id graph.ID) string {
 	case r.change != nil:
 		return relianceTitles[r.reach.Use(id).Reliance]
 	case group != otherGroup:
-		return [...]string{dashboardGroup: "Dashboards", metricGroup: "Metrics", userGroup: "Users of its tools", testGroup: "Tests"}[group]
+		return [...]string{dashboardGroup: "Dashboards", metricGroup: "Metrics", userGroup: "Users of its tools", keyGroup: "Columns that only join, filter or group its rows", testGroup: "Tests"}[group]
+	case r.values != nil && r.Type(id) == graph.KindColumn:
+		return "Columns that its values come from"
 	case r.Type(id) == graph.KindColumn && r.Parent(id) != graph.None:
 		return "Columns of " + r.Mention(r.Parent(id))
 	default:

@@ -11,6 +11,7 @@ import (
 	"github.com/sextant/sextant/assemble"
 	"github.com/sextant/sextant/internal/backend"
 	"github.com/sextant/sextant/internal/backend/activity"
+	"github.com/sextant/sextant/internal/text/keywords"
 	"github.com/sextant/sextant/internal/text/md"
 	"github.com/sextant/sextant/search"
 )
@@ -44,7 +45,14 @@ func (a *asking) search() (string, error) {
 			return "", err
 		}
 		a.notes = notes
-		if hits, total, err = a.rank(event.Query, statuses, limit); err != nil {
+		if hits, total, err = a.rank(event.Query, statuses, limit, nil); err != nil {
+			return "", err
+		}
+	}
+	sure := len(hits)
+	if sure < min(limit, signedHits) && a.config.MinConfidence == nil {
+		var err error
+		if hits, err = a.withWeak(hits, event.Query, statuses, min(limit, signedHits)); err != nil {
 			return "", err
 		}
 	}
@@ -57,14 +65,16 @@ func (a *asking) search() (string, error) {
 		}
 	}
 
-	p := &assemble.Page{Head: []string{"# " + md.Count(total, "tool") + " found"}, Beyond: map[string]int{"tool": total - len(hits)}}
-	if total == 0 {
+	p := &assemble.Page{Head: []string{"# " + md.Count(total, "tool") + " found"}, Beyond: map[string]int{"tool": total - sure}}
+	if total == 0 && len(hits) > 0 {
+		p.Head = append(p.Head, fmt.Sprintf("No tool matches %s well. These come nearest; list_capabilities has all.", md.Code(md.Clip(event.Query, 120))))
+	} else if total == 0 {
 		p.Head = append(p.Head, fmt.Sprintf("No tool matches %s. Try other words, or list_capabilities.", md.Code(md.Clip(event.Query, 120))))
 	}
 	var last *assemble.Item
 	for i, t := range hits {
 		event.Hits = append(event.Hits, t.String())
-		last = p.Add(assemble.Item{Text: a.hitLine(t, i), Kind: "tool", Needs: []*assemble.Item{last}})
+		last = p.Add(assemble.Item{Text: a.hitLine(t, i, i >= sure), Kind: "tool", Needs: []*assemble.Item{last}})
 		if !a.config.ProgressiveDisclosure {
 			p.Add(assemble.Item{Extends: last, Text: "\n  " + string(t.InputSchema), Kind: "schema"})
 		}
@@ -95,9 +105,47 @@ func (a *asking) chosenServers() ([]backend.Status, error) {
 	return slices.DeleteFunc(statuses, func(s backend.Status) bool { return s.Name != name }), err
 }
 
-// rank returns the best of some servers' tools for a query, and how many match.
-func (a *asking) rank(query string, servers []backend.Status, limit int) (hits []tool, total int, err error) {
-	q := search.Query{Text: query, Mode: "hybrid", Types: []string{"tool"}, Size: limit + spareHits}
+// withWeak fills a list up with tools that are weak matches. Those of the server whose name and
+// instructions fit the query best come first, whatever their own words: "remember" fits a server of memories.
+func (a *asking) withWeak(hits []tool, query string, servers []backend.Status, limit int) ([]tool, error) {
+	notes := a.notes
+	weak, _, err := a.rank(query, servers, spareHits, new(0.0))
+	if a.notes = notes; err != nil {
+		return nil, err
+	}
+	var fittest []tool
+	asked, best := keywords.Stems(query), 0
+	for _, s := range servers {
+		listing, err := a.pool.Listing(a.ctx, s.Name)
+		if err != nil {
+			return nil, err
+		}
+		name, about, fit := keywords.Stems(s.Name+" "+listing.Name), keywords.Stems(listing.Instructions), 0
+		for _, stem := range asked {
+			if slices.Contains(name, stem) {
+				fit += 2
+			} else if slices.Contains(about, stem) {
+				fit++
+			}
+		}
+		if fit > best || len(servers) == 1 {
+			fittest, best = slices.DeleteFunc(slices.Clone(weak), func(t tool) bool { return t.server != s.Name }), fit
+			for _, t := range listing.Tools {
+				fittest = append(fittest, tool{s.Name, t})
+			}
+		}
+	}
+	for _, t := range append(fittest, weak...) {
+		if len(hits) < limit && !slices.ContainsFunc(hits, func(h tool) bool { return h.String() == t.String() }) {
+			hits = append(hits, t)
+		}
+	}
+	return hits, nil
+}
+
+// rank returns the best of some servers' tools for a query, and how many match. A confidence, if given, replaces the configured one.
+func (a *asking) rank(query string, servers []backend.Status, limit int, confidence *float64) (hits []tool, total int, err error) {
+	q := search.Query{Text: query, Mode: "hybrid", Types: []string{"tool"}, Size: limit + spareHits, MinConfidence: confidence}
 	for _, s := range servers {
 		q.Prefixes = append(q.Prefixes, backend.ToolURN(s.Name, ""))
 		if qualified(query, s.Name) && query[len(s.Name)] == '.' && !strings.Contains(query, " ") {
@@ -111,11 +159,6 @@ func (a *asking) rank(query string, servers []backend.Status, limit int) (hits [
 		a.note("the backends' latest tools may be missing: %s", md.Brief(err.Error(), 200))
 	}
 	results, err := a.catalog.Search(a.ctx, q)
-	// Keywords alone are too weak a witness to say that there is no such tool.
-	if err == nil && results.Total == 0 && results.Degraded != "" && a.config.MinConfidence == nil {
-		q.MinConfidence = new(0.0)
-		results, err = a.catalog.Search(a.ctx, q)
-	}
 	if err != nil {
 		return nil, 0, err
 	}
@@ -144,12 +187,16 @@ func (a *asking) rank(query string, servers []backend.Status, limit int) (hits [
 	return hits, results.Total, nil
 }
 
-func (a *asking) hitLine(t tool, place int) string {
+func (a *asking) hitLine(t tool, place int, weak bool) string {
 	name := t.String()
 	if (place < signedHits || slices.Contains(a.events.hot(), name)) && a.config.ProgressiveDisclosure {
 		name += t.shape().Signature()
 	}
-	return "- " + md.Code(name) + a.heldMark(t) + a.brief(cmp.Or(t.Description, t.Title))
+	marks := a.heldMark(t)
+	if weak {
+		marks += " (weak match)"
+	}
+	return "- " + md.Code(name) + marks + a.brief(cmp.Or(t.Description, t.Title))
 }
 
 // brief returns the first words of a description, to go on from a name. It
