@@ -27,7 +27,7 @@ var aims = []struct {
 	pattern *regexp.Regexp
 }{
 	{aimChange, regexp.MustCompile(`(?i)\b(what|who|which|anything|anyone)\b[^.?!]{0,40}\b(breaks?|happens?|affected|impacted|fails?|notices?|stops?|loses?)\b[^.?!]*\b(if|by)\b|` +
-		`\b(what|who) (would|will|could|might|breaks)\b|\bsafe(ly| to)\b|^\W*(can|could|may|should) (i|we)\b|\b(impact|effect|consequences?) of\b|\bblast radius\b|\bif (i|we)\b`)},
+		`\b(what|who) (would|will|could|might|breaks)\b|\bsafe(ly| to)\b|^\W*(can|could|may|should) (i|we)\b|\b(impact|effect|consequences?) of\b|\bblast radius\b|\bif (i|we)\b|^\W*what if\b`)},
 	{aimTrouble, regexp.MustCompile(`(?i)\b(debug(ging)?|stale|fail(s|ed|ing)|broken?|outdated|out of date|tim(es|ed|ing) out|crash(es|ed|ing)|firing|5(00|02|03|04|xx)s|` +
 		`(not|n['’]t|stopped)( been)? (updat|refresh|load|work|respond)(e|ed|ing)?|` +
 		`(old|yesterday['’]s|wrong|missing|no new) (data|numbers|figures|rows)|(is|are|looks?|seems?) (wrong|empty|stuck|frozen|down))\b`)},

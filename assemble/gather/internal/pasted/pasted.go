@@ -53,7 +53,7 @@ var (
 	diffHunk    = regexp.MustCompile(`^@@ -\d+(?:,\d+)? \+(\d+)`)
 	address     = regexp.MustCompile(`\bhttps?://[^\s<>"'` + "`" + `)\]]+`)
 	sourceLink  = regexp.MustCompile(`/(?:blob|blame|src)/[^/]+/(.+\.\w+)$`)
-	request     = regexp.MustCompile(`(?:\b(GET|POST|PUT|PATCH|DELETE|HEAD)\s+"?|(?:^|[\s"'=` + "`" + `]))(/[\w{}:<>\[\]./~%@-]*)`)
+	request     = regexp.MustCompile(`(?:\b(GET|POST|PUT|PATCH|DELETE|HEAD)\s+"?|(?:^|[\s"'=` + "`" + `]))(/[\w{}:<>()\[\]./~%@-]*)`)
 	library     = regexp.MustCompile(`(?:^|/)(?:site-packages|dist-packages|node_modules|gems|pkg/mod|lib/python[\d.]*|usr/local/go|\.cargo)/|^node:|^<`)
 	identifier  = regexp.MustCompile(`[A-Za-z_]\w*`)
 
@@ -77,7 +77,7 @@ func Read(text string) Clues {
 	text = address.ReplaceAllStringFunc(text, c.readURL)
 	c.readPlaces(text)
 	for _, m := range request.FindAllStringSubmatch(text, mostOfAKind) {
-		path := strings.TrimRight(m[2], ".:")
+		path := strings.TrimRight(m[2], ".:)")
 		if isFile := anyPlace.MatchString(path); m[1] != "" || len(path) > 1 && !isFile {
 			c.Requests = append(c.Requests, Request{Method: m[1], Path: path})
 		}
@@ -175,6 +175,9 @@ func (c *Clues) readPlaces(text string) {
 		row = javaFrame.ReplaceAllString(row, " ")
 		trimmed := strings.TrimSpace(row)
 		for _, m := range anyPlace.FindAllStringSubmatch(row, mostOfAKind) {
+			if strings.Contains(row, m[0]+"(") { // a call, as in main.place(...)
+				continue
+			}
 			line, _ := strconv.Atoi(strings.Join(m[2:], ""))
 			inTrace := strings.HasPrefix(trimmed, "at ") || strings.HasPrefix(trimmed, "from ") || strings.Contains(row, m[0]+":in ") || strings.Contains(row, m[0]+" +0x")
 			c.addPlace(Place{withoutCall(m[1]), line, line > 0 && inTrace})
