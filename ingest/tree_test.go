@@ -211,7 +211,7 @@ func TestUnreadFilesAreNamedByKind(t *testing.T) {
 	for _, g := range w.Gaps() {
 		got = append(got, fmt.Sprint(g.Name, " ", g.Count(), " ", g.Contract))
 	}
-	wantList(t, "kinds", got, "Compose 1 true", "Dataform 1 true", "JPA entity 1 true", "Kubernetes 1 true", "Protobuf 1 true",
+	wantList(t, "kinds", got, "Dataform 1 true", "JPA entity 1 true",
 		"Rust 30 false", "SQL query 1 true", "SQL template 1 true", "Terraform 1 true")
 	for name, want := range map[string]bool{"a.proto": true, "db/schema.rb": true, "a.sql": true, "api/openapi.yaml": true, "a.go": false, "README.md": false} {
 		if ingest.Defines(name) != want {

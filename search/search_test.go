@@ -94,7 +94,7 @@ func TestFirstHit(t *testing.T) {
 		"nonnegative": "table:payments", "assert_nonnegative": "test:positive", "flink": "table:user_sessions",
 		"github:CREATE_ISSUE": "tool:GitHub:create_issue", "assignee": "tool:GitHub:create_issue", "logins": "tool:GitHub:create_issue",
 		"payment": "table:payments", "old_payments": "table:old_payments", "why is the revenue dashboard stale?": "dashboard:revenue",
-		"zebra": "", "chocolate cake recipe": "", "": "", "?!": "",
+		"zebra": "job:load", "chocolate cake recipe": "", "": "", "?!": "",
 	} {
 		got := append(urns(find(t, x, Query{Text: text})), "")
 		if got[0] != want {

@@ -67,6 +67,7 @@ func (a *assembly) debugs() bool {
 
 // findCauses looks all the way upstream, whatever the depth, since the cause of a stale dashboard is seldom next to it.
 func (a *assembly) findCauses() error {
+	a.seedOutputs()
 	reach := a.AllUpstream(a.seeds...)
 	a.context.Upstream = slices.Concat(reach.Levels...)
 	a.findProblems(reach)
@@ -86,6 +87,19 @@ func (a *assembly) findCauses() error {
 		a.addNearest(reach, graph.Upstream, graph.KindJob, fewJobs)
 	}
 	return nil
+}
+
+// seedOutputs adds the tables that a failing job was to build and did not. They lie downstream of it, but their errors are why it failed.
+func (a *assembly) seedOutputs() {
+	for _, job := range a.KeepType(slices.Clone(a.seeds), graph.KindJob) {
+		if len(a.Problems(job)) == 0 {
+			continue
+		}
+		troubled := slices.DeleteFunc(a.KeepType(a.Dependents(job), graph.KindTable), func(id graph.ID) bool { return len(a.Problems(id)) == 0 })
+		for _, id := range a.First(troubled, searchedSeeds, func(id graph.ID) int { return int(a.Problems(id)[0].Severity) }) {
+			a.addSeed(id)
+		}
+	}
 }
 
 // findProblems finds failures, firing alerts and SQL that cannot run.

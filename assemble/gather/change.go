@@ -102,6 +102,9 @@ func (a *assembly) findChange() (err error) {
 	if len(plan.Subjects) == 0 && (asked || isDiff || plan.Verb != Changing && len(words) <= aboutColumn || len(words) <= aboutWhole && len(words) > 1 && len(a.task.Seeds) == 0) {
 		plan.Subjects = a.wholesMeant(words, asked)
 	}
+	if stated && !isDiff && plan.Verb == Changing && !a.saysToChange(words, plan.Subjects) {
+		return nil
+	}
 	if len(plan.Subjects) == 0 {
 		if asked && len(a.seeds) > 0 && len(a.unknown) == 0 {
 			a.note("the task names nothing beyond doubt, so no reach is worked out; name a table, table#column, operation or tool.")
@@ -124,8 +127,21 @@ func (a *assembly) findChange() (err error) {
 	return nil
 }
 
+// saysToChange reports whether a statement does more than name some entities, as "the orders
+// pipeline" does. One that only matches a tool, as "create an issue" does, is a wish to run it.
+func (a *assembly) saysToChange(words []string, subjects []graph.ID) bool {
+	names := slices.Clone(fillers)
+	for _, id := range subjects {
+		names = append(names, keywords.Stems(a.Entity(id).Name+" "+a.Entity(a.Whole(id)).Name)...)
+		if a.Type(id) == graph.KindTool && a.known[id].basis != byName && a.task.Intent != "build" {
+			return false
+		}
+	}
+	return slices.ContainsFunc(keywords.Stems(strings.Join(words, " ")), func(stem string) bool { return !slices.Contains(names, stem) })
+}
+
 // fillers may stand between a verb and the name of what it acts on.
-var fillers = keywords.Stems("old unused legacy whole out column field table model view parameter argument rpc endpoint route tool topic service mcp server job get post put patch delete")
+var fillers = keywords.Stems("old unused legacy whole out column field table model view parameter argument rpc endpoint route tool topic service mcp server job pipeline dashboard get post put patch delete")
 
 // actsOn reports whether what follows a removal's or a rename's verb is a name of its subject, or nothing much.
 func (a *assembly) actsOn(said string, plan Plan) bool {

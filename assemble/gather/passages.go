@@ -41,21 +41,22 @@ func (a *assembly) isBoilerplate(id graph.ID) bool {
 }
 
 // findPassages chooses what to quote. The seeds' and the likeliest cause's documents are about the task whatever
-// their words. Any other passage must answer the query well, and is not wanted once a failure has been found.
+// their words. Any other passage must answer the query well and, once a failure has been found, lie on the way to it.
 func (a *assembly) findPassages() error {
 	if a.aim == aimOwner && a.task.Intent != "govern" || len(a.seeds) == 0 {
 		return nil
 	}
-	central := slices.Clone(a.seeds)
+	central, onTheWay := slices.Clone(a.seeds), []graph.ID(nil)
 	if i := slices.IndexFunc(a.causes, func(c cause) bool { return c.event == nil }); i >= 0 {
-		if central = append(central, a.causes[i].path[0]); a.causes[i].problem != nil {
+		onTheWay = a.causes[i].path
+		if central = append(central, onTheWay[0]); a.causes[i].problem != nil {
 			central = append(central, a.causes[i].problem.Test)
 		}
 	}
 	var urns []string
 	for _, c := range a.candidates {
-		wanted := slices.Contains(central, c.id) || !a.context.Troubled && a.change == nil || a.Type(c.id) == graph.KindPolicy
-		if wanted && a.isRelevant(c) && len(urns) < documentsFrom && len(a.Documents(c.id)) > 0 {
+		wanted := slices.Contains(central, c.id) || slices.Contains(onTheWay, c.id) || !a.context.Troubled && a.change == nil || a.Type(c.id) == graph.KindPolicy
+		if wanted && (a.isRelevant(c) || slices.Contains(onTheWay, c.id)) && len(urns) < documentsFrom && len(a.Documents(c.id)) > 0 {
 			urns = append(urns, a.Entity(c.id).URN)
 		}
 	}

@@ -108,7 +108,7 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 		"YAML aliases":       {"ingest", "a.yaml", input{start: entities + "&a0 x\n" + multiplying("  a%d: &a%[1]d [*a%d, *a%[2]d]\n", 60)}, 0, 0, "expand to more than 1000000"},
 		"JSON nesting":       {"ingest", "a.json", input{api, "[", 201, strings.Repeat("]", 201) + "}"}, 0, 0, "nested more than 200"},
 		"manifest":           {"ingest", "manifest.json", input{start: manifest}, 1<<30 + 1, 0, "larger than 1024 MB"},
-		"manifest nesting":   {"ingest", "manifest.json", input{manifest, "[", 10_001, ""}, 0, 0, "max depth"},
+		"manifest nesting":   {"ingest", "manifest.json", input{manifest + `{"m":{"meta":`, "[", 10_001, ""}, 0, 0, "max depth"},
 		"line":               {"ingest -", "", input{record, " ", 16 * megabyte, "{}}"}, 0, 0, "longer than 16 MB"},
 		"line nesting":       {"ingest -", "", input{record, "[", 8 * megabyte, ""}, 0, 0, "max depth"},
 		"URN":                {"ingest -", "", input{`{"kind":"entity","urn":"`, "a", 4097, `"}`}, 0, 0, "at most 4096"},

@@ -51,7 +51,7 @@ func with(args map[string]any, key string, value any) map[string]any {
 func TestEveryBudgetIsKeptAndTotalsSurvive(t *testing.T) {
 	e := engine(t, hub())
 	totals := map[string]string{"impact": "600 entities affected", "get_context": "601 related entities", "get_documents": "1 document",
-		"search_entities": "600 entities found", "assemble_context": "642 entities found"}
+		"search_entities": "600 entities found", "assemble_context": "602 entities found"}
 	for tool, args := range hubCalls {
 		for _, budget := range []int{100, 101, 137, 250, 1000, 4000} {
 			text := ask(t, e, tool, with(args, "token_budget", budget)).Markdown()

@@ -80,7 +80,7 @@ func TestErrorsKeepToTheBudget(t *testing.T) {
 
 func TestWhatAQueryNamesIsItsSeed(t *testing.T) {
 	text := ask(t, engine(t, namesakes()), "assemble_context", map[string]any{"query": "what breaks if I change the orders model"}).Markdown()
-	if !strings.Contains(text, "1 seed") || !strings.Contains(text, "## Seed entities\n- `t:orders`") {
+	if !strings.Contains(text, "# 1 entity found") || !strings.Contains(text, "## Seed entities\n- `t:orders`") {
 		t.Errorf("got %s", text)
 	}
 }

@@ -10,8 +10,9 @@ import (
 )
 
 var (
-	secretKey   = regexp.MustCompile(`(?i)(?:` + secretName + `|token|authorization)$`)
-	secretLabel = regexp.MustCompile(`(?i)(?:integration|routing|service)[_ -]?key$|` + keyKinds + ` key$|[/_.-]dsn$`)
+	secretKey    = regexp.MustCompile(`(?i)(?:` + secretName + `|token|authorization)$`)
+	secretLabel  = regexp.MustCompile(`(?i)(?:integration|routing|service)[_ -]?key$|` + keyKinds + ` key$|[/_.-]dsn$`)
+	secretNumber = regexp.MustCompile(`^\s*\d{4,}$`)
 	// The values of these keys are SQL, and errors.
 	codeKeys    = []string{"sql", "compiled_sql", "expression"}
 	messageKeys = []string{"status_message", "freshness_message", "error"}
@@ -33,7 +34,7 @@ func JSON(s string) string {
 		return s
 	}
 	var out strings.Builder
-	key, copied := "", 0
+	key, copied, secretUntil := "", 0, 0
 	for at := 0; ; {
 		open := strings.IndexByte(s[at:], '"')
 		if open < 0 {
@@ -51,8 +52,15 @@ func JSON(s string) string {
 		direct := strings.TrimSpace(s[at:start]) == ":" // it is the key's own value, and not in a list under it
 		text := gjson.Parse(s[start : end+1]).Str
 		if at = end + 1; strings.HasPrefix(strings.TrimLeft(s[at:], " \t\r\n"), ":") {
-			key = text
-		} else if clean := ofKey(key, text, direct); clean != text {
+			if key = text; at > secretUntil && isSecretKey(key) {
+				_, rest, _ := strings.Cut(s[at:], ":")
+				value := firstValue(rest)
+				if secretUntil = len(s) - len(rest) + len(value); secretNumber.MatchString(value) && !strings.HasSuffix(strings.ToLower(key), "token") {
+					out.WriteString(s[copied:len(s)-len(rest)] + `"` + Mark + `"`)
+					copied = secretUntil
+				}
+			}
+		} else if clean := ofKey(key, text, direct, at <= secretUntil); clean != text {
 			out.WriteString(s[copied:start])
 			out.Write(gjson.AppendJSONString(nil, clean))
 			copied = at
@@ -64,9 +72,19 @@ func JSON(s string) string {
 	return out.String() + s[copied:]
 }
 
-func ofKey(key, value string, direct bool) string {
+// firstValue returns the JSON value that a text starts with, and the space before it.
+func firstValue(text string) string {
+	d := json.NewDecoder(strings.NewReader(text))
+	if d.Decode(new(json.RawMessage)) != nil {
+		return text
+	}
+	return text[:d.InputOffset()]
+}
+
+// ofKey cleans a string. One that lies further under a secret's key may well be part of a schema, so it must also look like a secret.
+func ofKey(key, value string, direct, underSecret bool) string {
 	switch {
-	case direct && value != "" && isSecretKey(key) && !isPlaceholder(value):
+	case direct && value != "" && isSecretKey(key) && !isPlaceholder(value), underSecret && !strings.HasPrefix(key, "$") && key != "pattern" && looksRandom(value):
 		return Mark
 	case slices.Contains(codeKeys, key):
 		return Code(value)

@@ -42,7 +42,9 @@ type redaction struct {
 }
 
 var (
-	inCondition = redaction{regexp.MustCompile(`(?i)(` + secretName + `(?:[ \t]*=>?[ \t]*|[ \t]+))'[^\s'(),|][^'\n]*'`), "$1'" + Mark + "'"}
+	inCondition = redaction{regexp.MustCompile(`(?i)(` + secretName + `(?:(?:[ \t]+(?:n?(?:var)?char2?|text|string)(?:\(\w+\))?)?(?:[ \t]*(?::=|=>?)[ \t]*|[ \t]+default[ \t]+)N?|[ \t]+))'[^\s'(),|][^'\n]*'`), "$1'" + Mark + "'"}
+	// asSecret is a literal that a query gives a secret's name.
+	asSecret = redaction{regexp.MustCompile(`(?i)'[^\s']{6,}'([ \t]+as[ \t]+\w*` + secretName + `\b)`), "'" + Mark + "'$1"}
 	// inSQL, like inCondition, leave alone whatever could be a column or an ordinary condition.
 	inSQL = []redaction{
 		{regexp.MustCompile(`(?i)(\bidentified\s+(?:with\s+\w+\s+)?(?:by|as)\s+(?:password\s+|values\s+)?)(?:'[^'\n]+'|"[^"\n]+"|\w*\d\w*)`), "$1'" + Mark + "'"},
@@ -65,7 +67,7 @@ func Code(s string) string {
 	}
 	s = eachLine(s, func(line string) string {
 		if strings.Contains(line, "'") && names.in(line) {
-			return apply(line, inCondition)
+			return apply(line, inCondition, asSecret)
 		}
 		return line
 	})

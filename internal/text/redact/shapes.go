@@ -9,7 +9,8 @@ import (
 var (
 	// markers has a part of everything that the patterns below match.
 	markers = newWords("://", "private key-----", "bearer ", "basic ", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "xox",
-		"k_live_", "k_test_", "sk-", "akia", "asia", "aiza", "eyj", "--", "curl ", "mysql", "sshpass ", "redis-cli ")
+		"k_live_", "k_test_", "sk-", "akia", "asia", "aiza", "eyj", "--", "curl ", "mysql", "sshpass ", "redis-cli ", " login ",
+		"authorization", "cookie:", "@tcp(", "@unix(", "jdbc:oracle")
 
 	// issued are the commonest tokens. Unlike the maintained rules, these need not look random or be whole.
 	issued = regexp.MustCompile(`\b(?:gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|xox[abeprs]-[\w-]{10,}|[sr]k_(?:live|test)_\w{10,}|` +
@@ -18,15 +19,19 @@ var (
 	privateKey = regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----(?:.*?-----END [A-Z ]*PRIVATE KEY-----|(?:\s*[\w+/=]{40,})+)`)
 
 	inURLs = []redaction{
-		{regexp.MustCompile(`://[^\s/:@'"]*:[^\s/'"]*@`), "://"},
+		{regexp.MustCompile(`://[^\s/:@'"]*:(?:\d*(?:[^\s/'"?#\d][^\s/'"]*)?|[?#][^\s/'"]*)@`), "://"}, // a port before a query is no password
 		{regexp.MustCompile(`(https?://)[^\s/@'"]+@`), "$1"},
 		{regexp.MustCompile(`(https://(?:hooks\.slack\.com/\w+|discord(?:app)?\.com/api/webhooks)/)[\w/-]+`), "${1}" + Mark},
 		{regexp.MustCompile(`(?i)([?&][\w-]*(?:` + secretName + `|key|token|signature|sig|auth)=)[^\s&"'<>)$\\{][^\s&"'<>)\\]*`), "${1}" + Mark},
 	}
+	// inHeaders has what comes before a secret, and then the secret.
+	inHeaders = regexp.MustCompile(`(?i)(\bauthorization["']?[ \t]*[:=][ \t]*["']?(?:bearer|basic|token|api-?key|digest|negotiate|ssws|splunk|oauth)[ \t]+|\bcookie:[ \t]*[\w.-]+=)` +
+		`([^\s"'` + tick + `;]{8,}(?:; ?[\w.-]+=[^\s"'` + tick + `;]+)*)`)
+	inDSNs = regexp.MustCompile(`(\b\w+:)([^\s"'` + tick + `:=]+)(@(?:tcp|unix)\()|(jdbc:oracle:\w+:\w+/)([^\s"']+)(@)`)
 	scheme = regexp.MustCompile(`\b(Bearer|Basic) [\w.~+/=-]{12,}`)
 	// flagged has what comes before a secret in a command, or in a list of its arguments, and then the secret.
-	flagged = regexp.MustCompile(`((?i:--[\w-]*(?:` + secretName + `|token))(?:["']?,[ \t]*|[ \t]+|=)["']?|\bcurl\b.*?\s(?:-u|--user)[ =]?["']?[^\s:"']*:|` +
-		`\bmysql\w*\s(?:.*?\s)?-p["']?|\bsshpass\s+-p\s*["']?|\bredis-cli\s(?:.*?\s)?-a\s+["']?)([^\s"'` + "`" + `,;)\]-][^\s"'` + "`" + `]*)`)
+	flagged = regexp.MustCompile(`((?i:--[\w-]*(?:` + secretName + `|token))(?:["']?,[ \t]*|[ \t]+|=)["']?|\bcurl\b(?:.|\\\r?\n)*?\s(?:-u|--user)[ =]?["']?[^\s:"']*:|` +
+		`\bmysql\w*\s(?:.*?\s)?-p["']?|\b(?:docker|podman|registry|az|cf|oc) login\s(?:.*?\s)?-p\s+["']?|\bsshpass\s+-p\s*["']?|\bredis-cli\s(?:.*?\s)?-a\s+["']?)([^\s"'` + "`" + `,;)\]-][^\s"'` + "`" + `]*)`)
 	afterAFlag = strings.Fields("flag flags option argument parameter to and or is with for if when in the value")
 )
 
@@ -50,6 +55,17 @@ func unmistakable(s string) string {
 	if has("://") && (strings.ContainsAny(s, "@?") || strings.Contains(s, "hooks")) {
 		s = apply(s, inURLs...)
 	}
+	if has("authorization", "cookie:") {
+		s = inHeaders.ReplaceAllStringFunc(s, func(m string) string {
+			if parts := inHeaders.FindStringSubmatch(m); !isPlaceholder(parts[2]) && (looksMadeUp(parts[2]) || strings.Contains(parts[2], ";")) {
+				return parts[1] + Mark
+			}
+			return m
+		})
+	}
+	if has("@tcp(", "@unix(", "jdbc:oracle") {
+		s = apply(s, redaction{inDSNs, "${1}${4}" + Mark + "${3}${6}"})
+	}
 	if has("bearer ", "basic ") {
 		s = scheme.ReplaceAllStringFunc(s, func(m string) string {
 			if word, value, _ := strings.Cut(m, " "); strings.ContainsAny(value, "0123456789=") || word == "Bearer" && len(value) > 15 {
@@ -58,7 +74,7 @@ func unmistakable(s string) string {
 			return m // "Basic authentication"
 		})
 	}
-	if dashes, command := has("--"), has("curl ", "mysql", "sshpass ", "redis-cli "); command && strings.Contains(s, " -") {
+	if dashes, command := has("--"), has("curl ", "mysql", "sshpass ", "redis-cli ", " login "); command && (strings.Contains(s, " -") || strings.Contains(s, "\t-")) {
 		s = afterFlags(s)
 	} else if dashes && names.in(s) {
 		s = eachLine(s, func(line string) string {

@@ -32,7 +32,7 @@ func Text(s string) string {
 	if strings.Contains(s, "|") {
 		s = inTables(s)
 	}
-	return eachLine(s, func(line string) string { return labelledInLine(apply(apply(line, inCondition), inSQL...)) })
+	return eachLine(inSettings(s), func(line string) string { return labelledInLine(apply(apply(line, inCondition), inSQL...)) })
 }
 
 func isPlaceholder(value string) bool {

@@ -29,7 +29,7 @@ func Name(name string) string {
 	if !strings.Contains(name, "://") {
 		return name
 	}
-	return apply(name, inURLs[0], inURLs[2])
+	return apply(name, inURLs[0], inURLs[2], inURLs[3])
 }
 
 // Setting returns a URL from a config for showing, with a mark where it has a login or a query.

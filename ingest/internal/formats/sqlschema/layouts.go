@@ -229,6 +229,6 @@ func (f folder) sqitch() (s series) {
 			}
 		}
 	}
-	s.left = []string{path.Join(f.dir, "revert"), path.Join(f.dir, "verify")}
+	s.left = []string{path.Join(f.dir, "sqitch.plan"), path.Join(f.dir, "revert"), path.Join(f.dir, "verify")}
 	return s
 }

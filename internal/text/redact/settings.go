@@ -1,0 +1,68 @@
+package redact
+
+import (
+	"regexp"
+	"strings"
+)
+
+const settingValue = `("[^"\n]+"|'[^'\n]+'|[^\s&;,"'|}<` + tick + `]+)`
+
+var (
+	// setting has a name and its value: NAME=x, "name": "x", environ["NAME"] = "x", or a Dockerfile's ENV NAME x.
+	setting = regexp.MustCompile(`(?:\b(?:ENV|ARG|setenv)[ \t]+(\w+)[ \t]+|([\w.-]+)["'\]*` + tick + `]*[ \t]*(?::=|=>|[=:])[ \t]*)` + settingValue)
+	// namedEntry is the same in two fields, as in a Kubernetes container's env.
+	namedEntry = regexp.MustCompile(`\b(?i:name|key)["']?[ \t]*[:=][ \t]*["']?([\w.-]+)()["']?,?\s+["']?(?i:value)["']?[ \t]*[:=][ \t]*` + settingValue)
+	element    = regexp.MustCompile(`<([\w.:-]+)()>([^<\s]+)</`)
+
+	// A name with a secret's word inside, such as SECRET_KEY_BASE, may only be about a secret, such as PASSWORD_FILE.
+	secretInside = regexp.MustCompile(`(?i)(?:^|[_.-])(?:password|passwd|pwd|secret|token|` + keyKinds + `_?key)[_.-]`)
+	aboutSecret  = regexp.MustCompile(`(?i)[_.-](?:file|path|dir|url|uri|endpoint|name|id|arn|ref|type|header|field|length|ttl|lifetime|expir\w*|algorithm|hasher|version|at|date|regex|pattern)s?$`)
+	anyKey       = regexp.MustCompile(`(?i)[a-z][_-]key$`)
+	ordinaryKey  = regexp.MustCompile(`(?i)(?:primary|foreign|unique|sort|partition|surrogate|natural|hash|range|cache|object|idempotency|public|publishable|routing|row|s3)[_-]key$`)
+
+	// netrc is the password of a .netrc entry, on the entry's line or its own.
+	netrc = regexp.MustCompile(`(\blogin[ \t]+\S+\s+password[ \t]+)(\S+)`)
+)
+
+// inSettings takes out values whose names say that they are secret, in the forms that no label and colon give away.
+func inSettings(s string) string {
+	s = eachLine(s, func(line string) string { return hideValues(hideValues(line, setting), element) })
+	if strings.Contains(s, "alue") {
+		s = hideValues(s, namedEntry)
+	}
+	if strings.Contains(s, "machine") {
+		s = apply(s, redaction{netrc, "${1}" + Mark})
+	}
+	return s
+}
+
+// hideValues takes a pattern with a name in one of its first two groups, and a value in its third.
+func hideValues(s string, pattern *regexp.Regexp) string {
+	return pattern.ReplaceAllStringFunc(s, func(match string) string {
+		at := pattern.FindStringSubmatchIndex(match)
+		name, value := at[2:4], match[at[6]:at[7]]
+		if at[2] < 0 {
+			name = at[4:6]
+		}
+		key := match[name[0]:name[1]]
+		// What follows a plain label and a colon may be a sentence, which labelledInLine tells apart.
+		sure := isSecretKey(key) && (pattern != setting || at[2] >= 0 || strings.Contains(match[:at[6]], "]"))
+		if isPlaceholder(value) || !sure && !holdsSecret(key, value) {
+			return match
+		}
+		return match[:at[6]] + Mark + match[at[7]:]
+	})
+}
+
+// holdsSecret reports whether a name that may be a secret's has a value that looks like one.
+func holdsSecret(name, value string) bool {
+	if secretInside.MatchString(name) && !aboutSecret.MatchString(name) {
+		return looksRandom(value)
+	}
+	return anyKey.MatchString(name) && !ordinaryKey.MatchString(name) && looksRandom(value) && (name == strings.ToUpper(name) || nextRandom(value, 0) >= 0)
+}
+
+// looksRandom is stricter than looksMadeUp: a name in camelCase is not random.
+func looksRandom(value string) bool {
+	return len(strings.Trim(value, `"'`)) >= 8 && looksMadeUp(value) && (strings.ContainsAny(value, "0123456789!@#^&") || nextRandom(value, 0) >= 0)
+}
