@@ -74,7 +74,8 @@ func TestSourceGivesTheGraphThatDbtCompileGives(t *testing.T) {
 
 	// Of a manifest, disabled models and the macros of packages are not read.
 	onlyInSource := func(e graph.Entity) bool {
-		return e.Properties.Get(graph.KeyDisabled) != "" || strings.HasPrefix(e.URN, "macro:kitchen.")
+		return e.Properties.Get(graph.KeyDisabled) != "" || strings.HasPrefix(e.URN, "macro:kitchen.") ||
+			strings.Contains(e.URN, "margins") // the test of a disabled model
 	}
 	want := dbtFacts(fromManifest, onlyInSource)
 	for name, got := range map[string]ingest.Result{"the source": fromSource, "both": newWorld(t).importPath(dir)} {

@@ -82,7 +82,7 @@ var formats = []*reader.Format{
 
 // Version changes whenever a release would make something else of the same files.
 func Version() string {
-	const pipeline = 2 // raised for a change in the linker, in redaction or in the kinds of unread file
+	const pipeline = 3 // raised for a change in the linker, in redaction or in the kinds of unread file
 	version := strconv.Itoa(pipeline)
 	for _, f := range formats {
 		version += " " + f.Name + "." + strconv.Itoa(f.Version)

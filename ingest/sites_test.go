@@ -26,7 +26,7 @@ func TestSQLSaysWhereEachFactIsWritten(t *testing.T) {
 	w.between("table:orders#total", "table:big#doubled", "db/2_more.sql:8")
 	wantList(t, "gaps", w.gaps(),
 		"column_lineage table:everything [views.sql:1]", "statement  [views.sql:2]")
-	w.between("function:postgres/public.revenue", "table:orders#total", "db/2_more.sql:11")
+	w.between("function:revenue", "table:orders#total", "db/2_more.sql:11")
 }
 
 func TestAQueryThatWouldFailIsMarked(t *testing.T) {

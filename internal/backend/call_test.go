@@ -60,7 +60,7 @@ func TestCallsShareOneProcessAndDoNotWaitForEachOther(t *testing.T) {
 	var calls sync.WaitGroup
 	for range 16 {
 		calls.Go(func() {
-			if _, err := r.Call(ctx, "f", "sleep", []byte(`{"n":600000}`), Hooks{}); !errors.Is(err, context.Canceled) {
+			if _, err := r.Call(ctx, "f", "sleep", []byte(`{"n":600000}`), Hooks{Abilities: allAbilities}); !errors.Is(err, context.Canceled) {
 				t.Errorf("a cancelled call gave %v", err)
 			}
 		})

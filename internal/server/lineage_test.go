@@ -32,7 +32,7 @@ func TestLineageRoutes(t *testing.T) {
 func TestAColumnPassesThroughTheJobThatTracedIt(t *testing.T) {
 	h := Handler(options(t))
 	expect(t, do(h, "POST /api/v1/lineage", loadEvent), 200, "success")
-	for column, total := range map[string]int{"orders%23amount": 2, "orders%23note": 0, "totals%23total&direction=upstream": 2} {
+	for column, total := range map[string]int{"orders%23amount": 3, "orders%23note": 0, "totals%23total&direction=upstream": 2} {
 		w := do(h, "GET /v1/impact?urn=table:"+column, "")
 		if expect(t, w, 200, fmt.Sprintf(`"total":%d`, total)); strings.Contains(w.Body.String(), "no column lineage") {
 			t.Errorf("%s: %s", column, w.Body)

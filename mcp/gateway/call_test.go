@@ -187,7 +187,7 @@ func TestTheObserverHearsEverything(t *testing.T) {
 		got = append(got, fmt.Sprint(c.Client.Name, " ", c.Server, ":", c.Tool, " ", c.Arguments, " ", c.Outcome, " ", c.BytesSaved > 0))
 	}
 	if diff := cmp.Diff([]string{
-		"test ledger [fake:write]", "test fake:echo [id mode] ok false", "test fake:echo [] invalid_arguments false", "test :nope [] unknown_tool false",
+		"test ledger [fake:write fake:ask fake:cancelled]", "test fake:echo [id mode] ok false", "test fake:echo [] invalid_arguments false", "test :nope [] unknown_tool false",
 		"test fake:write [] denied false", "test fake:reply [isError] tool_error false", "test fake:reply [content] ok true", "cli fake:write [] ok false",
 	}, got); diff != "" {
 		t.Error(diff)

@@ -104,6 +104,11 @@ func TestSearch(t *testing.T) {
 	p.expect("get_context", `{"urn":"a:echo"}`, "Signature: `a:echo\\(id:integer.*read-only", "- `id` integer, required", "!input_schema")
 }
 
+func TestASearchWithNoGoodMatchOffersTheServerThatFits(t *testing.T) {
+	p := start(t, settings{"mcpServers": settings{"memory": gatewaytest.Entry(), "other": gatewaytest.Entry()}})
+	p.expect("search_capabilities", `{"query":"keep a harpsichord in my memories"}`, "No tool matches .* well", "- `memory:.*weak match", "!other:")
+}
+
 func TestASearchIsSmallerThanTheToolsItFinds(t *testing.T) {
 	p := start(t, nil)
 	answer := p.expect("search_capabilities", `{"query":"count the arguments, seconds and revenue","limit":100}`, "fake:")

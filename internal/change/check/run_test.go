@@ -60,7 +60,7 @@ func TestEdits(t *testing.T) {
 		members = "select 1 as id, 'a' as email"
 		mailing = "select id, email from {{ ref('members') }}"
 		parcels = "create table parcels (id int primary key, weight_grams int);\n"
-		trigger = "create function stamp() returns trigger as $$\nbegin\n  return new;\nend $$ language plpgsql;\n"
+		unknown = "frobnicate parcels\n  with new;\n"
 		tools   = `{"tools":[{"name":"read","inputSchema":{"type":"object"}},{"name":"write_file","inputSchema":{"type":"object"}}]}`
 	)
 	lending := dbtProject(files{"members": members, "mailing": mailing})
@@ -69,7 +69,7 @@ func TestEdits(t *testing.T) {
 		"store.go":           "package depot\n\nconst heavy = `SELECT id FROM parcels WHERE weight_grams > $1`\n",
 		"store_test.go":      "package depot // weightGrams\n",
 		"queries/heavy.sql":  "select id from parcels where weight_grams > 1000;\n",
-		"api/depot.proto":    "service Depot {\n  rpc Weigh(Parcel) returns (Parcel);\n  rpc Ship(Parcel) returns (Parcel);\n}\n",
+		"api/depot.thrift":   "service Depot {\n  Parcel Weigh(1: Parcel p)\n  Parcel Ship(1: Parcel p)\n}\n",
 		"client/shipping.py": "import depot\ndepot.Ship(parcel)\n",
 	}
 	views := files{"t.sql": parcels, "v.sql": "create view heavy as select id, weight_grams as gross_weight from parcels;\n"}
@@ -93,17 +93,17 @@ func TestEdits(t *testing.T) {
 		"a new migration": {base: files{"migrations/001_a.sql": parcels, "migrations/002_b.sql": "create table bins (id int);"},
 			edit: files{"migrations/003_c.sql": "-- Lighter.\nalter table parcels drop column weight_grams;\n"},
 			want: "at `migrations/003_c.sql:2`: column removed", byFolder: "column removed"},
-		"a file with no reader": {base: depot, edit: files{"api/depot.proto": "service Depot {\n  rpc Weigh(Parcel) returns (Parcel);\n}\n"},
-			want: "`api/depot.proto`: .*cannot read Protobuf files; it no longer has `Ship`.*names it: `client/shipping.py:2`.*Failed: 1 not judged\n"},
-		"a test's sample of that kind": {base: depot, edit: files{"tests/sample.proto": "service Sample {}"}, want: "Passed"},
-		"its deletion":                 {base: depot, edit: files{"api/depot.proto": ""}, want: "`api/depot.proto`.*Failed: 1 not judged\n"},
-		"its layout":                   {base: depot, edit: files{"api/depot.proto": strings.ReplaceAll(depot["api/depot.proto"], "\n", "\r\n\r\n")}, want: "Passed"},
+		"a file with no reader": {base: depot, edit: files{"api/depot.thrift": "service Depot {\n  Parcel Weigh(1: Parcel p)\n}\n"},
+			want: "`api/depot.thrift`: .*cannot read Thrift files; it no longer has `Ship`.*names it: `client/shipping.py:2`.*Failed: 1 not judged\n"},
+		"a test's sample of that kind": {base: depot, edit: files{"tests/sample.thrift": "service Sample {}"}, want: "Passed"},
+		"its deletion":                 {base: depot, edit: files{"api/depot.thrift": ""}, want: "`api/depot.thrift`.*Failed: 1 not judged\n"},
+		"its layout":                   {base: depot, edit: files{"api/depot.thrift": strings.ReplaceAll(depot["api/depot.thrift"], "\n", "\r\n\r\n")}, want: "Passed"},
 		"a half-written schema": {base: depot, edit: files{"db/schema.sql": "create table parcels (id int"},
 			want: "^Could not judge.*cut short.*Failed: 1 not judged\n"},
-		"beside a statement that is not understood": {base: files{"s.sql": parcels + trigger},
-			edit: files{"s.sql": "create table bins (id int);\n" + parcels + trigger}, want: "Passed: 1 safe\n"},
-		"inside that statement": {base: files{"s.sql": parcels + trigger},
-			edit: files{"s.sql": parcels + strings.Replace(trigger, "new", "old", 1)}, want: "a statement has changed.*Failed: 1 not judged\n"},
+		"beside a statement that is not understood": {base: files{"s.sql": parcels + unknown},
+			edit: files{"s.sql": "create table bins (id int);\n" + parcels + unknown}, want: "Passed: 1 safe\n"},
+		"inside that statement": {base: files{"s.sql": parcels + unknown},
+			edit: files{"s.sql": parcels + strings.Replace(unknown, "new", "old", 1)}, want: "a statement has changed.*Failed: 1 not judged\n"},
 		"a view's column that nothing names": {base: views, edit: narrowView, want: "Passed: 2 safe\n", byFolder: "Failed: 1 breaking"},
 		"a view's column that code names": {base: with(views, files{"app.ts": "row.grossWeight\n"}), edit: narrowView,
 			want: "names it: `app.ts:1`.*Failed: 1 breaking"},

@@ -19,6 +19,7 @@ type sqlType struct {
 	width    int    // its place in the family
 	limits   []int  // its length, or its digits before and after the point
 	unsigned bool
+	national bool     // it holds any character, whatever the database's code page
 	arrays   int      // its dimensions
 	members  []string // of an enum or a set
 }
@@ -49,8 +50,11 @@ var (
 	}
 )
 
-// lastInteger is the place of the widest integer among the numbers.
-const lastInteger = 5
+// These are places among the numbers.
+const lastInteger, firstFloat = 5, 8
+
+// exactUpTo gives, for each floating-point type, the place of the widest integer that it holds without rounding.
+var exactUpTo = []int{2, 3}
 
 func parseType(text string) sqlType {
 	var t sqlType
@@ -78,7 +82,7 @@ func parseType(text string) sqlType {
 			t.limits = []int{digits - scale, scale}
 		}
 	}
-	t.family = strings.ReplaceAll(text, " ", "")
+	t.family, t.national = strings.ReplaceAll(text, " ", ""), text == "nchar" || text == "nvarchar"
 	for family, types := range families {
 		if i := slices.IndexFunc(types, func(spellings string) bool { return slices.Contains(strings.Split(spellings, ","), text) }); i >= 0 {
 			t.family, t.width = family, i
@@ -98,6 +102,8 @@ func (t sqlType) holds(o sqlType) bool {
 	case o.family == "enum" && t.family == "text":
 		return t.limits == nil || !slices.ContainsFunc(o.members, func(m string) bool { return len(m)-len("''") > t.limits[0] })
 	case t.family != o.family || t.width < o.width, t.unsigned && !o.unsigned, o.unsigned && !t.unsigned && t.width == o.width:
+		return false
+	case o.national && !t.national, t.family == "number" && t.width >= firstFloat && o.width < firstFloat && o.width > exactUpTo[t.width-firstFloat]:
 		return false
 	case o.members != nil:
 		return !slices.ContainsFunc(o.members, func(m string) bool { return !slices.Contains(t.members, m) })

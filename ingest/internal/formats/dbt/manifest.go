@@ -141,7 +141,9 @@ func (n *node) isTest() bool { return n.Kind == "test" || n.Kind == "unit_test" 
 func (n *node) isStub() bool { return n.Kind == "model" && n.Path == "" && n.RawCode == "" }
 
 // file returns the node's path in its package, as on any system.
-func (n *node) file() string { return strings.ReplaceAll(n.Path, `\`, "/") }
+func (n *node) file() string {
+	return strings.TrimPrefix(strings.ReplaceAll(n.Path, `\`, "/"), "./")
+}
 
 func (n *node) group() string { return cmp.Or(n.Group, n.Config.Group) }
 

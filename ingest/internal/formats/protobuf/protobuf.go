@@ -25,10 +25,12 @@ import (
 // Format is a .proto file.
 var Format = reader.Format{
 	Name: apishape.Protobuf, Title: "Protobuf and gRPC", Version: 1, Rank: graph.RankInterface, Contract: true, Extensions: []string{".proto"},
-	Recognize: func(name string, _ []byte) bool {
-		return strings.EqualFold(path.Ext(name), ".proto") && !strings.Contains("/"+name, "/testdata/")
-	},
+	Defines: isProto, Recognize: func(name string, _ []byte) bool { return isProto(name) },
 	Read: read,
+}
+
+func isProto(name string) bool {
+	return strings.EqualFold(path.Ext(name), ".proto") && !strings.Contains("/"+name, "/testdata/")
 }
 
 // standard are the packages that come with protobuf, gRPC and their tools.
