@@ -10,6 +10,8 @@ linters:
     - revive
     - unconvert
   settings:
+    misspell:
+      ignore-rules: [mosquitto] # the MQTT broker
     # The layers of docs/architecture.md, from the top. A rule keeps a layer's
     # packages from all but the layers that it leaves out: its own and those above.
     # So a package that is not listed is in the lowest.
@@ -54,7 +56,7 @@ linters:
             - pkg: github.com/sextant/sextant/internal/catalog$
             - pkg: github.com/sextant/sextant/internal/server/access
         libraries:
-          files: [*tests, *commands, *faces, *http, *protocol, *questions, *upkeep, *catalog, &libraries "!${base-path}/{graph/store,search,ingest,internal/text/scrub,internal/impact,internal/resolve,internal/describe,internal/change,internal/testkit}/**"]
+          files: [*tests, *commands, *faces, *http, *protocol, *questions, *upkeep, *catalog, &libraries "!${base-path}/{graph/store,search,ingest,internal/text/scrub,internal/impact,internal/resolve,internal/describe,internal/apishape,internal/change,internal/testkit}/**"]
           deny:
             - pkg: github.com/sextant/sextant/graph/store
             - pkg: github.com/sextant/sextant/search

@@ -196,7 +196,7 @@ func (a *assembly) findSuspectNames() {
 	names, message := slices.Clone(a.clues.Missing), a.worstMessage()
 	names = append(names, pasted.Read(message).Missing...)
 	for _, word := range resolve.Words(message + " " + a.task.Query) {
-		if word = strings.Trim(word, "`"); resolve.IsCompound(word) && len(a.KeepType(a.Graph.Named(word), graph.KindTable)) == 0 && !strings.Contains(word, "/") {
+		if word = strings.Trim(word, "`"); resolve.IsCompound(word) && len(a.KeepType(a.Named(word), graph.KindTable)) == 0 && !strings.Contains(word, "/") {
 			names = append(names, word)
 		}
 	}

@@ -203,7 +203,7 @@ func (a *assembly) serversMeant(words []string) (ids []graph.ID) {
 		return nil
 	}
 	for _, word := range words {
-		ids = append(ids, a.KeepType(a.Graph.Named(strings.TrimPrefix(strings.Trim(word, "`"), "backend:")), graph.KindBackend)...)
+		ids = append(ids, a.KeepType(a.Named(strings.TrimPrefix(strings.Trim(word, "`"), "backend:")), graph.KindBackend)...)
 	}
 	return a.Sorted(ids)
 }

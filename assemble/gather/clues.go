@@ -198,7 +198,7 @@ func (a *assembly) requested(r pasted.Request) (ids []graph.ID) {
 			}
 		}
 		name, _, _ := strings.Cut(r.Host, ".")
-		ids = a.KeepType(a.Graph.Named(name), graph.KindService)
+		ids = a.KeepType(a.Named(name), graph.KindService)
 	}
 	if len(segments) == 2 && strings.Contains(segments[0], ".") { // gRPC's /package.Service/Method
 		ids = append(ids, a.KeepType(a.names().Candidates(impact.LastName(segments[0])+"/"+segments[1]), graph.KindOperation)...)

@@ -127,7 +127,7 @@ func TestWhatAQueryAsks(t *testing.T) {
 func TestRouteFit(t *testing.T) {
 	path := strings.Split("api/v1/users/me", "/")
 	fits := func(route string) int { return routeFit(route, path) }
-	if !(fits("/api/v1/users/me") > fits("/api/v1/users/{id}") && fits("/api/v1/users/{id}") > fits("/users/:id") && fits("/users/:id") > 0) {
+	if fits("/api/v1/users/me") <= fits("/api/v1/users/{id}") || fits("/api/v1/users/{id}") <= fits("/users/:id") || fits("/users/:id") <= 0 {
 		t.Error("a more exact route does not fit better")
 	}
 	for _, route := range []string{"", "/{any}", "/items/me", "/api/v1/users/me/photo"} {

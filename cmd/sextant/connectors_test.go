@@ -115,7 +115,7 @@ receivers: [{name: sextant, webhook_configs: [{url: "%s/v1/alerts", send_resolve
 	await := func(ends time.Time, firing bool) string {
 		alert := fmt.Sprintf(`[{"labels":{"alertname":"CardsDeclined","service":"payment"},"startsAt":%q,"endsAt":%q,
 			"annotations":{"summary":"9 of 10 cards are declined","runbook_url":"https://wiki.example.com/cards"}}]`, began, ends.Format(time.RFC3339))
-		for deadline := time.Now().Add(30*time.Second); time.Now().Before(deadline); time.Sleep(100 * time.Millisecond) {
+		for deadline := time.Now().Add(30 * time.Second); time.Now().Before(deadline); time.Sleep(100 * time.Millisecond) {
 			if reply, err := http.Post("http://"+address+"/api/v2/alerts", "application/json", strings.NewReader(alert)); err == nil {
 				reply.Body.Close()
 			}

@@ -81,7 +81,7 @@ func Scores(task string, definitions []Definition) []float64 {
 		}
 		share := matched / max(whole, math.SmallestNonzeroFloat64)
 		likeness[i] = d.Repository.likeness(d.Path, asked)
-		scores[i] = d.Prior + keywordWeight*math.Pow(d.Keywords, 3) + keywordRankWeight*ofRank(d.KeywordRank) + hybridRankWeight*ofRank(d.HybridRank) +
+		scores[i] = d.Prior + keywordWeight*d.Keywords*d.Keywords*d.Keywords + keywordRankWeight*ofRank(d.KeywordRank) + hybridRankWeight*ofRank(d.HybridRank) +
 			nameShareWeight*share*share + phraseWeight*min(pairs, 3)/3 + identifierWeight*scarcity(d.Identifiers) + heatWeight*d.Repository.heat(d.Path)
 		if d.Named {
 			scores[i] += namedWeight

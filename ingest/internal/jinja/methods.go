@@ -233,10 +233,11 @@ func (r *Renderer) dictMethod(d *Dict, name string) Func {
 			} else if !found {
 				v = a.Get(1, "default", nil)
 			}
-			if name == "pop" {
+			switch name {
+			case "pop":
 				r.Spend(d.Len())
 				d.Delete(key)
-			} else if name == "setdefault" {
+			case "setdefault":
 				d.Set(key, v)
 			}
 			return v
@@ -245,9 +246,10 @@ func (r *Renderer) dictMethod(d *Dict, name string) Func {
 		return func(Args) Value {
 			l := NewList(r.items(d)...)
 			for i, key := range l.Items {
-				if name == "values" {
+				switch name {
+				case "values":
 					l.Items[i] = d.Get(key)
-				} else if name == "items" {
+				case "items":
 					l.Items[i] = &List{[]Value{key, d.Get(key)}, true}
 				}
 			}

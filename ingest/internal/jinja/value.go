@@ -186,7 +186,10 @@ func (d *Dict) Len() int {
 // All yields the keys and values in order.
 func (d *Dict) All() iter.Seq2[Value, Value] {
 	return func(yield func(Value, Value) bool) {
-		for i := 0; i < d.Len() && yield(d.keys[i], d.Get(d.keys[i])); i++ {
+		for i := 0; i < d.Len(); i++ {
+			if !yield(d.keys[i], d.Get(d.keys[i])) {
+				return
+			}
 		}
 	}
 }

@@ -119,9 +119,10 @@ func (p *Interpreter) collectionMethod(v, c *Value) *Value {
 		}
 		items, all := itemsOf(v)
 		for i, key := range items {
-			if name == "values" {
+			switch name {
+			case "values":
 				items[i] = last[key.Text]
-			} else if name == "items" {
+			case "items":
 				items[i] = pair(key, last[key.Text])
 			}
 		}

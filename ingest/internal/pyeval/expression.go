@@ -367,11 +367,11 @@ func (p *Interpreter) subscript(v *Value, index lex.Span, s *scope) *Value {
 		}
 		return n, err == nil && n >= 0 && n <= len(v.Items) && !v.Partial
 	}
-	switch from, to, isSlice := index.Cut(":"); {
-	case v.Kind == Dict:
+	switch from, to, isSlice := index.Cut(":"); v.Kind {
+	case Dict:
 		p.spend(len(v.Keys)/16, index.Line())
 		return cmp.Or(v.Get(p.eval(index, s).shown()), &Value{})
-	case v.Kind == List:
+	case List:
 		i, ok := position(from, 0)
 		if j, also := position(to, len(v.Items)); ok && also && isSlice && i <= j {
 			return &Value{Kind: List, Items: slices.Clip(v.Items[i:j])}

@@ -113,7 +113,7 @@ func (r *resolver) insert(c *change, target, given, filled *relation) {
 	case names == nil:
 		// The query's own names are likely, but only the table can tell.
 		reason := fmt.Sprintf("the INSERT on line %d lists no columns, and %s", r.line(c.target.pos), target.rest.reason)
-		filled.rest = newRest(reason, func(name string) *node { return doubt(reason, given.nodes()...) })
+		filled.rest = newRest(reason, func(string) *node { return doubt(reason, given.nodes()...) })
 		filled.rows.inputs = append(filled.rows.inputs, decide(Filter, given.whole()...))
 		return
 	default:

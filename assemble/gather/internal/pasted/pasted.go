@@ -127,9 +127,10 @@ func (c *Clues) readDiff(text string) string {
 			c.addPlace(Place{Path: file, Line: line})
 		}
 		for _, name := range identifier.FindAllString(row, -1) {
-			if row[0] == '-' {
+			switch row[0] {
+			case '-':
 				removed = append(removed, name)
-			} else if row[0] == '+' {
+			case '+':
 				kept[name] = true
 			}
 		}

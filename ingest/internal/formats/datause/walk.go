@@ -200,7 +200,7 @@ func (w *walker) step(v value, s lex.Span, i int) (value, int) {
 	if len(v.Path) == 0 && v.isClass {
 		w.note(use, s, i)
 	}
-	if w.syntax.arguments(use, name, args); m.one {
+	if w.arguments(use, name, args); m.one {
 		v = v.row()
 	}
 	if r, isRuby := w.syntax.(*ruby); isRuby {

@@ -68,9 +68,10 @@ func Embedded(tokens lex.Span) (documents []Document) {
 func (d Document) source() (*ast.Source, error) {
 	depth := 0
 	for _, c := range []byte(d.Text) {
-		if c == '{' || c == '[' {
+		switch c {
+		case '{', '[':
 			depth++
-		} else if c == '}' || c == ']' {
+		case '}', ']':
 			depth = max(0, depth-1)
 		}
 		if depth > lex.MaxDepth {

@@ -71,9 +71,9 @@ func topOf(fsys fs.FS, dir string) (top string) {
 
 // filesOf lists a project's files, the manifest first.
 func filesOf(fsys fs.FS, top string) (names []string) {
-	_ = fs.WalkDir(fsys, top, func(name string, e fs.DirEntry, err error) error {
+	_ = fs.WalkDir(fsys, top, func(name string, e fs.DirEntry, _ error) error {
 		switch {
-		case err != nil: // the walk of the whole folder reports it
+		case e == nil: // the walk of the whole folder reports why
 		case e.IsDir() && name != top && (strings.HasPrefix(e.Name(), ".") || e.Name() == "node_modules" || hasManifest(fsys, name)):
 			return fs.SkipDir
 		case !e.IsDir() && e.Name() == manifest:

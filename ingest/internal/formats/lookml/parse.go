@@ -155,9 +155,10 @@ func (p *parser) word() (string, error) {
 		return p.advance(n), nil
 	}
 	for n := 1; n < len(rest); n++ {
-		if rest[n] == '\\' {
+		switch rest[n] {
+		case '\\':
 			n++
-		} else if rest[n] == '"' {
+		case '"':
 			return strings.ReplaceAll(p.advance(n + 1)[1:n], `\"`, `"`), nil
 		}
 	}
