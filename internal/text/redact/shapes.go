@@ -20,7 +20,7 @@ var (
 
 	inURLs = []redaction{
 		{regexp.MustCompile(`://[^\s/:@'"]*:(?:\d*(?:[^\s/'"?#\d][^\s/'"]*)?|[?#][^\s/'"]*)@`), "://"}, // a port before a query is no password
-		{regexp.MustCompile(`(https?://)[^\s/@'"]+@`), "$1"},
+		{regexp.MustCompile(`(https?://)[^\s/@'"?#]+@`), "$1"},
 		{regexp.MustCompile(`(https://(?:hooks\.slack\.com/\w+|discord(?:app)?\.com/api/webhooks)/)[\w/-]+`), "${1}" + Mark},
 		{regexp.MustCompile(`(?i)([?&][\w-]*(?:` + secretName + `|key|token|signature|sig|auth)=)[^\s&"'<>)$\\{][^\s&"'<>)\\]*`), "${1}" + Mark},
 	}

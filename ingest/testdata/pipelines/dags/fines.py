@@ -26,7 +26,7 @@ with DAG(dag_id="fines", schedule="0 6 * * *", default_args={**settings.DEFAULTS
     purge << overdue
 
 audit = DAG("audit", schedule=None)
-steps = [EmptyOperator(task_id="step_{}".format(n), dag=audit) for n in range(6)]
+steps = [EmptyOperator(task_id="step_{}".format(n), dag=audit) for n in range(6)]  # noqa: UP032 (the reader must follow format)
 chain(steps[0], steps[1:3], steps[3:5])
 cross_downstream(steps[3:5], [steps[-1]])
 if len(steps) > 9:
