@@ -158,7 +158,7 @@ func (a *assembly) linesThatPrint(words string) ([]graph.Site, error) {
 		return nil, err
 	}
 	return slices.DeleteFunc(sites, func(s graph.Site) bool {
-		before, _, has := strings.Cut(strings.Join(span(a.linesOf(s), s.Line-1, s.Line), ""), words)
+		before, _, has := strings.Cut(strings.Join(span(a.codeOf(graph.None, s), s.Line-1, s.Line), ""), words)
 		return !has || !strings.ContainsAny(before, "\"'`")
 	}), err
 }

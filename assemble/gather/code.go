@@ -2,57 +2,37 @@ package gather
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sextant/sextant/assemble"
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/describe"
 	"github.com/sextant/sextant/internal/text/keywords"
 	"github.com/sextant/sextant/internal/text/md"
-	"github.com/sextant/sextant/internal/text/redact"
 	"github.com/sextant/sextant/internal/workspace/words"
 )
 
 const (
 	fewQuotes   = 4   // of one kind in an answer
 	quotedBytes = 140 // of a line
-	// mostQuoted is the size of the largest file that is quoted from.
-	mostQuoted = 1 << 20
 )
 
-// settings matches the paths of files that hold values rather than code.
-var settings = regexp.MustCompile(`(?i)\.(ya?ml|json|toml|ini|cfg|conf|properties|tfvars|xml)$`)
-
-// linesOf returns the lines of a site's file as they are on disk, or nil if it cannot be read.
-func (a *assembly) linesOf(site graph.Site) []string {
-	site.Line = 0
-	lines, known := a.files[site]
-	if !known {
-		if text, err := a.sources.ReadFile(site); err == nil && len(text) <= mostQuoted { // without it, the site's path and line still serve
-			lines = splitLines(string(text))
-		}
-		a.files[site] = lines
-	}
-	return lines
-}
-
-func splitLines(text string) []string {
-	return strings.Split(strings.TrimPrefix(strings.ToValidUTF8(text, "?"), "\uFEFF"), "\n")
-}
-
-// codeOf returns the lines of the file that a site of an entity lies in. Where the checkout
-// is on another machine, a model's stored SQL stands for its file. Settings are never quoted:
-// those of a service or an MCP server may hold a secret under any name.
+// codeOf returns the lines of the file that a site of an entity lies in, if they may be quoted.
 func (a *assembly) codeOf(id graph.ID, site graph.Site) []string {
-	if typ := a.Type(id); typ == graph.KindBackend || typ == graph.KindService || typ == graph.KindDocument || id == graph.None && settings.MatchString(site.Path) {
-		return nil
-	}
-	lines := a.linesOf(site)
-	if e := a.Entity(id); lines == nil && e != nil && e.Source == "dbt" && strings.HasSuffix(site.Path, ".sql") && e.Properties.Get(graph.KeySQL) != "" {
-		return splitLines(e.Properties.Get(graph.KeySQL))
+	site.Line = 0
+	lines, known := a.files[quotedFile{id, site}]
+	if !known {
+		lines = a.FileLines(id, site, a.sources.ReadFile)
+		a.files[quotedFile{id, site}] = lines
 	}
 	return lines
+}
+
+// quotedFile is a file as it is quoted for an entity.
+type quotedFile struct {
+	id graph.ID
+	graph.Site
 }
 
 // lineWith moves a site on to the first line of its file that has one of some names, the earlier names first. Its line is 0 if none does.
@@ -107,30 +87,12 @@ func (a *assembly) lineAbout(id graph.ID, site graph.Site) graph.Site {
 
 // addQuote offers the numbered lines around a site, under an item.
 func (l *layout) addQuote(under *assemble.Item, id graph.ID, site graph.Site, around int) {
-	lines := l.codeOf(id, site)
-	if under == nil || site.Line < 1 || site.Line > len(lines) || l.quoted[site] {
+	if under == nil || l.quoted[site] {
 		return
-	}
-	// A secret may start well before the lines that are shown. If taking it out joins lines, their numbers would be wrong.
-	const context = 100
-	from, to := max(0, site.Line-1-around), min(len(lines), site.Line+around)
-	start := max(0, from-context)
-	window := span(lines, start, to+context)
-	clean := strings.Split(redact.Message(redact.Code(strings.Join(window, "\n"))), "\n")
-	if len(clean) != len(window) {
-		return
-	}
-	shown, indent := clean[from-start:to-start], quotedBytes
-	for _, line := range shown {
-		if text := strings.TrimSpace(line); text != "" {
-			indent = min(indent, strings.Index(line, text))
-		}
 	}
 	var text strings.Builder
-	for i, line := range shown {
-		if strings.TrimSpace(line) != "" {
-			fmt.Fprintf(&text, "%d: %s\n", from+i+1, md.Clip(strings.TrimRight(line[indent:], " \t\r"), quotedBytes))
-		}
+	for _, line := range describe.Excerpt(l.codeOf(id, site), site.Line, around) {
+		fmt.Fprintf(&text, "%d: %s\n", line.Number, md.Clip(line.Text, quotedBytes))
 	}
 	if text.Len() > 0 {
 		l.quoted[site] = true

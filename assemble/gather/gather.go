@@ -143,7 +143,7 @@ type assembly struct {
 	passages     []search.Passage
 	tools        []graph.ID // that fit the task, the best first
 
-	files map[graph.Site][]string // the lines of those that have been read
+	files map[quotedFile][]string // the lines of those that have been read
 }
 
 func (a *assembly) note(format string, args ...any) {
@@ -157,7 +157,7 @@ func Find(ctx context.Context, g *graph.Graph, sources Sources, task Task) (*Con
 		return nil, fmt.Errorf("the intent is %q, and must be one of %v", task.Intent, slices.Sorted(maps.Keys(intents)))
 	}
 	a := &assembly{View: describe.Of(g), ctx: ctx, task: task, sources: sources, clues: pasted.Read(task.Query), intent: intent,
-		known: map[graph.ID]*candidate{}, crowded: map[string]int{}, files: map[graph.Site][]string{}}
+		known: map[graph.ID]*candidate{}, crowded: map[string]int{}, files: map[quotedFile][]string{}}
 	a.readQuery()
 	for _, phase := range []func() error{a.findSeeds, a.findChange, a.explore, a.rank, a.findPassages} {
 		if err := phase(); err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/sextant/sextant/internal/describe"
 	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/text/md"
+	"github.com/sextant/sextant/search"
 )
 
 // The sections of an assembled answer, in their order.
@@ -92,6 +93,19 @@ func (l *Layout) Ranked() []Ranked {
 	}
 	return all
 }
+
+// Faults lists the problems among the likely causes, the likeliest first.
+func (l *Layout) Faults() (problems []impact.Problem) {
+	for _, c := range l.laid.causes {
+		if c.problem != nil {
+			problems = append(problems, *c.problem)
+		}
+	}
+	return problems
+}
+
+// Passages lists those that were chosen for quoting, the best first.
+func (l *Layout) Passages() []search.Passage { return l.laid.passages }
 
 // Lay offers the context's parts to a page, after the gaps that bear on it. A gap with no message is not shown, but still forbids an all-clear.
 // What is not relevant is not offered, so it neither fills a large budget nor counts as left out of a small one.

@@ -64,7 +64,7 @@ func (a *assembly) findUnknown() error {
 			a.note("nothing in the graph is named %s. The name is in %s, which impact lists.", describe.Quoted(name), md.Count(len(files), "file"))
 			files = slices.DeleteFunc(files, func(f impact.File) bool { return f.Class.Apart() })
 			slices.SortStableFunc(files, func(x, y impact.File) int {
-				return cmpbool.FalseFirst(settings.MatchString(x.Path), settings.MatchString(y.Path))
+				return cmpbool.FalseFirst(describe.HoldsSettings(x.Path), describe.HoldsSettings(y.Path))
 			})
 			most := fewHolders
 			if !a.isQuestion() {

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"al.essio.dev/pkg/shellescape"
 	"github.com/gofrs/flock"
 	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
@@ -171,6 +172,16 @@ func (a *app) pageRoutes(w *workspace, home string, tokens *access.Authenticator
 		}
 		return web.Savings{Tools: cost.Tools, Direct: cost.Direct, Sextant: cost.Sextant}, nil
 	}}
+	o.Namespaces = w.Catalog.Store().Namespaces
+	if a.configFile != "" {
+		o.Flags += " --config " + shellescape.Quote(w.config.File)
+	}
+	if a.dataDir != "" {
+		o.Flags += " --data " + shellescape.Quote(w.config.DataDir)
+	}
+	if a.database != "" { // whose address may hold a password
+		o.Flags += " --database URL"
+	}
 	if a.ui != nil {
 		o.Login = a.ui.login
 	}

@@ -17,6 +17,8 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"sync/atomic"
 
 	"github.com/sextant/sextant/graph/store/internal/postgres"
@@ -97,6 +99,16 @@ func (s *Store) Head(ctx context.Context, namespace string) (Position, error) {
 		err = nil
 	}
 	return p, s.wrap(err)
+}
+
+// Namespaces lists those that have been written to, by name.
+func (s *Store) Namespaces(ctx context.Context) (names []string, err error) {
+	err = s.inTransaction(ctx, true, func(tx *sql.Tx) error {
+		latest, err := latestRevisions(ctx, tx)
+		names = slices.Sorted(maps.Keys(latest))
+		return err
+	})
+	return names, err
 }
 
 // View calls read with one consistent state of a namespace.

@@ -63,7 +63,7 @@ func (w columnWalk) gapsOf(column graph.ID) []gap {
 	}
 	// Edges pass through an ephemeral model, so its own columns lead nowhere:
 	// they are a gap only to a walk that starts there.
-	inlined := w.direction == graph.Downstream && w.isEphemeral(table)
+	inlined := w.direction == graph.Downstream && w.IsEphemeral(table)
 	if inlined && !w.origins[column] {
 		return nil
 	}
@@ -118,7 +118,8 @@ next:
 	return gaps
 }
 
-func (v View) isEphemeral(id graph.ID) bool {
+// IsEphemeral reports whether an entity is a dbt model that has no table, and is written into its readers' SQL.
+func (v View) IsEphemeral(id graph.ID) bool {
 	return v.Type(id) == graph.KindTable && v.Entity(id).Properties.Get(graph.KeyMaterialized) == "ephemeral"
 }
 
@@ -128,7 +129,7 @@ func (w columnWalk) readers(table graph.ID, seen map[graph.ID]bool) (list []grap
 	for other := range w.Neighbors(table, w.direction) {
 		switch {
 		case seen[other]:
-		case w.direction == graph.Downstream && w.isEphemeral(other):
+		case w.direction == graph.Downstream && w.IsEphemeral(other):
 			seen[other] = true
 			list = append(list, w.readers(other, seen)...)
 		default:

@@ -53,7 +53,7 @@ func NoBI(g *graph.Graph) []Gap {
 func (v View) NoRuns(ids []graph.ID) []Gap {
 	var total, recorded, unrun, fresh int
 	for _, id := range ids {
-		if typ := v.Type(id); typ != graph.KindJob && typ != graph.KindTable || v.isEphemeral(id) {
+		if typ := v.Type(id); typ != graph.KindJob && typ != graph.KindTable || v.IsEphemeral(id) {
 			continue
 		}
 		p := v.Entity(id).Properties

@@ -141,7 +141,7 @@ func (w columnWalk) names(reader, column graph.ID, linked bool) (names, known bo
 	}
 	platform, _, _ := strings.Cut(strings.TrimPrefix(w.Entity(table).URN, "table:"), "/")
 	dialect := sqlparse.DialectOf(platform)
-	if w.isEphemeral(table) { // its SQL is part of the reader's, so only what the reader's author wrote tells
+	if w.IsEphemeral(table) { // its SQL is part of the reader's, so only what the reader's author wrote tells
 		words := strings.Fields(strings.NewReplacer(`"`, "", "`", "").Replace(sqlparse.Normalize(e.Properties.Get(graph.KeySQL), dialect)))
 		return slices.ContainsFunc(words, func(word string) bool { return strings.EqualFold(word, name) }), true, nil
 	}
@@ -188,7 +188,7 @@ func (w columnWalk) inputs(reader graph.ID, seen map[graph.ID]bool) (ids []graph
 		if w.Type(other) != graph.KindTable || seen[other] {
 			continue
 		}
-		if seen[other] = true; w.isEphemeral(other) {
+		if seen[other] = true; w.IsEphemeral(other) {
 			ids = append(ids, w.inputs(other, seen)...)
 		} else {
 			ids = append(ids, other)

@@ -22,6 +22,8 @@ type Status struct {
 	catalog.Status
 	Repositories []Coverage   `json:"repositories"`
 	Gaps         []impact.Gap `json:"gaps"`
+	// Unread lists every recorded gap.
+	Unread []graph.Gap `json:"-"`
 }
 
 // Coverage is how much of a repository was understood.
@@ -50,7 +52,7 @@ func (e *Engine) Status(ctx context.Context) (Status, error) {
 		return Status{}, err
 	}
 	return show(ctx, e, nil, nil, func(c *call) (Status, error) {
-		return Status{counts, c.coverage(), c.allGaps(c.WholeGaps())}, nil
+		return Status{counts, c.coverage(), c.allGaps(c.WholeGaps()), c.Gaps()}, nil
 	})
 }
 

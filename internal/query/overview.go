@@ -15,7 +15,6 @@ import (
 
 const (
 	fewOnOverview = 8
-	mostUnread    = 1000
 	fewRecent     = 6
 )
 
@@ -44,7 +43,8 @@ type Overview struct {
 	Central           []describe.Card // the most connected
 	Repositories      []Coverage
 	Gaps              []impact.Gap
-	Unread            []string // the recorded gaps, a line each
+	Alerts            []describe.Problem // the first few that are firing
+	Firing            int
 	NoRuns            bool
 }
 
@@ -58,32 +58,51 @@ func (e *Engine) Overview(ctx context.Context) (*Overview, error) {
 			worst = s.first(fewOnOverview, troubled, func(k class) int { return int(k.worst) })
 			central = s.first(fewOnOverview, class.isWhole, mostConnected)
 		})
-		for _, id := range worst {
-			o.Problems = append(o.Problems, c.ProblemCards(c.Problems(id)[:1])...)
-		}
+		o.Problems = c.worstProblems(worst)
 		o.Repositories, o.Gaps = c.coverage(), c.allGaps(c.WholeGaps())
 		o.NoRuns = slices.ContainsFunc(o.Gaps, func(g impact.Gap) bool { return g.Code == graph.GapNoRuns })
-		for _, gap := range span(c.Gaps(), 0, mostUnread) {
-			o.Unread = append(o.Unread, GapLine(gap))
-		}
+		firing := slices.DeleteFunc(slices.Collect(c.OfType(graph.KindAlert)), func(id graph.ID) bool { return c.Firing(id, id) == "" })
+		o.Alerts, o.Firing = c.worstProblems(c.FirstByURN(firing, fewOnOverview)), len(firing)
 		o.Central = c.Cards(central)
 		o.Recent, err = c.latestChanges()
 		return o, err
 	})
 }
 
+// Troubled returns a page of the entities that have a problem, the worst first, and how many there are.
+func (e *Engine) Troubled(ctx context.Context, offset, size int) (page []describe.Problem, total int, err error) {
+	page, err = show(ctx, e, nil, nil, func(c *call) ([]describe.Problem, error) {
+		var ids []graph.ID
+		troubled := func(k class) bool { return k.troubled }
+		c.survey.read(c.Graph, func() {
+			total, ids = c.survey.count(troubled), c.survey.first(offset+size, troubled, func(k class) int { return int(k.worst) })
+		})
+		return c.worstProblems(span(ids, offset, offset+size)), nil
+	})
+	return page, total, err
+}
+
+func (v view) worstProblems(ids []graph.ID) (problems []describe.Problem) {
+	for _, id := range ids {
+		problems = append(problems, v.ProblemCards(span(v.Problems(id), 0, 1))...)
+	}
+	return problems
+}
+
 // Change is an entry of history.
 type Change struct {
 	graph.Stamp
 	// Card has no Type if the entity is gone, and no URN if the entry stands for a whole import.
-	Card describe.Card
-	Kind string
-	Text string // a line of Markdown
-	Diff string
+	Card  describe.Card
+	Kind  string
+	Text  string // a line of Markdown
+	Texts *history.Rewrite
+	// Commit, if set, is all that the entry has.
+	Commit *history.Commit
 }
 
 func (v view) shownChange(c change) Change {
-	shown := Change{Stamp: *c.Stamp, Kind: changeKinds[c.Kind], Text: c.Text, Diff: c.Diff}
+	shown := Change{Stamp: *c.Stamp, Kind: changeKinds[c.Kind], Text: c.Text, Texts: c.Texts}
 	urn := v.changedURN(c)
 	if id := v.Lookup(urn); id != graph.None {
 		shown.Card = v.Card(id)
@@ -126,9 +145,11 @@ func (c *call) latestChanges() (latest []Change, err error) {
 
 // History is a page of changes, the newest first.
 type History struct {
-	Total   int
-	Changes []Change
-	Notes   []string
+	Total    int
+	Changes  []Change
+	OfEntity bool
+	Gaps     []graph.Gap
+	Notes    []string
 }
 
 // History answers as what_changed does, with at most size changes, but only counts a vast import.
@@ -142,10 +163,15 @@ func (c *call) pageOfHistory(size, skimPast int) (*History, error) {
 	if err != nil {
 		return nil, err
 	}
-	changes, offset := r.(changesResult).changes, c.args.integer("offset")
-	h := &History{Total: len(changes), Notes: c.notes}
-	for _, ch := range span(changes, offset, offset+size) {
-		h.Changes = append(h.Changes, c.shownChange(ch))
+	found, offset := r.(changesResult), c.args.integer("offset")
+	events := found.events()
+	h := &History{Total: len(events), OfEntity: found.subject != "", Gaps: found.gaps, Notes: c.notes}
+	for _, e := range span(events, offset, offset+size) {
+		if e.commit != nil {
+			h.Changes = append(h.Changes, Change{Commit: e.commit})
+		} else {
+			h.Changes = append(h.Changes, c.shownChange(e.change))
+		}
 	}
 	return h, nil
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/change/check"
 	"github.com/sextant/sextant/internal/describe"
 	"github.com/sextant/sextant/internal/impact"
 )
@@ -19,10 +20,13 @@ var sceneParams = []Param{
 
 // Read asks the question whose answer has the type T, and returns that answer as JSON
 // would carry it, with the graph that it was worked out from.
-func Read[T Impact | Assembled](ctx context.Context, e *Engine, args map[string]any) (body T, v describe.View, err error) {
+func Read[T Impact | Assembled | *check.Report](ctx context.Context, e *Engine, args map[string]any) (body T, v describe.View, err error) {
 	q := questionOf("impact")
-	if _, ok := any(body).(Assembled); ok {
+	switch any(body).(type) {
+	case Assembled:
 		q = questionOf("assemble")
+	case *check.Report:
+		q = questionOf("check")
 	}
 	body, err = show(ctx, e, q.Params, args, func(c *call) (T, error) {
 		r, err := q.answer(c)
@@ -46,6 +50,13 @@ type Scene struct {
 	Direction string // upstream, downstream or both
 	Expand    []string
 	Notes     []string
+	// ReadFile reads a file of an imported repository.
+	ReadFile func(graph.Site) ([]byte, error)
+}
+
+// Latest returns the graph that questions are answered from.
+func (e *Engine) Latest(ctx context.Context) (describe.View, error) {
+	return show(ctx, e, nil, nil, func(c *call) (describe.View, error) { return c.View, nil })
 }
 
 // Look finds an entity as any question does. It takes urn, depth, direction, expand and as_of.
@@ -56,7 +67,7 @@ func (e *Engine) Look(ctx context.Context, args map[string]any) (Scene, error) {
 			return Scene{}, err
 		}
 		c.noteChangedFiles(id)
-		return Scene{c.View, id, c.args.integer("depth"), c.args.text("direction"), c.args.list("expand"), c.notes}, nil
+		return Scene{c.View, id, c.args.integer("depth"), c.args.text("direction"), c.args.list("expand"), c.notes, c.snapshot.ReadFile}, nil
 	})
 }
 

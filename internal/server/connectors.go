@@ -85,11 +85,10 @@ func (s server) connectorRoutes() []Route {
 	return routes
 }
 
-// foreignKey marks the context of a request on a [Route.Foreign].
-const foreignKey = "foreign"
-
 func markForeign(c *gin.Context) {
-	c.Set(foreignKey, true)
+	refusingBy(func(c *gin.Context, status int, code, message string) {
+		reply(c, status, foreignError(status, code, message))
+	})(c)
 	for _, name := range c.Request.Header.Values(compassNamespace) {
 		c.Request.Header.Add(access.NamespaceHeader, strings.TrimSpace(name))
 	}

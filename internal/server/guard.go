@@ -29,6 +29,9 @@ func (s server) guards(r Route) (guards []gin.HandlerFunc) {
 	if !r.Probe {
 		guards = append(guards, s.Access.checkHost, s.Access.checkOrigin)
 	}
+	if r.Refuse != nil {
+		guards = append(guards, refusingBy(r.Refuse))
+	}
 	switch {
 	case r.Scope == access.Public:
 		return append(guards, s.checkSize)

@@ -22,6 +22,8 @@ type Route struct {
 	// Identify, if set, takes the place of the bearer token. If it returns nil,
 	// it has answered the request itself, as with a page to log in on.
 	Identify func(*gin.Context) *access.Identity
+	// Refuse, if set, answers in place of the usual JSON when a request is not let in.
+	Refuse func(c *gin.Context, status int, code, message string)
 	// Probe leaves out the checks of Host and Origin, because probes come from
 	// addresses and under names that nobody configured.
 	Probe bool

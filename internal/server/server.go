@@ -135,9 +135,17 @@ func ErrorBody(code, message string) any {
 	return gin.H{"error": gin.H{"code": code, "message": message}}
 }
 
+// refuserKey holds, in a request's context, what answers a refusal in its route's own form.
+const refuserKey = "refuser"
+
+type refuser = func(c *gin.Context, status int, code, message string)
+
+func refusingBy(r refuser) gin.HandlerFunc { return func(c *gin.Context) { c.Set(refuserKey, r) } }
+
 func refuse(c *gin.Context, status int, code, format string, args ...any) {
-	if message := fmt.Sprintf(format, args...); c.GetBool(foreignKey) {
-		reply(c, status, foreignError(status, code, message))
+	message := fmt.Sprintf(format, args...)
+	if own, ok := c.Value(refuserKey).(refuser); ok {
+		own(c, status, code, message)
 	} else {
 		reply(c, status, ErrorBody(code, message))
 	}

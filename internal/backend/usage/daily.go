@@ -11,9 +11,9 @@ type Day struct {
 	Calls
 }
 
-// Daily sums up the calls to some tools on each of the last so many days, the
+// Daily sums up the calls on each of the last so many days, the
 // oldest first, and over all of those days.
-func (r *Recorder) Daily(ctx context.Context, days int, keep func(tool string) bool) (each []Day, all Calls, err error) {
+func (r *Recorder) Daily(ctx context.Context, days int) (each []Day, all Calls, err error) {
 	today := time.Now().UTC().Truncate(24 * time.Hour)
 	each = make([]Day, days)
 	// The store sums from a day onwards, so a day is the difference of two sums.
@@ -25,9 +25,7 @@ func (r *Recorder) Daily(ctx context.Context, days int, keep func(tool string) b
 				return nil, all, err
 			}
 			for _, n := range counters {
-				if keep(n.Subject) {
-					since.add(n, &Tool{})
-				}
+				since.add(n, &Tool{})
 			}
 		}
 		day := Day{date, Calls{Calls: since.Calls.Calls - all.Calls, Failures: since.Failures - all.Failures}}

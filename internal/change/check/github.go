@@ -41,7 +41,7 @@ func (r *Report) GitHub() string {
 		}
 	}
 	// No other line holds a file's text, which could pass for a command.
-	r.annotate(&readers, "notice", nil, "Sextant check", strings.Join(append([]string{r.headline()}, r.footer()...), "\n"))
+	r.annotate(&readers, "notice", nil, "Sextant check", strings.Join(append([]string{r.Headline()}, r.footer()...), "\n"))
 	return findings.String() + readers.String()
 }
 

@@ -127,7 +127,7 @@ func TestMutationsAgreeWithDBT(t *testing.T) {
 		r := judge()
 		builds := dbt("build --target pr --full-refresh")
 		breaks := slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Breaking })
-		t.Logf("%s %s#%s: dbt builds: %v; %s", m.verb, m.table, m.column, builds, r.headline())
+		t.Logf("%s %s#%s: dbt builds: %v; %s", m.verb, m.table, m.column, builds, r.Headline())
 		if builds {
 			sound++
 		} else {

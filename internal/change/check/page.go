@@ -9,7 +9,7 @@ import (
 
 // Page lays the report out for an agent, to be packed into a token budget. The gravest findings and the lines to mend come first.
 func (r *Report) Page() *assemble.Page {
-	p := &assemble.Page{Head: []string{"# " + r.headline()}}
+	p := &assemble.Page{Head: []string{"# " + r.Headline()}}
 	if r.Base != "" {
 		p.Head = append(p.Head, "The working tree was compared with "+md.Line(r.Base)+".")
 	}

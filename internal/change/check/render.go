@@ -32,8 +32,8 @@ var (
 	relianceTitles = map[impact.Reliance]string{impact.Direct: "breaks", impact.Possible: "may be affected", impact.Indirect: "in turn", impact.Mention: "still names it"}
 )
 
-// headline gives the outcome and the totals.
-func (r *Report) headline() string {
+// Headline gives the outcome and the totals.
+func (r *Report) Headline() string {
 	counts, allowed := map[Verdict]int{}, 0
 	for _, f := range r.Findings {
 		if f.Allowed {
@@ -280,7 +280,7 @@ func (r *Report) Text() string {
 		}
 		b.WriteString("\n")
 	}
-	return b.String() + strings.Join(append(r.footer(), r.headline()), "\n") + "\n"
+	return b.String() + strings.Join(append(r.footer(), r.Headline()), "\n") + "\n"
 }
 
 func (f *Finding) diffLines() (lines []string) {
@@ -293,7 +293,7 @@ func (f *Finding) diffLines() (lines []string) {
 // Markdown renders the report as a comment on a pull request. Its first line lets a later run find it.
 func (r *Report) Markdown() string {
 	var b strings.Builder
-	b.WriteString("<!-- sextant check -->\n## Sextant check. " + r.headline() + "\n")
+	b.WriteString("<!-- sextant check -->\n## Sextant check. " + r.Headline() + "\n")
 	left := len(r.Findings)
 	for title, findings := range r.sections {
 		if b.Len() < commentBytes {

@@ -157,7 +157,7 @@ func TestPathsNarrowTheCheckOfABranch(t *testing.T) {
 	testkit.Commit(t, dir, "Drop a column", files{"a/s.sql": "create table a (x int);"})
 	t.Chdir(dir)
 	for paths, want := range map[string]string{"": "Failed: 1 breaking", ".": "Failed: 1 breaking", "a/s.sql": "Failed: 1 breaking", "b": "Passed: no changes"} {
-		if r := run(t, Request{Paths: strings.Fields(paths)}); r.headline() != want {
+		if r := run(t, Request{Paths: strings.Fields(paths)}); r.Headline() != want {
 			t.Errorf("check %s:\n%s", paths, r.Text())
 		}
 	}

@@ -40,9 +40,10 @@ type Commit struct {
 
 // FileEdit is what a commit did to one file.
 type FileEdit struct {
-	Path   string `json:"path"`
-	Action Action `json:"action"`
-	Diff   string `json:"diff,omitempty"`
+	Path   string   `json:"path"`
+	Action Action   `json:"action"`
+	Diff   string   `json:"diff,omitempty"`
+	Texts  *Rewrite `json:"-"` // of which Diff is a part
 }
 
 // Action is what happened to a file.
@@ -134,7 +135,7 @@ func (f Files) described(ctx context.Context, log []git.Commit) (commits []Commi
 			case was == nil || now == nil:
 				undiffed++
 			default:
-				edit.Diff = fileDiff(was, now)
+				edit = edited(file.Path, was, now)
 			}
 			commit.Files = append(commit.Files, edit)
 		}
@@ -172,7 +173,7 @@ func (f Files) uncommitted(ctx context.Context) (edits []FileEdit, err error) {
 		case f.Unquoted[path] || len(edits) >= maxDiffs || max(len(was), len(now)) > maxDiffed:
 			edits = append(edits, FileEdit{Path: path, Action: Edited})
 		default:
-			edits = append(edits, FileEdit{path, Edited, fileDiff(was, now)})
+			edits = append(edits, edited(path, was, now))
 		}
 	}
 	return edits, nil
@@ -188,12 +189,14 @@ func plain(text []byte) []byte {
 	return bytes.ReplaceAll(bytes.TrimPrefix(text, []byte("\uFEFF")), []byte("\r\n"), []byte("\n"))
 }
 
-// fileDiff redacts both texts whole before it compares them, since a secret can span lines.
-func fileDiff(was, now []byte) string {
-	if !isText(was) || !isText(now) {
-		return ""
+// edited redacts both texts whole before it compares them, since a secret can span lines.
+func edited(path string, was, now []byte) FileEdit {
+	e := FileEdit{Path: path, Action: Edited}
+	if isText(was) && isText(now) {
+		e.Texts = &Rewrite{withoutSecrets(string(plain(was))), withoutSecrets(string(plain(now)))}
+		e.Diff = ShortDiff(e.Texts.Was, e.Texts.Now)
 	}
-	return ShortDiff(withoutSecrets(string(plain(was))), withoutSecrets(string(plain(now))))
+	return e
 }
 
 func withoutSecrets(text string) string {

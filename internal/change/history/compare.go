@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/change/contract"
 	"github.com/sextant/sextant/internal/text/md"
@@ -23,6 +21,7 @@ func (d *describer) compare(was, now *graph.Entity) {
 	for _, field := range [][3]string{{"type", was.Type, now.Type}, {"name", was.Name, now.Name}, {"description", was.Description, now.Description}} {
 		if field[1] != field[2] && !slices.Contains(told, field[0]) {
 			d.add(now.URN, Detail, transition(field[0], field[1], field[2]))
+			d.keepLong(len(d.entries)-1, field[1], field[2])
 		}
 	}
 	if was.Properties == now.Properties {
@@ -40,6 +39,7 @@ func (d *describer) compare(was, now *graph.Entity) {
 
 func (d *describer) property(urn, key string, old, fresh map[string]string, moved bool) {
 	was, now := old[key], fresh[key]
+	defer d.keepLong(len(d.entries), was, now)
 	switch key {
 	case "position", "checksum", "column_lineage", "relation", contract.Property:
 	case "compiled_sql":
@@ -78,9 +78,16 @@ func (d *describer) property(urn, key string, old, fresh map[string]string, move
 	}
 }
 
+// keepLong gives the entries from one on the whole of a value that is too long for their line.
+func (d *describer) keepLong(from int, was, now string) {
+	for i := from; i < len(d.entries) && max(len(was), len(now)) > lineBytes; i++ {
+		d.entries[i].Texts = &Rewrite{was, now}
+	}
+}
+
 func (d *describer) rewrite(urn, text, was, now string) {
 	d.rewritten[urn] = true
-	d.entries = append(d.entries, Entry{URN: urn, Kind: Logic, Text: text, Diff: ShortDiff(was, now)})
+	d.entries = append(d.entries, Entry{URN: urn, Kind: Logic, Text: text, Diff: ShortDiff(was, now), Texts: &Rewrite{was, now}})
 }
 
 func transition(what, was, now string) string {
@@ -93,37 +100,4 @@ func transition(what, was, now string) string {
 	default:
 		return what + " changed from " + show(was) + " to " + show(now)
 	}
-}
-
-// ShortDiff gives the first few lines that differ, marked with - and +.
-func ShortDiff(was, now string) string {
-	was, now = diffable(was), diffable(now)
-	unified, err := udiff.ToUnifiedDiff("", "", was, udiff.Lines(was, now), 0)
-	if err != nil {
-		return "(the texts could not be compared: " + err.Error() + ")"
-	}
-	var lines []string
-	for _, hunk := range unified.Hunks {
-		for _, line := range hunk.Lines {
-			if mark := map[udiff.OpKind]string{udiff.Delete: "- ", udiff.Insert: "+ "}[line.Kind]; mark != "" {
-				lines = append(lines, mark+md.Clip(strings.TrimSpace(line.Content), lineBytes))
-			}
-		}
-	}
-	if len(lines) > diffLines {
-		lines = append(lines[:diffLines], "… and "+md.Count(len(lines)-diffLines, "more line"))
-	}
-	return strings.Join(lines, "\n")
-}
-
-// diffable gives each sentence of a long line a line of its own, so that clipping does not hide a change near its end.
-func diffable(text string) string {
-	var b strings.Builder
-	for line := range strings.Lines(strings.TrimSpace(text)) {
-		if line = strings.TrimSuffix(line, "\n"); len(line) > lineBytes {
-			line = strings.ReplaceAll(line, ". ", ".\n")
-		}
-		b.WriteString(line + "\n")
-	}
-	return b.String()
 }

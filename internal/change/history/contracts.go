@@ -32,7 +32,7 @@ func (d *describer) judged(urn string, changes []contract.Change) {
 		e := Entry{URN: urn, Kind: Shape, Text: c.String()}
 		switch {
 		case c.Kind == contract.DescriptionChanged, c.Kind == contract.TitleChanged:
-			e.Kind, e.Diff = Detail, ShortDiff(c.Was, c.Now)
+			e.Kind, e.Diff, e.Texts = Detail, ShortDiff(c.Was, c.Now), &Rewrite{c.Was, c.Now}
 		case c.Verdict == contract.Safe:
 			e.Kind = Addition
 		}

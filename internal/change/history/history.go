@@ -33,6 +33,8 @@ type Entry struct {
 	Kind Kind
 	Text string // one line of Markdown, which goes on from the URN
 	Diff string // plain text; changed lines, if there are any to show
+	// Texts is set if Text or Diff may show only a part of what changed.
+	Texts *Rewrite
 	// Edge is set if the change is to an edge, whose source URN is.
 	Edge *graph.Edge
 	// Former is set if the entity moved, to the URN that it had.

@@ -63,20 +63,24 @@ func (d *describer) documents(before, after []graph.Document) {
 	for _, doc := range before {
 		was[keyOf(d.now(doc.Entity), doc)] = doc
 	}
-	tell := func(entity string, doc graph.Document, verb, diff string) {
+	tell := func(entity string, doc graph.Document, verb string, texts *Rewrite) {
+		e := Entry{URN: entity, Kind: Detail, Text: `document "` + md.Brief(doc.Title, 120) + `" ` + verb, Texts: texts}
+		if texts != nil {
+			e.Diff = ShortDiff(texts.Was, texts.Now)
+		}
 		if !d.whole[entity] {
-			d.entries = append(d.entries, Entry{URN: entity, Kind: Detail, Text: `document "` + md.Brief(doc.Title, 120) + `" ` + verb, Diff: diff})
+			d.entries = append(d.entries, e)
 		}
 	}
 	for _, doc := range after {
 		k := keyOf(doc.Entity, doc)
 		if old, ok := was[k]; !ok {
-			tell(doc.Entity, doc, "added", "")
+			tell(doc.Entity, doc, "added", nil)
 		} else if delete(was, k); old.Body != doc.Body || old.Title != doc.Title {
-			tell(doc.Entity, doc, "changed", ShortDiff(old.Body, doc.Body))
+			tell(doc.Entity, doc, "changed", &Rewrite{old.Body, doc.Body})
 		}
 	}
 	for k, doc := range was {
-		tell(k.entity, doc, "removed", "")
+		tell(k.entity, doc, "removed", nil)
 	}
 }

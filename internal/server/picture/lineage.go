@@ -10,7 +10,9 @@ import (
 
 // Lineage is the part of a graph that a picture shows.
 type Lineage struct {
-	Nodes []Node // the first is the entity in focus
+	// Title is set for a map, which has no focus. Otherwise the first node is the entity in focus.
+	Title string
+	Nodes []Node
 	Edges []Flow
 	// Column is the name of the column that is traced, if one is.
 	Column string

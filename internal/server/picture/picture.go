@@ -21,7 +21,7 @@ const (
 	headHeight = 52
 	rowHeight  = 22
 	narrowest  = 140
-	widest     = 320
+	widest     = 380
 	rankGap    = 56
 	margin     = 36 // room for the buttons at a node's sides
 	fewRows    = 6

@@ -62,8 +62,8 @@ func (w *pen) put(format string, args ...any) {
 
 func (p *Picture) svg(links *Links, preamble string) string {
 	w := &pen{Picture: p, links: links}
-	w.put(`<svg xmlns="http://www.w3.org/2000/svg" class="picture" role="group" aria-label="Lineage of %s" width="%.0f" height="%.0f" viewBox="0 0 %.0f %.0f">`,
-		title(p.lineage.Nodes[0]), p.width, p.height, p.width, p.height)
+	w.put(`<svg xmlns="http://www.w3.org/2000/svg" class="picture" role="group" aria-label="%s" width="%.0f" height="%.0f" viewBox="0 0 %.0f %.0f">`,
+		cmp.Or(p.lineage.Title, "Lineage of "+title(p.lineage.Nodes[0])), p.width, p.height, p.width, p.height)
 	w.WriteString(preamble)
 	for light := Unlit; light <= Traced; light++ { // the brightest on top
 		for _, e := range p.lineage.Edges {
@@ -128,7 +128,7 @@ func (w *pen) node(i int) {
 	n, b := w.lineage.Nodes[i], w.boxes[i]
 	class := []string{"node", tone(n), w.light(n.Light)}
 	switch {
-	case i == 0:
+	case i == 0 && w.lineage.Title == "":
 		class = append(class, "focus")
 	case n.Count > 0:
 		class = append(class, "group")

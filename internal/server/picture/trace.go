@@ -1,6 +1,7 @@
 package picture
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/sextant/sextant/graph"
@@ -39,9 +40,7 @@ func traceOf(v describe.View, column graph.ID, directions []graph.Direction) tra
 			if t.lights[whole] = max(t.lights[whole], Possible); !traced(id) {
 				continue
 			}
-			if t.lights[whole] = Traced; whole != id {
-				t.columns[whole] = append(t.columns[whole], id)
-			}
+			t.light(v, id)
 			var before []graph.ID // every way that it is reached
 			if v.Type(id) != graph.KindColumn {
 				before = append(before, s.Via(id))
@@ -52,17 +51,57 @@ func traceOf(v describe.View, column graph.ID, directions []graph.Direction) tra
 				}
 			}
 			for _, from := range v.Sorted(before) {
-				at := side{v.Whole(from), d}
-				t.jumps[at] = append(t.jumps[at], whole)
-				if d == graph.Upstream {
-					t.steps = append(t.steps, [2]graph.ID{id, from})
-				} else {
-					t.steps = append(t.steps, [2]graph.ID{from, id})
+				for _, next := range append(inlinedBetween(v, from, id, d), id) {
+					if t.step(v, from, next, d); next != id {
+						t.light(v, next)
+					}
+					from = next
 				}
 			}
 		}
 	}
 	return t
+}
+
+// light puts an entity, or a column with its table, on the path.
+func (t *trace) light(v describe.View, id graph.ID) {
+	whole := v.Whole(id)
+	if t.lights[whole] = Traced; whole != id && !slices.Contains(t.columns[whole], id) {
+		t.columns[whole] = append(t.columns[whole], id)
+	}
+}
+
+// step joins two ends of the path, given in the order in which a walk from the focus meets them.
+func (t *trace) step(v describe.View, from, to graph.ID, d graph.Direction) {
+	at := side{v.Whole(from), d}
+	if t.jumps[at] = append(t.jumps[at], v.Whole(to)); d == graph.Upstream {
+		from, to = to, from
+	}
+	t.steps = append(t.steps, [2]graph.ID{from, to})
+}
+
+// inlinedBetween lists the ephemeral models on a way from one column to the next, if their tables are not neighbours. A
+// column's edge skips such models, since their SQL is part of their reader's. Each is given by its copy of the column, if it has one.
+func inlinedBetween(v describe.View, from, to graph.ID, d graph.Direction) []graph.ID {
+	start, end := v.Whole(from), v.Whole(to)
+	if start == from || end == to || len(v.Between(start, end)) > 0 {
+		return nil
+	}
+	source := from
+	if d == graph.Upstream {
+		source = to
+	}
+	way := v.Walk(graph.Walk{From: []graph.ID{start}, Direction: d, Depth: impact.MaxDepth, Step: func(before, next graph.ID) bool {
+		return before != end && (next == end || v.IsEphemeral(next))
+	}})
+	if way.Distance(end) <= 0 {
+		return nil
+	}
+	models := slices.DeleteFunc(way.Path(end), func(id graph.ID) bool { return id == start || id == end })
+	for i, model := range models {
+		models[i] = cmp.Or(v.Column(model, v.Entity(source).Name), v.Column(model, v.Entity(from).Name), v.Column(model, v.Entity(to).Name), model)
+	}
+	return models
 }
 
 // join adds the edges among the nodes, and counts what lies beyond each.

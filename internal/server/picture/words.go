@@ -69,18 +69,19 @@ func monoWidth(r rune) float64 {
 	return 7.3
 }
 
+// runeWidth is at least a letter's width in the bold of DejaVu Sans, which is the widest font that viewers commonly fall back on.
 func runeWidth(r rune) float64 {
 	switch {
-	case isWide(r) || strings.ContainsRune("MWmw@…", r):
-		return 12.5
-	case strings.ContainsRune("iljI.,:;|!' ·", r):
-		return 3.9
-	case strings.ContainsRune("ftr-/_()", r):
-		return 5.8
-	case r >= 'A' && r <= 'Z':
-		return 9.4
+	case isWide(r) || strings.ContainsRune("MWmw@…%", r):
+		return 14.4
+	case strings.ContainsRune("iljI.,:;|' ·", r):
+		return 5.2
+	case strings.ContainsRune("ftr-/_()!", r):
+		return 6.5
+	case r >= 'a' && r <= 'z' || r >= '0' && r <= '9':
+		return 9.3
 	default:
-		return 7.7
+		return 11.2
 	}
 }
 

@@ -10,6 +10,8 @@ import (
 	"slices"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/describe"
+	"github.com/sextant/sextant/internal/query"
 	"github.com/sextant/sextant/internal/server/picture"
 )
 
@@ -28,10 +30,15 @@ type entityView struct {
 	Traced string
 	Pager  pager
 
-	Uses    []ToolUser
-	Lineage *lineageView
-	Impact  *impactView
-	History *historyView
+	scene query.Scene
+	// Causes are the problems upstream that explain its own, and Runbooks the passages that bear on them.
+	Causes   []describe.Problem
+	Runbooks []passage
+	Related  *Relation // the one that is listed in full
+	Uses     []ToolUser
+	Lineage  *lineageView
+	Impact   *impactView
+	History  *historyView
 }
 
 // subject is what lineage and impact start from.
@@ -52,7 +59,7 @@ func entity(p *page) error {
 	}
 	profile := profileOf(scene)
 	p.Title = profile.Name
-	v := &entityView{Profile: profile, Tabs: tabs, Tab: cmp.Or(p.Query.Get("tab"), tabs[0]), Traced: p.Query.Get("column")}
+	v := &entityView{Profile: profile, scene: scene, Tabs: tabs, Tab: cmp.Or(p.Query.Get("tab"), tabs[0]), Traced: p.Query.Get("column")}
 	switch v.Tab {
 	case "lineage":
 		err = p.lineage(v)
@@ -62,12 +69,13 @@ func entity(p *page) error {
 		v.Documents, v.Pager = window(p, v.Documents, documentsOnPage)
 	case "history":
 		v.History, err = p.history(v.URN)
+	case "related":
+		p.related(v)
 	case "sources":
 	default:
 		v.Tab = tabs[0]
-		users := usersOf(scene.View, scene.Subject)
-		v.Uses = users[:min(len(users), columnsOnPage)]
-		err = p.overview(v)
+		v.Uses = usersOf(scene.View, scene.Subject)
+		err = cmp.Or(p.overview(v), p.causes(v))
 	}
 	if err != nil || p.c.Writer.Written() { // a download
 		return err
@@ -85,6 +93,41 @@ func (p *page) overview(v *entityView) error {
 		return EntityPath(v.URN) + "?" + url.Values{"tab": {"lineage"}, "depth": {"1"}, "expand": {key}}.Encode()
 	}, "")
 	return err
+}
+
+// related lists all the entities of one relation, a page at a time.
+func (p *page) related(v *entityView) {
+	key := p.Query.Get("edge")
+	v.Related = &Relation{}
+	for _, r := range relationsOf(v.scene.View, v.scene.Subject, func(r Relation) (int, int) {
+		if r.Key() != key {
+			return 0, 0
+		}
+		return p.offset(), p.offset() + rowsOnPage
+	}) {
+		if r.Key() == key {
+			v.Related, v.Pager = &r, p.pager(r.Total, rowsOnPage)
+		}
+	}
+}
+
+// passage names a section of a document on some entity.
+type passage struct{ URN, Title, Heading string }
+
+// causes asks, of an entity that has a problem, what an agent would ask.
+func (p *page) causes(v *entityView) error {
+	if len(v.Problems) == 0 {
+		return nil
+	}
+	a, g, err := query.Read[query.Assembled](p.ctx, p.space.Engine, map[string]any{"query": "why is it failing?", "intent": "debug", "seed_urns": []any{v.URN}})
+	if err != nil {
+		return err
+	}
+	v.Causes = slices.DeleteFunc(g.ProblemCards(a.Layout.Faults()), func(c describe.Problem) bool { return c.URN == v.URN })
+	for _, found := range a.Layout.Passages() {
+		v.Runbooks = append(v.Runbooks, passage{found.URN, found.Title, found.Heading})
+	}
+	return nil
 }
 
 type lineageView struct {

@@ -17,6 +17,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/sextant/sextant/internal/change/history"
 	"github.com/sextant/sextant/internal/server/picture"
 	"github.com/sextant/sextant/internal/text/md"
 )
@@ -24,7 +25,7 @@ import (
 var functions = template.FuncMap{
 	"asset": assetURL, "entity": EntityPath, "icon": picture.IconOf, "tone": picture.Tone,
 	"markdown": markdown, "sentence": sentence, "outside": isOutside,
-	"sql": sql, "json": indented, "diff": diff, "clip": md.Clip,
+	"sql": sql, "json": indented, "clip": md.Clip, "rewrite": rewrite,
 	"count": md.Count, "noun": noun, "words": words, "capital": capital, "lower": strings.ToLower, "join": strings.Join,
 	"number": number, "millis": millis, "percent": percent, "when": when, "dated": dated, "listed": listed,
 	"relation": relation, "seeds": seeds, "untitled": untitled,
@@ -96,7 +97,7 @@ func listed(value string) string {
 	if strings.HasPrefix(value, "[") && json.Unmarshal([]byte(value), &items) == nil {
 		value = strings.Join(items, ", ")
 	}
-	return md.Clip(value, 600)
+	return value
 }
 
 // reversed words an edge as its target sees it.
@@ -104,6 +105,7 @@ var reversed = map[string]string{
 	"depends_on": "Needed by", "reads": "Read by", "writes": "Written by", "feeds": "Fed by", "tests": "Tested by", "contains": "Part of",
 	"part_of": "Contains", "owned_by": "Owns", "owns": "Owned by", "governed_by": "Governs", "member_of": "Members", "uses": "Used by",
 	"calls": "Called by", "produces": "Produced by", "consumes": "Consumed by", "references": "Referenced by", "provides": "Provided by",
+	"monitors": "Monitored by", "built_from": "Builds", "derived_from": "Source of", "documents": "Documented by", "tagged_with": "Tags",
 }
 
 func relation(edgeType string, outgoing bool) string {
@@ -152,11 +154,11 @@ var (
 		`\b(?P<keyword>select|from|where|with|as|on|using|join|left|right|inner|outer|full|cross|group|order|partition|by|having|limit|union|all|` +
 		`distinct|case|when|then|else|end|and|or|not|in|is|null|over|cast|between|like|qualify|interval|create|view|true|false)\b`)
 	jsonTokens = regexp.MustCompile(`(?P<keyword>"(?:[^"\\]|\\.)*":)|(?P<text>"(?:[^"\\]|\\.)*")`)
-	diffTokens = regexp.MustCompile(`(?m)(?P<added>^\+.*\n?)|(?P<removed>^-.*\n?)`)
 )
 
-func sql(text string) template.HTML  { return coloured(text, sqlTokens) }
-func diff(text string) template.HTML { return coloured(text, diffTokens) }
+func sql(text string) template.HTML { return coloured(text, sqlTokens) }
+
+func rewrite(was, now string) history.Rewrite { return history.Rewrite{Was: was, Now: now} }
 
 func indented(text string) template.HTML {
 	var b bytes.Buffer

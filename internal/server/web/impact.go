@@ -17,7 +17,6 @@ import (
 
 const (
 	affectedOnPage = 100
-	fewOwners      = 12
 )
 
 type impactView struct {
@@ -27,7 +26,6 @@ type impactView struct {
 	Tell             []Owner
 	Direction, Depth string
 	Headings         []heading
-	MoreOwners       int
 }
 
 // affected is a row of the table: an entity, or a file that names what changes.
@@ -39,17 +37,26 @@ type affected struct {
 	Possible bool
 	Reliance impact.Reliance
 	Sites    []graph.Site
+	Lines    []Excerpt // of the rows that are shown
 }
 
 func rowOf(g describe.View, a query.Affected) affected {
 	row := affected{Card: describe.Card{URN: a.URN, Type: a.Type, Name: a.Name}, Distance: a.Distance, Possible: a.Possible, Reliance: a.Reliance, Sites: a.Sites}
 	if id := g.Lookup(a.URN); a.Reliance != impact.Mention {
-		row.Card, row.Via = g.Card(id), g.Entity(g.Lookup(a.Via)).Name
+		row.Card, row.Via = g.Card(id), fullName(g.Card(g.Lookup(a.Via)))
 		for _, owner := range g.Owners(id) {
 			row.Owners = append(row.Owners, g.Entity(owner).Name)
 		}
 	}
 	return row
+}
+
+// fullName is an entity's name, and a column's with its table's.
+func fullName(c describe.Card) string {
+	if c.Table == "" {
+		return c.Name
+	}
+	return c.Table + "." + c.Name
 }
 
 // heading is that of a column by which the table can be sorted.
@@ -109,10 +116,13 @@ func (p *page) impact(v *entityView) error {
 		return nil
 	}
 	v.Impact.Rows, v.Pager = window(p, rows, affectedOnPage)
-	for _, o := range answer.Owners[:min(len(answer.Owners), fewOwners)] {
+	for _, o := range answer.Owners {
 		v.Impact.Tell = append(v.Impact.Tell, Owner{Card: g.Card(g.Lookup(o.URN)), Owns: o.Entities})
 	}
-	v.Impact.MoreOwners = len(answer.Owners) - len(v.Impact.Tell)
+	for i := range v.Impact.Rows {
+		row := &v.Impact.Rows[i]
+		row.Lines = excerpts(v.scene, v.scene.Whole(v.scene.Lookup(row.URN)), row.Sites, 0)
+	}
 	return nil
 }
 
@@ -123,7 +133,7 @@ func impactCSV(all []affected) []byte {
 		for i, s := range a.Sites {
 			sites[i] = s.String()
 		}
-		rows = append(rows, []string{cell(a.URN), cell(a.Name), cell(a.Type), strconv.Itoa(a.Distance), cell(a.Via),
+		rows = append(rows, []string{cell(a.URN), cell(fullName(a.Card)), cell(a.Type), strconv.Itoa(a.Distance), cell(a.Via),
 			cell(strings.Join(a.Owners, ", ")), strings.ToLower(a.Condition), strconv.FormatBool(a.Possible), string(a.Reliance), cell(strings.Join(sites, " "))})
 	}
 	b := bytes.NewBufferString("\ufeff") // without it, Excel does not read UTF-8

@@ -1,7 +1,9 @@
 package web
 
 import (
+	"cmp"
 	"context"
+	"net/http"
 	"strings"
 
 	"github.com/sextant/sextant/assemble"
@@ -79,4 +81,54 @@ func parts(text string, tokenizer *assemble.Tokenizer) []Part {
 		parts[i].Tokens = tokenizer.Count(parts[i].Text)
 	}
 	return parts
+}
+
+type inspectView struct {
+	*Inspection // nil until a task is typed
+	Intent      string
+	Shares      []share
+	Shown       int
+	Examples    []string
+}
+
+// share is a part of an answer, with the tokens that come before it.
+type share struct {
+	Part
+	Start int
+}
+
+func inspect(p *page) (err error) {
+	p.Title, p.Section = "Context inspector", "inspect"
+	v := inspectView{Intent: cmp.Or(p.Query.Get("intent"), "general")}
+	if strings.TrimSpace(p.Query.Get("query")) == "" {
+		if v.Examples, err = p.examples(); err != nil {
+			return err
+		}
+		return p.render(http.StatusOK, "inspect", v)
+	}
+	if v.Inspection, err = inspection(p.ctx, p.space.Engine, p.args("query", "intent", "token_budget", "seed_urns", "depth")); err != nil {
+		return err
+	}
+	start := 0
+	for _, part := range v.Parts {
+		v.Shares, start = append(v.Shares, share{part, start}), start+part.Tokens
+	}
+	for _, r := range v.Ranked {
+		if r.Shown {
+			v.Shown++
+		}
+	}
+	return p.render(http.StatusOK, "inspect", v)
+}
+
+// examples makes up tasks about this graph's best-connected entities.
+func (p *page) examples() (tasks []string, err error) {
+	found, err := p.space.Engine.Search(p.ctx, map[string]any{"types": "table,service,dashboard,api", "size": 3})
+	if err != nil {
+		return nil, err
+	}
+	for i, hit := range found.Hits {
+		tasks = append(tasks, strings.Replace([]string{"Why is NAME stale?", "What breaks if I change NAME?", "Who owns NAME?"}[i], "NAME", hit.Name, 1))
+	}
+	return tasks, nil
 }

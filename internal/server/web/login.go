@@ -19,11 +19,10 @@ import (
 // The cookies hold all that a replica needs to know who is there. Only the
 // page's routes read them, and none holds a secret that opens anything else.
 const (
-	passCookie      = "sextant_pass"
-	loginCookie     = "sextant_login"
-	namespaceCookie = "sextant_namespace"
-	staysFor        = 7 * 24 * time.Hour
-	maxForm         = 16 << 10
+	passCookie  = "sextant_pass"
+	loginCookie = "sextant_login"
+	staysFor    = 7 * 24 * time.Hour
+	maxForm     = 16 << 10
 )
 
 // Login is a user and password.
@@ -124,7 +123,7 @@ func (s *site) logIn(c *gin.Context) {
 }
 
 func logOut(c *gin.Context) {
-	for _, name := range []string{passCookie, loginCookie, namespaceCookie} {
+	for _, name := range []string{passCookie, loginCookie} {
 		setCookie(c, name, "", -time.Second)
 	}
 	c.Redirect(http.StatusSeeOther, "/login")

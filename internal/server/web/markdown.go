@@ -14,8 +14,6 @@ import (
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/renderer"
 	"github.com/yuin/goldmark/util"
-
-	"github.com/sextant/sextant/internal/text/md"
 )
 
 // maxRendered bounds the Markdown that is rendered, since some of its forms
@@ -100,7 +98,7 @@ func markdown(text string) (template.HTML, error) {
 // sentence renders one of Sextant's own lines, in which only code spans are Markdown.
 func sentence(text string) template.HTML {
 	var b strings.Builder
-	for text = md.Clip(text, 4000); ; {
+	for {
 		start := strings.IndexByte(text, '`')
 		if start < 0 {
 			break

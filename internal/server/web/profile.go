@@ -31,7 +31,8 @@ type Profile struct {
 	Relations   []Relation
 	Documents   []graph.Attachment
 	Assertions  []graph.Assertion
-	Sites       []graph.Site
+	Sites       []Excerpt
+	Tables      []FieldTable
 	Notes       []string
 }
 
@@ -52,6 +53,14 @@ type Relation struct {
 	First    []Related
 }
 
+// Key names a relation in an address.
+func (r Relation) Key() string {
+	if r.Outgoing {
+		return "out:" + r.Type
+	}
+	return "in:" + r.Type
+}
+
 // Related is the far end of an edge.
 type Related struct {
 	describe.Card
@@ -66,12 +75,13 @@ func profileOf(c query.Scene) *Profile {
 	problems := c.Problems(id)
 	p := &Profile{Card: c.Card(id), Record: c.Entity(id), Description: c.Entity(c.Describer(id)).Description,
 		Problems: c.ProblemCards(problems), Health: strings.Join(c.Health(id)[len(problems):], ""),
-		Relations: relationsOf(c.View, id), Documents: c.Documents(id), Assertions: c.Assertions(id), Notes: c.Notes, Sites: c.Sites(id)}
+		Relations: relationsOf(c.View, id, func(Relation) (int, int) { return 0, fewRelated }), Documents: c.Documents(id), Assertions: c.Assertions(id), Notes: c.Notes,
+		Sites: excerpts(c, id, c.Sites(id), 4), Tables: fieldTables(c.View, id)}
 	if parent := c.Parent(id); parent != graph.None {
 		p.Parent = new(c.Card(parent))
 	}
 	for key, value := range p.Record.Properties.All() {
-		if !slices.Contains(describe.ShownElsewhere, key) {
+		if inTables := p.Tables != nil && (key == graph.KeyParameters || key == graph.KeyBody); !inTables && !slices.Contains(describe.ShownElsewhere, key) {
 			p.Details = append(p.Details, [2]string{key, value})
 		}
 	}
@@ -101,8 +111,26 @@ func columnOf(v describe.View, id graph.ID) Column {
 	return c
 }
 
-// relationsOf groups an entity's edges, except those to its own columns.
-func relationsOf(v describe.View, id graph.ID) (relations []Relation) {
+// Excerpt is a site with the code around it, if that can be shown.
+type Excerpt struct {
+	graph.Site
+	Code []describe.CodeLine
+}
+
+// excerpts reads the code at the first few of an entity's sites.
+func excerpts(c query.Scene, id graph.ID, sites []graph.Site, around int) []Excerpt {
+	const few = 5
+	all := make([]Excerpt, len(sites))
+	for i, site := range sites {
+		if all[i].Site = site; i < few {
+			all[i].Code = describe.Excerpt(c.FileLines(id, site, c.ReadFile), site.Line, around)
+		}
+	}
+	return all
+}
+
+// relationsOf groups an entity's edges, except those to its own columns. Of each group it names the stretch that is wanted.
+func relationsOf(v describe.View, id graph.ID, wanted func(Relation) (from, to int)) (relations []Relation) {
 	type kind struct {
 		typ      string
 		outgoing bool
@@ -120,7 +148,9 @@ func relationsOf(v describe.View, id graph.ID) (relations []Relation) {
 	}
 	for k, links := range groups {
 		r := Relation{Type: k.typ, Outgoing: k.outgoing, Total: len(links)}
-		for _, other := range v.FirstByURN(slices.Collect(maps.Keys(links)), fewRelated) {
+		from, to := wanted(r)
+		others := v.FirstByURN(slices.Collect(maps.Keys(links)), to)
+		for _, other := range others[min(from, len(others)):] {
 			l := links[other]
 			r.First = append(r.First, Related{v.Card(other), l.Properties, l.Stamp.Origin, l.Inferred()})
 		}

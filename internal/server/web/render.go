@@ -38,7 +38,11 @@ func (p *page) render(status int, name string, view any) error {
 		return err
 	}
 	p.c.Header("Cache-Control", "no-store")
-	send(p.c, status, "text/html; charset=utf-8", b.Bytes())
+	body := b.Bytes()
+	if p.Namespace != "" {
+		body = inNamespace(body, p.Namespace)
+	}
+	send(p.c, status, "text/html; charset=utf-8", body)
 	return nil
 }
 

@@ -1,5 +1,6 @@
 // Package web is the page on which people see what their agents see: search,
-// entities, lineage, the context inspector and tools. Views are rendered here
+// entities, lineage, services, changes, the context inspector and tools.
+// Whatever a view shortens can be opened in full. Views are rendered here
 // from the answers of [query.Engine], and all that a view shows is in its URL.
 // The scripts only save reloads and move the picture. Nothing on the page
 // changes the graph, and nothing is loaded from elsewhere.
@@ -12,7 +13,6 @@ import (
 	"log/slog"
 	"net/http"
 	"net/url"
-	"time"
 
 	"github.com/gin-gonic/gin"
 
@@ -32,7 +32,11 @@ type Options struct {
 	Login *Login
 	// Savings, if set, measures what the gateway saves.
 	Savings func(context.Context) (Savings, error)
-	Log     *slog.Logger
+	// Namespaces, if set, lists those that hold something.
+	Namespaces func(context.Context) ([]string, error)
+	// Flags, each after a space, lead a command on this machine to the server's store.
+	Flags string
+	Log   *slog.Logger
 }
 
 // Savings compares the tokens of the tool definitions that a model reads with each request.
@@ -55,10 +59,15 @@ func Routes(o Options) []server.Route {
 			Backends: []string{"*"}, Namespaces: []string{o.Home}}
 	}
 	view := func(path string, show func(*page) error) server.Route {
-		return server.Route{Method: http.MethodGet, Path: path, Scope: access.Read, Identify: s.identify, Handle: s.handler(show)}
+		return server.Route{Method: http.MethodGet, Path: path, Scope: access.Read, Identify: s.identify, Refuse: s.refuse, Handle: s.handler(show)}
 	}
 	return []server.Route{
-		view("/", home),
+		view("/", s.home),
+		view("/problems", problems),
+		view("/coverage", coverage),
+		view("/services", services),
+		view("/check", workingTree),
+		view("/namespaces", s.namespaces),
 		view("/search", search),
 		view("/suggest", suggest),
 		view("/changes", changes),
@@ -81,7 +90,7 @@ type page struct {
 	Title   string
 	Section string // of the navigation
 	Query   url.Values
-	// Namespace is set if it is not the one that the identity gets unasked.
+	// Namespace is set unless the page is of the one graph of a server that asks for no login.
 	Namespace string
 	Who       *access.Identity // nil unless somebody logged in
 	View      any
@@ -114,7 +123,7 @@ type failure struct {
 func (s *site) handler(show func(*page) error) gin.HandlerFunc {
 	return func(c *gin.Context) {
 		p := newPage(c)
-		if s.keepNamespace(p) {
+		if p.nameNamespace() {
 			return
 		}
 		err := show(p)
@@ -132,27 +141,6 @@ func (s *site) handler(show func(*page) error) gin.HandlerFunc {
 		}
 		s.logged(p.render(status, "failure", view))
 	}
-}
-
-// keepNamespace keeps a browser in the namespace that it last named, which links
-// do not repeat. It reports whether it sent the browser to this view's address
-// in that namespace, so that what is in the address bar can be shared.
-func (s *site) keepNamespace(p *page) bool {
-	who := access.From(p.ctx)
-	last, _ := p.c.Cookie(namespaceCookie) // none is the usual one
-	switch {
-	case p.space.Name != who.Home(s.Home):
-		p.Namespace = p.space.Name
-		setCookie(p.c, namespaceCookie, p.Namespace, 0)
-	case last == "":
-	case p.Query.Has("namespace") || p.c.GetHeader(access.NamespaceHeader) != "" || access.CheckNamespace(last) != nil || !who.Enters(last):
-		setCookie(p.c, namespaceCookie, "", -time.Second)
-	default:
-		p.Query.Set("namespace", last)
-		p.c.Redirect(http.StatusFound, p.at(p.Query))
-		return true
-	}
-	return false
 }
 
 func (s *site) logged(err error) {

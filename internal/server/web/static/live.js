@@ -46,6 +46,8 @@ async function show(url, record, cause) {
     const focused = document.activeElement?.id;
     document.dispatchEvent(new CustomEvent("live:before", { detail: cause }));
     document.getElementById("live")?.replaceWith(fresh);
+    const tabs = view.getElementById("tabs"); // whose links carry the column that was picked
+    if (tabs) document.getElementById("tabs")?.replaceWith(tabs);
     history[record](null, "", response.url);
     shown = location.search;
     complain("");
@@ -67,8 +69,6 @@ function submit(form, record) {
   clearTimeout(typing);
   const query = new URLSearchParams();
   new FormData(form).forEach((value, name) => value && query.append(name, String(value)));
-  const namespace = new URLSearchParams(location.search).get("namespace");
-  if (namespace) query.set("namespace", namespace);
   if (form.reportValidity()) show(`${location.pathname}?${query}`, record);
 }
 

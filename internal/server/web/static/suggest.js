@@ -35,7 +35,9 @@ function attach(input, list) {
     if (!input.value.trim()) return setOpen(false);
     const { signal } = (underWay = new AbortController());
     try {
-      const response = await fetch(`/suggest?${new URLSearchParams({ text: input.value })}`, { signal });
+      const query = new URLSearchParams();
+      new FormData(input.form ?? undefined).forEach((value, name) => query.append(name, String(value)));
+      const response = await fetch(`/suggest?${query}`, { signal });
       if (!response.ok) return setOpen(false); // Enter leads to the search view, which says why
       list.replaceChildren(...new DOMParser().parseFromString(await response.text(), "text/html").body.children);
       setOpen(true);
