@@ -39,7 +39,7 @@ func (g *Graph) sameRole(a, b *slot) bool {
 	return a != noSlot && a.mentioned() == b.mentioned() && (len(a.facts) == 0) == (len(b.facts) == 0) &&
 		g.mayBe(a, KindTable) == g.mayBe(b, KindTable) && g.mayBe(a, KindColumn) == g.mayBe(b, KindColumn) &&
 		slices.Equal(a.claimants, b.claimants) &&
-		slices.EqualFunc(a.facts, b.facts, func(x, y Assertion) bool { return slices.Equal(x.Aliases, y.Aliases) })
+		slices.EqualFunc(a.facts, b.facts, func(x, y Assertion) bool { return slices.Equal(x.Aliases, y.Aliases) && x.Source == y.Source })
 }
 
 // family lists the names that can affect one: those joined to it by claims,
@@ -146,7 +146,7 @@ func (e *Editor) soleClaimant(id ID, sets *unions) ID {
 	declares := func(a Assertion) bool {
 		return slices.Contains(a.Aliases, s.name) || isScoped(a.URN) && PlainName(a.URN) == s.name
 	}
-	for _, claimant := range s.claimants {
+	for _, claimant := range e.contenders(s) {
 		if !mayBeTable && !slices.ContainsFunc(e.g.slot(claimant).facts, declares) || sets.forbidden(id, claimant) {
 			continue
 		}
@@ -156,6 +156,25 @@ func (e *Editor) soleClaimant(id ID, sets *unions) ID {
 		sole = sets.find(claimant)
 	}
 	return sole
+}
+
+// contenders lists the claimants that a name could mean. An application's model means a table of its own
+// database, if one has its name, and not the warehouse's copy of that table.
+func (e *Editor) contenders(s *slot) []ID {
+	if len(s.claimants) < 2 {
+		return s.claimants
+	}
+	from := func(source string) func(ID) bool {
+		return func(id ID) bool { return e.g.slot(id).describedBy(source) }
+	}
+	if !s.describedBy(SourceORM) && !slices.ContainsFunc(s.claimants, from(SourceORM)) || !slices.ContainsFunc(s.claimants, from(SourceSQL)) {
+		return s.claimants
+	}
+	return slices.DeleteFunc(slices.Clone(s.claimants), from(SourceDBT))
+}
+
+func (s *slot) describedBy(source string) bool {
+	return slices.ContainsFunc(s.facts, func(a Assertion) bool { return a.Source == source })
 }
 
 // twin returns "table:orders" for "orders" and the reverse, if the graph has it.

@@ -161,7 +161,7 @@ func looserNames(name string) (names []string) {
 // only one that a repository, or a source that leaves out schemas, describes by just this name, and the only one with a
 // fuller name, which says its database or server. Otherwise it returns None.
 func (e *Editor) sameElsewhere(s *slot, sets *unions) (local, fuller ID) {
-	for _, claimant := range s.claimants {
+	for _, claimant := range e.contenders(s) {
 		side := &fuller
 		if plain, scope := splitScope(e.g.slot(claimant).name); plain == s.name && (strings.HasPrefix(scope, scopeMark) || strings.Contains(plain, anySchema)) {
 			side = &local

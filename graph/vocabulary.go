@@ -135,3 +135,10 @@ const (
 	KeyValues           = "values"
 	KeyWebhook          = "webhook"
 )
+
+// The values of [Entity.Source] that rules go by.
+const (
+	SourceDBT = "dbt"
+	SourceORM = "orm"
+	SourceSQL = "sql"
+)

@@ -22,9 +22,10 @@ const (
 
 // place is a file of an imported repository that the query points at.
 type place struct {
-	graph.Site            // its line is 0 if the query gives none
-	services   []graph.ID // that it belongs to
-	owners     []graph.ID
+	graph.Site             // its line is 0 if the query gives none
+	services    []graph.ID // that it belongs to
+	owners      []graph.ID
+	otherOwners []string // the URNs of those that the graph lacks
 }
 
 // followClues finds the files, operations, services and alerts that pasted text points at.
@@ -79,9 +80,16 @@ func (a *assembly) findPlaces() error {
 		}) {
 			continue
 		}
-		p := place{Site: site, services: folders.Services(site.Repository, site.Path), owners: a.sources.FileOwners(site)}
+		p := place{Site: site, services: folders.Services(site.Repository, site.Path)}
+		for _, urn := range a.sources.FileOwners(site) {
+			if id := a.Lookup(urn); id != graph.None {
+				p.owners = append(p.owners, id)
+			} else {
+				p.otherOwners = append(p.otherOwners, md.Code(urn))
+			}
+		}
 		for _, service := range p.services {
-			if len(p.owners) == 0 {
+			if len(p.owners)+len(p.otherOwners) == 0 {
 				p.owners = a.Owners(service)
 			}
 		}

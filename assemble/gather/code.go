@@ -111,7 +111,9 @@ func (l *layout) addPlaces() {
 		if len(p.services) > 0 {
 			text += ", in " + l.List(p.services, fewPlaces)
 		}
-		if text += l.ownersOnce(p.owners); len(p.owners) == 0 && l.aim == aimOwner {
+		if text += l.ownersOnce(p.owners); len(p.otherOwners) > 0 {
+			text += ". Owner by CODEOWNERS: " + md.List(p.otherOwners, describe.FewOwners)
+		} else if len(p.owners) == 0 && l.aim == aimOwner {
 			text += ". Owner: none is recorded."
 		}
 		item := l.page.Add(assemble.Item{Section: placesSection, Text: text, Kind: "file"})

@@ -89,7 +89,8 @@ type Index interface {
 type Checkouts interface {
 	impact.Texts
 	Paths(ctx context.Context) ([]graph.Site, error)
-	FileOwners(file graph.Site) []graph.ID
+	// FileOwners gives URNs, which the graph lacks if they own nothing in it.
+	FileOwners(file graph.Site) []string
 	// Repository returns nil for a name that is no imported repository's.
 	Repository(name string) *locate.Repository
 }

@@ -27,7 +27,7 @@ func (g given) Follow(Plan) (*Change, error)                           { return 
 func (g given) Mentions(context.Context, string) ([]graph.Site, error) { return nil, nil }
 func (g given) ReadFile(graph.Site) ([]byte, error)                    { return nil, fs.ErrNotExist }
 func (g given) Paths(context.Context) ([]graph.Site, error)            { return nil, nil }
-func (g given) FileOwners(graph.Site) []graph.ID                       { return nil }
+func (g given) FileOwners(graph.Site) []string                         { return nil }
 func (g given) Repository(string) *locate.Repository                   { return nil }
 func (g given) Where([]graph.Site) string                              { return "" }
 func (g given) Source(s *graph.Stamp) string                           { return s.Origin }

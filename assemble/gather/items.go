@@ -110,7 +110,7 @@ func (l *layout) addSeedDetails(c *candidate, first bool) {
 		return
 	}
 	if l.task.Intent == "govern" || l.aim == aimOwner {
-		if len(l.Owners(c.id)) == 0 && !slices.ContainsFunc(l.places, func(p place) bool { return len(p.owners) > 0 }) {
+		if len(l.Owners(c.id)) == 0 && !slices.ContainsFunc(l.places, func(p place) bool { return len(p.owners)+len(p.otherOwners) > 0 }) {
 			l.addDetail(c.id, l.OwnersLine(c.id)) // which says that there is none
 		}
 	}

@@ -27,7 +27,7 @@ func (v View) FileLines(id graph.ID, site graph.Site, read func(graph.Site) ([]b
 	text, err := read(site)
 	if err != nil || len(text) > mostQuoted { // the site's path and line still serve
 		e := v.Entity(id)
-		if e == nil || e.Source != "dbt" || !strings.HasSuffix(site.Path, ".sql") || e.Properties.Get(graph.KeySQL) == "" {
+		if e == nil || e.Source != graph.SourceDBT || !strings.HasSuffix(site.Path, ".sql") || e.Properties.Get(graph.KeySQL) == "" {
 			return nil
 		}
 		text = []byte(e.Properties.Get(graph.KeySQL))

@@ -243,10 +243,10 @@ func UseSites(g *graph.Graph, used, user graph.ID) []graph.Site {
 	return slices.Compact(sites)
 }
 
-// writesBack reports whether a step goes from a backend or tool into a database.
+// writesBack reports whether a step goes from a service, a backend or a tool into a database.
 // A change to one table that takes it would seem to break all the others.
 func (v View) writesBack(from, to graph.ID) bool {
-	return v.Type(to) == graph.KindDatabase && v.Serves(from)
+	return v.Type(to) == graph.KindDatabase && (v.Serves(from) || v.Type(from) == graph.KindService)
 }
 
 // AllUpstream walks upstream as far as there is, entering columns only from one.

@@ -127,7 +127,7 @@ func (w columnWalk) candidateReaders(column graph.ID, fed map[graph.ID][]graph.I
 func (w columnWalk) names(reader, column graph.ID, linked bool) (names, known bool, kept []sqlparse.Output) {
 	e, table, name := w.Entity(reader), w.Parent(column), w.Entity(column).Name
 	sql := e.Properties.Get(graph.KeyCompiledSQL)
-	if e.Source != "dbt" {
+	if e.Source != graph.SourceDBT {
 		sql = e.Properties.Get(graph.KeySQL)
 	}
 	if e.Type != graph.KindTable || sql == "" || table == graph.None || e.Properties.Get(graph.KeyLanguage) != "" {

@@ -67,7 +67,9 @@ func (s *sources) recentCommits(reach *graph.Reach, files []graph.Site) (events 
 			if id := defines[graph.Site{Repository: c.Repository, Path: f.Path}]; id != graph.None {
 				e.URN, edited[s.Entity(id).URN] = s.Entity(id).URN, true
 			}
-			events = append(events, e)
+			if !c.Root {
+				events = append(events, e)
+			}
 		}
 	}
 	return events, edited

@@ -45,13 +45,8 @@ func (s *sources) ReadFile(site graph.Site) ([]byte, error) { return s.current.R
 
 func (s *sources) Paths(ctx context.Context) ([]graph.Site, error) { return s.current.Paths(ctx) }
 
-func (s *sources) FileOwners(file graph.Site) (ids []graph.ID) {
-	for _, urn := range ingest.Owners(s.Graph, file.Repository, file.Path) {
-		if id := s.Lookup(urn); id != graph.None {
-			ids = append(ids, id)
-		}
-	}
-	return ids
+func (s *sources) FileOwners(file graph.Site) []string {
+	return ingest.Owners(s.Graph, file.Repository, file.Path)
 }
 
 // Source names the repository that a fact is from or, if it is from none, its origin.

@@ -55,7 +55,7 @@ func (c *call) migrationsOf(id graph.ID) (sites []graph.Site) {
 		repository, inputs := ingest.Inputs(c.Graph, a.Stamp.Origin)
 		if c.Type(id) == graph.KindColumn && c.Parent(id) != graph.None {
 			return c.migrationsOf(c.Parent(id))
-		} else if a.Source != "sql" || len(inputs) < 2 {
+		} else if a.Source != graph.SourceSQL || len(inputs) < 2 {
 			continue
 		}
 		named, _ := c.snapshot.Mentions(c.ctx, impact.LastName(c.Entity(id).Name)) // without them, its sites still serve

@@ -193,7 +193,7 @@ func (r impactResult) changeLine(id graph.ID, label func(graph.ID) string) strin
 	line := "- " + r.Mention(id, use.Reason)
 	if sites := r.usedAt(id); sites != "" {
 		line += sites
-	} else if path := r.Entity(id).Properties.Get(graph.KeyPath); path != "" && use.Reliance != impact.Indirect && r.Entity(id).Source == "dbt" { // the file to edit
+	} else if path := r.Entity(id).Properties.Get(graph.KeyPath); path != "" && use.Reliance != impact.Indirect && r.Entity(id).Source == graph.SourceDBT { // the file to edit
 		line += " in " + md.Code(md.Clip(path, describe.BriefBytes))
 	}
 	if len(r.reach.Path(id)) > 0 {

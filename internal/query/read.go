@@ -26,7 +26,7 @@ func Read[T Impact | Assembled | *check.Report](ctx context.Context, e *Engine, 
 	case Assembled:
 		q = questionOf("assemble")
 	case *check.Report:
-		q = questionOf("check")
+		q = questionOf("check_changes")
 	}
 	body, err = show(ctx, e, q.Params, args, func(c *call) (T, error) {
 		r, err := q.answer(c)
@@ -81,6 +81,7 @@ func show[T any](ctx context.Context, e *Engine, params []Param, args map[string
 	return shown, err
 }
 
-func questionOf(command string) Question {
-	return Questions[slices.IndexFunc(Questions, func(q Question) bool { return q.Command == command })]
+// questionOf finds a question by its command or its tool.
+func questionOf(name string) Question {
+	return Questions[slices.IndexFunc(Questions, func(q Question) bool { return q.Command == name || q.Tool == name })]
 }

@@ -159,7 +159,7 @@ func projectOf(g *graph.Graph) project {
 	p := project{g: g}
 	for id := range g.OfType(graph.KindTable) {
 		for _, a := range g.Assertions(id) {
-			if a.Source != "dbt" || a.Properties.Get(graph.KeyDisabled) != "" {
+			if a.Source != graph.SourceDBT || a.Properties.Get(graph.KeyDisabled) != "" {
 				continue
 			}
 			get := a.Properties.Get
@@ -247,7 +247,7 @@ func (p project) meeting(c criterion) map[graph.ID]bool {
 			return from
 		}
 		reach := p.g.Walk(graph.Walk{From: from, Direction: direction, Depth: depth, Step: func(_, to graph.ID) bool {
-			return p.g.Type(to) == graph.KindTable && p.g.Entity(to).Source == "dbt"
+			return p.g.Type(to) == graph.KindTable && p.g.Entity(to).Source == graph.SourceDBT
 		}})
 		return slices.Concat(reach.Levels...)
 	}

@@ -33,7 +33,9 @@ var Inference = &reader.Inference{
 		}
 	},
 	Concerned: func(c reader.Change) func(origin, rules string) bool {
-		isModel := func(e *graph.Entity) bool { return e != nil && e.Type == graph.KindTable && e.Source == "dbt" }
+		isModel := func(e *graph.Entity) bool {
+			return e != nil && e.Type == graph.KindTable && e.Source == graph.SourceDBT
+		}
 		if !slices.ContainsFunc(c.Changed, func(id graph.ID) bool { return isModel(c.Before.Entity(id)) || isModel(c.Graph.Entity(id)) }) {
 			return nil
 		}

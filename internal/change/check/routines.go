@@ -8,7 +8,7 @@ import (
 )
 
 func (n *node) isRoutine() bool {
-	return n.Source == "sql" && (n.Type == graph.KindFunction || n.Type == graph.KindProcedure || n.Type == graph.KindTrigger)
+	return n.Source == graph.SourceSQL && (n.Type == graph.KindFunction || n.Type == graph.KindProcedure || n.Type == graph.KindTrigger)
 }
 
 // judgeRoutines judges the functions, procedures and triggers that went, came or changed.

@@ -36,6 +36,7 @@ type Commit struct {
 	Author      string     `json:"author,omitempty"`
 	Subject     string     `json:"subject,omitempty"`
 	Files       []FileEdit `json:"files"`
+	Root        bool       `json:"-"` // it has no parent, and so added everything
 }
 
 // FileEdit is what a commit did to one file.
@@ -123,7 +124,7 @@ func (f Files) described(ctx context.Context, log []git.Commit) (commits []Commi
 	}
 	blobs, _ := git.Blobs(ctx, f.Root, ids, maxDiffed) // what it did not read is counted below
 	for _, c := range log {
-		commit := Commit{Repository: f.Repository, Hash: c.Short, Time: c.Time, Author: c.Author, Subject: withoutSecrets(c.Subject)}
+		commit := Commit{Repository: f.Repository, Hash: c.Short, Time: c.Time, Author: c.Author, Subject: withoutSecrets(c.Subject), Root: c.Root}
 		for _, file := range c.Files {
 			edit := FileEdit{Path: file.Path, Action: Edited}
 			switch was, now := blobs[file.Was], blobs[file.Now]; {

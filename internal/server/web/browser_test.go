@@ -13,21 +13,12 @@ import (
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest"
 	"github.com/sextant/sextant/internal/server/access"
-	"github.com/sextant/sextant/internal/testkit"
 )
 
 func TestInChromium(t *testing.T) {
 	t.Parallel()
-	testkit.Node(t, "axe-core")
-	b, s := chromium(t), demo(t)
-	base := serve(t, s, Options{})
-	step := func(name string, run func()) {
-		t.Run(name, func(t *testing.T) {
-			b.TB = t
-			run()
-			b.quiet("")
-		})
-	}
+	b, s := steps(t), demo(t)
+	base, step := serve(t, s, Options{}), b.step
 	const transform = `document.querySelector("#canvas svg").style.transform`
 
 	step("jump by keyboard", func() {
@@ -90,7 +81,7 @@ func TestInChromium(t *testing.T) {
 		b.press("the user sessions pipeline" + kb.Enter)
 		b.until(has("#answer", "Intent general"))
 		b.click("#debug")
-		b.until(has("#answer", "FAILING") + " && " + has(".ranking", "It has a problem") + " && " + has("#left-out", "relationship"))
+		b.until(has("#answer", "FAILING") + " && " + has(".ranking", "stg_page_views") + " && " + has("#left-out", "tokens"))
 		b.audit("inspector", "light")
 	})
 	step("markup stays text", func() {

@@ -32,7 +32,7 @@ type tab struct {
 
 func chromium(t testing.TB) *tab {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testkit.Program(t, "chromium")), chromedp.WindowSize(1280, 900),
-		chromedp.DisableGPU, chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
+		chromedp.DisableGPU, chromedp.IgnoreCertErrors, chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.WSURLReadTimeout(patience))
 	ctx, stop := chromedp.NewExecAllocator(context.Background(), options...)
 	t.Cleanup(stop)
@@ -56,6 +56,26 @@ func chromium(t testing.TB) *tab {
 		t.Fatal(err)
 	}
 	return b
+}
+
+// stepper runs steps of a test in one tab.
+type stepper struct {
+	*tab
+	t *testing.T
+}
+
+func steps(t *testing.T) stepper {
+	testkit.Node(t, "axe-core")
+	return stepper{chromium(t), t}
+}
+
+// step fails if the console shows anything.
+func (b stepper) step(name string, run func()) {
+	b.t.Run(name, func(t *testing.T) {
+		b.TB = t
+		run()
+		b.quiet("")
+	})
 }
 
 func (b *tab) do(actions ...chromedp.Action) {
@@ -88,6 +108,14 @@ func (b *tab) middle(selector string) (x, y float64) {
 // click uses the mouse, so it misses what is covered or out of sight.
 func (b *tab) click(selector string) { b.Helper(); b.do(chromedp.MouseClickXY(b.middle(selector))) }
 
+// follow brings a link into sight, and clicks it.
+func (b *tab) follow(selector string) {
+	b.Helper()
+	b.until(fmt.Sprintf("document.querySelector(%q)", selector))
+	b.eval(fmt.Sprintf(`document.querySelector(%q).scrollIntoView({block: "center"})`, selector))
+	b.click(selector)
+}
+
 // until waits for something to be true of a view that has loaded.
 func (b *tab) until(condition string) {
 	b.Helper()
@@ -118,7 +146,7 @@ func (b *tab) quiet(except string) {
 	b.problems = nil
 }
 
-// audit runs axe-core on the view in a colour scheme, and checks that it fits half a screen.
+// audit runs axe-core on the view in a colour scheme, and checks that it fits a phone.
 // With SEXTANT_TEST_SCREENSHOTS set to a folder, it also saves a picture there.
 func (b *tab) audit(name, scheme string) {
 	b.Helper()
@@ -134,9 +162,9 @@ func (b *tab) audit(name, scheme string) {
 	if found != "" {
 		b.Errorf("axe on %s, %s:\n%s", name, scheme, found)
 	}
-	b.do(emulation.SetDeviceMetricsOverride(680, 900, 1, false))
-	if b.eval(`document.documentElement.scrollWidth > innerWidth || [...document.querySelectorAll(".panel table")].some(e => e.offsetWidth > e.parentNode.clientWidth + 1)`) == "true" {
-		b.Errorf("%s is too wide for half a screen: %s", name, b.eval(`[...document.querySelectorAll("body *")]
+	b.do(emulation.SetDeviceMetricsOverride(375, 800, 1, false))
+	if b.eval(`document.documentElement.scrollWidth > innerWidth || [...document.querySelectorAll(".panel > *, .callout")].some(e => !e.matches(".scroller, .stage") && e.scrollWidth > e.clientWidth + 1)`) == "true" {
+		b.Errorf("%s is too wide for a phone: %s", name, b.eval(`[...document.querySelectorAll("body *")]
 			.filter(e => e.getBoundingClientRect().right > innerWidth).slice(0, 3).map(e => e.outerHTML.slice(0, 120)).join(" ")`))
 	}
 	b.do(emulation.ClearDeviceMetricsOverride())

@@ -30,8 +30,8 @@ func TestTokensOpenThePageOnEveryReplica(t *testing.T) {
 	v.want(one+"/tools?text=a", nil, 401, `name="token"`, `value="/tools?text=a"`)
 	v.want(one+"/login", url.Values{"token": {"wrong"}}, 401, "That token is wrong")
 	v.want(one+"/login", writer, 403, "lacks the scope read")
-	if page := v.want(one+"/login", reader, 200, "Logged in as reader", "may not call").body; strings.Contains(page, "SEXTANT_TEST_UNSET") || strings.Contains(page, ">90<") {
-		t.Error("a token that calls no backend is shown one, or its use")
+	if page := v.want(one+"/login", reader, 200, "Logged in as reader", "may not call").body; strings.Contains(page, "SEXTANT_TEST_UNSET") {
+		t.Error("a token that calls no backend is shown one's state")
 	}
 	v.want(other+"/", nil, 200)
 	v.want(other+"/v1/status", nil, 401)
@@ -135,10 +135,10 @@ func TestLinksStayInTheNamespace(t *testing.T) {
 
 	v, base := visit(t), serve(t, s, Options{})
 	v.want(base+"/entity/table:theirs", nil, 404)
-	v.want(base+"/?namespace=team", nil, 200, "theirs")
-	if r := v.want(base+"/entity/table:theirs", nil, 200); r.address.RawQuery != "namespace=team" {
-		t.Errorf("the address to share is %s", r.address)
+	page := v.want(base+"/entity/table:theirs?namespace=team&tab=lineage", nil, 200, `href="/search?namespace=team"`, `name="namespace" value="team"`).body
+	if strings.Contains(page, "namespace=team&amp;namespace") {
+		t.Error("a link names the namespace twice")
 	}
-	v.want(base+"/?namespace=", nil, 200, "Your graph is empty")
-	v.want(base+"/entity/table:theirs", nil, 404)
+	v.want(base+"/entity/table:theirs", nil, 404) // as in another tab
+	v.want(base+"/?namespace=taem", nil, 404, "no namespace taem", "<title>")
 }

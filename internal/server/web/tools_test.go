@@ -4,14 +4,10 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
-
-	"github.com/sextant/sextant/internal/workspace/config"
 )
 
 func TestAChangedToolIsPending(t *testing.T) {
@@ -19,9 +15,8 @@ func TestAChangedToolIsPending(t *testing.T) {
 	notes := sdk.NewServer(&sdk.Implementation{Name: "notes"}, nil)
 	remote := httptest.NewServer(sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return notes }, nil))
 	t.Cleanup(remote.Close)
-	s, file := open(t), filepath.Join(t.TempDir(), "config.json")
-	must(0, os.WriteFile(file, fmt.Appendf(nil, `{"pin_tools": true, "mcpServers": {"notes": {"url": %q}}}`, remote.URL), 0o600))
-	s.Backends.Configure(must(config.Load(file)))
+	s := open(t)
+	configure(t, s, fmt.Sprintf(`{"pin_tools": true, "mcpServers": {"notes": {"url": %q}}}`, remote.URL))
 	v, address := visit(t), serve(t, s, Options{})+"/tools"
 	list := func(description string) {
 		notes.AddTool(&sdk.Tool{Name: "save", Description: description, InputSchema: map[string]any{"type": "object"}}, nil)

@@ -54,8 +54,13 @@ func must[T any](value T, err error) T {
 
 // open returns a namespace that holds some batches, with a backend that cannot start.
 func open(t testing.TB, batches ...graph.Batch) *namespace.Space {
+	return openWith(t, catalog.Options{}, batches...)
+}
+
+func openWith(t testing.TB, o catalog.Options, batches ...graph.Batch) *namespace.Space {
 	dir := t.TempDir()
-	c := must(catalog.Open(t.Context(), catalog.Options{Dir: dir}))
+	o.Dir = dir
+	c := must(catalog.Open(t.Context(), o))
 	file := filepath.Join(dir, "config.json")
 	must(0, os.WriteFile(file, []byte(`{"mcpServers": {"ledger": {"command": "${SEXTANT_TEST_UNSET}"}}}`), 0o600))
 	pool := backend.New(backend.Options{Catalog: c, Log: quiet, LoginDir: dir})
@@ -81,15 +86,18 @@ func demo(t testing.TB) *namespace.Space {
 	return s
 }
 
-// serve starts a replica of a namespace, and returns its address.
-func serve(t testing.TB, s *namespace.Space, o Options) string {
+// handler is a replica of a namespace.
+func handler(t testing.TB, s *namespace.Space, o Options) http.Handler {
 	o.Savings = func(context.Context) (Savings, error) { return Savings{Tools: 40, Direct: 9000, Sextant: 2000}, nil }
 	spaces := namespace.NewSet(s, namespace.Options{Log: quiet})
-	srv := httptest.NewServer(server.Handler(server.Options{Home: s, Spaces: spaces, Access: server.Access{Tokens: o.Tokens}, Routes: Routes(o), Log: quiet}))
-	t.Cleanup(func() {
-		srv.Close()
-		spaces.Close()
-	})
+	t.Cleanup(func() { spaces.Close() })
+	return server.Handler(server.Options{Home: s, Spaces: spaces, Access: server.Access{Tokens: o.Tokens}, Routes: Routes(o), Log: quiet})
+}
+
+// serve starts a replica, and returns its address.
+func serve(t testing.TB, s *namespace.Space, o Options) string {
+	srv := httptest.NewServer(handler(t, s, o))
+	t.Cleanup(srv.Close)
 	return srv.URL
 }
 
@@ -179,7 +187,7 @@ func TestViewsAndTheirStates(t *testing.T) {
 		"/changes?offset=50":                    {"51–100 of"},
 		"/entity/user_sessions":                 {"product_analytics", "Compiled SQL", "from stg_page_views#anonymous_id"},
 		"/entity/user_sessions?tab=documents":   {"<h3>Schedule</h3>"},
-		"/entity/user_sessions?tab=history":     {`<span class="added">`, "dbt:fernwood"},
+		"/entity/user_sessions?tab=history":     {`<p class="added">`, "dbt:fernwood"},
 		"/entity/user_sessions?tab=sources":     {"openlineage", "demo/policies.yaml"},
 		"/entity/team:finance?tab=lineage":      {"No lineage"},
 		"/entity/user_sessions%23user_id":       {"Null if the visitor never signed in"},

@@ -26,7 +26,7 @@ const (
 // Format is a CODEOWNERS file.
 var Format = reader.Format{
 	Name:      source,
-	Version:   1,
+	Version:   2,
 	Rank:      graph.RankOwners,
 	Title:     fileName,
 	Recognize: func(name string, _ []byte) bool { return strings.EqualFold(path.Base(name), fileName) },

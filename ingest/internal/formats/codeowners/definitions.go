@@ -48,18 +48,25 @@ func (r repository) definitions(g *graph.Graph, own string) map[string][]string 
 
 // locate returns the file that an assertion comes from, and whether that is in the repository.
 func (r repository) locate(g *graph.Graph, id graph.ID, a graph.Assertion) (string, bool) {
-	if a.Source == "dbt" || a.Source == "sql" || a.Source == "orm" || a.Source == sourcefile.Source { // whose origin may be a project, a folder or a part of a file
+	if a.Source == graph.SourceDBT || a.Source == graph.SourceSQL || a.Source == graph.SourceORM || a.Source == sourcefile.Source { // whose origin may be a project, a folder or a part of a file
 		for _, site := range g.Sites(id) {
 			if site.Repository+"/" == strings.TrimPrefix(r.Prefix, "git:") {
 				return site.Path, true
 			}
 		}
 	}
-	if a.Source == "dbt" && a.Properties.Get(graph.KeyPath) != "" { // which starts at the project's folder
+	if a.Source == graph.SourceDBT && a.Properties.Get(graph.KeyPath) != "" { // which starts at the project's folder
 		folder, found := r.Projects[a.Properties.Get(graph.KeyProject)]
 		return path.Join(folder, a.Properties.Get(graph.KeyPath)), found || r.AtRoot
 	}
 	file, inside := strings.CutPrefix(filepath.ToSlash(a.Stamp.Origin), r.Prefix)
+	if at := strings.LastIndexByte(file, '#'); at > 0 && !strings.ContainsAny(file[at:], "./") { // the name of a format that shares the file
+		file = file[:at]
+	}
+	// A service is whose its code is, and not whose the manifest that lists it among others.
+	if folders := g.Entity(id).Properties.List(graph.KeyFolders); g.Type(id) == graph.KindService && len(folders) > 0 && folders[0] != "." {
+		file = path.Join(folders[0], "Dockerfile")
+	}
 	return file, inside && r.IsPath && a.Source != "openlineage" // a log of runs defines nothing
 }
 

@@ -18,7 +18,7 @@ import (
 	"github.com/sextant/sextant/internal/sql/sqlparse"
 )
 
-const source = "orm"
+const source = graph.SourceORM
 
 // format returns a reader of models. A model outranks its migrations, since it is what people edit.
 func format(name, title string, recognize func(name string, head []byte) bool, read func(*schema, string) error) reader.Format {

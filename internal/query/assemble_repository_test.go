@@ -1,0 +1,59 @@
+package query
+
+import (
+	"testing"
+
+	"github.com/sextant/sextant/internal/testkit"
+)
+
+func assembled(t *testing.T, e *Engine, query string) string {
+	t.Helper()
+	return ask(t, e, "assemble_context", map[string]any{"query": query}).Markdown()
+}
+
+var lending = map[string]string{
+	"dbt_project.yml":            "name: lending\n",
+	"models/accounts.sql":        "select 1 as id, 'a' as owning_team, 2 as opening_cents\n",
+	"models/account_days.sql":    "select id,\n  opening_cents / 100 as balance\nfrom {{ ref('accounts') }}\n",
+	"models/account_summary.sql": "select id, sum(balance) as total_balance from {{ ref('account_days') }} group by id\n",
+	"models/branches.sql":        "select 1 as id\n",
+	"compose.yaml":               "services:\n  teller:\n    build: teller\n",
+	"teller/pay.py":              "STRIPE_KEY = 'q7Lm2xVt9Rw'\n\ndef pay(card):\n    raise ValueError('the card has run out of credit')\n",
+	"CODEOWNERS":                 "/teller/ @bank/counter\n",
+	"CHANGELOG.md":               "# Changes\n\n- Bump the teller's libraries.\n- Tidy accounts.\n",
+}
+
+func TestACommitThatLostAColumnIsALikelyCause(t *testing.T) {
+	dir := repository(t, "lending", lending)
+	testkit.Commit(t, dir, "Count in pounds", map[string]string{"models/accounts.sql": "select 1 as id, 'a' as owning_team, 2 as opening_pounds\n"})
+	testkit.Commit(t, dir, "Add a branch", map[string]string{"models/branches.sql": "select 2 as id\n"})
+	says(t, assembled(t, askedIn(t, dir, dir), "why is account_summary failing?"),
+		"Cannot tell whether", "1. ", "BROKEN SQL: `table:", "models/account_days.sql:2", "> 2: ", "Count in pounds", "!Add a branch", "!Bump")
+}
+
+func TestPastedTextLeadsToTheLineItsServiceAndItsOwner(t *testing.T) {
+	dir := repository(t, "lending", lending)
+	e := askedIn(t, dir, dir)
+	for _, pasted := range []string{
+		"Traceback (most recent call last):\n  File \"/app/pay.py\", line 3, in pay\nValueError: no",
+		`level=error msg="charging 7: the card has run out of credit"`,
+	} {
+		says(t, assembled(t, e, pasted), "teller/pay.py:", "`service:teller`", "counter", "raise ValueError", "!q7Lm2xVt9Rw", "!Start")
+	}
+}
+
+func TestAColumnsWayAndItsValues(t *testing.T) {
+	dir := repository(t, "lending", lending)
+	e := askedIn(t, dir, dir)
+	says(t, assembled(t, e, "add the owning team to the account summary"), "has `owning_team`", "models/account_days.sql:1` lacks it", "models/account_summary.sql:1` lacks it")
+	says(t, assembled(t, e, "where does total_balance come from?"), "Where its values come from", "opening_cents / 100", "accounts#opening_cents", "!branches")
+}
+
+func TestAnyWordingOfAChangeGetsItsReach(t *testing.T) {
+	dir := repository(t, "lending", lending)
+	e := askedIn(t, dir, dir)
+	for _, wording := range []string{"get rid of accounts.opening_cents", "make accounts.opening_cents a decimal", "what if opening_cents is removed from accounts?"} {
+		says(t, assembled(t, e, wording), "What the change reaches", "account_days")
+	}
+	says(t, assembled(t, e, "the account summary"), "!What the change reaches")
+}
