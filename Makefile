@@ -5,6 +5,8 @@ FUZZTIME ?= 10s
 BENCH ?= catalogue dbt files history
 KILLS ?= 200
 SOAK ?= 20m
+# No symbols, and none of gin's MessagePack, which no route uses.
+RELEASE := -trimpath -tags nomsgpack -ldflags '-s -w'
 
 .PHONY: build install run test promise fuzz eval mutate kills soak bench lint cross snapshot clean
 
@@ -12,10 +14,10 @@ SOAK ?= 20m
 build install run lint cross: export CGO_ENABLED = 0
 
 build: ## bin/sextant
-	$(GO) build -o bin/ ./cmd/sextant
+	$(GO) build $(RELEASE) -o bin/ ./cmd/sextant
 
 install:
-	$(GO) install ./cmd/sextant
+	$(GO) install $(RELEASE) ./cmd/sextant
 
 run: build ## serve the demo on 127.0.0.1:8080
 	bin/sextant serve --demo

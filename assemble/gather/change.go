@@ -2,7 +2,6 @@ package gather
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/resolve"
 	"github.com/sextant/sextant/internal/text/keywords"
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 )
 
 // Verb says what is done to an entity.
@@ -61,9 +61,9 @@ const (
 )
 
 var (
-	removal  = regexp.MustCompile(`(?i)\b(remov|drop|delet|deprecat|retir|sunset|decommission|eliminat|kill)\w*|\brid of\b|\b(take|took|rip|phase)\b.{0,30}\bout\b`)
-	renaming = regexp.MustCompile(`(?i)\brenam\w+`)
-	addition = regexp.MustCompile(`(?i)^\W*(add|include|expose|surface|show|bring|put|pass)\b`)
+	removal  = lazyregexp.New(`(?i)\b(remov|drop|delet|deprecat|retir|sunset|decommission|eliminat|kill)\w*|\brid of\b|\b(take|took|rip|phase)\b.{0,30}\bout\b`)
+	renaming = lazyregexp.New(`(?i)\brenam\w+`)
+	addition = lazyregexp.New(`(?i)^\W*(add|include|expose|surface|show|bring|put|pass)\b`)
 )
 
 // findChange recognises a task that plans a change, or asks for readers, and works out its reach. No verb is needed:

@@ -3,7 +3,6 @@ package gather
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/describe"
 	"github.com/sextant/sextant/internal/impact"
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 	"github.com/sextant/sextant/internal/text/md"
 )
 
@@ -137,7 +137,7 @@ func (a *assembly) filesMeant(p pasted.Place, files []graph.Site) (meant []graph
 	return meant
 }
 
-var plainWords = regexp.MustCompile(`[A-Za-z']+(?: [A-Za-z']+){2,}`)
+var plainWords = lazyregexp.New(`[A-Za-z']+(?: [A-Za-z']+){2,}`)
 
 // printers finds the lines of code that have a message's words in a string. An error
 // that was wrapped on its way up has its cause last, so later words come first.

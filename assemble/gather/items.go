@@ -164,7 +164,9 @@ func (l *layout) addColumns(c *candidate, few int) {
 // addCode offers the lines of a definition that have a name which an error complains of, or the task's words.
 func (l *layout) addCode(c *candidate) {
 	for _, site := range span(l.Sites(c.id), 0, 1) {
-		if l.aim == aimTrouble && l.isQuestion() {
+		if l.Type(c.id) == graph.KindAlert { // whose properties say it all
+			return
+		} else if l.aim == aimTrouble && l.isQuestion() {
 			l.addQuote(l.lines[c.id], c.id, l.lineWith(c.id, site, l.suspectNames), 2)
 		} else {
 			l.addQuote(l.lines[c.id], c.id, l.lineAbout(c.id, site), 1)

@@ -2,14 +2,15 @@ package gather
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/sextant/sextant/assemble"
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/describe"
 	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/text/keywords"
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 	"github.com/sextant/sextant/internal/text/md"
 	"github.com/sextant/sextant/search"
 )
@@ -27,12 +28,12 @@ const (
 )
 
 // boilerplate matches the paths of documents that every repository has, and that answer no task.
-var boilerplate = regexp.MustCompile(`(?i)(^|/)(code[-_]of[-_]conduct|licen[cs]e|notice|authors|contributors|pull_request_template|issue_template/[^/]+)(\.\w+)?$`)
+var boilerplate = lazyregexp.New(`(?i)(^|/)(code[-_]of[-_]conduct|licen[cs]e|notice|authors|contributors|pull_request_template|issue_template/[^/]+)(\.\w+)?$`)
 
 // link matches an address with its label. A passage that is little else is a row of badges.
-var link = regexp.MustCompile(`\S*\s?\S*https?://\S+`)
+var link = lazyregexp.New(`\S*\s?\S*https?://\S+`)
 
-var aboutHistory = regexp.MustCompile(`(?i)\b(change ?log|release|version|licen[cs]e|conduct)`)
+var aboutHistory = lazyregexp.New(`(?i)\b(change ?log|release|version|licen[cs]e|conduct)`)
 
 // isBoilerplate reports whether an entity is a changelog or the like, which the task does not ask for.
 func (a *assembly) isBoilerplate(id graph.ID) bool {
@@ -89,6 +90,9 @@ func (a *assembly) findPassages() error {
 		passages = append(passages, p)
 	}
 	slices.SortStableFunc(passages, func(x, y search.Passage) int { return cmp.Compare(y.Score, x.Score) })
+	if a.Type(a.seeds[0]) == graph.KindAlert {
+		passages = a.ofRunbook(passages)
+	}
 	fade := 1.0
 	for _, p := range passages {
 		if p.Score*fade >= passageShare*passages[0].Score && (a.change == nil && a.values == nil || len(a.passages) == 0 && p.Score >= goodPassage) {
@@ -96,6 +100,15 @@ func (a *assembly) findPassages() error {
 		}
 	}
 	return err
+}
+
+// ofRunbook keeps the best passage of the document that is named after the first seed, if there is one. Others only mention it.
+func (a *assembly) ofRunbook(passages []search.Passage) []search.Passage {
+	name := keywords.Squashed(a.Entity(a.seeds[0]).Name)
+	if i := slices.IndexFunc(passages, func(p search.Passage) bool { return strings.Contains(keywords.Squashed(p.Title), name) }); i >= 0 {
+		return passages[i : i+1]
+	}
+	return passages
 }
 
 func (l *layout) addPassages(from, to int) {

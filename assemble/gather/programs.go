@@ -5,7 +5,6 @@ import (
 	"maps"
 	"math"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/text/keywords"
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 )
 
 const (
@@ -25,7 +25,7 @@ const (
 	mostWords = 12
 )
 
-var program = regexp.MustCompile(`\.(py|[cm]?[jt]sx?|go|rb|java|kt|scala|cs|rs|php|exs?|swift|c|cc|cpp|vue|svelte)$`)
+var program = lazyregexp.New(`\.(py|[cm]?[jt]sx?|go|rb|java|kt|scala|cs|rs|php|exs?|swift|c|cc|cpp|vue|svelte)$`)
 
 // programsFor finds the source files that have most of the query's rarer words. Most
 // of them define no entity, so the search cannot find them.
@@ -83,7 +83,7 @@ func (a *assembly) keepPrograms(files []graph.Site, scores []float64, best float
 
 // addPrograms offers the source files that fit the task, each at its line that fits best.
 func (l *layout) addPrograms() {
-	if l.change != nil || l.values != nil || l.spelled && l.isQuestion() {
+	if l.change != nil || l.values != nil || l.spelled && l.isQuestion() || l.aim == aimTrouble && len(l.seeds) > 0 && l.Type(l.seeds[0]) == graph.KindService {
 		return
 	}
 	for _, file := range l.programs {

@@ -2,7 +2,6 @@ package gather
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/sextant/sextant/assemble"
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/text/keywords"
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 	"github.com/sextant/sextant/search"
 )
 
@@ -51,7 +51,7 @@ func (a *assembly) findTools() error {
 }
 
 // writingVerb matches the names of tools that change something.
-var writingVerb = regexp.MustCompile(`\b(add|apply|cancel|checkout|commit|create|delete|deploy|drop|edit|insert|merge|move|patch|post|push|put|remove|reset|restart|send|set|update|upload|write)\b`)
+var writingVerb = lazyregexp.New(`\b(add|apply|cancel|checkout|commit|create|delete|deploy|drop|edit|insert|merge|move|patch|post|push|put|remove|reset|restart|send|set|update|upload|write)\b`)
 
 // writes reports whether a tool says that it changes something or, if it does not say, is named so.
 func (a *assembly) writes(tool graph.ID) bool {

@@ -1,7 +1,6 @@
 package gather
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/resolve"
 	"github.com/sextant/sextant/internal/text/keywords"
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 	"github.com/sextant/sextant/internal/text/md"
 	"github.com/sextant/sextant/search"
 )
@@ -21,13 +21,13 @@ const (
 )
 
 // notAName matches the words that are written like names, and are a language's or a tool's own.
-var notAName = regexp.MustCompile(`(Error|Exception|Warning)$|^\d|^[A-Z]{2,}s$`)
+var notAName = lazyregexp.New(`(Error|Exception|Warning)$|^\d|^[A-Z]{2,}s$`)
 
 // kindAfter matches what makes a name of the word before it, which may otherwise be English: "the pay-later service".
-var kindAfter = regexp.MustCompile(`^ (?i:mcp )?(server|service|topic|job|tool|skill|agent|alert|dag)\b`)
+var kindAfter = lazyregexp.New(`^ (?i:mcp )?(server|service|topic|job|tool|skill|agent|alert|dag)\b`)
 
 // productName matches words such as BigQuery, which a question may well have without being about them.
-var productName = regexp.MustCompile(`^[A-Z][a-z]*[A-Z][A-Za-z]?(?:[a-z]*|[A-Z]*)$`)
+var productName = lazyregexp.New(`^[A-Z][a-z]*[A-Z][A-Za-z]?(?:[a-z]*|[A-Z]*)$`)
 
 // findUnknown reports the names in the query that the graph lacks, and finds the files that have them.
 func (a *assembly) findUnknown() error {

@@ -77,7 +77,7 @@ func (v View) NoRuns(ids []graph.ID) []Gap {
 	case total == 0 && !slices.ContainsFunc(ids, func(id graph.ID) bool {
 		return v.Entity(id).Properties.Get(graph.KeyStatus) != "" || len(v.FiringAlerts(id)) > 0
 	}):
-		return []Gap{{graph.GapNoRuns, len(ids), "No run or status is recorded for any of them." + importRuns}}
+		return []Gap{{graph.GapNoRuns, len(ids), "No run, status or alert is recorded for any of them. Send alerts to POST /v1/alerts, or import run results."}}
 	}
 	return nil
 }

@@ -6,12 +6,12 @@ import (
 	"context"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/cmpbool"
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 	"github.com/sextant/sextant/internal/workspace/words"
 )
 
@@ -52,14 +52,14 @@ func (c Class) Noun() string {
 // classPatterns are tried in order on a path that starts with a slash.
 var classPatterns = []struct {
 	class   Class
-	pattern *regexp.Regexp
+	pattern *lazyregexp.Regexp
 }{
-	{ClassChangelog, regexp.MustCompile(`(?i)/(change_?log|changes|history|news|release[-_]?notes)([-_][^/]*)?\.(md|rst|txt|adoc)$|/changelog$|/(\.changeset|changelog\.d)/`)},
-	{ClassMigration, regexp.MustCompile(`(?i)/(([a-z]+[-_])?migrations?|migrate|alembic/versions|db/changelog)/|/v\d[\d._]*__[^/]+\.sql$|\.(up|down)\.sql$|/migrations\.\w+$`)},
-	{ClassTest, regexp.MustCompile(`/(?i:tests?|__tests__|spec|e2e|cypress|testdata|__mocks__|__snapshots__)/|/test_[^/]+$|[._-](test|spec|cy)\.\w+$|[a-z]Tests?\.\w+$`)},
-	{ClassGenerated, regexp.MustCompile(`(?i)/(generated|__generated__|gen|genproto|dist|vendor|node_modules|target)/|[._](pb|pb2|pb2_grpc|gen|generated|min)\.\w+$|\.(lock|map)$|-lock\.(json|yaml)$`)},
-	{ClassTranslation, regexp.MustCompile(`(?i)/(i18n|l10n|intl|locales?|lang|translations?)/.*\.(json|ya?ml|properties|xml)$|\.(pot?|xlf|xliff)$`)},
-	{ClassDocument, regexp.MustCompile(`(?i)\.(md|mdx|markdown|rst|adoc|txt)$`)},
+	{ClassChangelog, lazyregexp.New(`(?i)/(change_?log|changes|history|news|release[-_]?notes)([-_][^/]*)?\.(md|rst|txt|adoc)$|/changelog$|/(\.changeset|changelog\.d)/`)},
+	{ClassMigration, lazyregexp.New(`(?i)/(([a-z]+[-_])?migrations?|migrate|alembic/versions|db/changelog)/|/v\d[\d._]*__[^/]+\.sql$|\.(up|down)\.sql$|/migrations\.\w+$`)},
+	{ClassTest, lazyregexp.New(`/(?i:tests?|__tests__|spec|e2e|cypress|testdata|__mocks__|__snapshots__)/|/test_[^/]+$|[._-](test|spec|cy)\.\w+$|[a-z]Tests?\.\w+$`)},
+	{ClassGenerated, lazyregexp.New(`(?i)/(generated|__generated__|gen|genproto|dist|vendor|node_modules|target)/|[._](pb|pb2|pb2_grpc|gen|generated|min)\.\w+$|\.(lock|map)$|-lock\.(json|yaml)$`)},
+	{ClassTranslation, lazyregexp.New(`(?i)/(i18n|l10n|intl|locales?|lang|translations?)/.*\.(json|ya?ml|properties|xml)$|\.(pot?|xlf|xliff)$`)},
+	{ClassDocument, lazyregexp.New(`(?i)\.(md|mdx|markdown|rst|adoc|txt)$`)},
 }
 
 // ClassOf says what the file with a path is for.
@@ -212,8 +212,8 @@ func Unresolved(texts Texts, g *graph.Graph, files []File, resolved []graph.Site
 }
 
 var (
-	identifier = regexp.MustCompile(`[\pL_][\pL\pN_]*(?:-[\pL\pN_]+)*`)
-	hump       = regexp.MustCompile(`([\p{Ll}\pN])(\p{Lu})`)
+	identifier = lazyregexp.New(`[\pL_][\pL\pN_]*(?:-[\pL\pN_]+)*`)
+	hump       = lazyregexp.New(`([\p{Ll}\pN])(\p{Lu})`)
 )
 
 // NamedIn finds the entities whose names a file's text has, with the lines. A column counts only if its table does.

@@ -2,12 +2,12 @@ package impact
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/sql/sqlparse"
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 	"github.com/sextant/sextant/internal/text/md"
 )
 
@@ -99,7 +99,7 @@ func (w columnWalk) fedBy(column graph.ID) map[graph.ID][]graph.ID {
 	return fed
 }
 
-var plainName = regexp.MustCompile(`^\w+$`)
+var plainName = lazyregexp.New(`^\w+$`)
 
 // candidateReaders lists all that may name a column. SQL can name one to no effect, and so without an edge.
 func (w columnWalk) candidateReaders(column graph.ID, fed map[graph.ID][]graph.ID) (ids []graph.ID) {

@@ -106,6 +106,9 @@ func (s *sources) gaps(found *gather.Context) (gaps []impact.Gap, err error) {
 	case s.args.text("intent") == "build" && s.IsData(about[0]):
 		gaps = impact.NoBI(s.Graph)
 	}
+	if s.Type(found.Seeds[0]) == graph.KindAlert { // no unread file bears on what to do about it
+		return gaps, nil
+	}
 	recorded, err := s.Touching(s.ctx, s.current, s.searched, about)
 	return append(gaps, impact.Summarize(slices.DeleteFunc(recorded, func(g graph.Gap) bool { return g.Code == graph.GapColumnLineage }))...), err
 }

@@ -120,10 +120,18 @@ func (s *sources) recentImports(reach *graph.Reach) (events []gather.Event, _ er
 		return nil, nil
 	}
 	for _, c := range changes {
-		if c.Kind <= history.Addition && (c.Edge == nil || s.Leads(c.Edge.Type) != graph.Sideways) {
-			events = append(events, gather.Event{URN: c.URN, Breaking: c.Kind <= history.Logic, Age: latest.Sub(c.Time),
+		// The edges of what lies in git come from its files, so the commits tell of them.
+		if c.Kind <= history.Addition && (c.Edge == nil || s.Leads(c.Edge.Type) != graph.Sideways && !s.inGit(s.Lookup(c.URN))) {
+			events = append(events, gather.Event{URN: s.changedURN(c), Breaking: c.Kind <= history.Logic, Age: latest.Sub(c.Time),
 				Line: "CHANGED " + md.Time(c.Time) + " " + s.changeLine(c), Diff: diffText(c)})
 		}
 	}
 	return events, err
+}
+
+func (s *sources) inGit(id graph.ID) bool {
+	return slices.ContainsFunc(s.Sites(id), func(site graph.Site) bool {
+		r, _ := s.snapshot.Repository(site.Repository)
+		return r.Commit != ""
+	})
 }

@@ -38,7 +38,7 @@ func TestPastedTextLeadsToTheLineItsServiceAndItsOwner(t *testing.T) {
 		"Traceback (most recent call last):\n  File \"/app/pay.py\", line 3, in pay\nValueError: no",
 		`level=error msg="charging 7: the card has run out of credit"`,
 	} {
-		says(t, assembled(t, e, pasted), "teller/pay.py:", "`service:teller`", "counter", "raise ValueError", "!q7Lm2xVt9Rw", "!Start")
+		says(t, assembled(t, e, pasted), "teller/pay.py:", "`service:teller`", "counter", "raise ValueError", "!q7Lm2xVt9Rw", "!Start", "!CHANGED")
 	}
 }
 

@@ -4,13 +4,13 @@ package resolve
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/text/keywords"
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 )
 
 // Names reads names in one graph.
@@ -87,8 +87,8 @@ func Type(word string) string {
 func WithoutExtension(ref string) string { return modelFile.ReplaceAllString(ref, "") }
 
 var (
-	jinjaCall = regexp.MustCompile(`^(?:\{\{-?\s*)?(ref|source)\(\s*(?:['"]([^'"]+)['"]\s*,\s*)?['"]([^'"]+)['"]\s*\)(?:\s*-?\}\})?$`)
-	modelFile = regexp.MustCompile(`(?i)\.(sql|py|csv)$`)
+	jinjaCall = lazyregexp.New(`^(?:\{\{-?\s*)?(ref|source)\(\s*(?:['"]([^'"]+)['"]\s*,\s*)?['"]([^'"]+)['"]\s*\)(?:\s*-?\}\})?$`)
+	modelFile = lazyregexp.New(`(?i)\.(sql|py|csv)$`)
 )
 
 // tableWords are what people call the things that have the type table.

@@ -1,12 +1,12 @@
 package resolve
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/impact"
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 )
 
 const (
@@ -19,7 +19,7 @@ const (
 // Words divides the start of a sentence into words, keeping qualified names and code spans whole.
 func Words(text string) []string { return queryWord.FindAllString(text, wordsRead) }
 
-var queryWord = regexp.MustCompile("`[^`\\n]+`|" + `[\pL\pN_](?:[\pL\pN_.:#/\\-]*[\pL\pN_])?`)
+var queryWord = lazyregexp.New("`[^`\\n]+`|" + `[\pL\pN_](?:[\pL\pN_.:#/\\-]*[\pL\pN_])?`)
 
 // InSentence lists the entities that a sentence leaves no doubt about: those
 // written as code is, such as stg_orders, and those called by name and type,
@@ -46,7 +46,7 @@ func (n Names) InSentence(text string) (ids []graph.ID) {
 // IsCompound reports whether a word joins several as only code does: order_id, orderId.
 func IsCompound(word string) bool { return compound.MatchString(word) }
 
-var compound = regexp.MustCompile(`[\pL\pN]_+[\pL\pN]|\p{Ll}\p{Lu}`)
+var compound = lazyregexp.New(`[\pL\pN]_+[\pL\pN]|\p{Ll}\p{Lu}`)
 
 // ofType reads a name that comes after its type, such as "RPC Charge".
 func (n Names) ofType(typ, name string) []graph.ID {

@@ -3,7 +3,6 @@
 package naming
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -11,9 +10,10 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 )
 
-var dbtID = regexp.MustCompile(`^((model|seed|snapshot|exposure|metric|semantic_model|saved_query|analysis|test)|source\.\w+)\.\w+\.\S+$`)
+var dbtID = lazyregexp.New(`^((model|seed|snapshot|exposure|metric|semantic_model|saved_query|analysis|test)|source\.\w+)\.\w+\.\S+$`)
 
 // IsDBT reports whether a name has the form of a dbt unique_id, which is an alias of its node.
 func IsDBT(name string) bool { return dbtID.MatchString(name) }

@@ -1,16 +1,16 @@
 package naming
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 )
 
 var (
-	fullName = regexp.MustCompile(`^\p{Lu}\S*( \S+){0,2} \p{Lu}\S*$`)
-	teamWord = regexp.MustCompile(`(?i)\b(team|squad|group|guild|department|data|analytics|engineering|platform|science|insights|` +
+	fullName = lazyregexp.New(`^\p{Lu}\S*( \S+){0,2} \p{Lu}\S*$`)
+	teamWord = lazyregexp.New(`(?i)\b(team|squad|group|guild|department|data|analytics|engineering|platform|science|insights|` +
 		`product|growth|finance|marketing|sales|support|success|operations|ops|intelligence|infrastructure|security|bi)\b`)
 )
 

@@ -10,6 +10,7 @@ import (
 	"github.com/sextant/sextant/ingest"
 	"github.com/sextant/sextant/internal/apishape"
 	"github.com/sextant/sextant/internal/impact"
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 	"github.com/sextant/sextant/internal/workspace/words"
 )
 
@@ -21,10 +22,10 @@ type usage struct {
 	sites []graph.Site
 }
 
-var commentLine = regexp.MustCompile(`^\s*(//|#|/?\*)`)
+var commentLine = lazyregexp.New(`^\s*(//|#|/?\*)`)
 
 // usages finds the files that have one of some words, and in them the lines that match a pattern and are no comments.
-func (j *judge) usages(pattern *regexp.Regexp, names ...string) (found []usage) {
+func (j *judge) usages(pattern *lazyregexp.Regexp, names ...string) (found []usage) {
 	files, err := impact.Search(j.ctx, j.text, names, nil)
 	j.err = cmp.Or(j.err, err)
 	for _, f := range files {
@@ -53,7 +54,7 @@ func (u usage) affected(reliance impact.Reliance) Affected {
 	return Affected{URN: filePrefix + u.Path, Type: graph.KindFile, Reliance: reliance, Class: u.Class, Sites: u.sites, Aside: reliance == impact.Mention}
 }
 
-var humps = regexp.MustCompile(`([a-z0-9])([A-Z])`)
+var humps = lazyregexp.New(`([a-z0-9])([A-Z])`)
 
 // anySpelling returns a pattern for a name in snake_case and camelCase, given (?i).
 func anySpelling(name string) string {
@@ -83,7 +84,7 @@ func (j *judge) fieldUsages(holder graph.ID, field string, isValue bool) (files 
 	serves := func(u usage) bool {
 		return slices.ContainsFunc(folders.Services(u.Repository, u.Path), func(id graph.ID) bool { return slices.Contains(servers, id) })
 	}
-	for _, u := range j.usages(regexp.MustCompile(pattern), names...) {
+	for _, u := range j.usages(lazyregexp.New(pattern), names...) {
 		switch code := u.Class == impact.ClassCode && ingest.IsProgram(u.Path); {
 		case code && (carriers[u.Path] || len(words.Lines(u.text, typ)) > 0 || !isOneWord(field) && serves(u)):
 			files = append(files, u.affected(impact.Direct))
@@ -133,7 +134,7 @@ func (c *interfaces) keepCalls(j *judge) {
 			if edge.Properties.Get(graph.KeyRole) == apishape.Implements {
 				pattern = `(?i)(^|[\s{,])` + gone[op] + `\s*[(:]`
 			}
-			for _, u := range j.usages(regexp.MustCompile(pattern), method, method+"_async") {
+			for _, u := range j.usages(lazyregexp.New(pattern), method, method+"_async") {
 				if u.Path != j.before.Entity(file).Name {
 					continue
 				}

@@ -11,6 +11,7 @@ import (
 	"github.com/sextant/sextant/ingest"
 	"github.com/sextant/sextant/internal/apishape"
 	"github.com/sextant/sextant/internal/impact"
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 	"github.com/sextant/sextant/internal/text/md"
 )
 
@@ -94,7 +95,7 @@ func (c *interfaces) judgeRPC(j *judge, e edit, id graph.ID) {
 	var files []Affected
 	if lost(&f, next != nil, users, nil); f.Verdict != Safe {
 		method := impact.LastName(e.was.Name)
-		for _, u := range j.usages(regexp.MustCompile(`(?i)\b`+anySpelling(method)+`\s*\(`), method) {
+		for _, u := range j.usages(lazyregexp.New(`(?i)\b`+anySpelling(method)+`\s*\(`), method) {
 			a := u.affected(impact.Mention)
 			a.Aside = u.Class != impact.ClassCode
 			if !slices.ContainsFunc(users, func(user impact.Use) bool { return j.after.Entity(user.ID).Name == u.Path }) {
@@ -185,7 +186,7 @@ func (c *interfaces) judgeMessageGone(j *judge, e edit, id graph.ID) {
 		users = slices.DeleteFunc(impact.Users(j.after, id), func(u impact.Use) bool { return !j.relies(u.ID) })
 	}
 	var files []Affected
-	for _, u := range j.usages(regexp.MustCompile(`\b`+regexp.QuoteMeta(name)+`\b`), name) {
+	for _, u := range j.usages(lazyregexp.New(`\b`+regexp.QuoteMeta(name)+`\b`), name) {
 		switch {
 		case u.Class != impact.ClassCode || !ingest.IsProgram(u.Path):
 			files = append(files, u.affected(impact.Mention))

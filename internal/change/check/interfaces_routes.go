@@ -7,14 +7,15 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/impact"
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 	"github.com/sextant/sextant/internal/text/md"
 )
 
 var (
-	pathParameter = regexp.MustCompile(`\{[^}]*\}`)
-	pathWord      = regexp.MustCompile(`[\pL_]\w*`)
-	usualBase     = regexp.MustCompile(`^(/(api|v\d+))+`)
-	requestWord   = regexp.MustCompile(`(?i)fetch|axios|request|api|\b(get|post|put|patch|del|delete)\b`)
+	pathParameter = lazyregexp.New(`\{[^}]*\}`)
+	pathWord      = lazyregexp.New(`[\pL_]\w*`)
+	usualBase     = lazyregexp.New(`^(/(api|v\d+))+`)
+	requestWord   = lazyregexp.New(`(?i)fetch|axios|request|api|\b(get|post|put|patch|del|delete)\b`)
 )
 
 func methodOf(e *graph.Entity) string { return e.Properties.Get(graph.KeyMethod) }
@@ -57,8 +58,8 @@ func (j *judge) requesters(route *graph.Entity) (files []Affected) {
 	}
 	const parameter = `(?:[^/\s"'` + "`" + `]+|["']\s*\+[^"']+(?:\+\s*["'])?)`
 	rest := strings.ReplaceAll(regexp.QuoteMeta(path[len(base):]), `\{\}`, parameter)
-	pattern := regexp.MustCompile(`(?:["'}` + "`" + `]|%s|://[^/\s]+)(` + regexp.QuoteMeta(base) + `)?` + rest + `/?(?:["'?` + "`" + `]|$)`)
-	method := regexp.MustCompile(`(?i)(\b|method|use)` + strings.Replace(regexp.QuoteMeta(methodOf(route)), "DELETE", "del(ete)?", 1))
+	pattern := lazyregexp.New(`(?:["'}` + "`" + `]|%s|://[^/\s]+)(` + regexp.QuoteMeta(base) + `)?` + rest + `/?(?:["'?` + "`" + `]|$)`)
+	method := lazyregexp.New(`(?i)(\b|method|use)` + strings.Replace(regexp.QuoteMeta(methodOf(route)), "DELETE", "del(ete)?", 1))
 	declared, shared := j.routesDeclared(route)
 	for _, u := range j.usages(pattern, slices.MaxFunc(names, func(a, b string) int { return len(a) - len(b) })) {
 		reliance := impact.Possible
@@ -90,7 +91,7 @@ func (j *judge) requesters(route *graph.Entity) (files []Affected) {
 	return files
 }
 
-var anyVerb = regexp.MustCompile(`(?i)(\b|method)(get|post|put|patch|del|delete)\b`)
+var anyVerb = lazyregexp.New(`(?i)(\b|method)(get|post|put|patch|del|delete)\b`)
 
 // routesDeclared returns the lines that declare routes now, and whether a route's path has other methods.
 func (j *judge) routesDeclared(route *graph.Entity) (lines map[graph.Site]bool, shared bool) {

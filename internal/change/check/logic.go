@@ -1,7 +1,6 @@
 package check
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -9,13 +8,14 @@ import (
 	"github.com/sextant/sextant/internal/change/history"
 	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/sql/sqlparse"
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 	"github.com/sextant/sextant/internal/text/md"
 )
 
 var (
-	jinjaComment = regexp.MustCompile(`(?s)\{#.*?#\}`)
+	jinjaComment = lazyregexp.New(`(?s)\{#.*?#\}`)
 	// ofTheRun matches what dbt's run_started_at and invocation_id leave in compiled SQL.
-	ofTheRun = regexp.MustCompile(`\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d\.\d+|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+	ofTheRun = lazyregexp.New(`\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d\.\d+|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 )
 
 // sameCode reports whether two nodes' authors wrote the same, but for layout and comments.

@@ -8,11 +8,12 @@ import (
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/change/history"
 	"github.com/sextant/sextant/internal/impact"
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 	"github.com/sextant/sextant/internal/text/md"
 )
 
 // placesTables matches the macros that dbt itself calls to name every table.
-var placesTables = regexp.MustCompile(`(^|__)generate_(schema|database|alias)_name$`)
+var placesTables = lazyregexp.New(`(^|__)generate_(schema|database|alias)_name$`)
 
 func (n *node) isMacro() bool { return n.is[graph.KeyResourceType] == "macro" }
 
@@ -65,7 +66,7 @@ func weighPlacing(f Finding, macro *node) Finding {
 
 // stillCalling finds the proposal's nodes that called a macro, and that still do.
 func (t *tables) stillCalling(j *judge, macro *node) (users []impact.Use) {
-	call := regexp.MustCompile(`\b` + regexp.QuoteMeta(macro.Name) + `\s*\(`)
+	call := lazyregexp.New(`\b` + regexp.QuoteMeta(macro.Name) + `\s*\(`)
 	named := func(n *node) bool { return call.MatchString(jinjaComment.ReplaceAllString(n.is[graph.KeySQL], "")) }
 	// Another package may have a macro of this name.
 	replaced := slices.ContainsFunc(t.now.order, func(n *node) bool { return n.isMacro() && n.Name == macro.Name })

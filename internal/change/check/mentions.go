@@ -3,11 +3,11 @@ package check
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/impact"
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 	"github.com/sextant/sextant/internal/workspace/words"
 )
 
@@ -39,7 +39,7 @@ func (j *judge) mentions(id graph.ID, copies ...graph.ID) []Affected {
 	return affected
 }
 
-var nameParts = regexp.MustCompile(`\p{Lu}?\p{Ll}+|\p{Lu}+`)
+var nameParts = lazyregexp.New(`\p{Lu}?\p{Ll}+|\p{Lu}+`)
 
 func isOneWord(name string) bool { return len(nameParts.FindAllString(name, 2)) < 2 }
 

@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest"
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 	"github.com/sextant/sextant/internal/text/md"
 )
 
@@ -136,7 +136,7 @@ func (p *Proposal) Gap(subject, reason string) {
 	p.Gaps = append(p.Gaps, Gap{Subject: subject, Reason: md.Brief(strings.TrimPrefix(reason, subject+": "), 1000)})
 }
 
-var compiledCode = regexp.MustCompile(`"compiled_code"\s*:\s*"[^"]`)
+var compiledCode = lazyregexp.New(`"compiled_code"\s*:\s*"[^"]`)
 
 func (p *Proposal) readImport(im ingest.Import) {
 	b := im.Batch

@@ -3,7 +3,6 @@ package check
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/change/contract"
 	"github.com/sextant/sextant/internal/impact"
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 	"github.com/sextant/sextant/internal/text/md"
 )
 
@@ -323,9 +323,9 @@ func (r *Report) Markdown() string {
 }
 
 var (
-	codeSpan = regexp.MustCompile("^`+")
+	codeSpan = lazyregexp.New("^`+")
 	markup   = strings.NewReplacer("<", "&lt;", "[", `\[`, `\`, `\\`)
-	mention  = regexp.MustCompile(`(^|[^A-Za-z0-9@])@+`) // and not an email address, which is there to be copied
+	mention  = lazyregexp.New(`(^|[^A-Za-z0-9@])@+`) // and not an email address, which is there to be copied
 )
 
 func escaped(text string) string { return mention.ReplaceAllString(markup.Replace(text), "${0}\u200b") }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/impact"
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 )
 
 // Verdict is what a change does to those who rely on its subject.
@@ -99,15 +100,15 @@ func (r *Report) Decide(p Policy) {
 	if !ok {
 		bar = Unjudged.rank()
 	}
-	patterns := make([]*regexp.Regexp, len(p.Allow))
+	patterns := make([]*lazyregexp.Regexp, len(p.Allow))
 	for i, entry := range p.Allow {
 		quoted := regexp.QuoteMeta(strings.ToValidUTF8(strings.Join(strings.Fields(entry), " "), "?"))
-		patterns[i] = regexp.MustCompile("(?i)^" + strings.ReplaceAll(quoted, `\*`, ".*") + "$")
+		patterns[i] = lazyregexp.New("(?i)^" + strings.ReplaceAll(quoted, `\*`, ".*") + "$")
 	}
 	r.Passed = true
 	for i := range r.Findings {
 		f := &r.Findings[i]
-		f.Allowed = slices.ContainsFunc(patterns, func(p *regexp.Regexp) bool { return slices.ContainsFunc(f.spellings(), p.MatchString) })
+		f.Allowed = slices.ContainsFunc(patterns, func(p *lazyregexp.Regexp) bool { return slices.ContainsFunc(f.spellings(), p.MatchString) })
 		r.Passed = r.Passed && (f.Allowed || f.Verdict.rank() > bar)
 	}
 }

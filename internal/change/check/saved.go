@@ -10,7 +10,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -20,6 +19,7 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/backend"
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 	"github.com/sextant/sextant/internal/text/md"
 	"github.com/sextant/sextant/internal/workspace/config"
 )
@@ -28,8 +28,8 @@ import (
 const maxSaved = 64 << 20
 
 var (
-	opensList = regexp.MustCompile(`^\s*(\[|\{\s*"(tools|jsonrpc|result|id|_meta|nextCursor|resultType|ttlMs|cacheScope)")`)
-	isOfTools = regexp.MustCompile(`"inputSchema"|^\s*\{\s*"tools"\s*:\s*\[\s*\]`)
+	opensList = lazyregexp.New(`^\s*(\[|\{\s*"(tools|jsonrpc|result|id|_meta|nextCursor|resultType|ttlMs|cacheScope)")`)
+	isOfTools = lazyregexp.New(`"inputSchema"|^\s*\{\s*"tools"\s*:\s*\[\s*\]`)
 )
 
 // SavedTools reads a saved answer to tools/list: the JSON-RPC message, its

@@ -2,13 +2,13 @@ package check
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/sql/sqlparse"
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 	"github.com/sextant/sextant/internal/text/md"
 )
 
@@ -85,7 +85,7 @@ func compareTables(g *graph.Graph, pairs ...*pair) *tables {
 	return t
 }
 
-var placesItself = regexp.MustCompile(`\b(schema|database)\s*=`)
+var placesItself = lazyregexp.New(`\b(schema|database)\s*=`)
 
 // movedTo words where a model's config now puts it, if that has changed. Its URN cannot tell, since that follows the target too.
 func (t *tables) movedTo(urn string) string {

@@ -2,7 +2,6 @@ package check
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/sql/sqlparse"
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 	"github.com/sextant/sextant/internal/text/md"
 )
 
@@ -36,13 +36,13 @@ var families = map[string][]string{
 	"boolean": {"bool,boolean"},
 }
 
-var typeLimits = regexp.MustCompile(`\s*\(\s*(\d+|max)\s*(?:,\s*(\d+)\s*)?\)`)
+var typeLimits = lazyregexp.New(`\s*\(\s*(\d+|max)\s*(?:,\s*(\d+)\s*)?\)`)
 
 var (
-	arraySuffix = regexp.MustCompile(`\s*(\[\d*\]| array)$`)
-	wrapper     = regexp.MustCompile(`^(array|nullable|lowcardinality)\s*[<(](.*)[>)]$`)
-	enumeration = regexp.MustCompile(`(?i)^(enum|set)\d*\s*\(`)
-	member      = regexp.MustCompile(`'(?:[^']|'')*'`)
+	arraySuffix = lazyregexp.New(`\s*(\[\d*\]| array)$`)
+	wrapper     = lazyregexp.New(`^(array|nullable|lowcardinality)\s*[<(](.*)[>)]$`)
+	enumeration = lazyregexp.New(`(?i)^(enum|set)\d*\s*\(`)
+	member      = lazyregexp.New(`'(?:[^']|'')*'`)
 	// spelledOut are the types whose names give a length or a sign.
 	spelledOut = map[string]string{
 		"tinytext": "varchar(255)", "tinyblob": "varbinary(255)", "int16": "smallint", "int32": "int", "float32": "real",
@@ -115,7 +115,7 @@ func (t sqlType) holds(o sqlType) bool {
 	return t.limits[0] >= o.limits[0] && t.limits[1] >= o.limits[1]
 }
 
-var cast = regexp.MustCompile(`(?i)^(?:(?:try_|safe_)?cast\s*\(.*\sas\s+(\w[\w ]*(?:\([\d, ]+\))?)\s*\)|(?:[\w."]+|\w*\([^()]*\))\s*::\s*(\w[\w ]*(?:\([\d, ]+\))?))$`)
+var cast = lazyregexp.New(`(?i)^(?:(?:try_|safe_)?cast\s*\(.*\sas\s+(\w[\w ]*(?:\([\d, ]+\))?)\s*\)|(?:[\w."]+|\w*\([^()]*\))\s*::\s*(\w[\w ]*(?:\([\d, ]+\))?))$`)
 
 // castType returns the type that a column's SQL ends by casting it to, or "".
 func (v *version) castType(urn string) string {

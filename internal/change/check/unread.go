@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/impact"
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 	"github.com/sextant/sextant/internal/text/md"
 	"github.com/sextant/sextant/internal/text/redact"
 )
@@ -128,8 +128,8 @@ func isConfiguration(file string) bool {
 }
 
 var (
-	identifier = regexp.MustCompile(`[\pL_][\pL\pN_]{2,}`)
-	comment    = regexp.MustCompile(`(?m)(^|\s)(//|#|--).*$|(?s:/\*.*?\*/)`)
+	identifier = lazyregexp.New(`[\pL_][\pL\pN_]{2,}`)
+	comment    = lazyregexp.New(`(?m)(^|\s)(//|#|--).*$|(?s:/\*.*?\*/)`)
 )
 
 // lostWords lists the first few names that a file had and has no more, which is what others may still rely on.

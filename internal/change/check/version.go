@@ -1,11 +1,11 @@
 package check
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 )
 
 // version is one state of a dbt project or a SQL schema.
@@ -113,7 +113,7 @@ func (v *version) descendsFrom(urn, table string, seen map[string]bool) bool {
 	return urn == table || slices.ContainsFunc(v.parents[urn], func(parent string) bool { return v.descendsFrom(parent, table, seen) })
 }
 
-var uniqueID = regexp.MustCompile(`^(model|seed|snapshot|source)\.[^/:]+\.[^/:]+$`)
+var uniqueID = lazyregexp.New(`^(model|seed|snapshot|source)\.[^/:]+\.[^/:]+$`)
 
 func uniqueIDs(e *graph.Entity) []string {
 	return slices.DeleteFunc(slices.Clone(e.Aliases), func(alias string) bool { return !uniqueID.MatchString(alias) })

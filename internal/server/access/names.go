@@ -4,10 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 )
 
 // DefaultNamespace is where everything is, unless another namespace is named.
@@ -18,9 +19,9 @@ const NamespaceHeader = "Sextant-Namespace"
 
 var (
 	// A namespace names a folder too, on systems that ignore letter case.
-	namespaceName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,62}$`)
+	namespaceName = lazyregexp.New(`^[a-z0-9][a-z0-9_-]{0,62}$`)
 	// Its length is checked apart, since a counted repeat copies these large classes each time.
-	tokenName = regexp.MustCompile(`^[\pL\pN][\pL\pN_.@+/-]*$`)
+	tokenName = lazyregexp.New(`^[\pL\pN][\pL\pN_.@+/-]*$`)
 )
 
 // CheckNamespace says what is wrong with the name of a namespace, if anything.

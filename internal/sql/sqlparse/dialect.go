@@ -1,9 +1,10 @@
 package sqlparse
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 )
 
 // Dialect is a family of SQL, by the name of its dbt adapter.
@@ -81,26 +82,26 @@ func (d Dialect) defaultSchema() string {
 // has, and then those that it shares with dialects earlier in the list.
 var signs = []struct {
 	dialect Dialect
-	pattern *regexp.Regexp
+	pattern *lazyregexp.Regexp
 }{
-	{Postgres, regexp.MustCompile(`-- postgresql database dump`)},
-	{MySQL, regexp.MustCompile(`-- (mysql|mariadb) dump|/\*![0-9]{5}|\bengine ?= ?(innodb|myisam)|\bauto_increment\b`)},
-	{ClickHouse, regexp.MustCompile(`\bengine ?= ?(\w*mergetree|distributed|kafka)\b|\w (lowcardinality|nullable|datetime64|fixedstring)\(|\bon cluster\b|\barray join\b`)},
-	{SQLServer, regexp.MustCompile(`(?m)^go\s*$|\[dbo\]|\bdbo\.|\b(nonclustered|uniqueidentifier|datetime2)\b|varchar\]? ?\(max\)`)},
-	{Redshift, regexp.MustCompile(`\b(diststyle|distkey|sortkey|no schema binding|encode (az64|zstd|lzo))\b`)},
-	{Snowflake, regexp.MustCompile(`\btimestamp_(ltz|tz)\b|\btimestamp_ntz\(|\bnumber\(38|\b(transient|dynamic) table\b|\bsecure view\b|\(16777216\)|\buse (warehouse|role) |\blateral flatten\b|\w variant[,)\r\n]`)},
-	{Trino, regexp.MustCompile(`\bwith ?\(\s*(format|external_location|partitioned_by|partitioning|format_version|bucketed_by) ?=|\w (array ?\()?row ?\(\w+ (varchar|bigint|integer|double)\b|\bsecurity (definer|invoker) as\s+(select|with)\b`)},
-	{Databricks, regexp.MustCompile(`\busing (delta|parquet|iceberg)\b|\btblproperties\b|\buse catalog\b|\bstored as (parquet|orc|textfile)\b`)},
-	{BigQuery, regexp.MustCompile("\\w (int64|float64|bignumeric)\\b|\\boptions ?\\(\\s*description|`[\\w-]+\\.\\w+\\.\\w+`")},
-	{DuckDB, regexp.MustCompile(`\w (hugeint|ubigint|uinteger)\b|\bcreate (or replace )?macro\b|\bread_(parquet|csv_auto)\(`)},
-	{SQLite, regexp.MustCompile(`(?m)\bautoincrement\b|^pragma |\bwithout rowid\b|\bsqlite_sequence\b|\bcreate virtual table\b`)},
-	{Postgres, regexp.MustCompile(`(?m)^\\c(onnect)? |\w (bigserial|serial|jsonb|timestamptz|bytea|uuid|tsvector)[ ,)\r\n]|\b(search_path|plpgsql|pg_catalog|create extension|owner to|partition of|table only)\b|\bpublic\.\w|^comment on |\bdo \$\w*\$|\bas enum ?\(|\) ?inherits ?\(|[\w')]::[a-z]`)},
-	{MySQL, regexp.MustCompile("(?m)^delimiter |\\b(table|view|exists) `|\\w (unsigned|longtext|mediumtext)\\b|\\btinyint\\(1\\)")},
-	{SQLServer, regexp.MustCompile(`\bidentity ?\(\d|\bgetdate\(\)|\bcreate or alter\b`)},
-	{SQLite, regexp.MustCompile(`\b(table|view|exists) \[`)},
+	{Postgres, lazyregexp.New(`-- postgresql database dump`)},
+	{MySQL, lazyregexp.New(`-- (mysql|mariadb) dump|/\*![0-9]{5}|\bengine ?= ?(innodb|myisam)|\bauto_increment\b`)},
+	{ClickHouse, lazyregexp.New(`\bengine ?= ?(\w*mergetree|distributed|kafka)\b|\w (lowcardinality|nullable|datetime64|fixedstring)\(|\bon cluster\b|\barray join\b`)},
+	{SQLServer, lazyregexp.New(`(?m)^go\s*$|\[dbo\]|\bdbo\.|\b(nonclustered|uniqueidentifier|datetime2)\b|varchar\]? ?\(max\)`)},
+	{Redshift, lazyregexp.New(`\b(diststyle|distkey|sortkey|no schema binding|encode (az64|zstd|lzo))\b`)},
+	{Snowflake, lazyregexp.New(`\btimestamp_(ltz|tz)\b|\btimestamp_ntz\(|\bnumber\(38|\b(transient|dynamic) table\b|\bsecure view\b|\(16777216\)|\buse (warehouse|role) |\blateral flatten\b|\w variant[,)\r\n]`)},
+	{Trino, lazyregexp.New(`\bwith ?\(\s*(format|external_location|partitioned_by|partitioning|format_version|bucketed_by) ?=|\w (array ?\()?row ?\(\w+ (varchar|bigint|integer|double)\b|\bsecurity (definer|invoker) as\s+(select|with)\b`)},
+	{Databricks, lazyregexp.New(`\busing (delta|parquet|iceberg)\b|\btblproperties\b|\buse catalog\b|\bstored as (parquet|orc|textfile)\b`)},
+	{BigQuery, lazyregexp.New("\\w (int64|float64|bignumeric)\\b|\\boptions ?\\(\\s*description|`[\\w-]+\\.\\w+\\.\\w+`")},
+	{DuckDB, lazyregexp.New(`\w (hugeint|ubigint|uinteger)\b|\bcreate (or replace )?macro\b|\bread_(parquet|csv_auto)\(`)},
+	{SQLite, lazyregexp.New(`(?m)\bautoincrement\b|^pragma |\bwithout rowid\b|\bsqlite_sequence\b|\bcreate virtual table\b`)},
+	{Postgres, lazyregexp.New(`(?m)^\\c(onnect)? |\w (bigserial|serial|jsonb|timestamptz|bytea|uuid|tsvector)[ ,)\r\n]|\b(search_path|plpgsql|pg_catalog|create extension|owner to|partition of|table only)\b|\bpublic\.\w|^comment on |\bdo \$\w*\$|\bas enum ?\(|\) ?inherits ?\(|[\w')]::[a-z]`)},
+	{MySQL, lazyregexp.New("(?m)^delimiter |\\b(table|view|exists) `|\\w (unsigned|longtext|mediumtext)\\b|\\btinyint\\(1\\)")},
+	{SQLServer, lazyregexp.New(`\bidentity ?\(\d|\bgetdate\(\)|\bcreate or alter\b`)},
+	{SQLite, lazyregexp.New(`\b(table|view|exists) \[`)},
 }
 
-var plainText = regexp.MustCompile(`(?m)--.*$|'[^'\n]*'`)
+var plainText = lazyregexp.New(`(?m)--.*$|'[^'\n]*'`)
 
 // Guess returns the dialect that the start of a script shows signs of, or
 // Generic if it shows none.

@@ -1,8 +1,9 @@
 package sqlparse
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 )
 
 // SQL in strings, and the calls by which a script runs code that it has defined.
@@ -20,7 +21,7 @@ type stringValue struct {
 	exact bool // no part of them is unknown
 }
 
-var formatSpecifier = regexp.MustCompile(`%(\d+\$)?[IsL]`)
+var formatSpecifier = lazyregexp.New(`%(\d+\$)?[IsL]`)
 
 // stringValue takes the rest of an item, and returns what is known of the string that it gives.
 func (s *Schema) stringValue(p *parser) stringValue {

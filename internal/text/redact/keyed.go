@@ -2,17 +2,18 @@ package redact
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 )
 
 var (
-	secretKey    = regexp.MustCompile(`(?i)(?:` + secretName + `|token|authorization)$`)
-	secretLabel  = regexp.MustCompile(`(?i)(?:integration|routing|service)[_ -]?key$|` + keyKinds + ` key$|[/_.-]dsn$`)
-	secretNumber = regexp.MustCompile(`^\s*\d{4,}$`)
+	secretKey    = lazyregexp.New(`(?i)(?:` + secretName + `|token|authorization)$`)
+	secretLabel  = lazyregexp.New(`(?i)(?:integration|routing|service)[_ -]?key$|` + keyKinds + ` key$|[/_.-]dsn$`)
+	secretNumber = lazyregexp.New(`^\s*\d{4,}$`)
 	// The values of these keys are SQL, and errors.
 	codeKeys    = []string{"sql", "compiled_sql", "expression"}
 	messageKeys = []string{"status_message", "freshness_message", "error"}

@@ -5,9 +5,10 @@
 package redact
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 )
 
 // Mark stands where a secret was. It is a word, so that SQL which holds it still parses.
@@ -37,26 +38,26 @@ var names = func() *words {
 var statements = newWords("identified", "crypt")
 
 type redaction struct {
-	pattern     *regexp.Regexp
+	pattern     *lazyregexp.Regexp
 	replacement string
 }
 
 var (
-	inCondition = redaction{regexp.MustCompile(`(?i)(` + secretName + `(?:(?:[ \t]+(?:n?(?:var)?char2?|text|string)(?:\(\w+\))?)?(?:[ \t]*(?::=|=>?)[ \t]*|[ \t]+default[ \t]+)N?|[ \t]+))'[^\s'(),|][^'\n]*'`), "$1'" + Mark + "'"}
+	inCondition = redaction{lazyregexp.New(`(?i)(` + secretName + `(?:(?:[ \t]+(?:n?(?:var)?char2?|text|string)(?:\(\w+\))?)?(?:[ \t]*(?::=|=>?)[ \t]*|[ \t]+default[ \t]+)N?|[ \t]+))'[^\s'(),|][^'\n]*'`), "$1'" + Mark + "'"}
 	// asSecret is a literal that a query gives a secret's name.
-	asSecret = redaction{regexp.MustCompile(`(?i)'[^\s']{6,}'([ \t]+as[ \t]+\w*` + secretName + `\b)`), "'" + Mark + "'$1"}
+	asSecret = redaction{lazyregexp.New(`(?i)'[^\s']{6,}'([ \t]+as[ \t]+\w*` + secretName + `\b)`), "'" + Mark + "'$1"}
 	// inSQL, like inCondition, leave alone whatever could be a column or an ordinary condition.
 	inSQL = []redaction{
-		{regexp.MustCompile(`(?i)(\bidentified\s+(?:with\s+\w+\s+)?(?:by|as)\s+(?:password\s+|values\s+)?)(?:'[^'\n]+'|"[^"\n]+"|\w*\d\w*)`), "$1'" + Mark + "'"},
-		{regexp.MustCompile(`(?i)(\b(?:pgp_sym_|aes_|des_)?(?:en|de)crypt(?:_bytea|_raw)?\s*\((?:[^(),']|'[^']*'|\([^()]*\))*,\s*)'[^'\n]+'`), "$1'" + Mark + "'"},
-		{regexp.MustCompile(`(?i)(\b(?:en|de)cryptbypassphrase\s*\(\s*N?)'[^'\n]+'`), "$1'" + Mark + "'"},
+		{lazyregexp.New(`(?i)(\bidentified\s+(?:with\s+\w+\s+)?(?:by|as)\s+(?:password\s+|values\s+)?)(?:'[^'\n]+'|"[^"\n]+"|\w*\d\w*)`), "$1'" + Mark + "'"},
+		{lazyregexp.New(`(?i)(\b(?:pgp_sym_|aes_|des_)?(?:en|de)crypt(?:_bytea|_raw)?\s*\((?:[^(),']|'[^']*'|\([^()]*\))*,\s*)'[^'\n]+'`), "$1'" + Mark + "'"},
+		{lazyregexp.New(`(?i)(\b(?:en|de)cryptbypassphrase\s*\(\s*N?)'[^'\n]+'`), "$1'" + Mark + "'"},
 	}
 	// inString is a setting of a connection string, which has no spaces around its equals sign.
-	inString = redaction{regexp.MustCompile(`(?i)((?:^|[\s;?&'"])\w*` + secretName + `=)[^\s&;'"]+`), "${1}" + Mark}
+	inString = redaction{lazyregexp.New(`(?i)((?:^|[\s;?&'"])\w*` + secretName + `=)[^\s&;'"]+`), "${1}" + Mark}
 
 	inMessages = []redaction{
-		{regexp.MustCompile(`(?i)((?:` + secretName + `|token|signature|\bsig)["']?[ \t]*=[ \t]*)` + anyValue), "${1}" + Mark},
-		{regexp.MustCompile(`(?i)((?:` + secretName + `["']?|["']token["'])[ \t]*:[ \t]*)` + anyValue), "${1}" + Mark},
+		{lazyregexp.New(`(?i)((?:` + secretName + `|token|signature|\bsig)["']?[ \t]*=[ \t]*)` + anyValue), "${1}" + Mark},
+		{lazyregexp.New(`(?i)((?:` + secretName + `["']?|["']token["'])[ \t]*:[ \t]*)` + anyValue), "${1}" + Mark},
 	}
 )
 

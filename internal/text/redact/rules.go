@@ -3,13 +3,14 @@ package redact
 import (
 	"maps"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/pelletier/go-toml/v2"
 	gitleaks "github.com/zricethezav/gitleaks/v8/config"
+
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 )
 
 const (
@@ -30,7 +31,7 @@ type rule struct {
 	Entropy     float64
 	SecretGroup int
 
-	pattern func() *regexp.Regexp
+	pattern *lazyregexp.Regexp
 }
 
 // maintained gives the rules by keyword. They are read, and each is compiled, only when first needed.
@@ -41,7 +42,7 @@ var maintained = sync.OnceValues(func() (*words, map[string][]*rule) {
 	}
 	byKeyword := map[string][]*rule{}
 	for _, r := range all.Rules {
-		r.pattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(r.Regex) })
+		r.pattern = lazyregexp.New(r.Regex)
 		for _, keyword := range r.Keywords {
 			if keyword = strings.ToLower(keyword); len(keyword) > 1 && r.Regex != "" && !slices.Contains(ourOwn, r.ID) {
 				byKeyword[keyword] = append(byKeyword[keyword], r)
@@ -100,7 +101,7 @@ func nextRandom(s string, from int) int {
 }
 
 func (r *rule) find(text string) (secrets []string) {
-	for _, groups := range r.pattern().FindAllStringSubmatch(text, -1) {
+	for _, groups := range r.pattern.FindAllStringSubmatch(text, -1) {
 		secret := groups[min(r.SecretGroup, len(groups)-1)]
 		if i := slices.IndexFunc(groups[1:], func(g string) bool { return g != "" }); r.SecretGroup == 0 && i >= 0 {
 			secret = groups[1+i]

@@ -1,27 +1,28 @@
 package redact
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 )
 
 const settingValue = `("[^"\n]+"|'[^'\n]+'|[^\s&;,"'|}<` + tick + `]+)`
 
 var (
 	// setting has a name and its value: NAME=x, "name": "x", environ["NAME"] = "x", or a Dockerfile's ENV NAME x.
-	setting = regexp.MustCompile(`(?:\b(?:ENV|ARG|setenv)[ \t]+(\w+)[ \t]+|([\w.-]+)["'\]*` + tick + `]*[ \t]*(?::=|=>|[=:])[ \t]*)` + settingValue)
+	setting = lazyregexp.New(`(?:\b(?:ENV|ARG|setenv)[ \t]+(\w+)[ \t]+|([\w.-]+)["'\]*` + tick + `]*[ \t]*(?::=|=>|[=:])[ \t]*)` + settingValue)
 	// namedEntry is the same in two fields, as in a Kubernetes container's env.
-	namedEntry = regexp.MustCompile(`\b(?i:name|key)["']?[ \t]*[:=][ \t]*["']?([\w.-]+)()["']?,?\s+["']?(?i:value)["']?[ \t]*[:=][ \t]*` + settingValue)
-	element    = regexp.MustCompile(`<([\w.:-]+)()>([^<\s]+)</`)
+	namedEntry = lazyregexp.New(`\b(?i:name|key)["']?[ \t]*[:=][ \t]*["']?([\w.-]+)()["']?,?\s+["']?(?i:value)["']?[ \t]*[:=][ \t]*` + settingValue)
+	element    = lazyregexp.New(`<([\w.:-]+)()>([^<\s]+)</`)
 
 	// A name with a secret's word inside, such as SECRET_KEY_BASE, may only be about a secret, such as PASSWORD_FILE.
-	secretInside = regexp.MustCompile(`(?i)(?:^|[_.-])(?:password|passwd|pwd|secret|token|` + keyKinds + `_?key)[_.-]`)
-	aboutSecret  = regexp.MustCompile(`(?i)[_.-](?:file|path|dir|url|uri|endpoint|name|id|arn|ref|type|header|field|length|ttl|lifetime|expir\w*|algorithm|hasher|version|at|date|regex|pattern)s?$`)
-	anyKey       = regexp.MustCompile(`(?i)[a-z][_-]key$`)
-	ordinaryKey  = regexp.MustCompile(`(?i)(?:primary|foreign|unique|sort|partition|surrogate|natural|hash|range|cache|object|idempotency|public|publishable|routing|row|s3)[_-]key$`)
+	secretInside = lazyregexp.New(`(?i)(?:^|[_.-])(?:password|passwd|pwd|secret|token|` + keyKinds + `_?key)[_.-]`)
+	aboutSecret  = lazyregexp.New(`(?i)[_.-](?:file|path|dir|url|uri|endpoint|name|id|arn|ref|type|header|field|length|ttl|lifetime|expir\w*|algorithm|hasher|version|at|date|regex|pattern)s?$`)
+	anyKey       = lazyregexp.New(`(?i)[a-z][_-]key$`)
+	ordinaryKey  = lazyregexp.New(`(?i)(?:primary|foreign|unique|sort|partition|surrogate|natural|hash|range|cache|object|idempotency|public|publishable|routing|row|s3)[_-]key$`)
 
 	// netrc is the password of a .netrc entry, on the entry's line or its own.
-	netrc = regexp.MustCompile(`(\blogin[ \t]+\S+\s+password[ \t]+)(\S+)`)
+	netrc = lazyregexp.New(`(\blogin[ \t]+\S+\s+password[ \t]+)(\S+)`)
 )
 
 // inSettings takes out values whose names say that they are secret, in the forms that no label and colon give away.
@@ -37,7 +38,7 @@ func inSettings(s string) string {
 }
 
 // hideValues takes a pattern with a name in one of its first two groups, and a value in its third.
-func hideValues(s string, pattern *regexp.Regexp) string {
+func hideValues(s string, pattern *lazyregexp.Regexp) string {
 	return pattern.ReplaceAllStringFunc(s, func(match string) string {
 		at := pattern.FindStringSubmatchIndex(match)
 		name, value := at[2:4], match[at[6]:at[7]]

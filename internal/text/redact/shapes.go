@@ -1,9 +1,10 @@
 package redact
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 )
 
 var (
@@ -13,24 +14,24 @@ var (
 		"authorization", "cookie:", "@tcp(", "@unix(", "jdbc:oracle")
 
 	// issued are the commonest tokens. Unlike the maintained rules, these need not look random or be whole.
-	issued = regexp.MustCompile(`\b(?:gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|xox[abeprs]-[\w-]{10,}|[sr]k_(?:live|test)_\w{10,}|` +
+	issued = lazyregexp.New(`\b(?:gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|xox[abeprs]-[\w-]{10,}|[sr]k_(?:live|test)_\w{10,}|` +
 		`sk-[\w-]*[A-Za-z0-9]{20,}[\w-]*|A[KS]IA[A-Z0-9]{16}|AIza[\w-]{30,}|eyJ[\w-]{8,}\.eyJ[\w-]+\.[\w-]*)`)
 	// A key that was cut short, as in a summary, has no last line.
-	privateKey = regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----(?:.*?-----END [A-Z ]*PRIVATE KEY-----|(?:\s*[\w+/=]{40,})+)`)
+	privateKey = lazyregexp.New(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----(?:.*?-----END [A-Z ]*PRIVATE KEY-----|(?:\s*[\w+/=]{40,})+)`)
 
 	inURLs = []redaction{
-		{regexp.MustCompile(`://[^\s/:@'"]*:(?:\d*(?:[^\s/'"?#\d][^\s/'"]*)?|[?#][^\s/'"]*)@`), "://"}, // a port before a query is no password
-		{regexp.MustCompile(`(https?://)[^\s/@'"?#]+@`), "$1"},
-		{regexp.MustCompile(`(https://(?:hooks\.slack\.com/\w+|discord(?:app)?\.com/api/webhooks)/)[\w/-]+`), "${1}" + Mark},
-		{regexp.MustCompile(`(?i)([?&][\w-]*(?:` + secretName + `|key|token|signature|sig|auth)=)[^\s&"'<>)$\\{][^\s&"'<>)\\]*`), "${1}" + Mark},
+		{lazyregexp.New(`://[^\s/:@'"]*:(?:\d*(?:[^\s/'"?#\d][^\s/'"]*)?|[?#][^\s/'"]*)@`), "://"}, // a port before a query is no password
+		{lazyregexp.New(`(https?://)[^\s/@'"?#]+@`), "$1"},
+		{lazyregexp.New(`(https://(?:hooks\.slack\.com/\w+|discord(?:app)?\.com/api/webhooks)/)[\w/-]+`), "${1}" + Mark},
+		{lazyregexp.New(`(?i)([?&][\w-]*(?:` + secretName + `|key|token|signature|sig|auth)=)[^\s&"'<>)$\\{][^\s&"'<>)\\]*`), "${1}" + Mark},
 	}
 	// inHeaders has what comes before a secret, and then the secret.
-	inHeaders = regexp.MustCompile(`(?i)(\bauthorization["']?[ \t]*[:=][ \t]*["']?(?:bearer|basic|token|api-?key|digest|negotiate|ssws|splunk|oauth)[ \t]+|\bcookie:[ \t]*[\w.-]+=)` +
+	inHeaders = lazyregexp.New(`(?i)(\bauthorization["']?[ \t]*[:=][ \t]*["']?(?:bearer|basic|token|api-?key|digest|negotiate|ssws|splunk|oauth)[ \t]+|\bcookie:[ \t]*[\w.-]+=)` +
 		`([^\s"'` + tick + `;]{8,}(?:; ?[\w.-]+=[^\s"'` + tick + `;]+)*)`)
-	inDSNs = regexp.MustCompile(`(\b\w+:)([^\s"'` + tick + `:=]+)(@(?:tcp|unix)\()|(jdbc:oracle:\w+:\w+/)([^\s"']+)(@)`)
-	scheme = regexp.MustCompile(`\b(Bearer|Basic) [\w.~+/=-]{12,}`)
+	inDSNs = lazyregexp.New(`(\b\w+:)([^\s"'` + tick + `:=]+)(@(?:tcp|unix)\()|(jdbc:oracle:\w+:\w+/)([^\s"']+)(@)`)
+	scheme = lazyregexp.New(`\b(Bearer|Basic) [\w.~+/=-]{12,}`)
 	// flagged has what comes before a secret in a command, or in a list of its arguments, and then the secret.
-	flagged = regexp.MustCompile(`((?i:--[\w-]*(?:` + secretName + `|token))(?:["']?,[ \t]*|[ \t]+|=)["']?|\bcurl\b(?:.|\\\r?\n)*?\s(?:-u|--user)[ =]?["']?[^\s:"']*:|` +
+	flagged = lazyregexp.New(`((?i:--[\w-]*(?:` + secretName + `|token))(?:["']?,[ \t]*|[ \t]+|=)["']?|\bcurl\b(?:.|\\\r?\n)*?\s(?:-u|--user)[ =]?["']?[^\s:"']*:|` +
 		`\bmysql\w*\s(?:.*?\s)?-p["']?|\b(?:docker|podman|registry|az|cf|oc) login\s(?:.*?\s)?-p\s+["']?|\bsshpass\s+-p\s*["']?|\bredis-cli\s(?:.*?\s)?-a\s+["']?)([^\s"'` + "`" + `,;)\]-][^\s"'` + "`" + `]*)`)
 	afterAFlag = strings.Fields("flag flags option argument parameter to and or is with for if when in the value")
 )

@@ -1,10 +1,11 @@
 package redact
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 )
 
 const (
@@ -15,12 +16,12 @@ const (
 
 var (
 	// labelled has a label with its marks of emphasis, a value, and the start of any word after that.
-	labelled = regexp.MustCompile(`(?i)(` + spokenName + `(?:["'*_` + tick + `]*[ \t]*(?::=|=>|[=:])(?:\*\*|__)?[ \t]*|[ \t]+is[ \t]+))` +
+	labelled = lazyregexp.New(`(?i)(` + spokenName + `(?:["'*_` + tick + `]*[ \t]*(?::=|=>|[=:])(?:\*\*|__)?[ \t]*|[ \t]+is[ \t]+))` +
 		`("[^"\n]+"|'[^'\n]+'|` + tick + `[^` + tick + `\n]+` + tick + `|[^\s&;,"'|}` + tick + `]+)([ \t]+\pL)?`)
-	placeholder = regexp.MustCompile(`(?i)^(?:[$<{%\[(=]|\.\.|[x*•-]+$|your|my[_-]|example|changeme|(?:true|false|yes|no|null|none|nil|str|string|required|optional)\W*$|[\w.]+[(\[])|` + Mark)
-	labelCell   = regexp.MustCompile(`(?i)^[\s*_` + tick + `]*[\w -]*?` + spokenName + `[\s*_:` + tick + `]*$`)
-	ruleRow     = regexp.MustCompile(`^[\s|:]*-[\s|:-]*$`)
-	typeName    = regexp.MustCompile(`(?i)^(?:u?int|float|varchar|char|bytes|sha|base)\d*$`)
+	placeholder = lazyregexp.New(`(?i)^(?:[$<{%\[(=]|\.\.|[x*•-]+$|your|my[_-]|example|changeme|(?:true|false|yes|no|null|none|nil|str|string|required|optional)\W*$|[\w.]+[(\[])|` + Mark)
+	labelCell   = lazyregexp.New(`(?i)^[\s*_` + tick + `]*[\w -]*?` + spokenName + `[\s*_:` + tick + `]*$`)
+	ruleRow     = lazyregexp.New(`^[\s|:]*-[\s|:-]*$`)
+	typeName    = lazyregexp.New(`(?i)^(?:u?int|float|varchar|char|bytes|sha|base)\d*$`)
 )
 
 // Text takes secrets out of what a person wrote, and leaves its sentences and

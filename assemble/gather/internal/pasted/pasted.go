@@ -4,10 +4,11 @@ package pasted
 
 import (
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 )
 
 // mostOfAKind bounds each list of [Clues].
@@ -46,28 +47,28 @@ const (
 )
 
 var (
-	pythonFrame = regexp.MustCompile(`File "([^"\n]+)", line (\d+)`)
-	javaFrame   = regexp.MustCompile(`\bat (?:[\w.@-]+/+)?((?:[a-z_]\w*\.)*)[\w$]+\.[\w$<>]+\((\w+\.\w+):(\d+)\)`)
-	anyPlace    = regexp.MustCompile(filePath + `(?::line (\d+)|:(\d+)|\((\d+)(?:,\d+)?\)|#L(\d+)|,? (?:on )?line (\d+))?`)
-	diffFile    = regexp.MustCompile(`^(?:\+\+\+|---) (?:[ab]/)?(\S+)`)
-	diffHunk    = regexp.MustCompile(`^@@ -\d+(?:,\d+)? \+(\d+)`)
-	address     = regexp.MustCompile(`\bhttps?://[^\s<>"'` + "`" + `)\]]+`)
-	sourceLink  = regexp.MustCompile(`/(?:blob|blame|src)/[^/]+/(.+\.\w+)$`)
-	request     = regexp.MustCompile(`(?:\b(GET|POST|PUT|PATCH|DELETE|HEAD)\s+"?|(?:^|[\s"'=` + "`" + `]))(/[\w{}:<>()\[\]./~%@-]*)`)
-	library     = regexp.MustCompile(`(?:^|/)(?:site-packages|dist-packages|node_modules|gems|pkg/mod|lib/python[\d.]*|usr/local/go|\.cargo)/|^node:|^<`)
-	identifier  = regexp.MustCompile(`[A-Za-z_]\w*`)
+	pythonFrame = lazyregexp.New(`File "([^"\n]+)", line (\d+)`)
+	javaFrame   = lazyregexp.New(`\bat (?:[\w.@-]+/+)?((?:[a-z_]\w*\.)*)[\w$]+\.[\w$<>]+\((\w+\.\w+):(\d+)\)`)
+	anyPlace    = lazyregexp.New(filePath + `(?::line (\d+)|:(\d+)|\((\d+)(?:,\d+)?\)|#L(\d+)|,? (?:on )?line (\d+))?`)
+	diffFile    = lazyregexp.New(`^(?:\+\+\+|---) (?:[ab]/)?(\S+)`)
+	diffHunk    = lazyregexp.New(`^@@ -\d+(?:,\d+)? \+(\d+)`)
+	address     = lazyregexp.New(`\bhttps?://[^\s<>"'` + "`" + `)\]]+`)
+	sourceLink  = lazyregexp.New(`/(?:blob|blame|src)/[^/]+/(.+\.\w+)$`)
+	request     = lazyregexp.New(`(?:\b(GET|POST|PUT|PATCH|DELETE|HEAD)\s+"?|(?:^|[\s"'=` + "`" + `]))(/[\w{}:<>()\[\]./~%@-]*)`)
+	library     = lazyregexp.New(`(?:^|/)(?:site-packages|dist-packages|node_modules|gems|pkg/mod|lib/python[\d.]*|usr/local/go|\.cargo)/|^node:|^<`)
+	identifier  = lazyregexp.New(`[A-Za-z_]\w*`)
 
-	alerts = []*regexp.Regexp{
-		regexp.MustCompile(`(?i)\[(?:firing|resolved|alerting)[^\]]*\]\s*([\w:-]+)`),
-		regexp.MustCompile(`(?i)\balert(?:name)?"?\s*[=:]\s*"?([A-Za-z][\w:-]*)`),
+	alerts = []*lazyregexp.Regexp{
+		lazyregexp.New(`(?i)\[(?:firing|resolved|alerting)[^\]]*\]\s*([\w:-]+)`),
+		lazyregexp.New(`(?i)\balert(?:name)?"?\s*[=:]\s*"?([A-Za-z][\w:-]*)`),
 	}
-	missing = []*regexp.Regexp{
-		regexp.MustCompile(`(?i)\b(?:column|relation|table|field|view|attribute|function)(?: with name)? ` + sqlName + `\S*(?: of relation \S+| in (?:table|model) \S+)? (?:does not exist|not found|was not found|cannot be resolved|doesn't exist)`),
-		regexp.MustCompile(`(?i)\b(?:unrecognized name|no such (?:column|table)|unknown (?:column|table|field|identifier|expression identifier|argument|tool)|invalid (?:identifier|column name|object name)|missing columns?|` +
+	missing = []*lazyregexp.Regexp{
+		lazyregexp.New(`(?i)\b(?:column|relation|table|field|view|attribute|function)(?: with name)? ` + sqlName + `\S*(?: of relation \S+| in (?:table|model) \S+)? (?:does not exist|not found|was not found|cannot be resolved|doesn't exist)`),
+		lazyregexp.New(`(?i)\b(?:unrecognized name|no such (?:column|table)|unknown (?:column|table|field|identifier|expression identifier|argument|tool)|invalid (?:identifier|column name|object name)|missing columns?|` +
 			`(?:has|have) no (?:attribute|column named)|not found: table|a (?:node|column) named|undefined (?:method|column)|keyerror|cannot query field|cannot resolve(?: keyword)?):? ` + sqlName),
-		regexp.MustCompile(`(?i)\bname ` + sqlName + ` not found inside`),
+		lazyregexp.New(`(?i)\bname ` + sqlName + ` not found inside`),
 	}
-	trouble = regexp.MustCompile(`Traceback \(most recent|\b\w*(?:Error|Exception)\b:|\b(?:Database|Compilation|Runtime|Binder|Catalog) Error\b|\b(?:ERROR|FATAL|CRITICAL)\b|\bpanic: |level"?[=:] ?"?error|\berror(?: TS\d+|\[\w+\])?: |\bstatus"?[=:] ?5\d\d\b`)
+	trouble = lazyregexp.New(`Traceback \(most recent|\b\w*(?:Error|Exception)\b:|\b(?:Database|Compilation|Runtime|Binder|Catalog) Error\b|\b(?:ERROR|FATAL|CRITICAL)\b|\bpanic: |level"?[=:] ?"?error|\berror(?: TS\d+|\[\w+\])?: |\bstatus"?[=:] ?5\d\d\b`)
 )
 
 // Read finds the clues in a text.
@@ -87,7 +88,7 @@ func Read(text string) Clues {
 	return c
 }
 
-func captured(text string, patterns []*regexp.Regexp) (names []string) {
+func captured(text string, patterns []*lazyregexp.Regexp) (names []string) {
 	unquote := strings.NewReplacer(`"`, "", "'", "", "`", "", "[", "", "]", "")
 	for _, p := range patterns {
 		for _, m := range p.FindAllStringSubmatch(text, mostOfAKind) {

@@ -1,20 +1,20 @@
 package agents
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/sextant/sextant/ingest/internal/naming"
 	"github.com/sextant/sextant/ingest/internal/tree"
 	"github.com/sextant/sextant/internal/text/frontmatter"
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 	"github.com/sextant/sextant/internal/text/redact"
 )
 
 var (
-	comment = regexp.MustCompile(`(^|\s)#.*`)
+	comment = lazyregexp.New(`(^|\s)#.*`)
 	// listItem is a name with what follows it in brackets, as in Bash(git add:*).
-	listItem = regexp.MustCompile(`[\w*][\w.:/*-]*(\([^)]*\)?)?`)
-	cursors  = regexp.MustCompile(`(?i)^mcp\(\s*([\w.* -]+:[\w.*-]+)\s*\)$`)
+	listItem = lazyregexp.New(`[\w*][\w.:/*-]*(\([^)]*\)?)?`)
+	cursors  = lazyregexp.New(`(?i)^mcp\(\s*([\w.* -]+:[\w.*-]+)\s*\)$`)
 )
 
 // readInstructions reads a Markdown file.

@@ -1,27 +1,27 @@
 package agents
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 )
 
 const negation = `(?i)\b(never|do not|don['’]t|must not|should not|avoid)\W+(ever\W+)?(use|call|run|invoke|using|calling)?`
 
 var (
-	heading = regexp.MustCompile(`^ {0,3}(#{1,6})\s`)
-	fence   = regexp.MustCompile("^[\\s>]*(```|~~~)")
-	bullet  = regexp.MustCompile(`^\s*([-*+]|\d+[.)])\s`)
+	heading = lazyregexp.New(`^ {0,3}(#{1,6})\s`)
+	fence   = lazyregexp.New("^[\\s>]*(```|~~~)")
+	bullet  = lazyregexp.New(`^\s*([-*+]|\d+[.)])\s`)
 
-	forbids     = regexp.MustCompile(negation + `[^\w.;]*(the\W+)?$`)
-	forbidsList = regexp.MustCompile(negation + `( these| the following)?( tools)?[:*\s]*$|(?i)^[#*\s]*(forbidden|denied|disallowed|prohibited)( mcp)? tools[:*\s]*$`)
-	joins       = regexp.MustCompile("^[`*\"',/ ]*(or|and|nor)?[`*\"' ]*$")
+	forbids     = lazyregexp.New(negation + `[^\w.;]*(the\W+)?$`)
+	forbidsList = lazyregexp.New(negation + `( these| the following)?( tools)?[:*\s]*$|(?i)^[#*\s]*(forbidden|denied|disallowed|prohibited)( mcp)? tools[:*\s]*$`)
+	joins       = lazyregexp.New("^[`*\"',/ ]*(or|and|nor)?[`*\"' ]*$")
 	// "Never call it without a limit" is advice on how to use it.
-	qualifies = regexp.MustCompile(`(?i)^[^.;]*\b(without|before|unless|until|with|if|when|twice|more|except|for|on)\b`)
-	toolWord  = regexp.MustCompile(`(?i)^(tools?|mcp)$`)
-	argWord   = regexp.MustCompile(`(?i)^(arg|argument|param|parameter|option)s?$`)
+	qualifies = lazyregexp.New(`(?i)^[^.;]*\b(without|before|unless|until|with|if|when|twice|more|except|for|on)\b`)
+	toolWord  = lazyregexp.New(`(?i)^(tools?|mcp)$`)
+	argWord   = lazyregexp.New(`(?i)^(arg|argument|param|parameter|option)s?$`)
 )
 
 // nearby is how much text before or after a name is read for what is said of it.
@@ -137,7 +137,7 @@ func (r *mentions) meant(words []word, i int, servers []string) (tool, bool) {
 }
 
 // next reports whether the word before or after one matches.
-func next(words []word, i int, pattern *regexp.Regexp) bool {
+func next(words []word, i int, pattern *lazyregexp.Regexp) bool {
 	return i > 0 && pattern.MatchString(words[i-1].text) || i+1 < len(words) && pattern.MatchString(words[i+1].text)
 }
 

@@ -2,13 +2,13 @@ package agents
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/sextant/sextant/ingest/internal/naming"
 	"github.com/sextant/sextant/internal/text/frontmatter"
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 )
 
 // location is where an editor looks for one kind of file.
@@ -54,13 +54,13 @@ var locations = []location{
 }
 
 var (
-	patterns = sync.OnceValue(func() (compiled []*regexp.Regexp) {
+	patterns = sync.OnceValue(func() (compiled []*lazyregexp.Regexp) {
 		for _, l := range locations {
-			compiled = append(compiled, regexp.MustCompile(`(?i)(?:^|/)(`+l.pattern+`)$`))
+			compiled = append(compiled, lazyregexp.New(`(?i)(?:^|/)(`+l.pattern+`)$`))
 		}
 		return compiled
 	})
-	pluginFile = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|/)((agents|commands)/(?:[^/]+/)?([^/]+)\.md)$`) })
+	pluginFile = sync.OnceValue(func() *lazyregexp.Regexp { return lazyregexp.New(`(?:^|/)((agents|commands)/(?:[^/]+/)?([^/]+)\.md)$`) })
 	// Nearly every file of a repository fails this, which spares it the patterns.
 	endings = []string{".md", ".mdc", ".json", "rules"}
 )

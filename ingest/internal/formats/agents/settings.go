@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"github.com/sextant/sextant/ingest/internal/reader"
 	"github.com/sextant/sextant/internal/backend/address"
 	"github.com/sextant/sextant/internal/text/jsonc"
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 )
 
 // Servers is an MCP client's list of servers.
@@ -34,9 +34,9 @@ var Servers = reader.Format{
 }
 
 var (
-	opensServers = regexp.MustCompile(`(?m)^(\s*\{\s*| {0,4}|\t)"mcpServers"\s*:`)
-	faultLine    = regexp.MustCompile(`^:(\d+):`)
-	startsUs     = regexp.MustCompile(`(?i)(^|[/\\])sextant(\.exe)?$`)
+	opensServers = lazyregexp.New(`(?m)^(\s*\{\s*| {0,4}|\t)"mcpServers"\s*:`)
+	faultLine    = lazyregexp.New(`^:(\d+):`)
+	startsUs     = lazyregexp.New(`(?i)(^|[/\\])sextant(\.exe)?$`)
 )
 
 // settings parses JSON with comments. What is found in the result knows its place in text.

@@ -3,18 +3,19 @@ package agents
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 )
 
 const claudePrefix = "mcp__"
 
 var (
 	// Windsurf numbers its servers, and Cursor and VS Code join the names with one underscore.
-	numbered = regexp.MustCompile(`^mcp\d+_(.+)`)
+	numbered = lazyregexp.New(`^mcp\d+_(.+)`)
 	// An identifier is spelt as no word of a sentence is.
-	identifier = regexp.MustCompile(`^[a-zA-Z][\w-]*(_[a-zA-Z0-9]|[a-z][A-Z])[\w-]*$|^[a-z]+(-[a-z]+){2,}$`)
+	identifier = lazyregexp.New(`^[a-zA-Z][\w-]*(_[a-zA-Z0-9]|[a-z][A-Z])[\w-]*$|^[a-z]+(-[a-z]+){2,}$`)
 	// builtIn are VS Code's own tools, which its lists name as it would a server or its tool.
 	builtIn = []string{"agent", "edit", "execute", "fetch", "read", "search", "todo", "vscode", "web"}
 )

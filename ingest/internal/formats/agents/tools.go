@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/sextant/sextant/ingest/internal/formats/toolreach"
 	"github.com/sextant/sextant/ingest/internal/reader"
 	"github.com/sextant/sextant/internal/backend/toolschema"
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 )
 
 // everListedKey is the plain state of a backend that names every tool it has had,
@@ -121,7 +121,7 @@ func remember(c reader.Change) (graph.Batch, bool) {
 	return graph.Batch{Origin: toolreach.Origin, Partial: true, States: states}, len(states) > 0
 }
 
-var notInName = regexp.MustCompile(`[^a-zA-Z0-9_*]`)
+var notInName = lazyregexp.New(`[^a-zA-Z0-9_*]`)
 
 // fold makes one name of those that editors make of it, by replacing what a model's API refuses.
 func fold(name string) string { return strings.ToLower(notInName.ReplaceAllString(name, "_")) }

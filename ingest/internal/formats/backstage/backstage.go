@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -19,6 +18,7 @@ import (
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest/internal/reader"
 	"github.com/sextant/sextant/ingest/internal/tree"
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 )
 
 const source = "backstage"
@@ -36,8 +36,8 @@ var Format = reader.Format{
 }
 
 var (
-	apiVersion = regexp.MustCompile(`(?im)(^[ -]{0,4}|[{,]\s*)["']?apiVersion["']?\s*:\s*["']?([\w-]+\.)*backstage\.io/`)
-	templated  = regexp.MustCompile(`(?m)^ {0,4}name:\s*["']?\$?\{\{|^\s*\{%`)
+	apiVersion = lazyregexp.New(`(?im)(^[ -]{0,4}|[{,]\s*)["']?apiVersion["']?\s*:\s*["']?([\w-]+\.)*backstage\.io/`)
+	templated  = lazyregexp.New(`(?m)^ {0,4}name:\s*["']?\$?\{\{|^\s*\{%`)
 )
 
 func recognize(name string, head []byte) bool {

@@ -2,22 +2,22 @@ package backstage
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest/internal/naming"
 	"github.com/sextant/sextant/ingest/internal/tree"
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 )
 
 // ref is a reference to an entity, written [kind:][namespace/]name.
 type ref struct{ kind, namespace, name string }
 
 // Looser than Backstage's rule, which an installation can change.
-var validPart = regexp.MustCompile(`^[\pL\pN][\pL\pN_.@+ -]*$`)
+var validPart = lazyregexp.New(`^[\pL\pN][\pL\pN_.@+ -]*$`)
 
-var validKind = regexp.MustCompile(`^[a-z][a-z0-9_-]*$`)
+var validKind = lazyregexp.New(`^[a-z][a-z0-9_-]*$`)
 
 // parseRef takes what the text leaves out from defaults.
 func parseRef(text string, defaults ref) ref {

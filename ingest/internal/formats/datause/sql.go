@@ -1,7 +1,6 @@
 package datause
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -9,22 +8,23 @@ import (
 	"github.com/sextant/sextant/ingest/internal/lex"
 	"github.com/sextant/sextant/ingest/internal/sourcefile"
 	"github.com/sextant/sextant/internal/sql/sqlparse"
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 )
 
 // hole stands in SQL for a value or a name that the program supplies.
 const hole = "_hole_"
 
-type sqlPatterns struct{ statement, piece, blank, typed, word *regexp.Regexp }
+type sqlPatterns struct{ statement, piece, blank, typed, word *lazyregexp.Regexp }
 
 var patterns = sync.OnceValue(func() sqlPatterns {
 	return sqlPatterns{
 		// A sentence starts with one capital, and SQL with all or none.
-		statement: regexp.MustCompile(`\A(\s|\(|\x00|--.*\n|/\*.*?\*/)*(SELECT|select|WITH|with|INSERT|insert|UPDATE|update|DELETE|delete|MERGE|merge|REPLACE|TRUNCATE)\s`),
-		piece: regexp.MustCompile(`\A[\s,(]*(AND|OR|WHERE|SET|ORDER BY|GROUP BY|FROM|(?i:(left |inner |right )(outer )?join)|JOIN)\s|` +
+		statement: lazyregexp.New(`\A(\s|\(|\x00|--.*\n|/\*.*?\*/)*(SELECT|select|WITH|with|INSERT|insert|UPDATE|update|DELETE|delete|MERGE|merge|REPLACE|TRUNCATE)\s`),
+		piece: lazyregexp.New(`\A[\s,(]*(AND|OR|WHERE|SET|ORDER BY|GROUP BY|FROM|(?i:(left |inner |right )(outer )?join)|JOIN)\s|` +
 			`(?i:\b[a-z_]\w*\.[a-z_]\w*"?\s*([<>!]?=|<>|[<>]|\s(is|in|not|i?like|between|asc|desc)\b))|\A\s*\w+\s*[<>!]?=\s*(\$[\d%]|\?)`),
-		blank: regexp.MustCompile(`'[^'\n]*'|\$?(\x00|%(\[\d+\])?[sdvq]\b)|\{\{[^{}]*\}\}|\{[\w.]*(:[^{}]*)?\}`),
-		typed: regexp.MustCompile(`(^|[^{])\{\w+:[A-Z]`),
-		word:  regexp.MustCompile("'[^']*'|--.*|[:@$%]+\\w+|\\d\\w*|[\"`]?[A-Za-z_]\\w{0,62}[\"`]?(\\.[\"`]?[A-Za-z_]\\w{0,62}[\"`]?)*\\(?|\n"),
+		blank: lazyregexp.New(`'[^'\n]*'|\$?(\x00|%(\[\d+\])?[sdvq]\b)|\{\{[^{}]*\}\}|\{[\w.]*(:[^{}]*)?\}`),
+		typed: lazyregexp.New(`(^|[^{])\{\w+:[A-Z]`),
+		word:  lazyregexp.New("'[^']*'|--.*|[:@$%]+\\w+|\\d\\w*|[\"`]?[A-Za-z_]\\w{0,62}[\"`]?(\\.[\"`]?[A-Za-z_]\\w{0,62}[\"`]?)*\\(?|\n"),
 	}
 })
 

@@ -4,9 +4,10 @@ import (
 	"cmp"
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 )
 
 // The layouts in which migration tools keep their files.
@@ -16,12 +17,12 @@ const deepestSubfolder = 3
 
 var (
 	// numbered fits 0001_users, v1.2-users and 2026-01-05-120000_users.
-	numbered = regexp.MustCompile(`^[Vv]?(\d+(?:[._-]\d+)*)(?:[._ -]|$)`)
+	numbered = lazyregexp.New(`^[Vv]?(\d+(?:[._-]\d+)*)(?:[._ -]|$)`)
 	// flywayName fits the versioned, baseline, undoing and repeatable files of Flyway.
-	flywayName = regexp.MustCompile(`^(?:([VBU])(\d+(?:[._]\d+)*)|R)__`)
+	flywayName = lazyregexp.New(`^(?:([VBU])(\d+(?:[._]\d+)*)|R)__`)
 	// undoing fits 1_a.down.sql, 1_a.rollback.sql and 001.undo.a.sql. A name that mayUndo may also be a description.
-	undoing = regexp.MustCompile(`(?i)\.(down|undo|rollback)\.\w+$|^\d+\.undo\.`)
-	mayUndo = regexp.MustCompile(`(?i)[_-](down|undo|rollback|revert)\.\w+$`)
+	undoing = lazyregexp.New(`(?i)\.(down|undo|rollback)\.\w+$|^\d+\.undo\.`)
+	mayUndo = lazyregexp.New(`(?i)[_-](down|undo|rollback|revert)\.\w+$`)
 	// otherLanguages are those in which the same tools take migrations.
 	otherLanguages = []string{".go", ".js", ".cjs", ".mjs", ".ts", ".py", ".rb", ".java", ".kt", ".php"}
 )

@@ -6,12 +6,12 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sextant/sextant/ingest/internal/reader"
 	"github.com/sextant/sextant/internal/sql/sqlparse"
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 )
 
 // A series is the migrations of one folder.
@@ -103,7 +103,7 @@ func (s series) fromCheckpoint(head headReader) series {
 	return s
 }
 
-var declaration = regexp.MustCompile(`(?:provider|"dialect")\s*[=:]\s*"(\w+)"`)
+var declaration = lazyregexp.New(`(?:provider|"dialect")\s*[=:]\s*"(\w+)"`)
 
 // declaredDialect returns the dialect that Prisma or Drizzle has noted beside its migrations, or Generic.
 func declaredDialect(in *reader.Input, dir string) sqlparse.Dialect {

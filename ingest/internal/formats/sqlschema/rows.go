@@ -5,11 +5,11 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"regexp"
 	"slices"
 
 	"github.com/sextant/sextant/ingest/internal/reader"
 	"github.com/sextant/sextant/internal/sql/sqlparse"
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 )
 
 const (
@@ -21,8 +21,8 @@ const (
 )
 
 var (
-	copyRows   = regexp.MustCompile(`(?i)^copy\s.*\sfrom\s+stdin\b[^;]*;\s*$`)
-	insertRows = regexp.MustCompile(`(?i)^(insert|replace)\s[^'$;]*?\bvalues\b`)
+	copyRows   = lazyregexp.New(`(?i)^copy\s.*\sfrom\s+stdin\b[^;]*;\s*$`)
+	insertRows = lazyregexp.New(`(?i)^(insert|replace)\s[^'$;]*?\bvalues\b`)
 )
 
 // gap says that by a line of the text that was kept, so many had been left out.

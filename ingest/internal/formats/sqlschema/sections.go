@@ -1,19 +1,20 @@
 package sqlschema
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 )
 
 // The comments by which migration tools divide a file. The first two are those of goose, sql-migrate,
 // dbmate, Play, node-pg-migrate, node-sqlite, rambler, MyBatis, tern and Atlas.
 var (
-	upMarker   = regexp.MustCompile(`(?i)^(--|# ---)\s*((\+goose|\+migrate|rambler)\s+up\b|migrate:up\b|!ups\b|up(\s+migration)?\s*$|migration\.sql --)`)
-	downMarker = regexp.MustCompile(`(?i)^(--|# ---)\s*((\+goose|\+migrate|rambler)\s+down\b|migrate:down\b|!downs\b|-*\s*down(\s+migration\b|\s*-*$)|//\s*@undo\b|-- create above / drop below)`)
+	upMarker   = lazyregexp.New(`(?i)^(--|# ---)\s*((\+goose|\+migrate|rambler)\s+up\b|migrate:up\b|!ups\b|up(\s+migration)?\s*$|migration\.sql --)`)
+	downMarker = lazyregexp.New(`(?i)^(--|# ---)\s*((\+goose|\+migrate|rambler)\s+down\b|migrate:down\b|!downs\b|-*\s*down(\s+migration\b|\s*-*$)|//\s*@undo\b|-- create above / drop below)`)
 	// archived starts another file of an Atlas archive.
-	archived = regexp.MustCompile(`^-- \S+\.sql --$`)
+	archived = lazyregexp.New(`^-- \S+\.sql --$`)
 	// changeset ends the statement before it, in Liquibase's formatted SQL.
-	changeset = regexp.MustCompile(`(?i)^--\s*changeset\s+\S+:\S(?:.*\benddelimiter:"?([^\s"]+))?`)
+	changeset = lazyregexp.New(`(?i)^--\s*changeset\s+\S+:\S(?:.*\benddelimiter:"?([^\s"]+))?`)
 )
 
 // upwards returns a script without the sections that undo it, and with a semicolon wherever its

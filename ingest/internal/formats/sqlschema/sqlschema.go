@@ -9,7 +9,6 @@ import (
 	"errors"
 	"io"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -17,6 +16,7 @@ import (
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest/internal/reader"
 	"github.com/sextant/sextant/internal/sql/sqlparse"
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 	"github.com/sextant/sextant/internal/text/redact"
 )
 
@@ -41,13 +41,13 @@ var Format = reader.Format{
 
 var (
 	// definition leaves out temporary tables and CREATE TABLE … AS, which ad-hoc queries use.
-	definition = regexp.MustCompile(`(?im)(^|;)\s*(create\s+((or\s+(replace|alter)|unlogged|foreign|external|virtual|transient|secure|materialized|recursive|iceberg)\s+)*` +
+	definition = lazyregexp.New(`(?im)(^|;)\s*(create\s+((or\s+(replace|alter)|unlogged|foreign|external|virtual|transient|secure|materialized|recursive|iceberg)\s+)*` +
 		`(view\s|dynamic\s+table\s|table\s+(if\s+not\s+exists\s+)?("[^"]*"|\[[^\]]*\]|[^\s("\[])+\s*(\(|partition\s+of\s))|alter\s+table\s)`)
-	banner      = regexp.MustCompile(`(?im)\A\s*(?:(?:--|/\*).*\n\s*){0,3}-- (postgresql database (cluster )?|mysql |mariadb )dump`)
-	opening     = regexp.MustCompile(`(?i)\A\s*(--|/\*|\\|(create|alter|drop|set|use|begin|pragma|if)\s)`)
-	creation    = regexp.MustCompile(`(?im)^(create|drop|set)\s`)
-	template    = regexp.MustCompile(`\{\{-?\s*(config|ref|source|this|var|params|ds)\b|\{%-?\s*[a-z]|(?i:\b(table|view|exists|from|join)\s+[^\s'(]*\{\{)`)
-	placeholder = regexp.MustCompile(`\{\{|\{%`)
+	banner      = lazyregexp.New(`(?im)\A\s*(?:(?:--|/\*).*\n\s*){0,3}-- (postgresql database (cluster )?|mysql |mariadb )dump`)
+	opening     = lazyregexp.New(`(?i)\A\s*(--|/\*|\\|(create|alter|drop|set|use|begin|pragma|if)\s)`)
+	creation    = lazyregexp.New(`(?im)^(create|drop|set)\s`)
+	template    = lazyregexp.New(`\{\{-?\s*(config|ref|source|this|var|params|ds)\b|\{%-?\s*[a-z]|(?i:\b(table|view|exists|from|join)\s+[^\s'(]*\{\{)`)
+	placeholder = lazyregexp.New(`\{\{|\{%`)
 	archive     = []byte("PGDMP")
 )
 
