@@ -10,7 +10,7 @@ const settingValue = `("[^"\n]+"|'[^'\n]+'|[^\s&;,"'|}<` + tick + `]+)`
 
 var (
 	// setting has a name and its value: NAME=x, "name": "x", environ["NAME"] = "x", or a Dockerfile's ENV NAME x.
-	setting = lazyregexp.New(`(?:\b(?:ENV|ARG|setenv)[ \t]+(\w+)[ \t]+|([\w.-]+)["'\]*` + tick + `]*[ \t]*(?::=|=>|[=:])[ \t]*)` + settingValue)
+	setting = lazyregexp.New(`(?:\bENV[ \t]+(\w+)[ \t]+|([\w.-]+)["'\]*` + tick + `]*[ \t]*(?::=|=>|[=:])[ \t]*)` + settingValue)
 	// namedEntry is the same in two fields, as in a Kubernetes container's env.
 	namedEntry = lazyregexp.New(`\b(?i:name|key)["']?[ \t]*[:=][ \t]*["']?([\w.-]+)()["']?,?\s+["']?(?i:value)["']?[ \t]*[:=][ \t]*` + settingValue)
 	element    = lazyregexp.New(`<([\w.:-]+)()>([^<\s]+)</`)
@@ -27,7 +27,15 @@ var (
 
 // inSettings takes out values whose names say that they are secret, in the forms that no label and colon give away.
 func inSettings(s string) string {
-	s = eachLine(s, func(line string) string { return hideValues(hideValues(line, setting), element) })
+	s = eachLine(s, func(line string) string {
+		if strings.Contains(line, "</") {
+			line = hideValues(line, element)
+		}
+		if strings.Contains(line, "ENV") || strings.ContainsAny(line, ":=") && strings.ContainsAny(line, "_]0123456789") {
+			line = hideValues(line, setting)
+		}
+		return line
+	})
 	if strings.Contains(s, "alue") {
 		s = hideValues(s, namedEntry)
 	}

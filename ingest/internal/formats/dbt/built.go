@@ -10,9 +10,10 @@ import (
 
 // addBuilt takes from the manifest the nodes whose source is not at hand: those
 // of packages that are not installed, of other projects, and of kinds that only dbt reads.
+// An exposure that names no file was put there by another tool, so no file's absence says that it is gone.
 func (c *codebase) addBuilt() {
 	for _, id := range slices.Sorted(maps.Keys(c.built.Nodes)) {
-		if n := c.built.Nodes[id]; c.byName[n.Package] == nil || n.Kind == "function" {
+		if n := c.built.Nodes[id]; c.byName[n.Package] == nil || n.Kind == "function" || n.Kind == "exposure" && n.Path == "" && c.nodes[id] == nil {
 			if parents, ok := c.built.ParentMap[id]; ok {
 				n.DependsOn.Nodes = parents
 			}
