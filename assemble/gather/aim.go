@@ -31,7 +31,7 @@ var aims = []struct {
 	{aimTrouble, lazyregexp.New(`(?i)\b(debug(ging)?|stale|fail(s|ed|ing)|broken?|outdated|out of date|tim(es|ed|ing) out|crash(es|ed|ing)|firing|5(00|02|03|04|xx)s|` +
 		`(not|n['’]t|stopped)( been)? (updat|refresh|load|work|respond)(e|ed|ing)?|` +
 		`(old|yesterday['’]s|wrong|missing|no new) (data|numbers|figures|rows)|(is|are|looks?|seems?) (wrong|empty|stuck|frozen|down))\b`)},
-	{aimOwner, lazyregexp.New(`(?i)\b(who|team)\b[^.?!]{0,20}\b(owns?|maintains?|responsible|looks? after|on[ -]call|contact|page|ask|reviews?)\b|\bowners? (of|for)\b|\bowned by whom\b|^\W*whose\b`)},
+	{aimOwner, lazyregexp.New(`(?i)\b(who|team)\b[^.?!]{0,20}\b(owns|maintains|responsible|looks? after|on[ -]call|contact|page|ask|reviews?)\b|\bowners? (of|for)\b|\bowned by whom\b|^\W*whose( \w+)? is\b`)},
 	{aimSources, lazyregexp.New(`(?i)\bwhere d(o|oes|id)\b.*\bfrom\b|\bhow (is|are|do we)\b.*\b(computed?|calculated?|derived?|defined?|built|populated?)\b|` +
 		`\bwhat (does|do)\b.*\b(depend|read|call|rely)\b|\b(what|who) (feeds|fills|sets|writes|populates)\b|\bwhere\b.*\b(set|written|populated)\b|\bupstream of\b`)},
 	{aimReaders, lazyregexp.New(`(?i)(^|[.?!] )\W*(who|what|which)( \w+){0,2}? (reads?|uses?|calls?|consumes?|quer(y|ies)|references?|depends? on|rel(y|ies) on|selects? from)\b|` +

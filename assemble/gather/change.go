@@ -63,7 +63,8 @@ const (
 var (
 	removal  = lazyregexp.New(`(?i)\b(remov|drop|delet|deprecat|retir|sunset|decommission|eliminat|kill)\w*|\brid of\b|\b(take|took|rip|phase)\b.{0,30}\bout\b`)
 	renaming = lazyregexp.New(`(?i)\brenam\w+`)
-	addition = lazyregexp.New(`(?i)^\W*(add|include|expose|surface|show|bring|put|pass)\b`)
+	// harmless matches the start of a task that adds something or asks for data, and so takes nothing away.
+	harmless = lazyregexp.New(`(?i)^\W*(add|include|expose|surface|show|bring|put|pass|give|return|count|compute|calculate|report|fetch|look up|sort)\b`)
 )
 
 // findChange recognises a task that plans a change, or asks for readers, and works out its reach. No verb is needed:
@@ -82,7 +83,8 @@ func (a *assembly) findChange() (err error) {
 	}
 	isDiff := len(a.clues.Removed) > 0 && a.aim != aimTrouble
 	asked := a.aim == aimChange || a.aim == aimReaders
-	stated := a.aim == aimWork && (a.task.Intent == "build" || a.task.Intent == "general") && !addition.MatchString(text)
+	stated := a.aim == aimWork && (a.task.Intent == "build" || a.task.Intent == "general") && !harmless.MatchString(text) &&
+		(plan.Verb != Changing || !strings.Contains(text, "?"))
 	if a.aim == aimSources { // no SQL computes an application's column, so the code that uses it must tell
 		if columns := a.columnsMeant(resolve.Words(text)); len(columns) > 0 && a.ValueFlow(columns, graph.Upstream, false).Len() == 0 &&
 			a.Entity(a.Whole(columns[0])).Properties.Get(graph.KeySQL) == "" {

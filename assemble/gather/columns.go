@@ -89,7 +89,7 @@ func (a *assembly) findValues() {
 		return
 	}
 	columns := a.KeepType(a.seeds, graph.KindColumn)
-	if a.isQuestion() {
+	if a.aim == aimSources || a.isQuestion() && a.aim != aimFacts { // a question about the data itself has the names of many columns
 		columns = a.columnsMeant(resolve.Words(a.task.Query))
 	}
 	if len(columns) == 0 {

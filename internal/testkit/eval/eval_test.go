@@ -50,23 +50,24 @@ func TestSearch(t *testing.T) {
 		t.Skip("run it with make eval")
 	}
 	e := eval.NewEmbedder(t, "retrieval")
-	t.Run("metatool", func(t *testing.T) { load(t, e, eval.Tools(t, "metatool")).all(0.73) })
-	t.Run("livemcp", func(t *testing.T) { load(t, e, eval.Tools(t, "livemcp")).all(0.43) })
+	t.Run("metatool", func(t *testing.T) { load(t, e, eval.Tools(t, "metatool")).all(0.73, 0.70, 0.55) })
+	t.Run("livemcp", func(t *testing.T) { load(t, e, eval.Tools(t, "livemcp")).all(0.43, 0.39, 0.385) })
 	t.Run("spider", func(t *testing.T) {
 		s := load(t, e, eval.Spider(t))
 		s.assembled()
-		s.all(0)
+		s.all(0.88, 0.78, 0.85)
 	})
-	t.Run("catalogue", func(t *testing.T) { load(t, e, eval.Catalogue(t, 5000)).all(0) })
+	t.Run("catalogue", func(t *testing.T) { load(t, e, eval.Catalogue(t, 5000)).all() })
 	for _, project := range []string{"jaffle-v12-dbt1.12", "fivetran-ad-reporting-v7"} {
-		t.Run(project, func(t *testing.T) { load(t, e, dbt(t, project)).all(0) })
+		t.Run(project, func(t *testing.T) { load(t, e, dbt(t, project)).all() })
 	}
 }
 
-func (s subject) all(wantNDCG float64) {
-	for _, mode := range []string{"hybrid", "semantic", "keyword"} {
+// all takes, for a set that has questions, the least nDCG of each mode.
+func (s subject) all(wantNDCG ...float64) {
+	for i, mode := range []string{"hybrid", "semantic", "keyword"} {
 		if len(s.Questions) > 0 {
-			s.answers(mode, wantNDCG)
+			s.answers(mode, wantNDCG[i])
 		}
 		s.absences(mode)
 		if mode != "semantic" {
@@ -85,7 +86,7 @@ func (s subject) answers(mode string, wantNDCG float64) {
 	}
 	n, mayRefuse := float64(len(s.Questions)), 0.025
 	if mode != "hybrid" {
-		wantNDCG, mayRefuse = 0, 0.08
+		mayRefuse = 0.08
 	}
 	s.report(mode+": nDCG@10", gain/n, wantNDCG, 1)
 	s.report(mode+": answerable queries refused", refused/n, 0, mayRefuse)
@@ -168,9 +169,12 @@ func (s subject) assembled() {
 				tables = append(tables, e.URN)
 			}
 		}
+		if q.Complete(tables, 15) == 0 {
+			s.explain("MISSED %q", answer.Markdown())
+		}
 		five, fifteen = five+q.Complete(tables, 5), fifteen+q.Complete(tables, 15)
 	}
-	s.report("assemble_context: all tables in the first 5", five/float64(len(s.Questions)), 0.90, 1)
+	s.report("assemble_context: all tables in the first 5", five/float64(len(s.Questions)), 0.925, 1)
 	s.report("assemble_context: all tables in the first 15", fifteen/float64(len(s.Questions)), 0.975, 1)
 }
 
