@@ -8,7 +8,7 @@ SOAK ?= 20m
 # No symbols, and none of gin's MessagePack, which no route uses.
 RELEASE := -trimpath -tags nomsgpack -ldflags '-s -w'
 
-.PHONY: build install run test promise fuzz eval mutate kills soak bench lint cross snapshot clean
+.PHONY: build install run test promise docs fuzz eval localise mutate kills soak bench lint cross snapshot clean
 
 # Sextant needs no C. The tests keep cgo, which the race detector does need.
 build install run lint cross: export CGO_ENABLED = 0
@@ -34,7 +34,14 @@ fuzz: ## each fuzz target in turn, for FUZZTIME; a finding is saved under testda
 promise: ## record new tools, flags, keys, routes and exported names, and a store of a new format
 	cd cmd/sextant && $(GO) test -run Promised -update
 
-eval: ## search quality on public data; needs SEXTANT_TEST_MODEL
+docs: ## write the manual's tables of tools and of config keys
+	cd cmd/sextant && $(GO) test -run TableOfTools -update
+	cd internal/workspace/config && $(GO) test -run DocsListEveryKey -update
+
+localise: build ## does assemble_context find the models that later commits edited? CLONE is cal-itp/data-infra at a21cd7bd83
+	python3 -B ../shared/tools/localise.py bin/sextant '$(CLONE)' f20856f3f | awk '{ print; solved = $$4 + 0 } END { exit solved < 0.72 }'
+
+eval: $(if $(CLONE),localise) ## search quality on public data; needs SEXTANT_TEST_MODEL
 	cd internal/testkit/eval && $(GO) test -timeout 30m -run 'Search|Learning' -eval
 
 mutate: ## holds check's verdicts to real dbt; needs SEXTANT_TEST_VENV

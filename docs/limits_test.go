@@ -16,7 +16,6 @@ import (
 
 var (
 	linkedLimit = regexp.MustCompile(`\[([^\]]+)\]\(([^ )]+) "(\w+)"\)`)
-	keyedLimit  = regexp.MustCompile("(?m)\\| ([\\d,]+)(?: s| MB)? \\|[^|]+\\| `(\\w+)` \\|$")
 	limitUnits  = map[string]int64{"": 1, "KB": 1 << 10, "MB": 1 << 20, "GB": 1 << 30, "s": 1e9, "min": 60e9}
 )
 
@@ -25,12 +24,8 @@ func TestLimitsAreTheCodes(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	settings, err := os.ReadFile("configuration.md") // which another test holds to the code
-	if err != nil {
-		t.Fatal(err)
-	}
-	linked, keyed := linkedLimit.FindAllStringSubmatch(string(page), -1), keyedLimit.FindAllStringSubmatch(string(page), -1)
-	if len(linked) == 0 || len(keyed) == 0 {
+	linked := linkedLimit.FindAllStringSubmatch(string(page), -1)
+	if len(linked) == 0 {
 		t.Fatal("limits.md no longer has the form that this test reads")
 	}
 	for _, m := range linked {
@@ -38,11 +33,6 @@ func TestLimitsAreTheCodes(t *testing.T) {
 		n, _ := strconv.ParseInt(figure, 10, 64)
 		if got := constantIn(t, m[2], m[3]); got != strconv.FormatInt(n*limitUnits[unit], 10) {
 			t.Errorf("limits.md says %s, and %s in %s is %s", m[1], m[3], m[2], got)
-		}
-	}
-	for _, m := range keyed {
-		if !strings.Contains(string(settings), "| `"+m[2]+"` | "+strings.ReplaceAll(m[1], ",", "")+" |") {
-			t.Errorf("limits.md says %s, which is not the default of %s", m[1], m[2])
 		}
 	}
 }

@@ -87,7 +87,7 @@ func (f *fleet) eventually(what string, holds func() bool) {
 // startProxy runs nginx with the configuration that the manual gives.
 func (f *fleet) startProxy() {
 	nginx, dir := testkit.Program(f.t, "nginx"), f.t.TempDir()
-	manual, err := os.ReadFile(filepath.Join(testkit.Root(), "docs", "deploying.md"))
+	manual, err := os.ReadFile(filepath.Join(testkit.Root(), "docs", "team.md"))
 	f.check(err)
 	_, config, _ := strings.Cut(string(manual), "```nginx\n")
 	config, _, _ = strings.Cut(config, "```")

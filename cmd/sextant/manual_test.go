@@ -2,7 +2,9 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -165,5 +167,31 @@ func TestManualLinksResolve(t *testing.T) {
 		if !linked[p.path] && strings.Contains(p.path, "docs") {
 			t.Errorf("no page links to %s", p.path)
 		}
+	}
+}
+
+func TestManualTableOfToolsIsTheCodes(t *testing.T) {
+	table := "<!-- generated: tools -->\n| Tool | Command | Route | Parameters and defaults |\n|---|---|---|---|\n"
+	for _, q := range query.Questions {
+		var parameters []string
+		for _, p := range q.Params {
+			if text := "`" + p.Name + "`"; p.Default != nil && p.Default != 0 {
+				parameters = append(parameters, fmt.Sprintf("%s (%v)", text, p.Default))
+			} else {
+				parameters = append(parameters, text)
+			}
+		}
+		method := map[bool]string{false: "GET", true: "POST"}[q.Writes]
+		table += fmt.Sprintf("| `%s` | `%s` | `%s %s` | %s |\n", q.Tool, cmp.Or(q.Command, "check"), method, q.Route, strings.Join(parameters, ", "))
+	}
+	const file = "../../docs/tools.md"
+	u := newUser(t)
+	page, err := os.ReadFile(file)
+	u.check(err)
+	want := regexp.MustCompile(`(?s)<!-- generated: tools -->.*?<!-- end -->`).ReplaceAllLiteral(page, []byte(table+"\n<!-- end -->"))
+	if *update {
+		u.check(os.WriteFile(file, want, 0o600))
+	} else if !bytes.Equal(page, want) || !bytes.Contains(page, []byte(table)) {
+		t.Errorf("run `make docs`, which writes:\n%s", table)
 	}
 }

@@ -25,7 +25,7 @@ import (
 	"github.com/sextant/sextant/internal/workspace/namespace"
 )
 
-var update = flag.Bool("update", false, "add to testdata/promised; nothing there is changed or removed")
+var update = flag.Bool("update", false, "add to testdata/promised, where nothing is changed or removed; write the table of tools")
 
 // promised holds what releases have given to others to rely on.
 var promised = filepath.Join("testdata", "promised")

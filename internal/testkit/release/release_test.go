@@ -91,7 +91,7 @@ func TestArchiveWorks(t *testing.T) {
 		t.Fatalf("the archives are %v: %v", archives, err)
 	}
 	run(t, dir, nil, "tar", "-xf", archives[0])
-	_, err = os.Stat(filepath.Join(dir, "docs", "formats", "sql.md"))
+	_, err = os.Stat(filepath.Join(dir, "docs", "sources", "data.md"))
 	check(t, err)
 	firstUse(t, filepath.Join(dir, "sextant"), "SNAPSHOT")
 }

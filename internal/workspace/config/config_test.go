@@ -2,10 +2,12 @@ package config
 
 import (
 	"encoding/json"
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -199,22 +201,36 @@ func TestSearchOrderAndTrust(t *testing.T) {
 	expect("sextant.json", 2, false)
 }
 
-// The table in the docs has every key in order, with its default, its limits and its other variable.
+var update = flag.Bool("update", false, "write the table of keys in docs/configuration.md")
+
+// The table in the docs is made from the keys. Only the meanings are written there.
 func TestDocsListEveryKey(t *testing.T) {
-	page, err := os.ReadFile(filepath.Join(testkit.Root(), "docs", "configuration.md"))
+	file := filepath.Join(testkit.Root(), "docs", "configuration.md")
+	page, err := os.ReadFile(file)
 	if err != nil {
 		t.Fatal(err)
 	}
-	var got, want []string
-	for _, row := range regexp.MustCompile("(?m)^\\| `[a-z_]+` \\|([^|\n]*\\|){3}").FindAllString(string(page), -1) {
-		got = append(got, strings.Join(strings.Fields(strings.ReplaceAll(row, "`", "")), " "))
+	row, meanings := regexp.MustCompile("(?m)^\\| `([a-z_]+)` \\|[^|\n]*\\| (.*) \\|\n"), map[string]string{}
+	got := row.FindAllStringSubmatch(string(page), -1)
+	for _, m := range got {
+		meanings[m[1]] = m[2]
 	}
+	code := func(words []string) string { return strings.ReplaceAll("`"+strings.Join(words, "`, `")+"`", "``", "") }
+	var want strings.Builder
 	for _, k := range new(Config).keys() {
-		limits := strings.Replace(k.limits, ",", " to ", 1) + strings.Join(k.enum, ", ")
-		row := fmt.Sprintf("| %s | %s | %s | %s |", k.name, k.fallback, limits, strings.Join(k.variables[1:], ", "))
-		want = append(want, strings.Join(strings.Fields(row), " "))
+		if meanings[k.name] == "" {
+			t.Errorf("say what %s means in docs/configuration.md", k.name)
+		}
+		facts := []string{code([]string{k.fallback}), strings.Replace(k.limits, ",", " to ", 1), code(k.enum), code(k.variables[1:])}
+		facts = slices.DeleteFunc(facts, func(fact string) bool { return fact == "" })
+		want.WriteString(strings.Replace(fmt.Sprintf("| `%s` | %s | %s |\n", k.name, strings.Join(facts, "; "), meanings[k.name]), "|  |", "| |", 1))
 	}
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("docs/configuration.md (-code +docs):\n%s", diff)
+	start, end := strings.Index(string(page), got[0][0]), strings.Index(string(page), got[len(got)-1][0])+len(got[len(got)-1][0])
+	if *update {
+		if err := os.WriteFile(file, slices.Concat(page[:start], []byte(want.String()), page[end:]), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	} else if diff := cmp.Diff(want.String(), string(page[start:end])); diff != "" {
+		t.Errorf("run `make docs` (-code +docs):\n%s", diff)
 	}
 }

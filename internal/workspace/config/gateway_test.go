@@ -177,7 +177,7 @@ func TestDocsAccountForBothReferences(t *testing.T) {
 		return text
 	}
 	references := read(testkit.Shared(t, "reference", "gateway-config.txt"), testkit.Shared(t, "reference", "gateway-tools.txt"))
-	docs := read(filepath.Join(testkit.Root(), "docs", "configuration.md"), filepath.Join(testkit.Root(), "docs", "backends.md"))
+	docs := read(filepath.Join(testkit.Root(), "docs", "configuration.md"), filepath.Join(testkit.Root(), "docs", "gateway.md"))
 	names := regexp.MustCompile(`(?m)^(?:([a-z_]+|[A-Z_]+)\t|\| ([A-Z_]+) \| No)`).FindAllStringSubmatch(references, -1)
 	if len(names) < 55 {
 		t.Fatalf("found only %d names", len(names))

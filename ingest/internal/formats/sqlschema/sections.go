@@ -10,7 +10,7 @@ import (
 // dbmate, Play, node-pg-migrate, node-sqlite, rambler, MyBatis, tern and Atlas.
 var (
 	upMarker   = lazyregexp.New(`(?i)^(--|# ---)\s*((\+goose|\+migrate|rambler)\s+up\b|migrate:up\b|!ups\b|up(\s+migration)?\s*$|migration\.sql --)`)
-	downMarker = lazyregexp.New(`(?i)^(--|# ---)\s*((\+goose|\+migrate|rambler)\s+down\b|migrate:down\b|!downs\b|-*\s*down(\s+migration\b|\s*-*$)|//\s*@undo\b|-- create above / drop below)`)
+	downMarker = lazyregexp.New(`(?i)^(--|# ---)\s*((\+goose|\+migrate|rambler)\s+down\b|migrate:down\b|!downs\b|-*\s*down(\s+migration)?[\s:-]*$|//\s*@undo\b|-- create above / drop below)`)
 	// archived starts another file of an Atlas archive.
 	archived = lazyregexp.New(`^-- \S+\.sql --$`)
 	// changeset ends the statement before it, in Liquibase's formatted SQL.
