@@ -185,7 +185,7 @@ func (l *layout) addRelationships(candidates []*candidate) {
 		if via == graph.None && c.hit != nil && c.hit.Via != "" {
 			via = l.Lookup(c.hit.Via)
 		}
-		implied := c.distance == 1 && (impact.IsParty(l.Type(c.id)) || len(l.seeds) == 1 && l.IsData(c.id) && l.IsData(via) && c.direction != graph.Sideways)
+		implied := c.distance == 1 && (impact.IsParty(l.Type(c.id)) || l.Type(via) == graph.KindAlert || len(l.seeds) == 1 && l.IsData(c.id) && l.IsData(via) && c.direction != graph.Sideways)
 		if via == graph.None || implied || l.lines[c.id] == nil || c.reached != nil {
 			continue
 		}

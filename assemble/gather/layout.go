@@ -127,7 +127,8 @@ func (c *Context) Lay(citer Citer, gaps []graph.Gap) *Layout {
 	}
 	l.addEntities(span(seeds, 0, 1))
 	for _, g := range gaps {
-		if g.Message != "" {
+		// Of an alert, the head has said all that there is to say about runs.
+		if g.Message != "" && (g.Code != graph.GapNoRuns || len(a.KeepType(a.seeds, graph.KindAlert)) == 0) {
 			l.page.Add(assemble.Item{Text: "Gap: " + g.Message, Kind: "gap"})
 		}
 	}
