@@ -31,7 +31,7 @@ func environment(home string) []string {
 		"XDG_CONFIG_HOME=" + filepath.Join(home, "config"), "XDG_DATA_HOME=" + filepath.Join(home, "data"),
 		"XDG_CACHE_HOME=" + filepath.Join(home, "cache"),
 		"HF_HUB_OFFLINE=1", "SEXTANT_EMBEDDING_PROVIDER=none",
-		"GORACE=atexit_sleep_ms=0 halt_on_error=1",
+		"GORACE=atexit_sleep_ms=0 halt_on_error=1", "GOCOVERDIR=" + os.Getenv("GOCOVERDIR"),
 	}
 }
 
