@@ -132,7 +132,7 @@ func (a *assembly) findProblems(reach *graph.Reach) {
 		a.causes = slices.DeleteFunc(a.causes, func(c cause) bool { return c.problem != nil && c.problem.Severity == impact.Skipped })
 	}
 	if most := max(minCrowd, a.task.Budget/200); len(a.causes) > most {
-		a.crowded["problem"], a.causes = len(a.causes)-most, a.causes[:most]
+		a.crowded["problem"], a.causes = a.crowded["problem"]+len(a.causes)-most, a.causes[:most]
 	}
 	for i := range a.causes {
 		c := &a.causes[i]

@@ -29,7 +29,7 @@ const (
 type Plan struct {
 	Subjects []graph.ID
 	Verb     Verb
-	// Parameter, if set, narrows it to that parameter of one tool or operation.
+	// Parameter, if set, narrows it to that parameter of one tool or operation, or that field of some messages.
 	Parameter string
 	// Most is how many entities, and how many files, to list.
 	Most int
@@ -113,7 +113,9 @@ func (a *assembly) findChange() (err error) {
 		}
 		return nil
 	}
-	if len(plan.Subjects) == 1 {
+	if messages := a.KeepType(plan.Subjects, graph.KindSchema); a.field != "" && len(messages) > 0 {
+		plan.Subjects, plan.Parameter = messages, a.field
+	} else if len(plan.Subjects) == 1 {
 		plan.Parameter = a.parameterMeant(plan.Subjects[0], words)
 	}
 	if (plan.Verb == Removing || plan.Verb == Renaming) && !isDiff && !a.actsOn(said, plan) {
@@ -210,10 +212,13 @@ func (a *assembly) serversMeant(words []string) (ids []graph.ID) {
 	return a.Sorted(ids)
 }
 
-// parameterMeant returns the parameter of a tool or an operation that a task has the name of, if there is just one.
+// parameterMeant returns the parameter of a tool or an operation, or the field of a message, that a task has the name of, if there is just one.
 func (a *assembly) parameterMeant(id graph.ID, words []string) string {
 	p := a.Entity(id).Properties
 	names := slices.Concat(p.List(graph.KeyParameters), p.List(graph.KeyBody))
+	if a.Type(id) == graph.KindSchema {
+		names = p.List(graph.KeyFields)
+	}
 	for _, property := range a.Schema(id).Properties {
 		names = append(names, property.Name)
 	}

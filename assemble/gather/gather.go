@@ -74,6 +74,8 @@ type Sources interface {
 	Checkouts
 	// Recent lists the recent changes that could have broken some files, or what a walk upstream reached.
 	Recent(upstream *graph.Reach, files []graph.Site) ([]Event, error)
+	// Troubled lists the worst few entities of a kind, or of any, that have a problem, and counts them all.
+	Troubled(kind string, most int) (worst []graph.ID, total int)
 	// Follow works out what a change reaches.
 	Follow(Plan) (*Change, error)
 }
@@ -102,6 +104,8 @@ type Context struct {
 	Upstream []graph.ID
 	// Troubled reports whether any of those is failing or stale.
 	Troubled bool
+	// Whole reports whether the task asks what is wrong anywhere in the graph.
+	Whole bool
 	// Notes say what the asker should know about how the task was read.
 	Notes []string
 
@@ -122,6 +126,7 @@ type assembly struct {
 	wantedKind string
 	intent     intent
 	unknown    []string      // the names in it that the graph lacks
+	field      string        // of the messages among the seeds, if it names one
 	holders    []impact.File // the files that have those
 	places     []place
 	programs   []graph.Site // the source files that fit it

@@ -23,6 +23,7 @@ type given struct {
 func (g given) Search(search.Query) (search.Results, error)            { return search.Results{Hits: g.hits}, nil }
 func (g given) Passages(string, []string) ([]search.Passage, error)    { return nil, nil }
 func (g given) Recent(*graph.Reach, []graph.Site) ([]Event, error)     { return g.recent, nil }
+func (g given) Troubled(string, int) ([]graph.ID, int)                 { return nil, 0 }
 func (g given) Follow(Plan) (*Change, error)                           { return g.change, nil }
 func (g given) Mentions(context.Context, string) ([]graph.Site, error) { return nil, nil }
 func (g given) ReadFile(graph.Site) ([]byte, error)                    { return nil, fs.ErrNotExist }

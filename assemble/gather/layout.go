@@ -188,6 +188,10 @@ func (a *assembly) head(total int, gaps []graph.Gap) []string {
 	switch {
 	case len(a.Origins()) == 0:
 		return append(head, describe.EmptyGraph)
+	case a.context.Whole && len(a.seeds) == 0 && len(gaps) > 0:
+		return append(head, "Cannot tell: no alert is firing and no failure is recorded, but not all was read.")
+	case a.context.Whole && len(a.seeds) == 0:
+		return append(head, "No failure, staleness or firing alert is recorded.")
 	case total+len(a.places)+len(a.holders)+len(a.programs) == 0:
 		return append(head, "Nothing in the graph matches. Try other words, or name an entity in seed_urns.")
 	case len(a.seeds) == 0:

@@ -30,6 +30,10 @@ func (a *assembly) findSeeds() error {
 	if err := a.followClues(); err != nil || len(a.task.Seeds) > 0 {
 		return err
 	}
+	if a.asksWhatIsWrong() {
+		a.seedTroubled()
+		return nil
+	}
 	for _, id := range a.named() {
 		if len(a.seeds) < namedSeeds {
 			a.addSeed(id)
@@ -168,8 +172,14 @@ func (a *assembly) chooseSeeds(matches []match) {
 
 func (a *assembly) seedMatches(matches []match) {
 	for _, m := range span(matches, 0, searchedSeeds) {
-		a.addSeed(m.id)
-		a.known[m.id].score, a.known[m.id].basis = m.score, bySearch
+		ids := []graph.ID{m.id}
+		if a.aim == aimTrouble {
+			ids = a.providersOf(m.id)
+		}
+		for _, id := range span(ids, 0, searchedSeeds) {
+			a.addSeed(id)
+			a.known[id].score, a.known[id].basis = m.score, bySearch
+		}
 	}
 }
 

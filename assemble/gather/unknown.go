@@ -41,6 +41,9 @@ func (a *assembly) findUnknown() error {
 		} else if found || productName.MatchString(name) && !slices.Contains(a.clues.Alerts, name) && len(names)+len(a.seeds) > 1 {
 			continue
 		}
+		if a.seedMessages(name) {
+			continue
+		}
 		if cut := strings.LastIndexAny(name, ".#"); cut > 0 {
 			if tables := a.KeepType(a.names().Candidates(name[:cut]), graph.KindTable); len(tables) == 1 {
 				a.note("%s has no known column %s.", a.Label(tables[0]), describe.Quoted(name[cut+1:]))
@@ -91,6 +94,30 @@ func (a *assembly) seedByLastName(name string) (found bool, _ error) {
 	return found, err
 }
 
+// seedMessages takes the messages that have a field of some name: those that the query names too, or else all if they are few.
+func (a *assembly) seedMessages(name string) (found bool) {
+	messages, field := a.names().MessageField(name)
+	if named := slices.DeleteFunc(slices.Clone(messages), func(id graph.ID) bool { return !a.spells(id) }); len(named) > 0 {
+		messages = named
+	}
+	if len(messages) > 0 && len(messages) <= fewSubjects && (a.isQuestion() || len(a.seeds) == 0) {
+		for _, id := range messages {
+			a.addSeed(id)
+		}
+		a.field = field
+	}
+	return len(messages) > 0
+}
+
+// rpcName matches Service/Method.
+var rpcName = lazyregexp.New(`^(\w+\.)*[A-Z]\w*[a-z][A-Z]\w*/[A-Z]\w+$`)
+
+// isOfTable reports whether a word is written as a column of a table that the graph has.
+func (a *assembly) isOfTable(word string) bool {
+	cut := strings.LastIndexAny(word, ".#")
+	return cut > 0 && len(a.KeepType(a.names().Candidates(word[:cut]), graph.KindTable)) == 1
+}
+
 // namesInQuery lists the words that can only be meant as names. A stack trace or a diff is full of such words,
 // so there only the names that an error or an alert singles out count.
 func (a *assembly) namesInQuery() []string {
@@ -104,8 +131,10 @@ func (a *assembly) namesInQuery() []string {
 	for _, word := range resolve.Words(a.task.Query) {
 		name, marked := strings.Trim(word, "`"), word[0] == '`'
 		_, after, _ := strings.Cut(a.task.Query, word)
-		isKey, isCode := strings.HasPrefix(after, "="), strings.ContainsAny(name, " /(=")
-		if (marked || resolve.IsCompound(name) || strings.Contains(name, "-") && kindAfter.MatchString(after)) && !isKey && !isCode && !notAName.MatchString(name) {
+		isKey, isCode := strings.HasPrefix(after, "="), strings.ContainsAny(name, " /(=") && !rpcName.MatchString(name)
+		isName := marked || resolve.IsCompound(name) || strings.Contains(name, "-") && kindAfter.MatchString(after) ||
+			a.isOfTable(name) && !strings.HasPrefix(after, "(")
+		if isName && !isKey && !isCode && !notAName.MatchString(name) {
 			names = append(names, name)
 		}
 	}

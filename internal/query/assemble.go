@@ -95,6 +95,8 @@ func askAssemble(c *call) (result, error) {
 func (s *sources) gaps(found *gather.Context) (gaps []impact.Gap, err error) {
 	about := found.Seeds
 	switch {
+	case len(about) == 0 && found.Whole:
+		return slices.DeleteFunc(s.WholeGaps(), func(g impact.Gap) bool { return g.Code != graph.GapNoRuns }), nil
 	case len(about) == 0:
 		return nil, nil
 	case s.change != nil:

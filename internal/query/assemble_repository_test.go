@@ -3,6 +3,7 @@ package query
 import (
 	"testing"
 
+	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/testkit"
 )
 
@@ -56,4 +57,52 @@ func TestAnyWordingOfAChangeGetsItsReach(t *testing.T) {
 		says(t, assembled(t, e, wording), "What the change reaches", "account_days")
 	}
 	says(t, assembled(t, e, "the account summary"), "!What the change reaches")
+}
+
+var post = map[string]string{
+	"post.proto": "syntax = \"proto3\";\npackage post;\nservice SortingService { rpc Route(Parcel) returns (Address); }\n" +
+		"message Parcel { Address to = 1; }\nmessage Address { string zip_code = 1; }\n",
+	"depots.py":      "print(1)\n",
+	"web/label.html": "{{ address.zipCode }}\n",
+	"db/schema.sql":  "CREATE TABLE depots (id int, town text);\n",
+}
+
+func TestAFieldOfAMessageIsKnownByItsName(t *testing.T) {
+	dir := repository(t, "post", post)
+	e := askedIn(t, dir, dir)
+	want := []string{"`zip_code` is a field of `schema:post.Address`", "schema:post.Parcel", "web/label.html:1", "!No such", "!nothing in the graph"}
+	for _, name := range []string{"zip_code", "zipCode", "Address#zip_code", "Address.zip_code"} {
+		says(t, ask(t, e, "impact", map[string]any{"urn": name}).Markdown(), want...)
+	}
+	says(t, ask(t, e, "impact", map[string]any{"urn": "Address", "change": "remove zip_code"}).Markdown(), want...)
+	says(t, assembled(t, e, "what breaks if I remove zip_code from Address?"), want...)
+}
+
+func TestAnUnknownColumnOrRPCIsSaidToBeUnknown(t *testing.T) {
+	dir := repository(t, "post", post)
+	e := askedIn(t, dir, dir)
+	says(t, assembled(t, e, "who reads depots.county?"), "has no known column `county`", "!Direct users")
+	says(t, assembled(t, e, "who calls RefundService/Refund?"), "nothing is named `RefundService/Refund`", "!Seed entities")
+	says(t, assembled(t, e, "who reads depots.py?"), "!no known column")
+}
+
+func TestWhatIsFailingHasNoAllClearWithoutRuns(t *testing.T) {
+	dir := repository(t, "lending", lending)
+	says(t, assembled(t, askedIn(t, dir, dir), "what is failing right now?"), "Cannot tell", "No run or freshness result", "!Seed entities")
+}
+
+func TestWhatIsFailingListsTheWorstAndAnAPIStandsForItsService(t *testing.T) {
+	e := engine(t, graph.Batch{Origin: "shop", Records: graph.Records{
+		Entities: []graph.Entity{
+			{URN: "job:load", Type: graph.KindJob, Name: "load", Properties: `{"status":"error","status_message":"disk full"}`},
+			{URN: "job:sweep", Type: graph.KindJob, Name: "sweep", Properties: `{"status":"success"}`},
+			{URN: "service:svc7", Type: graph.KindService, Name: "svc7"},
+			{URN: "api:till", Type: graph.KindAPI, Name: "till"},
+		},
+		Edges: []graph.Edge{{Source: "service:svc7", Type: graph.EdgeProvides, Target: "api:till"}},
+	}})
+	for _, wording := range []string{"what is failing?", "is anything broken right now?", "which jobs failed today?"} {
+		says(t, assembled(t, e, wording), "1. FAILING: `job:load`", "disk full", "!Cannot tell", "!sweep")
+	}
+	says(t, assembled(t, e, "till is returning 500s"), "Seed entities\n- `service:svc7`")
 }

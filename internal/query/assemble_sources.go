@@ -95,6 +95,10 @@ func (s *sources) Repository(name string) *locate.Repository {
 	return d.Repository
 }
 
+func (s *sources) Troubled(kind string, most int) ([]graph.ID, int) {
+	return s.troubled(most, func(k class) bool { return k.worst != impact.Skipped && (kind == "" || k.typ == kind) })
+}
+
 func (s *sources) Follow(plan gather.Plan) (*gather.Change, error) {
 	r, summary, err := s.reachOf(plan)
 	if err != nil {
@@ -136,6 +140,10 @@ func (s *sources) reachOf(plan gather.Plan) (r impactResult, summary string, err
 	id, depth := plan.Subjects[0], impact.MaxDepth
 	if plan.Verb == gather.Reading {
 		depth = 1
+	}
+	if s.Type(id) == graph.KindSchema && plan.Parameter != "" {
+		r, err = s.impactOfField(plan.Subjects, plan.Parameter, depth)
+		return r, "By a change to the field " + quoted(plan.Parameter) + ": " + md.Count(len(r.affected), "entity") + " may be affected.", err
 	}
 	narrow := (plan.Verb == gather.Removing || plan.Verb == gather.Renaming) && s.Type(id) != graph.KindBackend
 	var reaches []*impact.Reach

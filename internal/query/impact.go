@@ -13,6 +13,7 @@ type impactResult struct {
 	reach      *impact.Reach
 	id         graph.ID // None if name means several entities, or none
 	name       string
+	field      string // of the messages at the reach's start, if only that changes
 	missing    string // why name is not in the graph
 	files      []impact.File
 	otherLines map[graph.ID][]int // of the files that are affected

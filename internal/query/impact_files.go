@@ -33,7 +33,7 @@ func (r *impactResult) investigate() (err error) {
 	if r.upstream || !r.args.types().keeps(fileType) {
 		return nil
 	}
-	files, err := impact.Mentions(r.ctx, r.current, r.Graph, r.reach.Starts...)
+	files, err := r.mentions()
 	if err != nil || len(files) == 0 {
 		return err
 	}
@@ -44,6 +44,13 @@ func (r *impactResult) investigate() (err error) {
 	r.files = impact.Unresolved(r.current, r.Graph, files, resolved)
 	r.joinFiles()
 	return nil
+}
+
+func (r impactResult) mentions() ([]impact.File, error) {
+	if r.field != "" {
+		return impact.Search(r.ctx, r.current, []string{r.field}, nil)
+	}
+	return impact.Mentions(r.ctx, r.current, r.Graph, r.reach.Starts...)
 }
 
 // joinFiles lists a file once if it is both known to use what changes and has the name on other lines.
@@ -104,6 +111,8 @@ func (c *call) askAboutName(ref string, failure error, follow func(graph.ID) *im
 	if len(starts) == 0 {
 		if files := c.filesAt(ref); len(files) == 1 {
 			starts, isFile = c.definedIn(files[0]), true
+		} else if messages, field := resolve.In(c.Graph).MessageField(ref); len(messages) > 0 && len(messages) <= fewNamesakes && c.args.text("direction") != "upstream" {
+			return c.impactOfField(messages, field, c.args.integer("depth"))
 		}
 	}
 	switch {

@@ -83,6 +83,11 @@ func (c *call) resolveColumn(tableRef, name string) (graph.ID, error) {
 	for _, id := range c.Columns(table) {
 		names = append(names, c.Entity(id).Name)
 	}
+	if c.Type(table) == graph.KindSchema {
+		if fields := c.Entity(table).Properties.List(graph.KeyFields); len(fields) > 0 {
+			return graph.None, fail(NotFound, "No such entity: a field is none of its own, so ask about %s, or give impact one of its fields: %s", c.Code(table), md.Line(md.List(fields, c.fewInError())))
+		}
+	}
 	if c.lacksColumns(table) {
 		return graph.None, fail(NotFound, "No such entity: the columns of %s are not known, since its schema was never imported. Ask about it as a whole.", c.Code(table))
 	}

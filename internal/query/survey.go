@@ -177,3 +177,12 @@ func (s *survey) census() Census {
 	delete(sources, "")
 	return Census{s.of.Counts(), s.of.Revision(), sources}
 }
+
+// troubled lists the worst few of the entities that have a problem and are of some classes, and counts them all.
+func (c *call) troubled(most int, keep func(class) bool) (worst []graph.ID, total int) {
+	troubled := func(k class) bool { return k.troubled && keep(k) }
+	c.survey.read(c.Graph, func() {
+		total, worst = c.survey.count(troubled), c.survey.first(most, troubled, func(k class) int { return int(k.worst) })
+	})
+	return worst, total
+}
