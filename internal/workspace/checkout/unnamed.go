@@ -18,6 +18,10 @@ func checkSameProject(s *catalog.Snapshot, r catalog.Repository, sender string, 
 		if !r.Holds(origin) {
 			continue
 		}
+		// A subfolder that this machine sent by itself is taken over, and its documents get longer paths.
+		if inner, ok := s.RepositoryOf(origin); ok && len(inner.Origin) > len(r.Origin) && inner.Reading.Sender == sender {
+			continue
+		}
 		for _, facts := range s.Asserted(origin) {
 			for _, e := range facts.Entities {
 				if id := after.Lookup(e.URN); id != graph.None && !after.Placeholder(id) {
