@@ -68,9 +68,11 @@ func TestEveryMaintainedRuleCompiles(t *testing.T) {
 	if len(byKeyword) < 150 {
 		t.Errorf("there are only %d keywords", len(byKeyword))
 	}
-	for _, rules := range byKeyword {
+	for keyword, rules := range byKeyword {
 		for _, r := range rules {
-			r.pattern()
+			if r.pattern.MatchString("") {
+				t.Errorf("a rule for %q matches the empty text", keyword)
+			}
 		}
 	}
 }
