@@ -17,6 +17,8 @@ import (
 
 	"github.com/gin-gonic/gin"
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/sextant/sextant/internal/text/jsonerror"
 )
 
 // maxName bounds a parameter that is stored, as a URN is bounded.
@@ -115,7 +117,7 @@ func (s server) decode(c *gin.Context, into any) bool {
 	} else if errors.Is(err, errTooManyRecords) {
 		refuse(c, http.StatusRequestEntityTooLarge, "too_large", "%v", err)
 	} else {
-		s.respond(c, nil, invalid("the body must be one JSON object, as /v1/openapi.json describes it: %v", err))
+		s.respond(c, nil, invalid("the body must be one JSON object, as /v1/openapi.json describes it: %v", jsonerror.Plain(err)))
 	}
 	return false
 }

@@ -37,3 +37,21 @@ func TestConnectorsRefuseBadInputWhole(t *testing.T) {
 	}
 	expect(t, do(h, "POST "+compassService+"DeleteEntity", `{"urn":"urn:app:prod:application:cart"}`), 200, "{}")
 }
+
+func TestJSONOfTheWrongShapeIsRefusedInPlainWords(t *testing.T) {
+	h := Handler(options(t))
+	expect(t, do(h, "POST /v1/alerts", `[]`), 400, `must be an object with \"alerts\"`)
+	expect(t, do(h, "POST /v1/alerts", `{"alerts":[{"labels":[]}]}`), 400, `found a JSON array in \"alerts.labels\", want an object`)
+	for _, route := range []string{
+		"POST /v1/alerts", "POST /v1/documents", "POST /v1/check", "POST /v1/imports", "POST /v1/batch", "PUT /v1/entity", "PUT /v1/edge", "PUT /v1/document",
+		"POST /api/v1/lineage", "POST /api/v1/lineage/batch", "POST /aspects?action=ingestProposal",
+		"POST " + compassService + "UpsertEntity", "POST " + compassService + "UpsertEdge",
+	} {
+		for _, body := range []string{`[]`, `[1]`, `3`, `"text"`, `{"urn":3}`, `{"job":3,"imports":3,"title":3}`} {
+			response := do(h, route, body)
+			if text := response.Body.String(); response.Code == 404 || strings.Contains(text, "unmarshal") || strings.Contains(text, "Go ") {
+				t.Errorf("%s with %s: %s", route, body, text)
+			}
+		}
+	}
+}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/text/jsonerror"
 	"github.com/sextant/sextant/internal/text/redact"
 	"github.com/sextant/sextant/internal/text/scrub"
 )
@@ -34,7 +35,7 @@ func ReadRequest(src io.Reader, method string) (r Request, err error) {
 	}
 	decode := func(into any) error {
 		if err := json.Unmarshal(text, into); err != nil {
-			return fmt.Errorf("the body is not the JSON of %s: %w", method, err)
+			return fmt.Errorf("the body is not the JSON of %s: %w", method, jsonerror.Plain(err))
 		}
 		return nil
 	}

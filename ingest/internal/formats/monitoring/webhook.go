@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/sextant/sextant/ingest/internal/reader"
+	"github.com/sextant/sextant/internal/text/jsonerror"
 	"github.com/sextant/sextant/internal/text/md"
 	"github.com/sextant/sextant/internal/text/redact"
 )
@@ -52,20 +53,22 @@ func (i instance) compare(o instance) int {
 // ReadWebhook reads the body of a webhook, all of which must be good.
 func ReadWebhook(src io.Reader) (Webhook, error) {
 	var body struct {
-		Status          string
-		TruncatedAlerts int
+		Status          string `json:"status"`
+		TruncatedAlerts int    `json:"truncatedAlerts"`
 		Alerts          *[]struct {
-			Status              string
-			Labels, Annotations labels
-			StartsAt, EndsAt    time.Time
-		}
+			Status      string    `json:"status"`
+			Labels      labels    `json:"labels"`
+			Annotations labels    `json:"annotations"`
+			StartsAt    time.Time `json:"startsAt"`
+			EndsAt      time.Time `json:"endsAt"`
+		} `json:"alerts"`
 	}
 	text, err := io.ReadAll(src)
 	if err != nil {
 		return Webhook{}, err
 	}
 	if err := json.Unmarshal(text, &body); err != nil {
-		return Webhook{}, fmt.Errorf("the body is not the JSON of Alertmanager's webhook: %w", err)
+		return Webhook{}, fmt.Errorf(`the body must be an object with "alerts", as the webhook of Alertmanager or Grafana is: %w`, jsonerror.Plain(err))
 	} else if body.Alerts == nil {
 		return Webhook{}, errors.New(`the body has no "alerts"; send the webhook of Alertmanager or Grafana`)
 	}
