@@ -273,3 +273,12 @@ func FuzzDbtSource(f *testing.F) {
 		}
 	})
 }
+
+func TestAGapSaysWhenItsLineIsOfTheCompiledSQL(t *testing.T) {
+	w := newWorld(t)
+	w.importFiles(files{"dbt_project.yml": "name: shop\n", "models/wide.sql": "{{ config(\n  materialized='table'\n) }}\nselect * from spread(1)"})
+	const want = "the lineage of wide is incomplete: in its compiled SQL, the columns of spread(…) on line 2 are not known"
+	if gaps := w.Gaps(); len(gaps) != 1 || gaps[0].Message != want {
+		t.Errorf("the gaps are %+v, want one that says %s", gaps, want)
+	}
+}

@@ -91,7 +91,7 @@ func Describe(values map[string]any, l *sqlparse.Lineage, name Namer) {
 
 // Gap returns the gap of a table whose lineage is not all known.
 func Gap(urn, name string, l *sqlparse.Lineage) graph.Gap {
-	return graph.Gap{Code: graph.GapColumnLineage, Subject: urn, Message: "which columns " + name + " reads is not all known: " + l.Unknown}
+	return graph.Gap{Code: graph.GapColumnLineage, Subject: urn, Message: "the lineage of " + name + " is incomplete: " + l.Unknown}
 }
 
 // Line returns the line of a query that names the column which an edge of [Edges] starts at, or 0.

@@ -51,6 +51,7 @@ type resource struct {
 	catalogued          bool               // the warehouse itself listed the columns
 	derived             bool               // its SQL gave all the columns
 	lineage             *sqlparse.Lineage  // nil if it has no SQL to follow
+	sqlDoubts           []string           // the reasons for unknown lineage that were found in its compiled SQL
 	feeds               []graph.Edge       // what its lineage comes to
 	missing             []string           // the URNs of columns that its YAML names and that do not exist
 	previous            previous

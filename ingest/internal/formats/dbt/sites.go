@@ -3,6 +3,7 @@ package dbt
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/sextant/sextant/graph"
@@ -37,6 +38,9 @@ func (p *project) noteGap(r *resource) {
 	l := r.lineage
 	if l == nil || l.Unknown == "" || r.entityType() != graph.KindTable {
 		return
+	}
+	if slices.Contains(r.sqlDoubts, l.Unknown) { // a line that it names is not a line of the model's file
+		l = &sqlparse.Lineage{Unknown: "in its compiled SQL, " + l.Unknown}
 	}
 	gap := lineage.Gap(r.urn, r.name, l)
 	if r.code != nil {

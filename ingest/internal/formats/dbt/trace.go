@@ -134,7 +134,9 @@ func (p *project) traceSQL(r *resource, sql string) *sqlparse.Lineage {
 		}
 		l, err := p.kept.trace(form, p.dialect, func(n sqlparse.Name) sqlparse.Relation { return p.describe(r, n) })
 		if err == nil {
-			l.Open = l.Open || i > 0
+			if l.Open = l.Open || i > 0; l.Unknown != "" {
+				r.sqlDoubts = append(r.sqlDoubts, l.Unknown)
+			}
 			return l
 		}
 		first = cmp.Or(first, err)

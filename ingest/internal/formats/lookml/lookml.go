@@ -26,7 +26,7 @@ const (
 
 // Format is a project, or a file that lies in none.
 var Format = reader.Format{
-	Name: source, Title: "LookML projects", Version: 1, Rank: graph.RankCatalog, Contract: true, Local: true,
+	Name: source, Title: "LookML projects", Version: 2, Rank: graph.RankCatalog, Contract: true, Local: true,
 	Defines: isLookML, Extensions: []string{".lkml", ".lookml"},
 	Recognize: func(name string, _ []byte) bool { return isLookML(name) },
 	Survey:    survey, Read: read,

@@ -29,7 +29,7 @@ const (
 
 // Format is a query or a script.
 var Format = reader.Format{
-	Name: "sql-pipeline", Title: "SQL queries and scripts", Version: 1, Rank: graph.RankSchema - 1, Contract: true, Local: true,
+	Name: "sql-pipeline", Title: "SQL queries and scripts", Version: 2, Rank: graph.RankSchema - 1, Contract: true, Local: true,
 	Recognize: recognize, Read: read,
 }
 
