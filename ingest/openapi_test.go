@@ -124,3 +124,24 @@ components:
 	wantList(t, "an heir, and not its sibling", w.downstream("schema:shop/Cat"), "api:shop", "operation:shop/pet")
 	wantList(t, "one that only the mapping names", w.downstream("schema:shop/fish"), "api:shop", "operation:shop/pet")
 }
+
+func TestDescriptionsOfFieldsAreKeptApartFromTheContract(t *testing.T) {
+	w := newWorld(t)
+	w.importFiles(files{"api.yaml": `swagger: "2.0"
+info: {title: Shop, version: "1"}
+paths:
+  /a:
+    post:
+      operationId: add
+      consumes: [a/a, b/b]
+      parameters: [{name: dry, in: query, type: boolean, description: Only try.}, {name: note, in: formData, type: string, description: A note.}]
+definitions:
+  Line: {description: A line., allOf: [{properties: {description: {type: string, description: What it is.}}}]}
+`})
+	w.has("schema:shop/Line", graph.KeyContract, `{"allOf":[{"properties":{"description":{"type":"string"}}}],`+
+		`"x-descriptions":{"allOf":{"0":{"properties":{"description":{"description":"What it is."}}}}}}`)
+	contract, texts, _ := strings.Cut(w.Entity(w.id("operation:shop/add")).Properties.Get(graph.KeyContract), `"x-descriptions"`)
+	if strings.Contains(contract, "description") || !strings.Contains(texts, "Only try.") || strings.Count(texts, "A note.") != 2 {
+		t.Errorf("the contract is %s and its descriptions are %s", contract, texts)
+	}
+}

@@ -61,7 +61,7 @@ func (r *description) addOperation(op operation, route string, webhook bool) {
 	urn := r.mint("operation", cmp.Or(id, op.method+"/"+strings.TrimPrefix(route, "/")))
 	values := map[string]any{
 		graph.KeyMethod: op.method, graph.KeyPath: route, graph.KeyTags: op.Get("tags").Texts(), graph.KeyDeprecated: flag(op.Get("deprecated")),
-		graph.KeyParameters: r.parameterNames(op), graph.KeyBody: r.bodyFields(op), graph.KeyContract: r.contractOf(op, false),
+		graph.KeyParameters: r.parameterNames(op), graph.KeyBody: r.bodyFields(op), graph.KeyContract: withProseApart(r.contractOf(op, false)),
 	}
 	if webhook {
 		values[graph.KeyWebhook] = true

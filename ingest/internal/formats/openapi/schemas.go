@@ -120,7 +120,7 @@ func (r *description) addSchemas() {
 			Description: cmp.Or(s.Get("description").Prose(), s.Get("title").Prose()),
 			Properties: graph.NewProperties(map[string]any{
 				"fields": fields(s.Node), "required": s.Get("required").Texts(), graph.KeyDeprecated: flag(s.Get("deprecated")),
-				graph.KeyContract: r.shape(s.place, s.name),
+				graph.KeyContract: withProseApart(r.shape(s.place, s.name)),
 			}),
 		})
 	}

@@ -50,6 +50,7 @@ func (r *description) shape(p place, name string) any {
 			members := object{}
 			for member, node := range value.Members() {
 				members[member] = r.shape(place{node, p.file}, member)
+				r.describe(members[member], place{node, p.file})
 			}
 			shape.set(key, members)
 		}
