@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"github.com/sextant/sextant/graph"
-	"github.com/sextant/sextant/internal/describe"
 	"github.com/sextant/sextant/internal/query"
 	"github.com/sextant/sextant/internal/server/picture"
 )
@@ -32,7 +31,7 @@ type entityView struct {
 
 	scene query.Scene
 	// Causes are the problems upstream that explain its own, and Runbooks the passages that bear on them.
-	Causes   []describe.Problem
+	Causes   []problem
 	Runbooks []passage
 	Related  *Relation // the one that is listed in full
 	Uses     []ToolUser
@@ -89,6 +88,8 @@ func (p *page) overview(v *entityView) error {
 	if err != nil {
 		return err
 	}
+	// Edges between the neighbours are left to the lineage tab. A macro or a job that touches them all would bury the entity's own.
+	l.Edges = slices.DeleteFunc(l.Edges, func(e picture.Flow) bool { return e.From != 0 && e.To != 0 && e.Light != picture.Traced })
 	v.Lineage, err = p.draw(l, func(key string) string {
 		return EntityPath(v.URN) + "?" + url.Values{"tab": {"lineage"}, "depth": {"1"}, "expand": {key}}.Encode()
 	}, "")
@@ -123,7 +124,7 @@ func (p *page) causes(v *entityView) error {
 	if err != nil {
 		return err
 	}
-	v.Causes = slices.DeleteFunc(g.ProblemCards(a.Layout.Faults()), func(c describe.Problem) bool { return c.URN == v.URN })
+	v.Causes = slices.DeleteFunc(problemsOf(g, a.Layout.Faults()), func(c problem) bool { return c.URN == v.URN })
 	for _, found := range a.Layout.Passages() {
 		v.Runbooks = append(v.Runbooks, passage{found.URN, found.Title, found.Heading})
 	}

@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/apishape"
+	"github.com/sextant/sextant/internal/cmpbool"
 	"github.com/sextant/sextant/internal/describe"
 )
 
@@ -62,16 +64,21 @@ func fieldTables(v describe.View, id graph.ID) (tables []FieldTable) {
 			add(title, "no body", func(*fieldLister) {})
 		}
 	}
-	switch contract := gjson.Parse(e.Properties.Get(graph.KeyContract)); e.Type {
+	switch contract := contractOf(e); e.Type {
 	case graph.KindTool:
 		add("Parameters", "", func(l *fieldLister) { l.members("", l.flatten(gjson.Parse(e.Properties.Get("input_schema")))) })
 	case graph.KindSchema:
 		add("Fields", "", func(l *fieldLister) { l.whole(contract) })
 	case graph.KindOperation:
 		add("Parameters", "", func(l *fieldLister) {
-			for _, p := range contract.Get("parameters").Array() {
+			parameters := contract.Get("parameters").Array()
+			slices.SortStableFunc(parameters, func(a, b gjson.Result) int {
+				return cmpbool.FalseFirst(!a.Get("required").Bool(), !b.Get("required").Bool())
+			})
+			for _, p := range parameters {
 				first := len(l.rows)
 				l.field(p.Get("name").Str, p.Get("schema"), p.Get("required").Bool())
+				l.rows[first].Description = cmp.Or(p.Get("description").Str, l.rows[first].Description)
 				l.rows[first].Remarks = slices.Insert(l.rows[first].Remarks, 0, "in "+p.Get("in").Str)
 			}
 		})
@@ -82,6 +89,41 @@ func fieldTables(v describe.View, id graph.ID) (tables []FieldTable) {
 		})
 	}
 	return tables
+}
+
+// contractOf returns an entity's contract, with the descriptions that the OpenAPI reader keeps apart put back in their places.
+func contractOf(e *graph.Entity) gjson.Result {
+	text := e.Properties.Get(graph.KeyContract)
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber() // so that large values of an enum keep their digits
+	var contract map[string]any
+	if decoder.Decode(&contract) != nil {
+		return gjson.Parse(text)
+	}
+	texts := contract["x-descriptions"]
+	delete(contract, "x-descriptions")
+	putBack(contract, texts)
+	whole, _ := json.Marshal(contract) // it came from JSON
+	return gjson.ParseBytes(whole)
+}
+
+// putBack copies texts into a value that is nested as they are. The key of a list's item is its index.
+func putBack(value, texts any) {
+	members, _ := texts.(map[string]any)
+	for key, member := range members {
+		switch into := value.(type) {
+		case map[string]any:
+			if text, ok := member.(string); ok {
+				into[key] = text
+			} else {
+				putBack(into[key], member)
+			}
+		case []any:
+			if i, err := strconv.Atoi(key); err == nil && i >= 0 && i < len(into) {
+				putBack(into[i], member)
+			}
+		}
+	}
 }
 
 // shapeFields lists the fields of a protobuf message or a GraphQL type, each before its arguments.
@@ -133,7 +175,7 @@ func (l *fieldLister) flatten(schema gjson.Result) flatSchema {
 				f.named, f.closed = id, l.opened[id] || len(l.rows) > manyFields
 			}
 			f.closed = f.closed || i > 0 && l.opened[id] && f.named == graph.None && len(l.rows) > manyFields
-			l.opened[id], f.parts = true, append(f.parts, gjson.Parse(l.Entity(id).Properties.Get(graph.KeyContract)))
+			l.opened[id], f.parts = true, append(f.parts, contractOf(l.Entity(id)))
 		}
 	}
 	return f
@@ -154,6 +196,9 @@ func (l *fieldLister) whole(schema gjson.Result) {
 func (l *fieldLister) field(name string, schema gjson.Result, required bool) {
 	f := l.flatten(schema)
 	row := Field{Name: cmp.Or(name, "(the whole)"), Required: required, Description: f.get("description").Str}
+	if row.Description == "" && f.named != graph.None && name != "" {
+		row.Description = l.Entity(f.named).Description
+	}
 	for _, flag := range []string{"nullable", "readOnly", "writeOnly"} {
 		if f.get(flag).Bool() {
 			row.Remarks = append(row.Remarks, strings.ToLower(strings.Replace(flag, "Only", " only", 1)))
@@ -192,21 +237,26 @@ func (l *fieldLister) field(name string, schema gjson.Result, required bool) {
 	}
 }
 
+// members adds the rows of an object's fields, the required ones first.
 func (l *fieldLister) members(within string, f flatSchema) {
-	required, listed := map[string]bool{}, map[string]bool{}
+	required, schemas := map[string]bool{}, map[string]gjson.Result{}
 	for _, part := range f.parts {
 		for _, name := range part.Get("required").Array() {
 			required[name.Str] = true
 		}
 	}
+	var names []string
 	for _, part := range f.parts {
 		part.Get("properties").ForEach(func(name, schema gjson.Result) bool {
-			if !listed[name.Str] {
-				listed[name.Str] = true
-				l.field(strings.TrimPrefix(within+"."+name.Str, "."), schema, required[name.Str])
+			if _, listed := schemas[name.Str]; !listed {
+				schemas[name.Str], names = schema, append(names, name.Str)
 			}
 			return true
 		})
+	}
+	slices.SortStableFunc(names, func(a, b string) int { return cmpbool.FalseFirst(!required[a], !required[b]) })
+	for _, name := range names {
+		l.field(strings.TrimPrefix(within+"."+name, "."), schemas[name], required[name])
 	}
 	if values := f.get("additionalProperties"); values.IsObject() && len(values.Map()) > 0 {
 		l.field(strings.TrimPrefix(within+".*", "."), values, false)

@@ -82,7 +82,12 @@ func writeLink(w util.BufWriter, address string, entering bool) (_ ast.WalkStatu
 
 func isOutside(address string) bool {
 	u, err := url.Parse(address)
-	return err == nil && ((u.Scheme == "http" || u.Scheme == "https") && u.Host != "" || u.Scheme == "mailto")
+	return isWeb(address) || err == nil && u.Scheme == "mailto"
+}
+
+func isWeb(address string) bool {
+	u, err := url.Parse(address)
+	return err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Host != ""
 }
 
 // markdown renders a description or a document.

@@ -9,6 +9,7 @@ import (
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/change/check"
 	"github.com/sextant/sextant/internal/describe"
+	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/query"
 	"github.com/sextant/sextant/internal/server/picture"
 )
@@ -22,6 +23,11 @@ func (s *site) home(p *page) error {
 	if err != nil {
 		return err
 	}
+	if overview.Firing > 0 {
+		if err := p.countAlertsOnce(overview); err != nil {
+			return err
+		}
+	}
 	if overview.Entities+overview.Placeholders > 0 {
 		return p.render(http.StatusOK, "home", overview)
 	}
@@ -33,21 +39,6 @@ func (s *site) home(p *page) error {
 		flags += " --namespace " + p.Namespace
 	}
 	return p.render(http.StatusOK, "welcome", flags)
-}
-
-type problemsView struct {
-	Problems []describe.Problem
-	Pager    pager
-}
-
-// problems lists all that is failing, stale or skipped, firing alerts too.
-func problems(p *page) error {
-	p.Title, p.Section = "Problems", "home"
-	found, total, err := p.space.Engine.Troubled(p.ctx, p.offset(), rowsOnPage)
-	if err != nil {
-		return err
-	}
-	return p.render(http.StatusOK, "problems", problemsView{found, p.pager(total, rowsOnPage)})
 }
 
 type coverageView struct {
@@ -64,19 +55,41 @@ func coverage(p *page) (err error) {
 	if v.Status, err = p.space.Engine.Status(p.ctx); err != nil {
 		return err
 	}
+	v.Gaps = beyondRepositories(v.Status)
 	unread := v.Status.Unread
 	if i := slices.IndexFunc(v.Repositories, func(c query.Coverage) bool { return c.Name == v.Repository }); i >= 0 {
 		unread = v.Repositories[i].Unread
 	} else {
 		v.Repository = ""
 	}
-	v.Unread, v.Pager = window(p, unread, rowsOnPage)
+	unread, v.Pager = window(p, unread, rowsOnPage)
+	for _, g := range unread {
+		g.Sites = slices.Clone(g.Sites)
+		for i, site := range g.Sites {
+			if site.Line == 1 { // which is how a reader names a whole file
+				g.Sites[i].Line = 0
+			}
+		}
+		v.Unread = append(v.Unread, g)
+	}
 	return p.render(http.StatusOK, "coverage", v)
+}
+
+// beyondRepositories returns the summaries of the whole graph's gaps, without those that the repositories' own summaries add up to.
+func beyondRepositories(s query.Status) []impact.Gap {
+	told := map[graph.GapCode]int{}
+	for _, r := range s.Repositories {
+		for _, g := range r.Gaps {
+			told[g.Code] += g.Count
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(s.Gaps), func(g impact.Gap) bool { return told[g.Code] > 0 && told[g.Code] >= g.Count })
 }
 
 type servicesView struct {
 	Map   *picture.Lineage
 	SVG   template.HTML
+	Hubs  []describe.Card // joined to most of the map, so their arrows are not drawn
 	Rows  []serviceRow
 	Pager pager
 }
@@ -94,6 +107,9 @@ func services(p *page) error {
 		return err
 	}
 	v := servicesView{Map: picture.Services(g)}
+	if p.Query.Get("arrows") != "all" {
+		v.Hubs = dropHubEdges(v.Map)
+	}
 	if len(v.Map.Nodes) > 0 {
 		laid, err := picture.Lay(p.ctx, v.Map)
 		if err != nil {
@@ -116,6 +132,29 @@ func services(p *page) error {
 		v.Rows = append(v.Rows, serviceRow{g.Card(id), beside(id, graph.Upstream), beside(id, graph.Downstream), g.Cards(g.Owners(id))})
 	}
 	return p.render(http.StatusOK, "services", v)
+}
+
+// dropHubEdges removes the edges of each node that is joined to most others, such as a
+// telemetry collector, since they would bury the rest. It returns those nodes.
+func dropHubEdges(l *picture.Lineage) (hubs []describe.Card) {
+	const readable = 12 // edges at one node
+	degrees := make([]int, len(l.Nodes))
+	for _, e := range l.Edges {
+		degrees[e.From]++
+		degrees[e.To]++
+	}
+	isHub := func(node int) bool { return degrees[node] > max(readable, len(l.Nodes)/2) }
+	kept := slices.DeleteFunc(slices.Clone(l.Edges), func(e picture.Flow) bool { return isHub(e.From) || isHub(e.To) })
+	if len(kept) == 0 { // the hubs' edges are all that the map has to show
+		return nil
+	}
+	l.Edges = kept
+	for i, n := range l.Nodes {
+		if isHub(i) {
+			hubs = append(hubs, n.Card)
+		}
+	}
+	return hubs
 }
 
 type checkView struct {

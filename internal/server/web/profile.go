@@ -25,7 +25,7 @@ type Profile struct {
 	Parent      *describe.Card // of a column or test
 	Details     [][2]string
 	Owners      []Owner
-	Problems    []describe.Problem
+	Problems    []problem
 	Health      string // Markdown: what is well, if anything is known to be
 	Columns     []Column
 	Relations   []Relation
@@ -74,7 +74,7 @@ func profileOf(c query.Scene) *Profile {
 	id := c.Subject
 	problems := c.Problems(id)
 	p := &Profile{Card: c.Card(id), Record: c.Entity(id), Description: c.Entity(c.Describer(id)).Description,
-		Problems: c.ProblemCards(problems), Health: strings.Join(c.Health(id)[len(problems):], ""),
+		Problems: problemsOf(c.View, problems), Health: strings.Join(c.Health(id)[len(problems):], ""),
 		Relations: relationsOf(c.View, id, func(Relation) (int, int) { return 0, fewRelated }), Documents: c.Documents(id), Assertions: c.Assertions(id), Notes: c.Notes,
 		Sites: excerpts(c, id, c.Sites(id), 4), Tables: fieldTables(c.View, id)}
 	if parent := c.Parent(id); parent != graph.None {

@@ -38,7 +38,7 @@ func TestARepositoryOnThePage(t *testing.T) {
 	b.step("coverage lists what was not read", func() {
 		b.open(base)
 		b.follow(`a[href="/coverage"]`)
-		b.until(has(".panel", "of 4 files") + " && " + has("#unread .site", "main.tf"))
+		b.until(has(".panel", "of 4 files") + " && " + has("#unread .site", "main.tf") + " && !" + has("#unread .site", "main.tf:1"))
 		b.audit("coverage", "light")
 	})
 	b.step("a firing alert is on the overview", func() {

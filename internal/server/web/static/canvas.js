@@ -1,6 +1,6 @@
 // Pans and zooms the lineage picture, by pointer, wheel and keyboard. When a node is expanded, it stays where it is.
 
-/** The least scale at which names can be read. A picture that would need less opens larger, around its focus. */
+/** The least scale at which names can be read. A lineage that would need less opens larger, around its focus. */
 const legible = 0.62;
 
 const view = { x: 0, y: 0, scale: 1 };
@@ -131,7 +131,7 @@ function start() {
   if (!found) return;
   listen(found.canvas);
   const held = [...found.svg.querySelectorAll(".node")].find((node) => node.getAttribute("data-key") === anchor?.key);
-  if (!anchor || !held) return fit(legible);
+  if (!anchor || !held) return fit(found.canvas.closest(".map") ? 0 : legible); // a map has no focus, so it opens whole
   pan(0, 0);
   const now = (held.querySelector(".card") ?? held).getBoundingClientRect();
   pan(anchor.x - now.x, anchor.y - now.y);
