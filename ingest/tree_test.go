@@ -146,9 +146,11 @@ func TestAHalfWrittenFileKeepsItsFactsAndIsAGap(t *testing.T) {
 	whole := files{
 		"schema.sql": "CREATE TABLE orders (id int);", "db/1_a.sql": "CREATE TABLE a (id int);", "db/2_b.sql": "CREATE TABLE b (id int);",
 		"api.json": `{"openapi":"3.0.0","info":{"title":"Orders"},"paths":{}}`, "target/manifest.json": manifestOf(model("m", "")), "dbt_project.yml": "name: shop",
+		"models/sources.yml": "sources: [{name: raw, tables: [{name: carts}]}]",
 	}
 	for name, half := range map[string]string{
 		"schema.sql": "CREATE TABLE orders (id", "db/2_b.sql": "CREATE TABLE b (", "db/1_a.sql": "", "api.json": `{"open`, "target/manifest.json": `{"metad`,
+		"models/sources.yml": `sources: "raw`,
 	} {
 		for _, changed := range [][]string{nil, {name}} {
 			w, broken := newWorld(t), maps.Clone(whole)

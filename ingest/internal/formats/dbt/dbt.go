@@ -40,6 +40,9 @@ func read(in *reader.Input) (reader.Extract, error) {
 		return reader.Extract{}, err
 	}
 	p := newProject(in, files, root)
+	if err := p.halfWritten(); err != nil {
+		return reader.Extract{}, err
+	}
 	if len(p.resources) == 0 && len(p.batch.Gaps) == 0 {
 		return reader.Extract{}, reader.Unusable(emptyProject)
 	}
@@ -95,6 +98,26 @@ func readInput(in *reader.Input) (*settings, *artifacts, error) {
 		files = &artifacts{}
 	}
 	return root, files, err
+}
+
+// halfWritten returns the fault in a YAML file that the last import had facts from. Without the file, its sources
+// and exposures would seem to be gone. dbt runs nothing until it is mended, so the project stays as it was till then.
+func (p *project) halfWritten() error {
+	if p.source == nil {
+		return nil
+	}
+	for _, f := range p.source.files {
+		if f.err == nil || !f.isYAML() {
+			continue
+		}
+		for site := range p.in.Stored.SitesOf(p.batch.Origin) {
+			if site.Path == f.name {
+				line, message := faultOf(f.err)
+				return &reader.Error{File: f.name, Line: line, Err: errors.New(message)}
+			}
+		}
+	}
+	return nil
 }
 
 // warnOfGaps says which of the files that were read could not be used.
