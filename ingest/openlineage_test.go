@@ -227,6 +227,18 @@ func TestDatasetNames(t *testing.T) {
 	}
 }
 
+func TestInstancesOfSQLServerStayApart(t *testing.T) {
+	w := newWorld(t)
+	for i, space := range []string{"jdbc:sqlserver://h;instanceName=prod", `mssql://h\\prod`, "sqlserver://h/prod", "jdbc:sqlserver://h;user=u;instanceName=test"} {
+		w.send(runEvent(i, "START", fmt.Sprint("j", i), "1", reading(`{"namespace":"`+space+`","name":"shop.dbo.orders"}`)))
+	}
+	for i, same := range []bool{true, true, true, false} {
+		if got := w.linksOf(fmt.Sprint("job:air/j", i)); slices.Equal(got, w.linksOf("job:air/j0")) != same {
+			t.Errorf("job %d reads %v, and the first %v", i, got, w.linksOf("job:air/j0"))
+		}
+	}
+}
+
 func TestBadEventsAreNamedByLine(t *testing.T) {
 	good := runEvent(0, "START", "j", "1")
 	for text, want := range map[string]string{

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest/internal/naming"
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 	"github.com/sextant/sextant/internal/text/redact"
 )
 
@@ -35,6 +36,9 @@ type namespace struct {
 	bare         bool   // it is a word, not a URI
 }
 
+// instanceName finds the property that picks one of the SQL Servers on a host, as host\instance does.
+var instanceName = lazyregexp.New(`(?i);instanceName=(\w+)`)
+
 func parseNamespace(text string) namespace {
 	text = strings.TrimPrefix(strings.TrimSpace(text), "jdbc:")
 	scheme, rest, isURL := strings.Cut(text, "://")
@@ -53,7 +57,10 @@ func parseNamespace(text string) namespace {
 	}
 	scheme, _, _ = strings.Cut(strings.ToLower(scheme), "+")
 	if i := strings.IndexAny(rest, "?;"); i >= 0 && strings.Contains(rest[i:], "=") && !strings.Contains(rest[i:i+strings.Index(rest[i:], "=")], "@") {
-		rest = rest[:i]
+		instance := instanceName.FindStringSubmatch(rest[i:])
+		if rest = rest[:i]; instance != nil && !strings.Contains(rest, ":") { // a port decides, if there is one
+			rest += `\` + instance[1]
+		}
 	}
 	// A password may hold a slash, but an @ in a path with no colon before it is no login.
 	if at := strings.LastIndex(rest, "@"); at >= 0 && (strings.Contains(rest[:at], ":") || !strings.Contains(rest[:at], "/") && !redact.ContainerFirst(scheme)) {
@@ -128,6 +135,8 @@ func (n namer) dataset(space, name string) dataset {
 		parts := splitName(name)
 		if len(parts) == 2 && ns.path != "" && slices.Contains([]string{"postgres", "redshift", "snowflake", "sqlserver"}, platform) {
 			parts = slices.Insert(parts, 0, ns.path)
+		} else if platform == "sqlserver" && len(parts) == 3 && ns.path != "" && !strings.EqualFold(ns.path, parts[0]) {
+			ns.host += `\` + ns.path // OpenLineage's Java client writes the instance as a path
 		}
 		d.urn, d.name = table(cmp.Or(platform, strings.ReplaceAll(naming.Safe(ns.scheme), "/", "_")), parts)
 		if ns.host != "" && !slices.Contains(hostless, platform) {
