@@ -1,6 +1,7 @@
 package adopt
 
 import (
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -75,8 +76,14 @@ func inToolName(server string) string { return notInName.ReplaceAllString(server
 
 func findRestrictions(root string, uses []Use) restrictions {
 	settings, _ := ClaudeSettings()
-	claude := readRestrictions(root, append(managedSettings(), filepath.Join(userFolder("claude"), ".claude.json"), settings,
-		filepath.Join(root, ".claude", "settings.json"), filepath.Join(root, ".claude", "settings.local.json"))...)
+	state := filepath.Join(userFolder("claude"), ".claude.json")
+	files := slices.Concat(managedSettings(), []string{state, settings}, projectSettings(root), pluginHooks(filepath.Dir(settings)))
+	for _, folder := range slices.Sorted(maps.Keys(readJSON(state).Get("projects").Map())) { // a user's servers run in each of them
+		if resolved(folder) != resolved(root) {
+			files = append(files, projectSettings(folder)...)
+		}
+	}
+	claude := readRestrictions(root, files...)
 	for _, use := range uses {
 		if use.confines {
 			claude = append(claude, restriction{byName(use.server), use.File + " gives or denies its tools by name, which would no longer work"})
@@ -90,13 +97,39 @@ func findRestrictions(root string, uses []Use) restrictions {
 	return restrictions{"claude": claude, "cursor": cursor, "devin": devin, "windsurf": devin} // Devin runs Windsurf's servers too
 }
 
+func projectSettings(folder string) []string {
+	return []string{filepath.Join(folder, ".claude", "settings.json"), filepath.Join(folder, ".claude", "settings.local.json")}
+}
+
+// pluginHooks lists the files that may hold the hooks of the plugins that Claude Code has installed.
+func pluginHooks(claudeFolder string) (files []string) {
+	for _, installs := range readJSON(filepath.Join(claudeFolder, "plugins", "installed_plugins.json")).Get("plugins").ForEach {
+		for _, install := range installs.Array() {
+			folder := install.Get("installPath").Str
+			manifest := filepath.Join(folder, ".claude-plugin", "plugin.json")
+			files = append(files, manifest, filepath.Join(folder, "hooks", "hooks.json"))
+			for _, named := range readJSON(manifest).Get("hooks").Array() {
+				if named.Type == gjson.String {
+					files = append(files, filepath.Join(folder, named.Str))
+				}
+			}
+		}
+	}
+	return files
+}
+
+// readJSON gives nothing for a file that cannot be read, since the editor cannot apply it either.
+func readJSON(name string) gjson.Result {
+	file, err := jsonc.Read(name)
+	if err != nil {
+		return gjson.Result{}
+	}
+	return gjson.ParseBytes(compact(file.Bytes()))
+}
+
 func readRestrictions(root string, files ...string) (found []restriction) {
 	for _, name := range files {
-		file, err := jsonc.Read(name)
-		if err != nil {
-			continue // the editor cannot apply it either
-		}
-		whole := gjson.ParseBytes(compact(file.Bytes()))
+		whole := readJSON(name)
 		off := whole.Get("disabledMcpjsonServers").Array()
 		for folder, project := range whole.Get("projects").Map() {
 			if off = append(off, project.Get("disabledMcpServers").Array()...); resolved(folder) == resolved(root) {

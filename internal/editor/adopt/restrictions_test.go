@@ -68,3 +68,13 @@ func TestThePlanListsWhatNamesAMovedTool(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestGuardsOfOtherProjectsAndOfPluginsCount(t *testing.T) {
+	h, other, plugin := newHome(t), t.TempDir(), t.TempDir()
+	write(h.file("claude"), fmt.Sprintf(`{"mcpServers": {"db": {"command": "x"}, "web": {"command": "y"}, "clock": {"command": "z"}}, "projects": {%q: {}}}`, other))
+	write(filepath.Join(other, ".claude", "settings.json"), `{"permissions": {"deny": ["mcp__db__drop"]}}`)
+	write(filepath.Join(os.Getenv("HOME"), "plugins", "installed_plugins.json"), fmt.Sprintf(`{"version": 2, "plugins": {"guard@market": [{"installPath": %q}]}}`, plugin))
+	write(filepath.Join(plugin, "hooks", "hooks.json"), `{"hooks": {"PreToolUse": [{"matcher": "mcp__web__.*"}]}}`)
+	h.run()
+	h.has(read(h.file("claude")), `"db"`, `"web"`, `!"clock"`)
+}
