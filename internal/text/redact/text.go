@@ -33,14 +33,28 @@ func Text(s string) string {
 	if strings.Contains(s, "|") {
 		s = inTables(s)
 	}
-	return eachLine(inSettings(s), func(line string) string { return labelledInLine(apply(apply(line, inCondition), inSQL...)) })
+	return eachLine(inSettings(s), func(line string) string {
+		if strings.Contains(line, "'") {
+			line = apply(line, inCondition)
+		}
+		if statements.in(line) {
+			line = apply(line, inSQL...)
+		}
+		return labelledInLine(line)
+	})
 }
 
 func isPlaceholder(value string) bool {
 	return placeholder.MatchString(strings.Trim(value, `"'*`+tick)) || strings.Trim(value, "*") == ""
 }
 
+// assigning has the ways to join a label to its value with neither a colon nor an equals sign.
+var assigning = newWords(" is ", " is\t", "\tis ", "\tis\t")
+
 func labelledInLine(line string) string {
+	if !strings.ContainsAny(line, ":=") && !assigning.in(line) {
+		return line
+	}
 	return labelled.ReplaceAllStringFunc(line, func(match string) string {
 		m := labelled.FindStringSubmatch(match)
 		label, value, after := m[1], m[2], m[3]

@@ -32,9 +32,9 @@ type mentions struct {
 	*toolbox
 	found findings
 
-	fence      string // what opened the block of code that it is in
-	level      int    // of the last heading
-	forbidding bool   // the list that follows is of tools not to use
+	fence string // what opened the block of code that it is in
+	level int    // of the last heading
+	lead  string // the end of the last line of prose, which may say that a list is of tools not to use
 	// inScope holds the last line to name each tool of this section, and that section's level.
 	inScope map[tool][2]int
 }
@@ -46,7 +46,7 @@ func (b *toolbox) scan(text string, line int, found findings) {
 		words := wordsOf(s, r.fence != "")
 		r.arguments(s, words, r.mentions(s, line, words))
 		if r.fence == "" && strings.TrimSpace(s) != "" && !bullet.MatchString(s) {
-			r.forbidding = forbidsList.MatchString(s[max(0, len(s)-nearby):])
+			r.lead = s[max(0, len(s)-nearby):]
 		}
 		line++
 	}
@@ -86,7 +86,7 @@ func (r *mentions) mentions(line string, number int, words []word) map[int]bool 
 		}
 		names[i] = true
 		forbidden := forbids.MatchString(line[max(0, w.start-nearby):w.start]) || forbiddenTo >= 0 && joins.MatchString(line[forbiddenTo:w.start])
-		if forbiddenTo = -1; r.forbidding && bullet.MatchString(line) || forbidden && !qualifies.MatchString(line[w.end:min(len(line), w.end+nearby)]) {
+		if forbiddenTo = -1; bullet.MatchString(line) && forbidsList.MatchString(r.lead) || forbidden && !qualifies.MatchString(line[w.end:min(len(line), w.end+nearby)]) {
 			forbiddenTo = w.end
 			continue
 		}
@@ -110,9 +110,9 @@ func (r *mentions) meant(words []word, i int, servers []string) (tool, bool) {
 	if r.inFullOnly {
 		return tool{}, false
 	}
-	prefixed := numbered.FindStringSubmatch(name)
-	if prefixed != nil {
-		name = prefixed[1]
+	prefixed := strings.HasPrefix(name, "mcp") && numbered.MatchString(name)
+	if prefixed {
+		_, name, _ = strings.Cut(name, "_")
 	}
 	tools := r.named(name)
 	if len(tools) == 0 {
@@ -125,7 +125,7 @@ func (r *mentions) meant(words []word, i int, servers []string) (tool, bool) {
 	switch {
 	case len(tools) > 1:
 		return tool{}, false
-	case prefixed != nil:
+	case prefixed:
 		return tools[0], true
 	case identifier.MatchString(name):
 		return tools[0], !r.isTable(name) || next(words, i, toolWord)

@@ -13,7 +13,7 @@ const claudePrefix = "mcp__"
 
 var (
 	// Windsurf numbers its servers, and Cursor and VS Code join the names with one underscore.
-	numbered = lazyregexp.New(`^mcp\d+_(.+)`)
+	numbered = lazyregexp.New(`^mcp\d+_.`)
 	// An identifier is spelt as no word of a sentence is.
 	identifier = lazyregexp.New(`^[a-zA-Z][\w-]*(_[a-zA-Z0-9]|[a-z][A-Z])[\w-]*$|^[a-z]+(-[a-z]+){2,}$`)
 	// builtIn are VS Code's own tools, which its lists name as it would a server or its tool.

@@ -6,6 +6,7 @@
 package backstage
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -41,7 +42,7 @@ var (
 )
 
 func recognize(name string, head []byte) bool {
-	return tree.MayHold(name) && (apiVersion.Match(head) || isCatalogFile(name))
+	return tree.MayHold(name) && (bytes.Contains(bytes.ToLower(head), []byte("backstage.io/")) && apiVersion.Match(head) || isCatalogFile(name))
 }
 
 func isCatalogFile(name string) bool { return strings.HasPrefix(path.Base(name), "catalog-info.") }
