@@ -28,6 +28,8 @@ type Routine struct {
 	Comment string
 	Body    string
 	BodyAt  Place
+	// Parameters are those that a caller gives, in order.
+	Parameters []Parameter
 	// On is the table of a trigger, if the scripts have it.
 	On *Table
 	// Uses is set by [Schema.Routines].
@@ -132,14 +134,60 @@ func (s *Schema) routineName(p *parser, r *Routine) {
 	}
 }
 
+// Parameter is a parameter of a function or a procedure. It may have no name.
+type Parameter struct {
+	Name, Type string
+	HasDefault bool
+}
+
+// typeStarts are the first words of the types that have several, and so are no parameter's name.
+var typeStarts = map[string]wordSet{
+	"double": words("precision"), "character": words("varying"), "bit": words("varying"), "timestamp": words("with without"), "time": words("with without"),
+}
+
+// parametersAt reads the parameters of the routine whose kind is at a token, and leaves the parser where it was.
+func (s *Schema) parametersAt(p *parser, start int) (all []Parameter) {
+	defer func(i int) { p.i = i }(p.i)
+	p.i = start + 1
+	p.take("if", "not", "exists")
+	p.path()
+	enclosed := p.take("(")
+	ends := func() bool { return p.itemEnds() || !enclosed && (p.is("as") || p.is("with")) }
+	for more := enclosed && !p.is(")") || p.peek(0).kind == tokVariable; more; more = p.take(",") { // SQL Server needs no parenthesis
+		var param Parameter
+		out := p.is("out") && s.dialect == Postgres
+		p.takeAny("in", "out", "inout", "variadic")
+		if next := p.peek(1); next.isName() && next.key != "default" && !typeStarts[p.key()][next.key] {
+			param.Name = lower(p.value(p.peek(0)))
+			p.i++
+			p.take("as")
+		}
+		from := p.i
+		for !ends() && !p.is("default") && !p.is("=") {
+			p.skip()
+		}
+		param.Type, param.HasDefault = p.since(from), !ends()
+		for !ends() {
+			p.skip()
+		}
+		if !out {
+			all = append(all, param)
+		}
+	}
+	return all
+}
+
 // createRoutine follows the definition of a routine, if one comes next.
 func (s *Schema) createRoutine(p *parser) {
+	start := p.i
 	r := s.routineHead(p)
 	if r == nil {
 		return
 	}
 	if r.Kind == Trigger {
 		s.triggerHead(p, r)
+	} else {
+		r.Parameters = s.parametersAt(p, start)
 	}
 	for !p.done() {
 		switch {

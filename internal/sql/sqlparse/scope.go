@@ -133,6 +133,9 @@ func (r *resolver) bare(parts []string, s *scope) *node {
 			n = seen // an earlier name has shown that the table has it
 		}
 	}
+	if alias := s.aliases[key]; n != nil && n.fatal && alias != nil && s.trustsAliases && r.dialect == BigQuery {
+		return alias // which settles a name that several tables have
+	}
 	if alias := s.aliases[key]; n == nil && alias != nil && s.seesAliases {
 		if n = alias; s.all.rest != nil && !s.trustsAliases {
 			n = doubt(fmt.Sprintf("%s may be an alias or a column, and %s", parts[0], s.all.rest.reason), alias)
