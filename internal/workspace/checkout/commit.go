@@ -25,6 +25,9 @@ func At(ctx context.Context, from Source, now *catalog.Snapshot, commit string) 
 		return nil, nil, fmt.Errorf("there is no checkout to compare with the commit %.12s", commit)
 	}
 	entries, err := git.Tree(ctx, tree.Root, commit)
+	if err == nil {
+		entries, err = withoutLeftOut(ctx, tree, entries)
+	}
 	if err != nil {
 		return nil, nil, err
 	}

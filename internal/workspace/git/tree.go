@@ -42,3 +42,17 @@ func HashContent(content io.Reader, size int64) ([20]byte, error) {
 	_, err := io.Copy(h, content)
 	return [20]byte(h.Sum(nil)), err
 }
+
+// Skipped lists, by path, the files of the index that git does not expect on disk, as are those outside a sparse checkout.
+func Skipped(ctx context.Context, dir string) (entries []Entry, err error) {
+	out, err := Output(ctx, dir, "ls-files", "-z", "-t", "--stage")
+	if err != nil {
+		return nil, err
+	}
+	for row := range strings.SplitSeq(string(out), "\x00") {
+		if about, name, _ := strings.Cut(row, "\t"); strings.HasPrefix(about, "S 100") && !Installed(name) { // neither a link nor a submodule
+			entries = append(entries, Entry{Path: name, Object: strings.Fields(about)[2]})
+		}
+	}
+	return entries, nil
+}
