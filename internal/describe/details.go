@@ -12,7 +12,7 @@ import (
 )
 
 // ShownElsewhere are the properties that have a place of their own in an answer, or none.
-var ShownElsewhere = []string{"sql", "compiled_sql", "status", "status_message", "freshness", "freshness_message", "position", "checksum", "column_lineage", "input_schema", "output_schema", "annotations", "contract", "shape"}
+var ShownElsewhere = []string{"sql", "compiled_sql", "status", "status_message", "freshness", "freshness_message", "position", "checksum", "column_lineage", "input_schema", "output_schema", "annotations", "contract", "shape", "backrefs"}
 
 // PropertiesLine lists an entity's other properties, without some, and its row count.
 func (v View) PropertiesLine(id graph.ID, without ...string) string {

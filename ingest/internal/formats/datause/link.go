@@ -38,12 +38,14 @@ type linker struct {
 	repository string
 	uses       map[graph.ID]*use
 	models     map[string][]match
+	// followed are the relations that the file surely follows, each as "table.field", by the table from which it sets out.
+	followed map[graph.ID][]string
 }
 
 func prepare(g *graph.Graph) func(*reader.Extract) {
 	c := newCatalog(g)
 	return func(x *reader.Extract) {
-		l := linker{catalog: c, repository: x.Repository, uses: map[graph.ID]*use{}, models: map[string][]match{}}
+		l := linker{catalog: c, repository: x.Repository, uses: map[graph.ID]*use{}, models: map[string][]match{}, followed: map[graph.ID][]string{}}
 		if x.Records, x.Sites = (graph.Records{}), nil; json.Unmarshal([]byte(x.Rules), &l.findings) != nil { // it has only a gap
 			return
 		}
@@ -68,6 +70,9 @@ func concerned(c reader.Change) func(origin, rules string) bool {
 			}
 			for _, a := range g.Assertions(id) {
 				for _, name := range slices.Concat([]string{a.Name}, a.Properties.List(graph.KeyFields), a.Properties.List(graph.KeyModels)) {
+					names[naming.Fold(name)] = true
+				}
+				for name := range graph.Properties(a.Properties.Get(graph.KeyRelations)).All() {
 					names[naming.Fold(name)] = true
 				}
 			}
@@ -204,6 +209,9 @@ func (l *linker) follow(f field, m match) {
 				markTable(reads)
 			}
 		}
+		if m.relations[name] != "" && m.doubt == "" {
+			l.followed[own] = append(l.followed[own], l.g.Entity(m.id).Name+"."+name)
+		}
 		switch next := l.related(m, name, isArgument); {
 		case next != nil && i+1 < len(steps):
 			m.table, f.OnClass = next, 0
@@ -246,6 +254,7 @@ func (l *linker) write(x *reader.Extract) {
 		if len(lines) == 0 {
 			values[graph.KeyInferred], values[graph.KeyEvidence], lines = true, u.doubt, u.unsure
 		}
+		values[graph.KeyRelations] = distinct(l.followed[id])
 		if u.star {
 			values[graph.KeyLineageUnknown] = "selects all the table's columns with `*`"
 		}

@@ -1,6 +1,7 @@
 package datause
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -51,8 +52,10 @@ func (c *catalog) table(id graph.ID) *table {
 		t.platform, name = platform, rest
 	}
 	t.qualifier = strings.ToLower(name[:max(0, strings.LastIndexByte(name, '.'))])
-	for field, model := range gjson.Parse(c.g.Entity(id).Properties.Get(graph.KeyRelations)).ForEach {
-		t.relations[field.Str] = model.Str
+	for _, a := range c.g.Assertions(id) {
+		for field, model := range gjson.Parse(a.Properties.Get(graph.KeyRelations)).ForEach {
+			t.relations[field.Str] = cmp.Or(t.relations[field.Str], model.Str)
+		}
 	}
 	for _, column := range c.g.Columns(id) {
 		if c.g.Placeholder(column) { // an edge that outlived it must not keep it in use

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -15,7 +16,7 @@ import (
 
 // Compose is a Compose file, or one that overrides another.
 var Compose = reader.Format{
-	Name: "compose", Title: "Compose files", Version: 1, Rank: rank, Contract: true, Local: true,
+	Name: "compose", Title: "Compose files", Version: 2, Rank: rank, Contract: true, Local: true,
 	Recognize: func(name string, head []byte) bool {
 		if !isYAML(name) || isSample(name) {
 			return false
@@ -100,6 +101,12 @@ func (c composeFile) fill(s *service, node *tree.Node, depth int) error {
 	if depth == 0 {
 		s.hosts = c.hosts(node)
 	}
+	for _, item := range slices.Concat(node.Get("ports").Items(), node.Get("expose").Items()) {
+		// Other services reach the container's own port, which comes last, and not the one that is published.
+		text, _, _ := strings.Cut(c.text(cmp.Or(item.Get("target"), item)), "/")
+		s.ports = append(s.ports, portsIn(text[strings.LastIndexByte(text, ':')+1:])...)
+	}
+	s.targets = s.ports
 	c.dependencies(s, node)
 	return c.settings(s, node)
 }

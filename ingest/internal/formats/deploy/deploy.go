@@ -3,7 +3,7 @@
 // default values. A service is known by its name alone, so every environment
 // describes the same one, and Backstage's component of that name is it too.
 //
-// Settings are read only for the hosts and topics that they name. No other
+// Settings are read only for the hosts, ports and topics that they name. No other
 // part of a value is kept, and neither a Secret nor a git-ignored file is opened.
 package deploy
 
@@ -39,6 +39,8 @@ type service struct {
 	hosts     []string // the other names by which it is reached
 	dependsOn []setting
 	settings  []setting
+	// Callers use its ports, which send their traffic to its targets. Its containers declare the ports that they listen on.
+	ports, targets, listens []int
 }
 
 // setting is a variable or an argument. Its value must never reach a record.
@@ -55,11 +57,12 @@ type writer struct {
 	source  string
 	byHost  map[string]string // the names of the services at hand
 	written map[[2]string]bool
+	ports   map[[2]string][]int // those that one service's settings give for another
 }
 
 // describe adds the records of some services to an extract.
 func describe(x reader.Extract, source string, services []*service) reader.Extract {
-	w := &writer{Extract: x, source: source, byHost: map[string]string{}, written: map[[2]string]bool{}}
+	w := &writer{Extract: x, source: source, byHost: map[string]string{}, written: map[[2]string]bool{}, ports: map[[2]string][]int{}}
 	for _, s := range services {
 		for _, host := range s.hosts {
 			w.byHost[strings.ToLower(host)] = s.name
@@ -74,6 +77,11 @@ func describe(x reader.Extract, source string, services []*service) reader.Extra
 			w.link(s, graph.EdgeDependsOn, serviceURN(cmp.Or(w.byHost[strings.ToLower(other.value)], other.value)), other.at, nil)
 		}
 		w.follow(s)
+	}
+	for i, e := range w.Edges {
+		if ports := w.ports[[2]string{e.Source, e.Target}]; ports != nil {
+			w.Edges[i].Properties = graph.NewProperties(map[string]any{graph.KeyPorts: distinct(ports)})
+		}
 	}
 	return w.Extract
 }
@@ -93,12 +101,14 @@ func (w *writer) define(services []*service) {
 		}
 		one := byURN[urn]
 		one.folders, one.hosts = append(one.folders, s.folders...), append(one.hosts, s.hosts...)
+		one.ports, one.targets, one.listens = append(one.ports, s.ports...), append(one.targets, s.targets...), append(one.listens, s.listens...)
+		one.settings = append(one.settings, s.settings...)
 		w.Define(urn, s.at.file, s.at.line)
 	}
 	for _, s := range all {
 		hosts := slices.DeleteFunc(distinct(s.hosts), func(host string) bool { return host == "" || byURN[serviceURN(host)] != nil })
 		e := graph.Entity{URN: serviceURN(s.name), Type: graph.KindService, Name: s.name, Source: w.source, Properties: graph.NewProperties(map[string]any{
-			graph.KeyFolders: distinct(s.folders), graph.KeyHosts: hosts, graph.KeyRole: roleOf(s.image),
+			graph.KeyFolders: distinct(s.folders), graph.KeyHosts: hosts, graph.KeyRole: roleOf(s.image), graph.KeyShape: w.shape(s),
 		})}
 		for _, host := range hosts {
 			e.Aliases = append(e.Aliases, serviceURN(host))
@@ -134,7 +144,7 @@ func (w *writer) entity(kind, name string, at place) string {
 	return urn
 }
 
-func distinct(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
+func distinct[T cmp.Ordered](all []T) []T { return slices.Compact(slices.Sorted(slices.Values(all))) }
 
 func isYAML(name string) bool {
 	ext := strings.ToLower(path.Ext(name))

@@ -1,6 +1,7 @@
 package deploy
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -58,7 +59,7 @@ const unknown = "\x00"
 
 // address is a host that a setting names.
 type address struct {
-	scheme, host string
+	scheme, host, port string
 	// sure is set if its form shows that it is a host, whether or not a service has the name.
 	sure bool
 }
@@ -79,7 +80,7 @@ func addresses(s setting, hasPort bool) (found []address) {
 	add := func(scheme, hosts string, sure bool) {
 		for item := range strings.SplitSeq(hosts, ",") {
 			if m := p.host.FindStringSubmatch(strings.Trim(item, ` "'[]`)); m != nil && m[1] != strings.ToUpper(m[1]) { // else it is to be filled in
-				found = append(found, address{scheme, strings.ToLower(m[1]), sure || m[2] != ""})
+				found = append(found, address{scheme, strings.ToLower(m[1]), strings.TrimPrefix(m[2], ":"), sure || m[2] != ""})
 			}
 		}
 	}
@@ -110,18 +111,17 @@ func scrapes(s *service) bool {
 
 // follow writes what a service's settings lead to.
 func (w *writer) follow(s *service) {
-	ports := map[string]bool{}
+	ports := portsByHost(s)
 	for _, set := range s.settings {
-		if stem, ok := strings.CutSuffix(naming.Key(set.key), "port"); ok {
-			ports[stem+"host"] = true
-		}
-	}
-	for _, set := range s.settings {
-		for _, a := range addresses(set, ports[naming.Key(set.key)]) {
+		port, hasPort := ports[naming.Key(set.key)]
+		for _, a := range addresses(set, hasPort) {
 			if scrapes(s) {
 				break
 			} else if target := w.reach(a, set.at); target != "" {
 				w.link(s, graph.EdgeCalls, target, set.at, nil)
+				if key := [2]string{serviceURN(s.name), target}; strings.HasPrefix(target, graph.KindService+":") {
+					w.ports[key] = append(w.ports[key], portsIn(cmp.Or(a.port, port))...)
+				}
 			}
 		}
 		edge, names := topics(set)

@@ -45,7 +45,7 @@ func (c *cluster) describe(source, dir string) reader.Extract {
 	}
 	for _, o := range c.objects {
 		if selector := o.Get("spec", "selector"); o.Get("kind").Text() == "Service" && selector.Is(tree.Map) && len(selector.Keys) > 0 {
-			c.expose(o.Get("metadata", "name").Text(), selected(selector, byLabel, labels))
+			c.expose(o, selected(selector, byLabel, labels))
 		}
 	}
 	return describe(c.x, source, services)
@@ -58,13 +58,18 @@ func selected(selector *tree.Node, byLabel map[[2]string][]*service, labels map[
 	})
 }
 
-// expose gives a Service's name to the workloads behind it, if they are one service.
-func (c *cluster) expose(host string, behind []*service) {
+// expose gives a Service's name and ports to the workloads behind it, if they are one service.
+func (c *cluster) expose(o object, behind []*service) {
+	host := o.Get("metadata", "name").Text()
 	if !patterns().topic.MatchString(host) || slices.ContainsFunc(behind, func(s *service) bool { return s.name != behind[0].name }) {
 		return
 	}
 	for _, s := range behind {
 		s.hosts = append(s.hosts, host)
+		for _, port := range o.Get("spec", "ports").Items() {
+			s.ports = append(s.ports, portsIn(port.Get("port").Text())...)
+			s.targets = append(s.targets, portsIn(cmp.Or(port.Get("targetPort"), port.Get("port")).Text())...)
+		}
 		for _, affix := range c.affixes {
 			s.hosts = append(s.hosts, affix[0]+host+affix[1])
 		}
@@ -96,6 +101,11 @@ func (c *cluster) workload(o object, pod *tree.Node) *service {
 	containers := pod.Get("spec", "containers").Items()
 	if len(containers) > 0 {
 		s.image = containers[0].Get("image").Text()
+	}
+	for _, container := range containers {
+		for _, port := range container.Get("ports").Items() {
+			s.listens = append(s.listens, portsIn(port.Get("containerPort").Text())...)
+		}
 	}
 	s.defined = s.image != "" && !o.patch && !o.borrowed
 	for _, container := range slices.Concat(containers, pod.Get("spec", "initContainers").Items()) {

@@ -182,6 +182,7 @@ func (r *djangoSchema) table(m *djangoModel) *table {
 			c, to := t.add(f.column()), r.target(m, f)
 			c.target, c.targetColumn = to.tableName, cmp.Or(literal(f.args.Get("to_field", -1)), to.key)
 			t.relate(f.name, to.model)
+			t.relateBack(to.model, r.relatedName(m, f))
 		default:
 			t.add(f.column())
 		}
@@ -211,9 +212,25 @@ func (m *djangoModel) key() string {
 	return ""
 }
 
+// relatedName returns the attribute by which the other model of a relation reaches this one, or "" if it has none.
+func (r *djangoSchema) relatedName(m *djangoModel, f djangoField) string {
+	class := strings.ToLower(m.Name)
+	name := cmp.Or(knownText(f.module, f.args.Get("related_name", -1)), knownText(m.Module, program.Attribute(m.meta, "default_related_name")))
+	switch {
+	case strings.HasSuffix(name, "+"):
+		return ""
+	case strings.Contains(name, "%"):
+		return strings.NewReplacer("%(class)s", class, "%(model_name)s", class, "%(app_label)s", r.appLabel(m.Module)).Replace(name)
+	case f.kind == "OneToOneField":
+		return cmp.Or(name, class)
+	}
+	return cmp.Or(name, class+"_set")
+}
+
 // manyToMany adds the table that Django makes for a field, unless the field names a model for it.
 func (r *djangoSchema) manyToMany(m *djangoModel, t *table, f djangoField) {
 	to := r.target(m, f)
+	t.relateBack(to.model, r.relatedName(m, f))
 	if t.relate(f.name, to.model); f.args.Get("through", -1).Len() > 0 {
 		return
 	}

@@ -23,7 +23,7 @@ const source = graph.SourceORM
 // format returns a reader of models. A model outranks its migrations, since it is what people edit.
 func format(name, title string, recognize func(name string, head []byte) bool, read func(*schema, string) error) reader.Format {
 	return reader.Format{
-		Name: name, Title: title, Version: 1, Rank: graph.RankSchema + 1, Contract: true, Local: true, Shares: true, Recognize: recognize,
+		Name: name, Title: title, Version: 2, Rank: graph.RankSchema + 1, Contract: true, Local: true, Shares: true, Recognize: recognize,
 		Read: func(in *reader.Input) (reader.Extract, error) {
 			text, err := reader.ReadText(in, lex.MaxBytes)
 			if err != nil {
@@ -67,6 +67,8 @@ type table struct {
 	columns []*column
 	// relations give the model to which each field leads that is no plain value.
 	relations map[string]string
+	// backrefs are the fields that its relations give to the models at their other ends, each as "Model.field".
+	backrefs []string
 }
 
 type column struct {
@@ -120,6 +122,12 @@ func (t *table) relate(field, model string) {
 	}
 }
 
+func (t *table) relateBack(model, field string) {
+	if model != "" && field != "" {
+		t.backrefs = append(t.backrefs, model+"."+field)
+	}
+}
+
 func (t *table) primaryKey() (names []string) {
 	for _, c := range t.columns {
 		if c.primary {
@@ -146,7 +154,7 @@ func (s *schema) urn(n tableName) string {
 
 func (s *schema) write(t *table) {
 	urn := s.urn(t.tableName)
-	values := map[string]any{"primary_key": t.primaryKey(), graph.KeyModels: t.models, graph.KeyRelations: t.relations}
+	values := map[string]any{"primary_key": t.primaryKey(), graph.KeyModels: t.models, graph.KeyRelations: t.relations, graph.KeyBackrefs: t.backrefs}
 	if t.isView {
 		values[graph.KeyMaterialized] = "view"
 	}

@@ -30,6 +30,11 @@ func addAttribute(t *table, m *program.Module, st lex.Statement, isSQLModel bool
 	switch made := call.Last(); {
 	case made == "relationship" || made == "Relationship":
 		t.relate(name, cmp.Or(modelIn(call.Args.Get("argument", 0)), modelIn(annotation)))
+		back := call.Args.Get("backref", -1)
+		if wrapped, ok := back.Call(); ok {
+			back = wrapped.Args.Get("name", 0)
+		}
+		t.relateBack(t.relations[name], literal(back))
 		return
 	case made == "Column":
 	case made == "mapped_column" || outer == "Mapped" && value.Len() == 0, isSQLModel && annotation.Len() > 0:

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sextant/sextant/ingest/internal/lex"
 	"github.com/sextant/sextant/ingest/internal/program"
+	"github.com/sextant/sextant/internal/text/redact"
 )
 
 // django reads a statement that makes or extends a list of URL patterns.
@@ -77,7 +78,20 @@ func (f *file) pattern(c lex.Call, router, prefix string) {
 		}
 	default:
 		f.add(router, anyMethod, prefix+path, view, c.Line)
+		f.Routes[len(f.Routes)-1].Name = f.routeName(c.Args.Get("name", 3))
 	}
+}
+
+// routeName returns the name by which code asks for a pattern's path, or "".
+func (f *file) routeName(value lex.Span) string {
+	name, known := f.Text(value)
+	if !known || name == "" {
+		return ""
+	}
+	if app, ok := f.Lookup("app_name", 0).Value.Literal(); ok {
+		name = app + ":" + name
+	}
+	return redact.Text(name)
 }
 
 var group = sync.OnceValue(func() *regexp.Regexp {

@@ -115,7 +115,7 @@ func (ix *index) link(x *reader.Extract) {
 	if json.Unmarshal([]byte(x.Rules), &n) != nil || len(n.Routes) == 0 {
 		return
 	}
-	api, seen := n.api(), map[string]bool{}
+	api, values, names := n.api(), map[string]map[string]any{}, map[string][]string{}
 	define := func(urn string, line int) {
 		x.Sites = append(x.Sites, graph.Located{Subject: urn, Site: graph.Site{Path: n.File, Line: line, Repository: x.Repository}})
 	}
@@ -129,15 +129,23 @@ func (ix *index) link(x *reader.Extract) {
 			if described := ix.sameDescribed(x.Repository, n, request(r.Method, path)); described != "" {
 				urn, aliases = described, []string{urn}
 			}
-			if define(urn, r.Line); seen[urn] {
+			if r.Name != "" && !slices.Contains(names[urn], r.Name) {
+				names[urn] = append(names[urn], r.Name)
+			}
+			if define(urn, r.Line); values[urn] != nil {
 				continue
 			}
-			seen[urn] = true
 			x.Entities = append(x.Entities, graph.Entity{
 				URN: urn, Type: graph.KindOperation, Name: r.Method + " " + path, Source: apishape.Routes, Aliases: aliases,
-				Properties: graph.NewProperties(map[string]any{graph.KeyMethod: r.Method, graph.KeyPath: path, graph.KeyHandler: r.Handler}),
 			})
+			values[urn] = map[string]any{graph.KeyMethod: r.Method, graph.KeyPath: path, graph.KeyHandler: r.Handler}
 			x.Edges = append(x.Edges, graph.Edge{Source: api.URN, Target: urn, Type: graph.EdgeContains})
+		}
+	}
+	for i, e := range x.Entities {
+		if own := values[e.URN]; own != nil {
+			own[graph.KeyNames] = names[e.URN]
+			x.Entities[i].Properties = graph.NewProperties(own)
 		}
 	}
 }

@@ -45,7 +45,7 @@ var Mounts = reader.Format{
 
 // Format is a file that declares routes.
 var Format = reader.Format{
-	Name: apishape.Routes, Title: "HTTP routes in code", Version: 1, Rank: graph.RankInterface, Contract: true, Local: true, Shares: true, Recognize: recognize,
+	Name: apishape.Routes, Title: "HTTP routes in code", Version: 2, Rank: graph.RankInterface, Contract: true, Local: true, Shares: true, Recognize: recognize,
 	Inference: &reader.Inference{Prepare: prepare, Concerned: concerned},
 	Read: func(in *reader.Input) (reader.Extract, error) {
 		f, err := read(in)
@@ -78,6 +78,8 @@ type route struct {
 	Path    string `json:"path"`
 	Handler string `json:"handler,omitempty"`
 	Line    int    `json:"line"`
+	// Name is what Django's reverse calls it, after the name of its application if the file gives one.
+	Name string `json:"name,omitempty"`
 }
 
 // mount puts a router under another.
@@ -176,7 +178,7 @@ func (f *file) add(router, method, route string, handler lex.Span, line int) {
 }
 
 func (f *file) addNamed(router, method, path, handler string, line int) {
-	f.Routes = append(f.Routes, route{router, strings.ToUpper(method), redact.Text(template(path)), handler, line})
+	f.Routes = append(f.Routes, route{Router: router, Method: strings.ToUpper(method), Path: redact.Text(template(path)), Handler: handler, Line: line})
 }
 
 func (f *file) mount(m mount, line int) {

@@ -45,7 +45,9 @@ func (f *file) next() {
 		}
 		line, names := int(t.At(i).Line), []string{t.Text(i + 2), t.Text(i + 3)}
 		if t.Is(i+1, "default") && strings.Contains("/"+f.notes.File, "/pages/api/") {
-			f.addNamed("", anyMethod, route, "", line)
+			for _, m := range methodsTested(t, line) {
+				f.addNamed("", m.name, route, "", m.line)
+			}
 		}
 		if braces := t.Slice(i, i+3).Index("{"); braces > 0 {
 			names = nil
