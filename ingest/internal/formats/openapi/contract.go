@@ -27,7 +27,7 @@ func (o object) set(key string, value any) {
 }
 
 // contractOf writes what a caller of an operation relies on, as an operation of
-// OpenAPI 3.1 whatever the file's version. It has no prose and no examples, and
+// OpenAPI 3.1 whatever the file's version. It has no examples, and
 // its only references are the URNs of schemas.
 func (r *description) contractOf(op operation, callback bool) object {
 	contract := object{"responses": r.responses(op)}
@@ -46,6 +46,10 @@ func (r *description) contractOf(op operation, callback bool) object {
 		for _, holder := range []place{op.item, op.place} {
 			if len(holder.Get("servers").Items()) > 0 {
 				contract["x-base-paths"] = basePaths(holder.Node)
+				delete(contract, "x-hosts")
+				if hosts := hostsOf(holder.Node); hosts != nil {
+					contract["x-hosts"] = hosts
+				}
 			}
 		}
 		contract.set("security", r.security(op))
@@ -77,6 +81,7 @@ func (r *description) parameter(p place) object {
 	in := p.Get("in").Text()
 	parameter := r.header(p)
 	parameter["name"], parameter["in"] = parameterName(p), in
+	r.describe(parameter, p)
 	usual := "simple"
 	if in == "query" || in == "cookie" {
 		usual = "form"
@@ -127,7 +132,8 @@ func (r *description) requestBody(op operation) object {
 			body.set("required", flag(p.Get("required")))
 			body["content"] = r.underEach(op, "consumes", "application/json", r.shape(p.get("schema"), ""))
 		case "formData":
-			if fields[name] = r.shape(p, name); flag(p.Get("required")) != nil {
+			fields[name] = r.shape(p, name)
+			if r.describe(fields[name], p); flag(p.Get("required")) != nil {
 				required, body["required"] = append(required, name), true
 			}
 		}
@@ -224,18 +230,50 @@ func (r *description) callbacks(op operation) object {
 // basePaths lists what the servers of an API, a path or an operation put before the path.
 func basePaths(doc *tree.Node) []string {
 	var paths []string
-	for _, server := range doc.Get("servers").Items() {
-		address := server.Get("url").Text()
-		for name, variable := range server.Get("variables").Members() {
-			address = strings.ReplaceAll(address, "{"+name+"}", redact.Named(name, variable.Get("default").Text()))
-		}
-		if u, err := url.Parse(redact.URL(address)); err == nil {
-			paths = append(paths, "/"+strings.Trim(redact.Text(u.Path), "/"))
-		}
+	for _, u := range serverURLs(doc) {
+		paths = append(paths, "/"+strings.Trim(redact.Text(u.Path), "/"))
 	}
 	if paths == nil {
 		return []string{"/" + strings.Trim(doc.Get("basePath").Prose(), "/")}
 	}
 	slices.Sort(paths)
 	return slices.Compact(paths)
+}
+
+// serverURLs lists the servers of an API, a path or an operation, with their variables at their defaults.
+func serverURLs(doc *tree.Node) (urls []*url.URL) {
+	for _, server := range doc.Get("servers").Items() {
+		address := server.Get("url").Text()
+		for name, variable := range server.Get("variables").Members() {
+			address = strings.ReplaceAll(address, "{"+name+"}", redact.Named(name, variable.Get("default").Text()))
+		}
+		if u, err := url.Parse(redact.URL(address)); err == nil {
+			urls = append(urls, u)
+		}
+	}
+	return urls
+}
+
+// hostsOf lists the hosts of the servers, each with its port if it names one.
+func hostsOf(doc *tree.Node) (hosts []string) {
+	names := []string{doc.Get("host").Text()}
+	for _, u := range serverURLs(doc) {
+		names = append(names, u.Host)
+	}
+	for _, name := range names {
+		if name = name[strings.LastIndexByte(name, '@')+1:]; name != "" {
+			hosts = append(hosts, strings.ToLower(redact.Text(name)))
+		}
+	}
+	slices.Sort(hosts)
+	return slices.Compact(hosts)
+}
+
+// addressOf writes where a whole API is served.
+func addressOf(doc *tree.Node) object {
+	address := object{"base_paths": basePaths(doc)}
+	if hosts := hostsOf(doc); hosts != nil {
+		address["hosts"] = hosts
+	}
+	return address
 }

@@ -24,7 +24,7 @@ const Source = "openapi"
 // Format is an OpenAPI description.
 var Format = reader.Format{
 	Name:      Source,
-	Version:   2,
+	Version:   3,
 	Rank:      graph.RankOf(Source),
 	Contract:  true,
 	Defines:   usualName.MatchString,
@@ -86,7 +86,7 @@ func Describe(in *reader.Input, file string, doc *tree.Node, urn string) (reader
 		Description: cmp.Or(info.Get("description").Prose(), info.Get("summary").Prose()),
 		Properties: graph.NewProperties(map[string]any{
 			"version": info.Get("version").Text(), "openapi": Version(doc), graph.KeyServers: servers(doc),
-			graph.KeyContract: object{"base_paths": basePaths(doc)},
+			graph.KeyContract: addressOf(doc),
 		}),
 	}}
 	r.records.Define(urn, file, cmp.Or(info, doc).Line)

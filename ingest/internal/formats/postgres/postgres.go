@@ -29,7 +29,7 @@ import (
 const Source = "postgres"
 
 // Format is a running PostgreSQL database.
-var Format = reader.Format{Name: Source, Version: 1, Rank: graph.RankDatabase, Contract: true, Database: &reader.Database{Wants: isURL, Read: read}}
+var Format = reader.Format{Name: Source, Version: 2, Rank: graph.RankDatabase, Contract: true, Database: &reader.Database{Wants: isURL, Read: read}}
 
 // isURL reports whether name is a PostgreSQL connection URL.
 func isURL(name string) bool {

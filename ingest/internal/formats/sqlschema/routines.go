@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/apishape"
 	"github.com/sextant/sextant/internal/sql/sqlparse"
 	"github.com/sextant/sextant/internal/text/redact"
 )
@@ -37,9 +38,11 @@ func (w *writer) routines(all []*sqlparse.Routine) {
 func (w *writer) routine(urn string, overloads []*sqlparse.Routine) {
 	first, values := overloads[0], map[string]any{graph.KeyColumnLineage: "complete"}
 	var bodies, missing []string
+	var signatures apishape.Signatures
 	linked := map[[2]string]bool{}
 	for _, r := range overloads {
 		bodies = append(bodies, prose(r.Body))
+		signatures = append(signatures, signatureOf(r))
 		w.linkRoutine(urn, r, linked)
 		for _, m := range r.Uses.Missing {
 			for _, table := range m.Tables {
@@ -50,8 +53,11 @@ func (w *writer) routine(urn string, overloads []*sqlparse.Routine) {
 			delete(values, graph.KeyColumnLineage)
 			values[graph.KeyLineageUnknown] = reason
 			file, line := w.fileOf(r.At)
-			w.Gap(graph.Gap{Code: graph.GapColumnLineage, Subject: urn, Message: "which tables and columns " + r.Name.Table + " uses is not all known: " + reason}, file, line)
+			w.Gap(graph.Gap{Code: graph.GapColumnLineage, Subject: urn, Message: "the lineage of " + r.Name.Table + " is incomplete: " + reason}, file, line)
 		}
+	}
+	if first.Kind != sqlparse.Trigger {
+		values[graph.KeyShape] = signatures
 	}
 	slices.Sort(missing)
 	values[graph.KeySQL], values[graph.KeyMissingColumns] = strings.TrimSpace(strings.Join(bodies, "\n\n")), slices.Compact(missing)
@@ -59,6 +65,14 @@ func (w *writer) routine(urn string, overloads []*sqlparse.Routine) {
 	w.Entities = append(w.Entities, graph.Entity{
 		URN: urn, Type: string(first.Kind), Name: first.Name.Table, Description: prose(first.Comment), Source: w.source, Properties: graph.NewProperties(values),
 	})
+}
+
+func signatureOf(r *sqlparse.Routine) []apishape.Parameter {
+	all := make([]apishape.Parameter, len(r.Parameters))
+	for i, p := range r.Parameters {
+		all[i] = apishape.Parameter{Name: p.Name, Type: strings.Join(strings.Fields(prose(p.Type)), " "), Optional: p.HasDefault}
+	}
+	return all
 }
 
 // linkRoutine adds a routine's edges. What it writes it also uses, since it fails without that.

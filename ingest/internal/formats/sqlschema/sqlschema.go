@@ -28,7 +28,7 @@ var extensions = []string{".sql", ".ddl", ".psql", ".pgsql"}
 var Format = reader.Format{
 	Name:       source,
 	Local:      true,
-	Version:    4,
+	Version:    5,
 	Rank:       graph.RankSchema,
 	Contract:   true,
 	Defines:    isSQL,
