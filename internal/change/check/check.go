@@ -28,6 +28,9 @@ type judge struct {
 	wholeRepository bool
 	// withoutText is set if it has none of them, as on a server.
 	withoutText bool
+	// againstStored is set if the base is the stored graph, and neither a commit nor a folder.
+	againstStored bool
+	repository    string // the one that is checked, if git gave the base
 
 	// modelsChanged is set if an ORM's tables have changed, which accounts for its new migrations.
 	modelsChanged bool
@@ -50,7 +53,7 @@ type comparison interface {
 // Judge compares a proposal with the state in a graph. If the proposal was read
 // on this machine, its folders are searched for the names of what is lost.
 func Judge(ctx context.Context, g *graph.Graph, p *Proposal) (*Report, error) {
-	j := &judge{ctx: ctx, before: g, text: p.read, searched: p.read.has, resolved: p.ownFiles(), withoutText: len(p.read) == 0}
+	j := &judge{ctx: ctx, before: g, text: p.read, searched: p.read.has, resolved: p.ownFiles(), withoutText: len(p.read) == 0, againstStored: len(p.base) == 0}
 	report := j.compare(j.pair(p))
 	j.unreadFiles(slices.Concat(p.Gaps, p.unread()))
 	if len(report.Compared) == 0 && len(j.findings) == 0 {
@@ -73,8 +76,10 @@ func (j *judge) compare(pairs []*pair) *Report {
 	report := &Report{Compared: []string{}}
 	for _, pair := range pairs {
 		batches = append(batches, graph.Batch{Origin: pair.origin, Records: pair.now, Sites: pair.Sites, Gaps: pair.Gaps})
-		if pair.kind() != "" && !pair.untouched && !slices.Contains(report.Compared, pair.Path) {
-			report.Compared = append(report.Compared, pair.Path)
+		for _, file := range pair.compared() {
+			if !slices.Contains(report.Compared, file) {
+				report.Compared = append(report.Compared, file)
+			}
 		}
 	}
 	j.after, j.gone, j.resolved = j.before.With(time.Time{}, batches...), map[graph.ID]bool{}, append(j.resolved, resolvedSites(pairs)...)
@@ -223,6 +228,11 @@ func (j *judge) owners(id graph.ID) (owners []Owner) {
 		owners = append(owners, Owner{e.URN, cmp.Or(e.Properties.Get(graph.KeyChannel), e.Properties.Get(graph.KeySlack), e.Properties.Get(graph.KeyEmail))})
 	}
 	return owners
+}
+
+// isHere reports whether a site is in the repository that is checked, as all are taken to be if that is not known.
+func (j *judge) isHere(site graph.Site) bool {
+	return j.repository == "" || site.Repository == j.repository
 }
 
 // relying returns users as those of a change that breaks none of them.

@@ -41,6 +41,9 @@ func (j *judge) linkCode(pairs []*pair, comparisons []comparison) *graph.Graph {
 			for _, r := range t.renamedInCode() {
 				former.Entities = append(former.Entities, *r.was)
 			}
+			for _, r := range t.lostRelations() {
+				former.Entities = append(former.Entities, *r.declared.Entity)
+			}
 		}
 	}
 	g := j.after.With(time.Time{}, append(batches, former)...)
@@ -100,6 +103,35 @@ func (t *tables) judgeCodeNames(j *judge) {
 		}
 		j.addMentioned(f, id, users, mentions)
 	}
+}
+
+// placeInModels puts each finding in the file of the model, where the migrations that made the table would otherwise stand for what is gone.
+func (t *tables) placeInModels(j *judge, findings []Finding) {
+	for i, f := range findings {
+		if id := j.after.Lookup(f.URN); j.gone[id] {
+			if site, ok := t.siteInModels(j, id); ok {
+				findings[i].Sites = []graph.Site{site}
+			}
+		}
+	}
+}
+
+// siteInModels finds the model that has an entity's table now, or else the place where the entity was.
+func (t *tables) siteInModels(j *judge, id graph.ID) (graph.Site, bool) {
+	urn := j.after.Entity(id).URN
+	for _, in := range []struct {
+		g   *graph.Graph
+		urn string
+	}{{j.after, tableOf(urn)}, {j.before, urn}} {
+		for _, p := range t.pairs {
+			for l := range in.g.SitesOf(p.origin) {
+				if l.Target == "" && in.g.Lookup(l.Subject) == in.g.Lookup(in.urn) {
+					return l.Site, true
+				}
+			}
+		}
+	}
+	return graph.Site{}, false
 }
 
 // hasCode reports whether the application that uses some tables is in sight, so that their readers can be known.

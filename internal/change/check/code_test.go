@@ -31,6 +31,15 @@ func TestEditsOfModelsAndTools(t *testing.T) {
 		"prisma/migrations/migration_lock.toml": `provider = "postgresql"`,
 	}
 	withoutNick := replaced(prisma, "  nick String? @map(\"alias\")\n", "", schema)
+	related := files{
+		schema: "model Shelf {\n  id Int @id\n  books Book[]\n}\nmodel Author {\n  id Int @id\n  books Book[]\n}\nmodel Book {\n  id Int @id\n}\n",
+		query:  "prisma.shelf.findMany({ include: { books: true } })\n", "src/author.ts": "prisma.author.findMany({ include: { books: true } })\n",
+	}
+	rails := files{
+		"db/schema.rb":        "ActiveRecord::Schema[7.1].define(version: 1) do\n  create_table \"stories\" do |t|\n  end\n  create_table \"votes\" do |t|\n    t.bigint \"story_id\"\n  end\nend\n",
+		"app/models/story.rb": "class Story < ApplicationRecord\n  has_many :votes\nend\n", "app/models/vote.rb": "class Vote < ApplicationRecord\nend\n",
+		"app/views/show.html.erb": "<%= @story.votes.count %>\n",
+	}
 	plain := files{"migrations/1_a.sql": "create table parcels (weight_grams int);", "store.go": "const q = `SELECT weight_grams FROM parcels`\n"}
 	renaming := files{"migrations/2_b.sql": "alter table parcels rename column weight_grams to mass;"}
 	tools := files{
@@ -54,13 +63,17 @@ func TestEditsOfModelsAndTools(t *testing.T) {
 			want: "NOT NULL.*breaks: `file:shop/views.py`.*Failed: 1 breaking\n"},
 		"a deleted model": {base: django, edit: files{model: "from django.db import models\n"}, want: "table removed.*breaks: `file:shop/views.py` at `shop/views.py:3,5`"},
 
-		"a field whose migration is not written": {base: prisma, edit: withoutNick, want: "buyers#alias.*column removed.*breaks: `file:src/find.ts` at `src/find.ts:2`.*Failed: 1 breaking\n"},
+		"a field whose migration is not written": {base: prisma, edit: withoutNick, want: "buyers#alias` at `prisma/schema.prisma:4`: column removed.*breaks: `file:src/find.ts` at `src/find.ts:2`.*Failed: 1 breaking\n"},
 		"a field that goes with its readers": {base: prisma, want: "data would be lost.*Needs review: 1 risky\n", byFolder: "Failed: 1 breaking\n",
 			edit: with(withoutNick, replaced(prisma, "nick", "id", query), files{"prisma/migrations/2_b/migration.sql": `ALTER TABLE "buyers" DROP COLUMN "alias";`})},
 		"a field that keeps its column": {base: prisma, edit: with(replaced(prisma, "nick", "handle", schema), replaced(prisma, "const f", "const g", query)),
 			want: "field `nick` is renamed to `handle`.*breaks: `file:src/find.ts`.*Failed: 1 breaking\n"},
 		"that field, with its readers": {base: prisma, edit: replaced(prisma, "nick", "handle", schema, query), want: "Passed: 1 safe\n", byFolder: "1 risky\n"},
 		"a model that keeps its table": {base: prisma, edit: replaced(prisma, "Buyer", "Client", schema), want: "model `Buyer` is renamed to `Client`.*breaks: `file:src/find.ts`"},
+
+		"a relation with its users, while another model keeps the name": {base: related, want: "Passed: 1 safe\n", byFolder: "1 risky\n",
+			edit: with(replaced(related, "books", "volumes", query), files{schema: strings.Replace(related[schema], "books", "volumes", 1)})},
+		"an association": {base: rails, edit: replaced(rails, "  has_many :votes\n", "", "app/models/story.rb"), want: "`Story.votes` is removed.*breaks: `file:app/views/show.html.erb`.*Failed: 1 breaking\n"},
 
 		"a column that SQL in code reads": {base: plain, edit: renaming, want: "breaks: `file:store.go` at `store.go:1`.*Failed: 1 breaking\n"},
 		"that column, with its readers":   {base: plain, edit: with(renaming, replaced(plain, "weight_grams", "mass", "store.go")), want: "Passed: 1 safe\n", byFolder: "Failed: 1 breaking\n"},
@@ -88,5 +101,13 @@ func TestEditsOfModelsAndTools(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestTheStoredGraphExcusesNoCertainFault(t *testing.T) {
+	t.Chdir(t.TempDir())
+	testkit.WriteFiles(t, "shop", dbtProject(files{"members": "select 1 as id", "mailing": "select email from {{ ref('members') }}"}))
+	if r := checked(t, baseOf(t, "shop"), "shop"); r.Passed {
+		t.Errorf("an import after the edit hid its fault:\n%s", r.Text())
 	}
 }

@@ -217,10 +217,16 @@ func (t *tables) judgeFailure(j *judge, now *node) {
 	case len(missing) > 0 || t.failing[now.URN] || t.untouched[now.URN]:
 		return
 	default:
-		if f, broken := t.alreadyBroken(now); broken {
-			j.add(f, j.after.Lookup(now.URN), impact.Users(j.after, j.after.Lookup(now.URN)))
+		var broken bool
+		if f, broken = t.alreadyBroken(now); !broken {
+			return
 		}
-		return
+		// The stored graph may have been imported after the edit that made the fault, so it excuses none that is certain.
+		if !t.rewritten[now.URN] && (!j.againstStored || f.Verdict != Breaking) {
+			f.Verdict, f.InBase = Safe, true
+			j.add(f, j.after.Lookup(now.URN), nil)
+			return
+		}
 	}
 	id := j.after.Lookup(now.URN)
 	j.add(f, id, impact.Users(j.after, id))
@@ -248,35 +254,43 @@ func (t *tables) alreadyBroken(now *node) (f Finding, broken bool) {
 // judgeColumns judges the columns that came or stayed.
 func (t *tables) judgeColumns(j *judge, was, now *node) {
 	for _, c := range newColumns(was, now) {
-		f := Finding{Kind: "column-added", Change: "column added", Verdict: Safe}
 		switch {
 		case now.is[graph.KeyContract] != "" && now.closed() && c.Properties.Get(graph.KeyDataType) == "":
-			f.Verdict, f.Change = Breaking, "column added that its enforced contract does not have"
+			j.add(Finding{Kind: "column-added", Change: "column added that its enforced contract does not have", Verdict: Breaking}, j.after.Lookup(c.URN), nil)
 		case !was.closed() || !now.closed() || now.is[graph.KeySQL] != "" && !t.rewritten[now.URN] || t.successorColumns[c.URN]:
-			continue
-		case !t.isDBT && isRequired(c):
-			f = Finding{Kind: "column-required", Change: "column added that is NOT NULL and has no default, so every INSERT that does not give it would fail", Verdict: Breaking}
-			users := append(writers(j.after, j.after.Lookup(now.URN)), inserters(j.after, j.after.Lookup(now.URN), j.after.Lookup(c.URN))...)
-			if len(users) == 0 && j.hasCode(was) {
-				f.Verdict, f.Change = Risky, "column added that is NOT NULL and has no default; no code is known to leave it out, but the rows that exist need a value"
-			}
-			j.add(f, j.after.Lookup(c.URN), users)
-			continue
+		case t.altered[c.URN] == nil || now.is[graph.KeySQL] != "":
+			t.judgeNewColumn(j, was, c)
 		}
-		j.add(f, j.after.Lookup(c.URN), nil)
 	}
 	for _, urn := range sortedKeys(was.columns) {
-		if !was.has(urn) || !now.has(urn) {
+		if !was.has(urn) || !now.has(urn) || t.altered[urn] != nil && now.is[graph.KeySQL] == "" {
 			continue
 		}
 		t.judgeType(j, urn)
 		if cmp.Or(was.columns[urn].Properties.Get(graph.KeyNullable), "true") == "true" && now.columns[urn].Properties.Get(graph.KeyNullable) == "false" {
-			j.add(Finding{Kind: "column-required", Change: "column is now NOT NULL, so what writes nulls to it would fail", Verdict: Risky}, j.after.Lookup(urn), nil)
+			j.add(nowRequired, j.after.Lookup(urn), nil)
 		} else if was.columns[urn].Properties.Get(graph.KeyHasDefault) != "" && isRequired(now.columns[urn]) {
 			f := Finding{Kind: "column-required", Change: "column is NOT NULL and has lost its default, so an INSERT that does not give it would fail", Verdict: Risky}
 			j.add(f, j.after.Lookup(urn), writers(j.after, j.after.Lookup(now.URN)))
 		}
 	}
+}
+
+var nowRequired = Finding{Kind: "column-required", Change: "column is now NOT NULL, so what writes nulls to it would fail", Verdict: Risky}
+
+// judgeNewColumn judges a column that is added to a table which exists.
+func (t *tables) judgeNewColumn(j *judge, table *node, c *graph.Entity) {
+	id, column := j.after.Lookup(table.URN), j.after.Lookup(c.URN)
+	if t.isDBT || !isRequired(c) {
+		j.add(Finding{Kind: "column-added", Change: "column added", Verdict: Safe}, column, nil)
+		return
+	}
+	f := Finding{Kind: "column-required", Change: "column added that is NOT NULL and has no default, so every INSERT that does not give it would fail", Verdict: Breaking}
+	users := append(writers(j.after, id), inserters(j.after, id, column)...)
+	if len(users) == 0 && !isAltered(c) && j.hasCode(table) { // code is linked to the table where it is created
+		f.Verdict, f.Change = Risky, "column added that is NOT NULL and has no default; no code is known to leave it out, but the rows that exist need a value"
+	}
+	j.add(f, column, users)
 }
 
 // isRequired reports whether a new row must give a value for a column.

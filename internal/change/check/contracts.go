@@ -132,8 +132,8 @@ var contractVerdicts = map[contract.Verdict]Verdict{contract.Safe: Safe, contrac
 func (c *contracts) judge(j *judge) {
 	for _, change := range c.changes {
 		f := Finding{Kind: change.Kind, Part: change.Path, Change: change.Text, Verdict: contractVerdicts[change.Verdict]}
-		// No call fails, but a model may now call it otherwise, or get another result.
-		if f.Verdict == Safe && (change.Kind == contract.DefaultChanged || change.Kind == contract.DescriptionChanged && strings.HasPrefix(c.prefix, "tool:")) {
+		// No call fails, but a model may now call it otherwise, or get another result. An earlier host may still answer.
+		if f.Verdict == Safe && (change.Kind == contract.DefaultChanged || change.Kind == contract.HostChanged || change.Kind == contract.DescriptionChanged && strings.HasPrefix(c.prefix, "tool:")) {
 			f.Verdict = Risky
 		}
 		if change.Was != change.Now {

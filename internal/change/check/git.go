@@ -12,6 +12,7 @@ import (
 	"github.com/sextant/sextant/internal/awaited"
 	"github.com/sextant/sextant/internal/catalog"
 	"github.com/sextant/sextant/internal/impact"
+	"github.com/sextant/sextant/internal/text/md"
 	"github.com/sextant/sextant/internal/workspace/checkout"
 	"github.com/sextant/sextant/internal/workspace/git"
 )
@@ -31,6 +32,10 @@ func (w WorkingTree) Check(ctx context.Context) (*Report, error) {
 	repository, _ := w.Current.Checkout()
 	commit, name, err := git.Base(ctx, repository.Root, w.Base)
 	if err != nil {
+		return nil, err
+	}
+	var absent int
+	if w.Current, absent, err = checkout.Filled(ctx, w.Source, w.Current); err != nil {
 		return nil, err
 	}
 	base, changed, err := checkout.At(ctx, w.Source, w.Current, commit)
@@ -53,7 +58,8 @@ func (w WorkingTree) Check(ctx context.Context) (*Report, error) {
 	pairs := d.pairs()
 	unread = append(unread, d.passedOver(files)...)
 
-	j := &judge{ctx: ctx, before: d.before, text: w.Current, wholeRepository: slices.Contains(repository.Under, ".")}
+	imported := slices.Contains(repository.Under, ".")
+	j := &judge{ctx: ctx, before: d.before, text: w.Current, repository: repository.Name, wholeRepository: imported && absent == 0}
 	j.searched = func(name string) bool {
 		return name == repository.Name || slices.ContainsFunc(w.Current.Repositories(), func(r catalog.Repository) bool { return r.Name == name })
 	}
@@ -68,9 +74,13 @@ func (w WorkingTree) Check(ctx context.Context) (*Report, error) {
 	report := j.compare(append(pairs, lists...))
 	j.unreadFiles(unread)
 	report.Repository, report.Base = repository.Name, name+" ("+commit[:9]+")"
-	if report, err = j.finish(report); !j.wholeRepository {
+	if report, err = j.finish(report); !imported {
 		report.Gaps = append(report.Gaps, impact.Gap{Code: graph.GapNotImported, Count: 1,
 			Message: "Only " + codes(repository.Under, 5) + " of this repository was imported, and checked. `sextant check` reads all of it."})
+	}
+	if absent > 0 {
+		report.Gaps = append(report.Gaps, impact.Gap{Code: graph.GapNotImported, Count: absent,
+			Message: "This sparse checkout lacks " + md.Count(absent, "source file") + ", which may hold more readers. `git sparse-checkout disable` brings in all files."})
 	}
 	return report, err
 }
@@ -141,6 +151,7 @@ func (d difference) pairs() (pairs []*pair) {
 			continue
 		}
 		p.Sites, p.Gaps = slices.Collect(d.after.SitesOf(origin)), d.after.GapsOf(origin)
+		p.edited = d.editedOf(origin, inputs)
 		if isSchema {
 			schema = append(schema, p)
 		} else {
@@ -151,6 +162,21 @@ func (d difference) pairs() (pairs []*pair) {
 		return append(pairs, schema...)
 	}
 	return pairs
+}
+
+// editedOf lists the changed files that an origin was read from. An input may also be a folder, of which only files with facts count.
+func (d difference) editedOf(origin string, inputs []string) []string {
+	if !d.touches(inputs) {
+		return nil
+	}
+	read := map[string]bool{}
+	for _, input := range inputs {
+		read[input] = true
+	}
+	for l := range d.after.SitesOf(origin) {
+		read[l.Path] = true
+	}
+	return slices.DeleteFunc(slices.Clone(d.changed), func(file string) bool { return !read[file] })
 }
 
 // unreadable reports whether an origin's file could not be read, so that its facts are those of some other version.

@@ -24,6 +24,7 @@ type interfaces struct {
 	known  map[string]bool // the plain names that any file had
 	// successors are the plain names that are reported as renames, and so not as additions.
 	successors map[string]bool
+	routeNames map[string]bool // see [interfaces.hasRouteName]
 }
 
 // edit is an entity as one file had it, and as it is now. It may have moved to another file.
@@ -99,6 +100,8 @@ func (c *interfaces) judge(j *judge) {
 		case e.now == nil && len(e.others(j, id)) > 0 && (len(e.pair.now.Entities) == 0 || source == apishape.Routes): // a copy is gone
 		case source == apishape.Routes && e.was.Type == graph.KindOperation && e.now == nil:
 			c.judgeRoute(j, e, id)
+		case source == apishape.Routes && e.was.Type == graph.KindOperation:
+			c.judgeRouteNames(j, e, id)
 		case source == apishape.Protobuf && e.was.Type == graph.KindOperation:
 			c.judgeRPC(j, e, id)
 		case source == apishape.Protobuf && e.was.Type == graph.KindSchema:
@@ -107,6 +110,7 @@ func (c *interfaces) judge(j *judge) {
 			c.judgeType(j, e, id)
 		}
 	}
+	c.judgeAddresses(j)
 	c.judgeTopics(j)
 	c.judgeAdditions(j)
 	seen := map[[3]string]bool{} // the copies of a file change together
@@ -167,7 +171,7 @@ func (j *judge) addAt(e edit, f Finding, id graph.ID, users []impact.Use, files 
 			}
 		}
 	}
-	if field, _, _ := strings.Cut(f.Part, "("); field != "" {
+	if field, _, _ := strings.Cut(f.Part, "("); field != "" && e.was.Source != apishape.Routes {
 		added.Sites = j.linesNaming(field, added.Sites)
 	}
 	if f.Verdict != Safe {

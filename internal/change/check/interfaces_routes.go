@@ -29,16 +29,26 @@ func pathOf(e *graph.Entity) string {
 func (c *interfaces) judgeRoute(j *judge, e edit, id graph.ID) {
 	handler := e.was.Properties.Get(graph.KeyHandler)
 	if c.successor(e.was, func(n *graph.Entity) bool { return methodOf(n) == methodOf(e.was) && pathOf(n) == pathOf(e.was) }) != nil {
+		c.judgeRouteNames(j, e, id)
+		return
+	}
+	if c.successor(e.was, func(n *graph.Entity) bool { return methodOf(n) == "ANY" && pathOf(n) == pathOf(e.was) }) != nil {
+		j.addAt(e, Finding{Kind: "route-widened", Change: "its path now takes any method", Verdict: Safe}, id, nil, nil)
 		return
 	}
 	next := c.successor(e.was, func(n *graph.Entity) bool {
-		return n.Properties.Get(graph.KeyHandler) == handler && (methodOf(n) == methodOf(e.was) || pathOf(n) == pathOf(e.was))
+		// Where handlers have no names, another method of a path that was there is no sign of a move.
+		moved := methodOf(n) == methodOf(e.was) && (handler != "" || !slices.ContainsFunc(c.edits, func(old edit) bool { return pathOf(old.was) == pathOf(n) }))
+		return n.Properties.Get(graph.KeyHandler) == handler && (moved || pathOf(n) == pathOf(e.was))
 	})
 	f := Finding{Kind: "route-removed", Change: "route removed"}
 	if next != nil {
 		f.Kind, f.Change = "route-moved", "route moved to "+md.Code(next.Name)
 	}
 	files, users := j.requesters(e.was), j.callers(id, true)
+	for _, name := range c.lostNames(j, e) {
+		files = append(files, c.reversers(j, name)...)
+	}
 	followed := next != nil && slices.ContainsFunc(j.requesters(next), func(a Affected) bool { return !a.Aside })
 	if lost(&f, followed, users, files); slices.ContainsFunc(j.after.Assertions(id), func(a graph.Assertion) bool { return a.Source == apiKind && a.Stamp.Origin != removedOrigin }) {
 		f.Verdict, f.Change = Breaking, strings.Split(f.Change, ";")[0]+", and its OpenAPI description still promises it"
@@ -69,6 +79,9 @@ func (j *judge) requesters(route *graph.Entity) (files []Affected) {
 				return s.Line <= len(u.lines)
 			}
 			line, near := u.lines[s.Line-1], strings.Join(u.lines[max(0, s.Line-2):min(len(u.lines), s.Line+1)], "\n")
+			if option := methodOption(u.lines[s.Line-1:]); option != "" {
+				near = line + "\n" + option
+			}
 			if m := pattern.FindStringSubmatch(line); m != nil && m[1] != base && !requestWord.MatchString(near) {
 				return true
 			}
@@ -89,6 +102,24 @@ func (j *judge) requesters(route *graph.Entity) (files []Affected) {
 		}
 	}
 	return files
+}
+
+var (
+	methodKey = lazyregexp.New(`^\s*["']?method["']?\s*[:=]`)
+	endsCall  = lazyregexp.New(`^\s*\}?\)|\);?\s*$`)
+)
+
+// methodOption returns the line that gives the method of a request which is written over several lines, or "".
+func methodOption(lines []string) string {
+	const longest = 12
+	for i, line := range lines[:min(len(lines), longest)] {
+		if methodKey.MatchString(line) {
+			return line
+		} else if endsCall.MatchString(line) || i == 0 && !strings.ContainsAny(line, ",") {
+			break
+		}
+	}
+	return ""
 }
 
 var anyVerb = lazyregexp.New(`(?i)(\b|method)(get|post|put|patch|del|delete)\b`)

@@ -43,6 +43,8 @@ func (c *interfaces) judgeService(j *judge, e edit, id graph.ID) {
 				j.add(f, host, users)
 			}
 		}
+		c.judgePorts(j, e, id)
+		c.judgeBareHosts(j, e, id)
 		return
 	}
 	origin := ""

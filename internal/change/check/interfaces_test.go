@@ -42,10 +42,11 @@ func TestInterfaces(t *testing.T) {
 				t.Errorf("against a folder:\n%s", diff)
 			}
 			report.Base = ""
+			got := strings.ReplaceAll(report.Text(), report.Repository, "here") // which is named after its first commit
 			if *update {
-				want.Data = []byte(report.Text())
+				want.Data = []byte(got)
 				must(t, os.WriteFile(name, txtar.Format(archive), 0o600))
-			} else if diff := cmp.Diff(string(want.Data), report.Text()); diff != "" {
+			} else if diff := cmp.Diff(string(want.Data), got); diff != "" {
 				t.Error(diff)
 			}
 		})

@@ -36,7 +36,7 @@ func (r *Report) Page() *assemble.Page {
 	for _, gap := range r.Gaps {
 		notes = append(notes, assemble.Item{Section: "Not known", Text: "- " + md.Line(gap.Message), Kind: "gap"})
 	}
-	p.Sections(verdictTitles[Breaking], verdictTitles[Unjudged], verdictTitles[Risky], verdictTitles[Safe], allowedTitle)
+	p.Sections(sectionTitles...)
 	for _, item := range slices.Concat(notes, later) {
 		p.Add(item)
 	}

@@ -30,9 +30,21 @@ type pair struct {
 	Part
 	origin    string
 	was, now  graph.Records
-	folder    *Folder // that it was found in, if its origin is its path
-	rel       string  // its path there
-	untouched bool    // its files are as they were, so it is here only for what it reads
+	folder    *Folder  // that it was found in, if its origin is its path
+	rel       string   // its path there
+	untouched bool     // its files are as they were, so it is here only for what it reads
+	edited    []string // those of its files that have changed, if git gave the base
+}
+
+// compared names the pair in a report. Of several files that are read together, it gives those that have changed.
+func (p *pair) compared() []string {
+	switch {
+	case p.kind() == "" || p.untouched:
+		return nil
+	case len(p.edited) == 0 || p.kind() == dbtKind:
+		return []string{p.Path}
+	}
+	return p.edited
 }
 
 func kindOf(entities []graph.Entity) string {

@@ -19,6 +19,7 @@ const (
 	fewMentions  = 25
 	fewSites     = 3
 	allowedTitle = "Allowed by the config"
+	inBaseTitle  = "Not from this change"
 	// inJSON ends a line that counts what a terminal does not show.
 	inJSON = ", which --json lists"
 	// commentBytes is under GitHub's limit on a comment, which is 65,536 characters.
@@ -27,18 +28,33 @@ const (
 
 var (
 	verdictTitles = map[Verdict]string{Breaking: "Breaking", Unjudged: "Could not judge", Risky: "Risky", Safe: "Safe"}
-	asideNouns    = map[impact.Class]string{impact.ClassCode: "other file", impact.ClassDocument: "document", impact.ClassTest: "test",
-		impact.ClassMigration: "migration", impact.ClassGenerated: "generated file", impact.ClassChangelog: "changelog"}
+	// asideNouns has the classes that a report does not call by their own nouns.
+	asideNouns     = map[impact.Class]string{impact.ClassCode: "other file", impact.ClassTest: "test"}
 	relianceTitles = map[impact.Reliance]string{impact.Direct: "breaks", impact.Possible: "may be affected", impact.Indirect: "in turn", impact.Mention: "still names it"}
 )
 
 // Headline gives the outcome and the totals.
 func (r *Report) Headline() string {
+	faults := 0
+	for _, f := range r.Findings {
+		if f.InBase {
+			faults++
+		}
+	}
+	if faults == 0 {
+		return r.outcome()
+	}
+	return r.outcome() + "; the base already has " + md.Count(faults, "fault")
+}
+
+func (r *Report) outcome() string {
 	counts, allowed := map[Verdict]int{}, 0
 	for _, f := range r.Findings {
-		if f.Allowed {
+		switch {
+		case f.InBase:
+		case f.Allowed:
 			allowed++
-		} else {
+		default:
 			counts[f.Verdict]++
 		}
 	}
@@ -67,15 +83,24 @@ func (r *Report) Headline() string {
 	}
 }
 
-// sections yields the findings under their titles, the allowed ones last.
+// section gives the title under which a finding is listed.
+func (f *Finding) section() string {
+	switch {
+	case f.InBase:
+		return inBaseTitle
+	case f.Allowed:
+		return allowedTitle
+	}
+	return verdictTitles[f.Verdict]
+}
+
+var sectionTitles = []string{verdictTitles[Breaking], verdictTitles[Unjudged], verdictTitles[Risky], verdictTitles[Safe], allowedTitle, inBaseTitle}
+
+// sections yields the findings under their titles, with those that decide nothing last.
 func (r *Report) sections(yield func(title string, findings []Finding) bool) {
-	for _, v := range append(slices.Clone(verdicts), "") {
-		findings := slices.DeleteFunc(slices.Clone(r.Findings), func(f Finding) bool { return f.Allowed != (v == "") || v != "" && f.Verdict != v })
-		title, ok := verdictTitles[v]
-		if !ok {
-			title = allowedTitle
-		}
-		if v == Safe {
+	for _, title := range sectionTitles {
+		findings := slices.DeleteFunc(slices.Clone(r.Findings), func(f Finding) bool { return f.section() != title })
+		if title == verdictTitles[Safe] {
 			findings = gathered(findings)
 		}
 		if len(findings) > 0 && !yield(title, findings) {
@@ -143,7 +168,7 @@ func (r *Report) details(f *Finding, listedIn string) (lines []string) {
 	aside, named := map[string]int{}, 0
 	for _, a := range mentions {
 		if a.Aside {
-			aside[asideNouns[a.Class]]++
+			aside[cmp.Or(asideNouns[a.Class], a.Class.Noun())]++
 		} else if named++; named <= fewMentions {
 			lines = append(lines, r.line(a))
 		}
@@ -151,7 +176,7 @@ func (r *Report) details(f *Finding, listedIn string) (lines []string) {
 	if named > fewMentions {
 		lines = append(lines, "and "+md.Count(named-fewMentions, "more file")+" with the name"+listedIn)
 	}
-	if len(affected)+named == 0 && f.Kind != unjudgedKind {
+	if len(affected)+named == 0 && f.Kind != unjudgedKind && f.Kind != addressKind {
 		lines = append(lines, "no reader was found in what has been imported")
 	}
 	if len(aside) > 0 {

@@ -51,6 +51,8 @@ type Finding struct {
 	Verdict  Verdict `json:"verdict"`
 	Breaking bool    `json:"breaking"`
 	Allowed  bool    `json:"allowed,omitempty"`
+	// InBase is set for a fault that the base has too, and that the change does not touch. It decides nothing.
+	InBase bool `json:"in_base,omitempty"`
 	// Affected has those who use the very column or parameter first, and last the
 	// files that only name it. Only for a safe change may it be shorter than Total.
 	Affected []Affected   `json:"affected"`
@@ -109,7 +111,7 @@ func (r *Report) Decide(p Policy) {
 	for i := range r.Findings {
 		f := &r.Findings[i]
 		f.Allowed = slices.ContainsFunc(patterns, func(p *lazyregexp.Regexp) bool { return slices.ContainsFunc(f.spellings(), p.MatchString) })
-		r.Passed = r.Passed && (f.Allowed || f.Verdict.rank() > bar)
+		r.Passed = r.Passed && (f.Allowed || f.InBase || f.Verdict.rank() > bar)
 	}
 }
 

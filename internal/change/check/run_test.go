@@ -3,7 +3,9 @@ package check
 import (
 	"fmt"
 	"maps"
+	"os"
 	"path"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -92,7 +94,7 @@ func TestEdits(t *testing.T) {
 			want: "renamed to `boxes`.*names it: `a.go:1`.*Failed: 1 breaking\n"},
 		"a new migration": {base: files{"migrations/001_a.sql": parcels, "migrations/002_b.sql": "create table bins (id int);"},
 			edit: files{"migrations/003_c.sql": "-- Lighter.\nalter table parcels drop column weight_grams;\n"},
-			want: "at `migrations/003_c.sql:2`: column removed", byFolder: "column removed"},
+			want: "at `migrations/003_c.sql:2`: column removed.*Compared: `migrations/003_c.sql`\n", byFolder: "column removed"},
 		"a file with no reader": {base: depot, edit: files{"api/depot.thrift": "service Depot {\n  Parcel Weigh(1: Parcel p)\n}\n"},
 			want: "`api/depot.thrift`: .*cannot read Thrift files; it no longer has `Ship`.*names it: `client/shipping.py:2`.*Failed: 1 not judged\n"},
 		"a test's sample of that kind": {base: depot, edit: files{"tests/sample.thrift": "service Sample {}"}, want: "Passed"},
@@ -117,7 +119,11 @@ func TestEdits(t *testing.T) {
 		"a macro": {base: with(lending, files{"macros/one.sql": "{% macro one() %}1{% endmacro %}"}), edit: files{"macros/one.sql": "{% macro one() %}2{% endmacro %}"},
 			want: "^Safe\n  `macro:shop.one`.*macro changed"},
 		"a model that was broken before": {base: dbtProject(files{"members": "select 1 as id", "mailing": mailing}),
-			want: "mailing`.*it names `email`.*already-broken.*Failed: 1 breaking\n"},
+			want: "^Not from this change\n.*mailing`.*it names `email`.*already-broken]\n\n.*Passed: no changes; the base already has 1 fault\n"},
+		"that model, edited and still broken": {base: dbtProject(files{"members": "select 1 as id", "mailing": mailing}),
+			edit: dbtProject(files{"members": "select 1 as id", "mailing": mailing + " where id > 1"}), want: "already-broken.*Failed: 1 breaking"},
+		"a name that a translation has": {base: files{"s.sql": parcels, "locales/de.po": "parcels weight_grams"},
+			edit: files{"s.sql": "create table parcels (id int primary key);"}, want: "also named in 1 translation,"},
 		"a column under a dashboard": {base: dbtProject(files{"members": members}, "members"), edit: dbtProject(files{"members": "select 1 as id"}, "members"),
 			want: "^Could not judge.*may be affected: `dashboard:shop.board`.*Failed: 1 not judged, 1 safe\n"},
 		"a column of a public model": {base: dbtProject(files{"public_members": members}), edit: dbtProject(files{"public_members": "select 1 as id"}),
@@ -164,6 +170,29 @@ func TestPathsNarrowTheCheckOfABranch(t *testing.T) {
 	if status := testkit.Git(t, dir, "status", "--porcelain"); status != "" {
 		t.Errorf("the working tree was touched: %s", status)
 	}
+}
+
+func TestFilesOutsideASparseCheckoutAreReadFromGit(t *testing.T) {
+	dir := t.TempDir()
+	testkit.Commit(t, dir, "Start", files{
+		"db/s.sql": "create table parcels (id int, weight_grams int);", "other/s.sql": "create table bins (id int);",
+		"app/store.go": "const q = `SELECT weight_grams FROM parcels`\n",
+	})
+	testkit.Git(t, dir, "sparse-checkout", "set", "db")
+	want := func(pattern string) {
+		t.Helper()
+		if got := run(t, Request{Paths: []string{dir}, Bases: []string{"main..."}}).Text(); !regexp.MustCompile("(?s)" + pattern).MatchString(got) {
+			t.Errorf("want %s in:\n%s", pattern, got)
+		}
+	}
+	want("Passed: no changes\n")
+	testkit.WriteFiles(t, dir, files{"db/s.sql": "create table parcels (id int);"})
+	want("breaks: `file:app/store.go` at `app/store.go:1`.*Failed: 1 breaking\n")
+
+	// A partial clone has no copy of them.
+	object := strings.TrimSpace(testkit.Git(t, dir, "rev-parse", "HEAD:other/s.sql"))
+	must(t, os.Remove(filepath.Join(dir, ".git", "objects", object[:2], object[2:])))
+	want("sparse checkout lacks 1 source file.*Failed: 1 breaking\n")
 }
 
 func TestAnnotationsAreEscapedAndStayInTheRepository(t *testing.T) {

@@ -22,21 +22,23 @@ type tables struct {
 	isORM    bool
 	dialect  sqlparse.Dialect
 	homes    homes
+	pairs    []*pair
 	renamed  map[string]string // by earlier URN, the URN of a model whose table has another name now
 	states   map[[2]string]string
 	names    map[string]bool // of the tables of both, without their schemas
 
 	goneTables       []*node
 	goneColumns      map[string]*graph.Entity
-	successorColumns map[string]bool // the new names of the columns that were renamed
-	untouched        map[string]bool // what a SQL file that has not changed defines
-	rewritten        map[string]bool // the tables whose own SQL has changed
-	failing          map[string]bool // what is reported as naming something that does not exist
+	successorColumns map[string]bool          // the new names of the columns that were renamed
+	untouched        map[string]bool          // what a SQL file that has not changed defines
+	rewritten        map[string]bool          // the tables whose own SQL has changed
+	altered          map[string]*graph.Entity // see [alterations]
+	failing          map[string]bool          // what is reported as naming something that does not exist
 }
 
 func compareTables(g *graph.Graph, pairs ...*pair) *tables {
 	t := &tables{
-		before: g, untouched: map[string]bool{}, isDBT: pairs[0].kind() == dbtKind, isORM: pairs[0].kind() == ormKind,
+		before: g, pairs: pairs, untouched: map[string]bool{}, isDBT: pairs[0].kind() == dbtKind, isORM: pairs[0].kind() == ormKind,
 		renamed: map[string]string{}, states: map[[2]string]string{}, names: map[string]bool{},
 		goneColumns: map[string]*graph.Entity{}, successorColumns: map[string]bool{}, rewritten: map[string]bool{}, failing: map[string]bool{},
 	}
@@ -45,7 +47,7 @@ func compareTables(g *graph.Graph, pairs ...*pair) *tables {
 		was.Entities, was.Edges = append(was.Entities, p.was.Entities...), append(was.Edges, p.was.Edges...)
 		now.Entities = append(now.Entities, p.now.Entities...)
 	}
-	t.homes, now.Entities = findHomes(was.Entities, now.Entities), nil
+	t.homes = findHomes(was.Entities, now.Entities)
 	for _, p := range pairs {
 		for _, e := range p.now.Entities {
 			if p.untouched && !t.isDBT {
@@ -53,12 +55,13 @@ func compareTables(g *graph.Graph, pairs ...*pair) *tables {
 			}
 		}
 		p.now, p.Sites = t.homes.move(p.now), t.homes.moveSites(p.Sites)
-		now.Entities, now.Edges = append(now.Entities, p.now.Entities...), append(now.Edges, p.now.Edges...)
+		now.Edges = append(now.Edges, p.now.Edges...)
 		for _, s := range p.States {
 			t.states[[2]string{t.homes.of(s.URN), s.Key}] = s.Value
 		}
 	}
-	t.was, t.now = newVersion(was), newVersion(now)
+	was.Entities, now.Entities = withEdits(pairs)
+	t.was, t.now, t.altered = newVersion(was), newVersion(now), alterations(pairs)
 	for urn, home := range t.homes {
 		t.names[lastPart(urn)] = true
 		if strings.HasPrefix(home, "table:") && (lastPart(urn) != lastPart(home) || !strings.HasPrefix(urn, "table:") || urn != home && t.movedTo(home) != "") {
@@ -134,7 +137,11 @@ func (t *tables) removed() (entities []graph.Entity) {
 func (t *tables) judge(j *judge) {
 	earlier := len(j.findings)
 	defer func() { j.modelsChanged = j.modelsChanged || t.isORM && len(j.findings) > earlier }()
+	if t.isORM {
+		defer func() { t.placeInModels(j, j.findings[earlier:]) }()
+	}
 	t.judgeCodeNames(j)
+	t.judgeRelations(j)
 	t.judgeGoneColumns(j)
 	t.judgeMacros(j)
 	t.judgeRoutines(j)
@@ -154,12 +161,15 @@ func (t *tables) judge(j *judge) {
 		t.judgeFailure(j, now)
 		switch was := t.was.nodes[now.URN]; {
 		case now.Type != graph.KindTable || now.is[graph.KeyDisabled] != "" || successors[now]:
+		case was == nil && now.onlyAltered():
+			t.judgeAltered(j, now)
 		case was == nil || was.is[graph.KeyDisabled] != "":
 			j.add(Finding{Kind: "table-added", Change: t.noun(now) + " added", Verdict: Safe}, j.after.Lookup(now.URN), nil)
 		default:
 			t.judgeMove(j, now)
 			t.judgeLogic(j, was, now)
 			t.judgeColumns(j, was, now)
+			t.judgeAltered(j, now)
 		}
 	}
 }

@@ -70,3 +70,25 @@ func basePathChange(was, now *version) Change {
 	}
 	return c
 }
+
+// hosts lists those that serve an operation, and reports whether they are its API's.
+func (o *operation) hosts() (hosts []string, shared bool) {
+	if o.ownBasePaths() != nil || o.of.api == nil {
+		return graph.Properties(o.contract.Raw).List("x-hosts"), false
+	}
+	return graph.Properties(o.of.api.Properties.Get(Property)).List("hosts"), true
+}
+
+// hostChange reports a host that no longer serves an operation. The description cannot tell whether that host still answers.
+func hostChange(was, now *operation) []Change {
+	from, sharedBefore := was.hosts()
+	to, sharedNow := now.hosts()
+	if was.webhook() || len(to) == 0 || !slices.ContainsFunc(from, func(host string) bool { return !slices.Contains(to, host) }) {
+		return nil
+	}
+	c := Change{Subject: was.URN, Kind: HostChanged, Text: "host " + transition(strings.Join(from, ", "), strings.Join(to, ", "))}
+	if sharedBefore && sharedNow {
+		c.Subject = was.of.api.URN
+	}
+	return []Change{c}
+}

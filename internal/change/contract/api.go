@@ -23,6 +23,7 @@ const (
 	OperationAdded   = "operation-added"
 	OperationUnknown = "operation-unknown" // one version could not be read
 	BasePathChanged  = "base-path-changed"
+	HostChanged      = "host-changed"
 )
 
 // API compares two versions of one API, each given as the entities that its
@@ -43,6 +44,7 @@ func API(before, after []graph.Entity) []Change {
 		found := []Change{{Kind: OperationRemoved, Verdict: Breaks, Text: "operation " + md.Code(a.call()) + " removed"}}
 		if b := pairs[a]; b != nil {
 			stays[b], found = true, append(identity(a, b), compareOperations(a, b)...)
+			changes = append(changes, hostChange(a, b)...)
 			if movedWithAPI(a, b) && was.basePaths() != nil && now.basePaths() != nil {
 				changes = append(changes, basePathChange(was, now))
 			}

@@ -107,6 +107,10 @@
 - name: another host
   was: {paths: *plain, servers: [{url: "https://example.com/v1"}]}
   now: {paths: *plain, servers: [{url: "https://test.example.com/v1/"}]}
+  want: ["api:t safe host-changed"]
+- name: one more host
+  was: {paths: *plain, servers: [{url: "https://example.com/v1"}]}
+  now: {paths: *plain, servers: [{url: "https://example.com/v1"}, {url: "https://test.example.com/v1"}]}
 - name: another base path
   was: {paths: *plain, servers: [{url: "https://example.com/v1"}]}
   now: {paths: *plain, servers: [{url: "https://example.com/v2"}]}
