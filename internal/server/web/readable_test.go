@@ -130,6 +130,18 @@ components:
 	}
 }
 
+func postAlerts(t testing.TB, base, body string) {
+	t.Helper()
+	response, err := http.Post(base+"/v1/alerts", "application/json", strings.NewReader(body))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		t.Fatalf("posting alerts: status %d", response.StatusCode)
+	}
+}
+
 func TestAnAlertIsOneProblemAndLinksItsRunbook(t *testing.T) {
 	services := chainOfServices()
 	services.Entities = append(services.Entities, graph.Entity{URN: "service:broken", Type: graph.KindService, Properties: `{"status":"failed"}`})
@@ -140,7 +152,7 @@ func TestAnAlertIsOneProblemAndLinksItsRunbook(t *testing.T) {
 		alerts = append(alerts, fmt.Sprintf(`{"status": "firing", "startsAt": "2026-01-01T00:00:00Z",
 			"labels": {"alertname": "Slow%d", "service": %q}, "annotations": {"runbook_url": %q}}`, i, a[0], a[1]))
 	}
-	must(0, must(http.Post(base+"/v1/alerts", "application/json", strings.NewReader(`{"alerts": [`+strings.Join(alerts, ",")+`]}`))).Body.Close())
+	postAlerts(t, base, `{"alerts": [`+strings.Join(alerts, ",")+`]}`)
 
 	// The service that has failed by itself is the fourth.
 	wantCounts(t, v.want(base+"/problems", nil, 200, "4 entities failing", `href="`+long+`"`, "Last run: failed"),

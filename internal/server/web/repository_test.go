@@ -1,8 +1,6 @@
 package web
 
 import (
-	"net/http"
-	"strings"
 	"testing"
 
 	"github.com/sextant/sextant/internal/catalog"
@@ -42,9 +40,8 @@ func TestARepositoryOnThePage(t *testing.T) {
 		b.audit("coverage", "light")
 	})
 	b.step("a firing alert is on the overview", func() {
-		response := must(http.Post(base+"/v1/alerts", "application/json", strings.NewReader(`{"alerts": [{"status": "firing", "startsAt": "2026-01-01T00:00:00Z",
-			"labels": {"alertname": "DepotSlow", "service": "depot"}, "annotations": {"summary": "Parcels are piling up."}}]}`)))
-		must(0, response.Body.Close())
+		postAlerts(b, base, `{"alerts": [{"status": "firing", "startsAt": "2026-01-01T00:00:00Z",
+			"labels": {"alertname": "DepotSlow", "service": "depot"}, "annotations": {"summary": "Parcels are piling up."}}]}`)
 		b.open(base)
 		b.until(has("#alerts", "DepotSlow") + " && " + has("#alerts", "Parcels are piling up."))
 	})
