@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sextant/sextant/ingest/internal/ingesttest"
 	"github.com/sextant/sextant/internal/testkit"
 )
 
@@ -27,27 +28,27 @@ func TestIgnoredFilesAreThoseThatGitIgnores(t *testing.T) {
 		"docs/*/",
 	} {
 		t.Run(rules, func(t *testing.T) {
-			tree := files{".gitignore": rules, "src/.gitignore": "/b.jsonl\n!old/keep.jsonl"}
+			tree := ingesttest.Files{".gitignore": rules, "src/.gitignore": "/b.jsonl\n!old/keep.jsonl"}
 			for _, folder := range []string{"", "docs/", "docs/old/", "docs/old/x/old/", "src/", "src/old/", "src/docs/"} {
 				for _, name := range []string{"a", "b", "keep", "{a,b}", "#c"} {
-					tree[folder+name+".jsonl"] = oneEntity
+					tree[folder+name+".jsonl"] = ingesttest.OneEntity
 				}
 			}
-			dir := tree.dir(t)
+			dir := tree.Dir(t)
 			git := func(args ...string) string {
 				cmd := exec.CommandContext(t.Context(), program, append([]string{"-C", dir, "-c", "core.excludesFile=" + os.DevNull}, args...)...)
 				out, err := cmd.Output()
-				must(t, err)
+				ingesttest.Must(t, err)
 				return string(out)
 			}
 			git("init", "--quiet")
 			want := strings.Fields(git("ls-files", "--others", "--exclude-standard", "*.jsonl"))
 			var got []string
-			for _, imp := range newWorld(t).importFiles(tree).Imports {
+			for _, imp := range ingesttest.NewWorld(t).ImportFiles(tree).Imports {
 				got = append(got, strings.TrimPrefix(imp.Path, "repo/"))
 			}
 			slices.Sort(got)
-			wantList(t, "imported", got, want...)
+			ingesttest.WantList(t, "imported", got, want...)
 		})
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest"
+	"github.com/sextant/sextant/ingest/internal/ingesttest"
 )
 
 func loadEvent(job string, minute int) string {
@@ -18,7 +19,7 @@ func loadEvent(job string, minute int) string {
 
 // busyRepository has runbooks, files of events and tables that one small write has nothing to do with.
 func busyRepository(t testing.TB, documents, tables int) *graph.Graph {
-	f := files{
+	f := ingesttest.Files{
 		"CODEOWNERS": "* @shop/platform\n",
 		".mcp.json":  `{"mcpServers":{"db":{"command":"postgres-mcp","args":["postgres://db/shop"]}}}`,
 	}
@@ -34,14 +35,14 @@ func busyRepository(t testing.TB, documents, tables int) *graph.Graph {
 		all.Entities = append(all.Entities, graph.Entity{URN: fmt.Sprint("table:postgres/lake.public.table_", i), Type: "table", Name: fmt.Sprint("table_", i)})
 	}
 	g := graph.New(graph.Rules{}).With(time.Time{}, all)
-	r, err := ingest.FS(t.Context(), f.fs(), "repo", ingest.Options{Graph: g})
-	must(t, err)
+	r, err := ingest.FS(t.Context(), f.FS(), "repo", ingest.Options{Graph: g})
+	ingesttest.Must(t, err)
 	var batches []graph.Batch
 	for _, imp := range r.Imports {
-		must(t, imp.Err)
+		ingesttest.Must(t, imp.Err)
 		batches = append(batches, imp.Batch)
 	}
-	return stored(g, batches...)
+	return ingesttest.Stored(g, batches...)
 }
 
 func smallWrites(t testing.TB) map[string]graph.Batch {
@@ -50,7 +51,7 @@ func smallWrites(t testing.TB) map[string]graph.Batch {
 	}
 	event := func(job string) graph.Batch {
 		events, err := ingest.ReadEvents(strings.NewReader(loadEvent(job, 1)), "events", ingest.Options{})
-		must(t, err)
+		ingesttest.Must(t, err)
 		return events.Import.Batch
 	}
 	return map[string]graph.Batch{
@@ -62,7 +63,7 @@ func smallWrites(t testing.TB) map[string]graph.Batch {
 func TestASmallWriteDoesNotGrowWithTheRepository(t *testing.T) {
 	small, large := busyRepository(t, 10, 10), busyRepository(t, 100, 1000)
 	for name, write := range smallWrites(t) {
-		few, many := testing.AllocsPerRun(5, func() { stored(small, write) }), testing.AllocsPerRun(5, func() { stored(large, write) })
+		few, many := testing.AllocsPerRun(5, func() { ingesttest.Stored(small, write) }), testing.AllocsPerRun(5, func() { ingesttest.Stored(large, write) })
 		if many > few+50 {
 			t.Errorf("a new %s makes %.0f allocations in a small repository, and %.0f in a large one", name, few, many)
 		}
@@ -77,7 +78,7 @@ func BenchmarkSmallWrite(b *testing.B) {
 				b.Run(name, func(b *testing.B) {
 					b.ReportAllocs()
 					for b.Loop() {
-						stored(g, write)
+						ingesttest.Stored(g, write)
 					}
 				})
 			}

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"testing"
 	"time"
+
+	"github.com/sextant/sextant/ingest/internal/ingesttest"
 )
 
 func hostEvent(kind, at, namespace, facets string) string {
@@ -14,22 +16,22 @@ func hostEvent(kind, at, namespace, facets string) string {
 }
 
 func TestASuccessInTheFutureHidesNoLaterFailure(t *testing.T) {
-	w, hourAgo := newWorld(t), time.Now().Add(-time.Hour)
-	dir := files{
+	w, hourAgo := ingesttest.NewWorld(t), time.Now().Add(-time.Hour)
+	dir := ingesttest.Files{
 		"skewed.json": hostEvent("COMPLETE", "2099-01-01T00:00:00Z", "db", ""),
 		"failed.json": hostEvent("FAIL", hourAgo.Add(time.Minute).Format(time.RFC3339), "db", ""),
-	}.dir(t)
-	must(t, os.Chtimes(filepath.Join(dir, "skewed.json"), hourAgo, hourAgo))
-	w.importPath(dir)
-	w.has("job:air/db", "status", "failed")
-	w.unchangedBy(func() { w.importPath(dir) })
+	}.Dir(t)
+	ingesttest.Must(t, os.Chtimes(filepath.Join(dir, "skewed.json"), hourAgo, hourAgo))
+	w.ImportPath(dir)
+	w.Has("job:air/db", "status", "failed")
+	w.UnchangedBy(func() { w.ImportPath(dir) })
 }
 
 func TestTablesOfTwoHostsStayApart(t *testing.T) {
-	w := newWorld(t)
-	w.importFiles(files{"events.json": hostEvent("COMPLETE", "2026-01-01T00:00:00Z", "prod", `"schema":{"fields":[{"name":"total"}]}`) +
+	w := ingesttest.NewWorld(t)
+	w.ImportFiles(ingesttest.Files{"events.json": hostEvent("COMPLETE", "2026-01-01T00:00:00Z", "prod", `"schema":{"fields":[{"name":"total"}]}`) +
 		hostEvent("COMPLETE", "2026-01-02T00:00:00Z", "staging", `"schema":{"fields":[{"name":"amount"}]}`)})
-	wantList(t, "production's columns", w.columns("table:postgres/shop.public.orders@host:prod"), "total")
-	w.importFiles(files{"drop.json": hostEvent("COMPLETE", "2026-01-03T00:00:00Z", "staging", `"lifecycleStateChange":{"lifecycleStateChange":"DROP"}`)})
-	wantList(t, "the columns of the one that is left", w.columns("table:postgres/shop.public.orders"), "total")
+	ingesttest.WantList(t, "production's columns", w.ColumnNames("table:postgres/shop.public.orders@host:prod"), "total")
+	w.ImportFiles(ingesttest.Files{"drop.json": hostEvent("COMPLETE", "2026-01-03T00:00:00Z", "staging", `"lifecycleStateChange":{"lifecycleStateChange":"DROP"}`)})
+	ingesttest.WantList(t, "the columns of the one that is left", w.ColumnNames("table:postgres/shop.public.orders"), "total")
 }

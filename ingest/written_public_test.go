@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/sextant/sextant/ingest"
+	"github.com/sextant/sextant/ingest/internal/ingesttest"
 	"github.com/sextant/sextant/internal/testkit"
 )
 
@@ -24,8 +25,8 @@ var writtenSets = map[string]map[string]int{
 func TestPublicCatalogsDescriptionsAndDocuments(t *testing.T) {
 	for set, want := range writtenSets {
 		t.Run(set, func(t *testing.T) {
-			w, dir, got := newWorld(t), testkit.Shared(t, "data", set), map[string]int{}
-			for _, imp := range w.importPath(dir).Imports {
+			w, dir, got := ingesttest.NewWorld(t), testkit.Shared(t, "data", set), map[string]int{}
+			for _, imp := range w.ImportPath(dir).Imports {
 				for _, e := range imp.Batch.Entities {
 					got[e.Type]++
 				}
@@ -36,7 +37,7 @@ func TestPublicCatalogsDescriptionsAndDocuments(t *testing.T) {
 			if maps.DeleteFunc(got, func(typ string, _ int) bool { return want[typ] == 0 }); !maps.Equal(got, want) {
 				t.Errorf("got %v\nwant %v", got, want)
 			}
-			w.unchangedBy(func() { w.importPath(dir) })
+			w.UnchangedBy(func() { w.ImportPath(dir) })
 		})
 	}
 }
@@ -47,7 +48,7 @@ func BenchmarkPublicCatalogsDescriptionsAndDocuments(b *testing.B) {
 			dir := testkit.Shared(b, "data", set)
 			for b.Loop() {
 				_, err := ingest.Path(b.Context(), dir, ingest.Options{})
-				must(b, err)
+				ingesttest.Must(b, err)
 			}
 		})
 	}
@@ -57,16 +58,16 @@ func BenchmarkPublicCatalogsDescriptionsAndDocuments(b *testing.B) {
 func FuzzWrittenFormats(f *testing.F) {
 	names := []string{"catalog-info.yaml", "openapi.yaml", "a.yaml", "a.csv", "a.md", "CODEOWNERS", "parts/money.json"}
 	for i, text := range []string{
-		ordersRepository()["catalog-info.yaml"] + catalogEntity("Location", "l", "targets: ['./*.yaml']"), ordersAPI,
+		ingesttest.OrdersRepository()["catalog-info.yaml"] + ingesttest.CatalogEntity("Location", "l", "targets: ['./*.yaml']"), ingesttest.OrdersAPI,
 		"entities:\n  a: {type: job, reads: [b]}\nedges:\n  - a reads c\ndocuments:\n  - {entity: a, title: b}\n", "t\nfrom;type;to\na;reads;\"b,c\"\n",
 		"---\nentities: [a]\n---\n# A\n\n`listOrders`", "* @a/b\n[S][2] @c\n!/x/*.md\n", `{"allOf": [{"$ref": "#"}]}`,
 	} {
 		f.Add(uint8(i), text)
 	}
 	f.Fuzz(func(t *testing.T, which uint8, text string) {
-		repository := ordersRepository()
+		repository := ingesttest.OrdersRepository()
 		repository[names[int(which)%len(names)]] = text
-		r, _ := ingest.FS(t.Context(), repository.fs(), "repo", ingest.Options{})
+		r, _ := ingest.FS(t.Context(), repository.FS(), "repo", ingest.Options{})
 		for _, imp := range r.Imports {
 			for _, e := range imp.Batch.Entities {
 				if e.URN == "" {
