@@ -75,7 +75,7 @@ linters:
         one-yaml:
           deny:
             - pkg: github.com/goccy/go-yaml
-              desc: use go.yaml.in/yaml/v3
+              desc: use go.yaml.in/yaml/v4
   exclusions:
     presets:
       - std-error-handling

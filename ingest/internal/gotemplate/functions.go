@@ -10,7 +10,7 @@ import (
 	"strings"
 	"text/template"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/sextant/sextant/ingest/internal/tree"
 )

@@ -2,6 +2,7 @@ package tree
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -43,6 +44,22 @@ func TestLimits(t *testing.T) {
 	} {
 		if _, err := Read(&reader.Input{Reader: strings.NewReader(c[0])}); err == nil || !strings.Contains(err.Error(), c[1]) {
 			t.Errorf("case %d: error is %v, want %q", i, err, c[1])
+		}
+	}
+}
+
+func TestAnAddressWithAQueryNeedsNoQuotesInBraces(t *testing.T) {
+	const link = "https://example.com/p?a=1"
+	if doc, err := ParseAsPython([]byte("meta: {link: " + link + "}")); err != nil || doc.Get("meta", "link").Value != link {
+		t.Errorf("got %v, %v", doc, err)
+	}
+}
+
+func TestAFaultIsAtItsOwnLineOrWhereTheQuoteOpens(t *testing.T) {
+	for text, line := range map[string]int{"a: 1\nb: 2\n- c\n": 3, "a: 1\nb: \"x\nc: 3\n": 2, "a: 1\nb: [x,\n  y\nc: 3\n": 2} {
+		_, err := Parse([]byte(text))
+		if fault, ok := errors.AsType[*reader.Error](err); !ok || fault.Line != line {
+			t.Errorf("%q gave %v, want line %d", text, err, line)
 		}
 	}
 }

@@ -4,16 +4,12 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"regexp"
-	"strconv"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/sextant/sextant/ingest/internal/reader"
 )
-
-var yamlFault = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
 
 // ParseAsPython returns the first document of some YAML, or nil. Of a key that is given twice it keeps the last, as PyYAML does.
 func ParseAsPython(text []byte) (*Node, error) {
@@ -47,21 +43,21 @@ func (c *converter) parse(text []byte) ([]*Node, error) {
 }
 
 func syntaxError(err error, text []byte) error {
-	m := yamlFault.FindStringSubmatch(err.Error())
-	if m == nil {
+	fault, ok := errors.AsType[*yaml.LoadError](err)
+	if !ok {
 		return err
 	}
-	line, _ := strconv.Atoi(m[1])
-	if line == 0 && !strings.Contains(m[2], "unknown anchor") && !strings.Contains(m[2], "control char") {
-		line = 1 // which the parser leaves unsaid
+	line := fault.Mark.Line
+	if fault.ContextMark.Line > 0 && !strings.Contains(fault.ContextMsg, "block") { // a quote or a bracket that was never closed
+		line = fault.ContextMark.Line
 	}
 	switch {
-	case strings.Contains(m[2], "max depth"):
+	case strings.Contains(fault.Message, "max depth"):
 		return tooDeep(line)
 	case bytes.Contains(text, []byte("\n\t")):
-		return reader.Errorf(line, "invalid YAML: %s; indent with spaces, not tabs", m[2])
+		return reader.Errorf(fault.Mark.Line, "invalid YAML: %s; indent with spaces, not tabs", fault.Message)
 	default:
-		return reader.Errorf(line, "invalid YAML: %s", m[2])
+		return reader.Errorf(line, "invalid YAML: %s", fault.Message)
 	}
 }
 

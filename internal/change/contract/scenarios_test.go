@@ -10,7 +10,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest"
