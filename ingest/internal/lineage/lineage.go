@@ -96,6 +96,7 @@ func Gap(urn, name string, l *sqlparse.Lineage) graph.Gap {
 
 // Line returns the line of a query that names the column which an edge of [Edges] starts at, or 0.
 func Line(e graph.Edge, lines sqlparse.Lines) int {
-	_, column, _ := graph.SplitColumn(e.Source)
-	return lines.Use(column)
+	table, column, _ := graph.SplitColumn(e.Source)
+	table = graph.PlainName(table)
+	return lines.UseOf(table[strings.LastIndexAny(table, "./:")+1:], column)
 }
