@@ -83,6 +83,8 @@ type Lineage struct {
 	// Named are the columns that it names, also where they have no effect.
 	Named   []Source
 	Missing []Missing
+	// Ungrouped are the columns, in lower case, that a query with GROUP BY selects bare, and does not group by.
+	Ungrouped []string
 	// Unknown is the first reason why the above may be incomplete, or is empty.
 	Unknown string
 	// Fails is set if that is a reason for the database to refuse the query, rather than a limit of what is known.

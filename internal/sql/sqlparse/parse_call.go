@@ -111,7 +111,8 @@ func (p *parser) argument(e *expr, function string) (sh shape) {
 			sh.name = p.name()
 			p.define(sh.name, e, from)
 		case p.take("ignore", "nulls"), p.take("respect", "nulls"):
-		case p.takeAny("as", "using", "on", "returning", "null", "absent", "default", "columns", "format", "with", "without"):
+		case p.takeAny("as", "using", "on", "returning", "null", "absent", "default", "columns", "format", "with", "without"),
+			strings.HasPrefix(function, "json_") && p.takeAny("omit", "keep", "error", "empty", "true", "false", "unknown"):
 			// A type, an alias or an option follows, but no column.
 			for !p.itemEnds() {
 				if p.is("<") {

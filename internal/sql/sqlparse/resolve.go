@@ -22,6 +22,7 @@ type resolver struct {
 	named     []ColumnUse
 	expanded  []Source // the columns that stars give
 	unplaced  []Missing
+	ungrouped []string
 	writes    []write
 	variables wordSet // names that stand for values where no table has them
 	unnamed   wordSet // the names that were last given by default

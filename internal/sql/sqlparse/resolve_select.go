@@ -26,6 +26,9 @@ func (r *resolver) selection(s *selection, outer *scope, order []*expr, limited 
 			}
 		}
 	}
+	if outer == nil && !r.dialect.in(MySQL, SQLite) { // a subquery may select the outer row's columns, and those two allow any
+		r.ungrouped = append(r.ungrouped, s.ungrouped()...)
+	}
 	filters := r.values(s.where, sc)
 	sc.seesAliases, sc.trustsAliases = true, true
 	groups = append(groups, r.keys(s.groups, sc, r.dialect == BigQuery)...)
