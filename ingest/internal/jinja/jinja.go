@@ -48,6 +48,8 @@ type Macro struct {
 
 	parameters []parameter
 	body       []statement
+	// It takes more arguments than it has parameters only if its body names varargs or kwargs.
+	varargs, kwargs bool
 }
 
 // Call is a call of a name, such as dbt_utils.star, as it is written.

@@ -16,7 +16,10 @@ type Renderer struct {
 	// Guesses are those of them that decided a condition, which was taken to
 	// hold, or that a loop went over, which was taken to turn once.
 	Guesses []Doubt
+	// Refusals are the calls that Jinja would stop at. Here the arguments that do not fit are left out.
+	Refusals []Refusal
 
+	branches     map[*Branch]visit
 	out          *strings.Builder
 	macro        *Macro // the innermost that is running, other than those of the template itself
 	line         int
@@ -191,7 +194,7 @@ func (r *Renderer) run(body []statement, s *scope) jump {
 			r.at(st.line)
 			r.assign(st.targets, r.eval(st.value, s), s)
 		case *ifStatement:
-			if r.at(st.line); r.decide(r.eval(st.condition, s)) {
+			if r.at(st.line); r.choose(&st.written, r.decide(r.eval(st.condition, s))) {
 				next = r.run(st.then, s)
 			} else {
 				next = r.run(st.otherwise, s)
@@ -244,7 +247,7 @@ func (r *Renderer) loop(st *forStatement, s *scope) {
 			return !r.decide(r.eval(st.filter, turn))
 		})
 	}
-	if len(items) == 0 {
+	if !r.choose(&st.written, len(items) > 0) {
 		r.run(st.otherwise, s)
 	}
 	for i, item := range items {
@@ -303,6 +306,10 @@ func (p *position) Attr(name string) (Value, bool) {
 func (r *Renderer) call(function Value, a Args) Value {
 	switch f := function.(type) {
 	case *Macro:
+		if refusal := (Refusal{f, r.macro, f.Refuses(a)}); refusal.Reason != "" && !slices.Contains(r.Refusals, refusal) {
+			r.Spend(len(r.Refusals))
+			r.Refusals = append(r.Refusals, refusal)
+		}
 		return r.frame(f, func() Value { return r.expand(f, a, nil) })
 	case *closure:
 		return r.frame(f.in, func() Value { return r.expand(f.Macro, a, f.scope) })

@@ -21,12 +21,14 @@ type (
 		line            int
 		condition       expression
 		then, otherwise []statement
+		written         [2]Branch // then and otherwise, of which the second is empty before an elif
 	}
 	forStatement struct {
 		line            int
 		targets         []expression
 		items, filter   expression
 		body, otherwise []statement
+		written         [2]Branch
 	}
 	setStatement struct {
 		line    int
@@ -207,18 +209,16 @@ func (p *parser) ifStatement(line int) statement {
 	first := &ifStatement{line: line}
 	for s := first; ; {
 		s.condition = p.tuple(p.expression)
-		p.closeTag()
 		var end string
-		switch s.then, end = p.statements("elif", "else", "endif"); end {
+		switch s.then, end = p.branch(&s.written[0], "elif", "else", "endif"); end {
 		case "elif":
 			next := &ifStatement{line: p.peek().line}
 			s.otherwise, s = []statement{next}, next
 			continue
 		case "else":
-			s.otherwise = p.block("endif")
-		default:
-			p.closeTag()
+			s.otherwise, _ = p.branch(&s.written[1], "endif")
 		}
+		p.closeTag()
 		return first
 	}
 }
@@ -229,13 +229,11 @@ func (p *parser) forStatement(line int) statement {
 	if s.items = p.tuple(p.or); p.accept("if") {
 		s.filter = p.expression()
 	}
-	p.closeTag()
 	var end string
-	if s.body, end = p.statements("else", "endfor"); end == "else" {
-		s.otherwise = p.block("endfor")
-	} else {
-		p.closeTag()
+	if s.body, end = p.branch(&s.written[0], "else", "endfor"); end == "else" {
+		s.otherwise, _ = p.branch(&s.written[1], "endfor")
 	}
+	p.closeTag()
 	return s
 }
 
@@ -285,8 +283,13 @@ func (p *parser) macro(open token, word string) *Macro {
 		}
 		m.Name = strings.Join([]string{word, m.Name, adapter}, "_")
 	}
-	from := p.closeTag().end
+	from, first := p.closeTag().end, p.at
 	m.body, _ = p.statements("end" + word)
+	for _, t := range p.tokens[first:p.at] {
+		if t.kind == tokenName {
+			m.varargs, m.kwargs = m.varargs || t.text == "varargs", m.kwargs || t.text == "kwargs"
+		}
+	}
 	m.Inner = p.src[from:p.tokens[p.at-2].start]
 	m.Text, p.calls = p.src[open.start:p.closeTag().end], outer
 	if word == "snapshot" {
