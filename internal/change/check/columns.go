@@ -159,10 +159,12 @@ func (t *tables) columnUsers(j *judge, urn string, namers []*node) []impact.Use 
 		use := impact.Use{ID: g.Lookup(n.URN), Reliance: impact.Direct, Reason: "names " + name}
 		if t.failing[n.URN] {
 			use.Reason = md.Line(n.is[graph.KeyLineageUnknown])
+		} else if t.missesOnlyInConfig(n) {
+			use.Reason = "its config names " + name
 		}
 		users = append(users, use)
 	}
-	users = append(users, t.snapshotsOf(j, urn)...)
+	users = slices.Concat(users, t.snapshotsOf(j, urn), t.possibleNamers(j, urn))
 	_, tables := t.lostWith(urn)
 	var path []graph.ID
 	for _, table := range tables {
@@ -210,6 +212,8 @@ func (t *tables) judgeFailure(j *judge, now *node) {
 	}
 	f := Finding{Kind: "sql-fails", Verdict: Breaking}
 	switch {
+	case len(names) > 0 && t.missesOnlyInConfig(now):
+		f.Change = "its config names " + md.List(names, 5) + ", which its SQL does not give"
 	case len(names) > 0:
 		f.Change = "it names " + md.List(names, 5) + ", which its tables do not have" + hint
 	case len(missing) == 0 && !t.failing[now.URN] && t.newlyFails(now):
@@ -248,7 +252,7 @@ func (t *tables) alreadyBroken(now *node) (f Finding, broken bool) {
 		f.Change = "its SQL would fail: " + md.Line(now.is[graph.KeyLineageUnknown])
 	}
 	f.Change += "; that is so in the base too"
-	return f, now.is[graph.KeyDisabled] == "" && (len(names) > 0 || now.fails())
+	return f, !now.disabled() && (len(names) > 0 || now.fails())
 }
 
 // judgeColumns judges the columns that came or stayed.

@@ -155,7 +155,7 @@ func (d difference) pairs() (pairs []*pair) {
 		if isSchema {
 			schema = append(schema, p)
 		} else {
-			p.States, pairs = append(seedStates(d.after, p.now), graph.StateFor(origin, awaited.Key, d.after.OriginState(origin, awaited.Key))), append(pairs, p)
+			p.States, pairs = append(dbtStates(d.after, p.now), graph.StateFor(origin, awaited.Key, d.after.OriginState(origin, awaited.Key))), append(pairs, p)
 		}
 	}
 	if slices.ContainsFunc(schema, func(p *pair) bool { return !p.untouched }) {
@@ -184,8 +184,12 @@ func unreadable(g *graph.Graph, origin string) bool {
 	return slices.ContainsFunc(g.GapsOf(origin), func(gap graph.Gap) bool { return gap.Code == graph.GapUnreadFile })
 }
 
-func seedStates(g *graph.Graph, r graph.Records) (states []graph.State) {
+// dbtStates returns the states that a dbt project is judged by.
+func dbtStates(g *graph.Graph, r graph.Records) (states []graph.State) {
 	for _, e := range r.Entities {
+		if e.Source == dbtKind && e.Type != graph.KindColumn {
+			states = append(states, graph.State{URN: e.URN, Key: graph.ReviewKey, Value: g.State(g.Lookup(e.URN), graph.ReviewKey)})
+		}
 		if e.Properties.Get(graph.KeyResourceType) == "seed" {
 			for _, key := range []string{"seed_checksum", "seed_read"} {
 				states = append(states, graph.State{URN: e.URN, Key: key, Value: g.State(g.Lookup(e.URN), key)})

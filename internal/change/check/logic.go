@@ -54,7 +54,8 @@ func (t *tables) logicDiffers(was, now *node) bool {
 	case old == "" || fresh == "" || now.is[graph.KeyLanguage] != "":
 		return !t.sameCode(was, now)
 	case old == fresh || sameParents && t.compiled(was) == t.compiled(now):
-		return false
+		// What an unknown macro is given leaves no trace in the compiled SQL.
+		return len(was.review.Outline) > 0 && len(now.review.Outline) > 0 && !slices.Equal(was.review.Outline, now.review.Outline) && !t.sameCode(was, now)
 	case !t.sameCode(was, now):
 		return true
 	}
@@ -86,6 +87,8 @@ func (t *tables) judgeLogic(j *judge, was, now *node) {
 		if f.Change = "its file changed"; state("seed_read") == "" {
 			reason = "the manifest does not hold the file's header; check the project's folder rather than its target"
 		}
+	case !t.rewritten[now.URN] && t.unrenderedDiffers(was, now):
+		f.Diff = history.ShortDiff(was.is[graph.KeySQL], now.is[graph.KeySQL])
 	case !t.rewritten[now.URN]:
 		// Its compiled SQL was kept from the last import, with the earlier model inside.
 		if sql := now.is[graph.KeyCompiledSQL]; sql == "" || sql != was.is[graph.KeyCompiledSQL] || !t.inlinesRewritten(now) {
@@ -100,7 +103,16 @@ func (t *tables) judgeLogic(j *judge, was, now *node) {
 	users := relying(impact.Users(j.after, id))
 	switch {
 	case reason != "" && (!now.fails() || !t.newlyFails(now) && len(t.newlyMissing(now)) == 0):
-		f.Verdict, f.Change = Unjudged, f.Change+", and which columns it reads and gives is not known: "+md.Brief(reason, 300)
+		if keepsOutline(was, now) {
+			f.Verdict, f.Change = Risky, f.Change+"; it loses no column, but which columns it reads is not all known: "+md.Brief(reason, 300)
+		} else {
+			f.Verdict, f.Change = Unjudged, f.Change+", and which columns it reads and gives is not known: "+md.Brief(reason, 300)
+		}
+	case t.unrenderedDiffers(was, now):
+		f.Verdict, f.Change = Risky, f.Change+", and so did code that a variable or the target leaves out, which was not judged"
+		if !t.rewritten[now.URN] {
+			f.Change = "its SQL changed only in code that a variable or the target leaves out, which was not judged"
+		}
 	case now.is[graph.KeyResourceType] == "snapshot":
 		f.Verdict, f.Change = Risky, f.Change+", and a snapshot's table keeps its earlier columns and rows"
 	}

@@ -44,8 +44,13 @@ func (t *tables) judgeMacros(j *judge) {
 			j.add(weighPlacing(Finding{Kind: "macro-changed", Change: "macro added"}, now), id, nil)
 		case was != nil && !t.sameCode(was, now):
 			f := Finding{Kind: "macro-changed", Change: "macro changed", Verdict: Safe, Diff: history.ShortDiff(was.is[graph.KeySQL], now.is[graph.KeySQL])}
-			if n := t.unknownCaller(j, id, map[graph.ID]bool{}); n != nil {
-				f.Verdict, f.Change = Unjudged, f.Change+", and what that does to the columns of "+md.Code(n.Name)+" is not known"
+			callers := t.unknownCallers(j, id, map[graph.ID]bool{})
+			if i := slices.IndexFunc(callers, func(n *node) bool {
+				return !n.disabled() && (!keepsOutline(was, now) || !keepsOutline(t.was.nodes[n.URN], n))
+			}); i >= 0 {
+				f.Verdict, f.Change = Unjudged, f.Change+", and what that does to the columns of "+md.Code(callers[i].Name)+" is not known"
+			} else if len(callers) > 0 {
+				f.Verdict, f.Change = Risky, f.Change+", and what that does to "+md.Code(callers[0].Name)+" is not all known"
 			}
 			j.add(weighPlacing(f, now), id, relying(impact.Users(j.after, id)))
 		}
@@ -79,8 +84,8 @@ func (t *tables) stillCalling(j *judge, macro *node) (users []impact.Use) {
 	return users
 }
 
-// unknownCaller returns a model that calls a macro, perhaps through others, and whose lineage is not all known.
-func (t *tables) unknownCaller(j *judge, macro graph.ID, seen map[graph.ID]bool) *node {
+// unknownCallers lists the models that call a macro, perhaps through others, and whose lineage is not all known.
+func (t *tables) unknownCallers(j *judge, macro graph.ID, seen map[graph.ID]bool) (found []*node) {
 	var callers []graph.ID
 	for caller := range j.after.Neighbors(macro, graph.Downstream) {
 		callers = append(callers, caller)
@@ -92,11 +97,10 @@ func (t *tables) unknownCaller(j *judge, macro graph.ID, seen map[graph.ID]bool)
 			continue
 		}
 		if seen[caller] = true; n.isMacro() {
-			n = t.unknownCaller(j, caller, seen)
-		}
-		if n != nil && n.Type == graph.KindTable && n.is[graph.KeyLineageUnknown] != "" && !n.fails() {
-			return n
+			found = append(found, t.unknownCallers(j, caller, seen)...)
+		} else if n.Type == graph.KindTable && n.is[graph.KeyLineageUnknown] != "" && !n.fails() {
+			found = append(found, n)
 		}
 	}
-	return nil
+	return found
 }

@@ -75,10 +75,11 @@ func compareTables(g *graph.Graph, pairs ...*pair) *tables {
 		t.names[lastPart(n.URN)] = true
 		t.states[[2]string{n.URN, "was"}] = g.State(g.Lookup(n.URN), "seed_checksum")
 	}
+	t.readReviews()
 	for _, was := range t.was.order {
 		switch now := t.now.nodes[was.URN]; {
-		case was.Type != graph.KindTable || was.is[graph.KeyDisabled] != "":
-		case now == nil || now.is[graph.KeyDisabled] != "":
+		case was.Type != graph.KindTable || was.disabled() && !t.staysDisabled(was.URN):
+		case now == nil || now.disabled() && !was.disabled():
 			t.goneTables = append(t.goneTables, was)
 		default:
 			t.rewritten[was.URN] = t.logicDiffers(was, now)
@@ -140,6 +141,7 @@ func (t *tables) judge(j *judge) {
 	if t.isORM {
 		defer func() { t.placeInModels(j, j.findings[earlier:]) }()
 	}
+	defer func() { t.softenDisabled(j, j.findings[earlier:]) }()
 	t.judgeCodeNames(j)
 	t.judgeRelations(j)
 	t.judgeGoneColumns(j)
@@ -159,11 +161,12 @@ func (t *tables) judge(j *judge) {
 			continue // it is among the users of the model that went
 		}
 		t.judgeFailure(j, now)
+		t.judgeReview(j, now)
 		switch was := t.was.nodes[now.URN]; {
-		case now.Type != graph.KindTable || now.is[graph.KeyDisabled] != "" || successors[now]:
+		case now.Type != graph.KindTable || now.disabled() && !t.staysDisabled(now.URN) || successors[now]:
 		case was == nil && now.onlyAltered():
 			t.judgeAltered(j, now)
-		case was == nil || was.is[graph.KeyDisabled] != "":
+		case was == nil || was.disabled() && !now.disabled():
 			j.add(Finding{Kind: "table-added", Change: t.noun(now) + " added", Verdict: Safe}, j.after.Lookup(now.URN), nil)
 		default:
 			t.judgeMove(j, now)

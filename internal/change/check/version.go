@@ -21,6 +21,7 @@ type node struct {
 	*graph.Entity
 	is      map[string]string // its properties
 	columns map[string]*graph.Entity
+	review  graph.Review // of a dbt project's source
 }
 
 func newVersion(r graph.Records) *version {
@@ -91,6 +92,8 @@ func (n *node) isPromised() bool {
 
 // fails reports whether a node's SQL is known not to run.
 func (n *node) fails() bool { return n.is[graph.KeySQLFails] != "" }
+
+func (n *node) disabled() bool { return n.is[graph.KeyDisabled] != "" }
 
 func (n *node) isModel() bool {
 	return n.is[graph.KeyResourceType] == "model" && n.is[graph.KeySQL] != ""

@@ -52,6 +52,8 @@ type code struct {
 	arguments  *jinja.Dict    // of a generic test
 	macro      string         // that it calls
 	assumed    bool           // its schema is not known
+	guessed    bool           // some of its references are only written, and may not be rendered
+	review     graph.Review
 }
 
 // reference is a call of ref or source.
@@ -109,6 +111,7 @@ func readCodebase(in *reader.Input, root *settings, built *manifest, out *reader
 	for _, n := range c.order {
 		c.resolveAll(n)
 	}
+	c.findCycles()
 	c.dropIdleTests()
 	c.adoptCompiled()
 	return c
@@ -180,13 +183,20 @@ func (c *codebase) resolveAll(n *node) {
 			continue
 		}
 		n.dependOn(id, r.line)
-		if inOtherProject := r.pkg != "" && c.byName[r.pkg] == nil; c.nodes[id] == nil && !inOtherProject && !n.disabled {
+		if c.leadsNowhere(r, id) && n.disabled {
+			n.code.warn(!c.mayLackModels(), r.String()+" names nothing in the project"+c.advice())
+		} else if c.leadsNowhere(r, id) {
 			n.code.unresolved = cmp.Or(n.code.unresolved, r.String())
 			if n.Test.Name == "" {
 				c.out.Gap(graph.Gap{Code: graph.GapUnresolved, Name: r.name, Message: r.String() + " names nothing in the project" + c.advice()}, n.code.file.name, max(r.line, n.code.line))
 			}
 		}
 	}
+}
+
+// leadsNowhere reports whether a reference, which has some unique_id, is to no node and to no other project.
+func (c *codebase) leadsNowhere(r reference, id string) bool {
+	return c.nodes[id] == nil && (r.pkg == "" || c.byName[r.pkg] != nil)
 }
 
 func (n *node) dependOn(id string, line int) {

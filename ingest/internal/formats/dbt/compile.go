@@ -44,6 +44,8 @@ func (p *project) compile(r *resource) {
 			c.own = append(c.own, withoutClock(sql))
 		}
 	}
+	run.noteRefusals()
+	run.noteUnrendered(c.own)
 	r.code.macros, c.unknowns = append(r.code.macros, run.used...), run.Unknowns
 	if err != nil {
 		line, message := faultOf(err)

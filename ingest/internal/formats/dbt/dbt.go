@@ -25,7 +25,7 @@ const source = "dbt"
 var Format = reader.Format{
 	Name:      source,
 	Strict:    true,
-	Version:   3,
+	Version:   4,
 	Rank:      graph.RankModel,
 	Contract:  true,
 	Title:     "a dbt project, its target folder or its manifest.json",

@@ -34,8 +34,10 @@ func (p *project) write() {
 		for i, r := range some {
 			lineage.Describe(values[i], r.lineage, p.urnOf)
 			if len(r.missing) > 0 {
-				values[i]["missing_columns"] = slices.Compact(slices.Sorted(slices.Values(r.missing)))
+				inSQL, _ := values[i][graph.KeyMissingColumns].([]string)
+				values[i][graph.KeyMissingColumns] = sortedSet(append(inSQL, r.missing...))
 			}
+			p.writeReview(r)
 			p.writeStatus(r, values[i])
 			p.writeFreshness(r, values[i])
 		}

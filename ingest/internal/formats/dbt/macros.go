@@ -68,7 +68,7 @@ func (c *codebase) indexMacros() {
 	}
 	for name, e := range c.entries("macros") {
 		if m := e.file.pkg.macros[name]; m != nil && m.node != nil {
-			m.node.Description = c.description(e)
+			m.node.Description, m.node.code.patch = c.description(e), patch{entry: e}
 		}
 	}
 }
@@ -153,11 +153,15 @@ func (r *rendering) use(m *macro, in *macro) *jinja.Macro {
 }
 
 // writtenUses lists the user's macros that a node calls in its code or its hooks, whether or not a rendering gets there.
+// A call that does not fit its macro is noted as a risk.
 func (c *codebase) writtenUses(n *node) (uses []macroUse) {
 	pkg := n.code.file.pkg
 	add := func(calls []jinja.Call, line int) {
 		for _, call := range calls {
 			found := []*macro{c.findMacro(call.Name, pkg, nil)}
+			if m := found[0]; m != nil && m.node != nil {
+				n.code.warn(false, m.Refuses(call.Args))
+			}
 			if call.Name == "adapter.dispatch" {
 				for _, adapter := range []string{"default", c.target.kind, "postgres", "redshift", "snowflake", "bigquery", "spark", "databricks", "duckdb", "fabric", "athena", "trino"} {
 					found = append(found, pkg.macros[adapter+"__"+call.Args.Text(0, "macro_name")])

@@ -135,6 +135,7 @@ func (c *codebase) applyPatch(n *node, p patch) {
 	n.Description = cmp.Or(c.description(p.version), c.description(p.entry))
 	n.Deprecation = text(cmp.Or(p.version.Get("deprecation_date"), p.entry.Get("deprecation_date")).Text())
 	c.describeColumns(n)
+	c.findMissingDocs(n, p.entry, p.version)
 }
 
 // columns lists the columns that a node has in YAML. A version has the model's, unless it leaves them out.
@@ -180,7 +181,8 @@ func (c *codebase) parse(n *node) {
 		_, err = r.run()
 	}
 	n.code.references, n.code.macros = append(n.code.references, r.references...), r.used
-	if err != nil || len(r.Guesses) > 0 || n.Language == "python" {
+	r.noteRefusals()
+	if n.code.guessed = err != nil || len(r.Guesses) > 0 || n.Language == "python"; n.code.guessed {
 		n.code.references = append(n.code.references, writtenReferences(n.RawCode, n.code.line)...)
 	}
 }

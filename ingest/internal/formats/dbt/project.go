@@ -53,7 +53,7 @@ type resource struct {
 	lineage             *sqlparse.Lineage  // nil if it has no SQL to follow
 	sqlDoubts           []string           // the reasons for unknown lineage that were found in its compiled SQL
 	feeds               []graph.Edge       // what its lineage comes to
-	missing             []string           // the URNs of columns that its YAML names and that do not exist
+	missing             []string           // the URNs of columns that its YAML or its config names and that do not exist
 	previous            previous
 }
 

@@ -21,6 +21,7 @@ func (c *codebase) addSources() {
 			c.beginConfig(n, e, table)
 			c.endConfig(n)
 			c.describeColumns(n)
+			c.findMissingDocs(n, e.get("description"), table)
 			c.placeSource(n, e, table)
 			c.add(n)
 		}
@@ -52,6 +53,7 @@ func (c *codebase) declared(kind, name string, e entry) *node {
 	n.Description, n.Label, n.Type = c.description(e), c.text(e.get("label")), strings.ToLower(c.text(e.get("type")))
 	c.beginConfig(n, e)
 	c.endConfig(n)
+	c.findMissingDocs(n, e)
 	return n
 }
 

@@ -75,6 +75,7 @@ func (p *project) traceModels() (order []*resource) {
 				p.adopt(r)
 			}
 			inParallel(len(models), func(i int) {
+				p.reviewSQL(models[i])
 				if r := models[i]; r.Kind != "analysis" && !r.lineage.Open {
 					p.condense(r)
 				}
