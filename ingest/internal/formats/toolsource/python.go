@@ -82,12 +82,9 @@ func (f *file) pythonTool(call lex.Call) tool {
 // function adds the tool that a function is, given the call that registers it. The function is nil if it is not in this file.
 func (f *file) function(call lex.Call, st *lex.Statement) {
 	t := f.pythonTool(call)
-	if server := f.Lookup(strings.TrimSuffix(call.Name, "."+call.Last()), call.Line); f.server == "" {
-		if made, ok := server.Value.Call(); ok && made.Last() == "Agent" { // another framework's, which may be a client of MCP
-			return
-		} else if ok {
-			f.server = text(server.Module, made.Args.Get("name", 0))
-		}
+	t.on = receiver(f.Module, call)
+	if made, _ := t.on.Value.Call(); made.Last() == "Agent" { // another framework's, which may be a client of MCP
+		return
 	}
 	if st != nil {
 		if call.Args.Get("name", 0).Len() == 0 {

@@ -9,18 +9,20 @@ import (
 	"github.com/sextant/sextant/ingest/internal/program"
 )
 
+var scriptClasses = []string{"McpServer", "Server", "FastMCP"}
+
 func findScript(f *file) {
 	s := f.Tokens
 	for call := range s.Calls() {
 		first, second := call.Args.Get("", 0), call.Args.Get("", 1)
 		switch name := call.Last(); {
-		case s.Is(call.Start-1, "new") && slices.Contains([]string{"McpServer", "Server", "FastMCP"}, name):
+		case s.Is(call.Start-1, "new") && slices.Contains(scriptClasses, name):
 			m, info := f.Resolve(first)
 			f.server = cmp.Or(f.server, text(m, member(info, "name")))
 		case call.Name == name && !s.Is(call.Start-1, "."):
 		case (name == "registerTool" || name == "registerToolTask") && len(call.Args) >= 2:
 			m, config := f.Resolve(second)
-			f.scriptTool(text(f.Module, first), call.Line, m, config)
+			f.scriptTool(tool{name: text(f.Module, first), line: call.Line, on: receiver(f.Module, call)}, m, config)
 		case name == "tool" && len(call.Args) >= 2:
 			f.positionalTool(call)
 		}
@@ -34,7 +36,11 @@ func findScript(f *file) {
 		object := s.Slice(i, s.Next(i))
 		if s.Is(i-2, "addTool", "(") || lists && object.Inside(0).Index("inputSchema") >= 0 && member(object, "name").Len() > 0 {
 			if name, known := f.Text(member(object, "name")); known || s.Is(i-2, "addTool") { // else it is a type, or a client's copy
-				f.scriptTool(name, object.Line(), f.Module, object)
+				t := tool{name: name, line: object.Line()}
+				if s.Is(i-3, ".", "addTool") {
+					t.on = f.Lookup(s.Text(i-4), t.line)
+				}
+				f.scriptTool(t, f.Module, object)
 			}
 		}
 	}
@@ -50,11 +56,9 @@ func member(object lex.Span, name string) lex.Span {
 	return lex.Span{}
 }
 
-func (f *file) scriptTool(name string, line int, m *program.Module, config lex.Span) {
-	t := tool{
-		name: name, line: line, title: text(m, member(config, "title")), description: text(m, member(config, "description")),
-		annotations: f.literalSchema(m, member(config, "annotations")),
-	}
+func (f *file) scriptTool(t tool, m *program.Module, config lex.Span) {
+	t.title, t.description = text(m, member(config, "title")), text(m, member(config, "description"))
+	t.annotations = f.literalSchema(m, member(config, "annotations"))
 	if input := cmp.Or(member(config, "inputSchema"), member(config, "parameters")); input.Len() > 0 {
 		t.input = f.input(m, input)
 	} else if config.Is(0, "{") && config.Inside(0).Index("...") < 0 {
@@ -65,7 +69,7 @@ func (f *file) scriptTool(name string, line int, m *program.Module, config lex.S
 
 // positionalTool reads server.tool(name, description, parameters, annotations, callback), of which the middle three may be left out.
 func (f *file) positionalTool(call lex.Call) {
-	t := tool{name: text(f.Module, call.Args[0].Value), line: call.Line, input: new(object).schema()}
+	t := tool{name: text(f.Module, call.Args[0].Value), line: call.Line, input: new(object).schema(), on: receiver(f.Module, call)}
 	for _, arg := range call.Args[1 : len(call.Args)-1] {
 		if description := text(f.Module, arg.Value); description != "" {
 			t.description = description

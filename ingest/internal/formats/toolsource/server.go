@@ -37,20 +37,26 @@ var (
 	configs    = []string{".mcp.json", ".cursor/mcp.json", ".vscode/mcp.json"}
 )
 
-// serverNames lists what a file's server may be called, the most likely first.
-func serverNames(in *reader.Input, f *file) []string {
-	root, pkg := packageOf(in)
+// serverNames lists what a server may be called, the most likely first. A server that is not known is taken to be the file's own.
+func (f *file) serverNames(server program.Decl) []string {
+	in, home, given := f.in, f.in.Name, givenName(server)
+	if serverClass(server) != "" {
+		home = server.Module.File
+	} else {
+		given = cmp.Or(f.server, given)
+	}
+	root, pkg := packageOf(in, home)
 	for _, entry := range entryFiles {
-		if f.server == "" && (lex.For(entry) == lex.Go) == (lex.For(in.Name) == lex.Go) && lex.For(in.Name) != lex.Python {
+		if given == "" && (lex.For(entry) == lex.Go) == (lex.For(home) == lex.Go) && lex.For(home) != lex.Python {
 			if m := f.Open(path.Join(root, entry)); m != nil {
 				other := &file{Module: m}
 				finders[lex.For(entry)](other)
-				f.server = other.server
+				given = other.server
 			}
 		}
 	}
-	own, packaged := stem(f.server), stem(pkg)
-	names := []string{configured(in, root), own, packaged, stem(in.Place(root)), stem(strings.TrimSuffix(in.Name, path.Ext(in.Name))), "server"}
+	own, packaged := stem(given), stem(pkg)
+	names := []string{configured(in, home, root), own, packaged, stem(in.Place(root)), stem(bare(home)), "server"}
 	// A package that is called filesystem is known by that, and not as secure-filesystem.
 	if packaged != "" && strings.Contains(strings.ReplaceAll(own, "-", ""), strings.ReplaceAll(packaged, "-", "")) && strings.Contains(pkg, "server") {
 		names[1], names[2] = packaged, own
@@ -59,9 +65,9 @@ func serverNames(in *reader.Input, f *file) []string {
 	return names[:max(1, len(names)-2)]
 }
 
-// packageOf returns the folder and the name of the package that the input is in.
-func packageOf(in *reader.Input) (dir, name string) {
-	for _, dir := range program.Above(in.Name) {
+// packageOf returns the folder and the name of the package that a file is in.
+func packageOf(in *reader.Input, file string) (dir, name string) {
+	for _, dir := range program.Above(file) {
 		for _, manifest := range manifests {
 			if text := readIfThere(in, path.Join(dir, manifest)); text != "" {
 				if m := packageName.FindStringSubmatch(text); m != nil {
@@ -71,7 +77,7 @@ func packageOf(in *reader.Input) (dir, name string) {
 			}
 		}
 	}
-	return path.Dir(in.Name), ""
+	return path.Dir(file), ""
 }
 
 func readIfThere(in *reader.Input, name string) string {
@@ -80,10 +86,11 @@ func readIfThere(in *reader.Input, name string) string {
 	return strings.TrimPrefix(string(text), "\uFEFF")
 }
 
-// configured returns the name under which a client's config in the repository starts the input or its package, or "".
-func configured(in *reader.Input, root string) (name string) {
-	bare := func(file string) string { return strings.TrimSuffix(file, path.Ext(file)) }
-	for _, dir := range program.Above(in.Name) {
+func bare(file string) string { return strings.TrimSuffix(file, path.Ext(file)) }
+
+// configured returns the name under which a client's config in the repository starts a file or its package, or "".
+func configured(in *reader.Input, home, root string) (name string) {
+	for _, dir := range program.Above(home) {
 		for _, config := range configs {
 			servers := gjson.Parse(readIfThere(in, path.Join(dir, config)))
 			for _, section := range []string{"mcpServers", "servers"} {
@@ -93,7 +100,7 @@ func configured(in *reader.Input, root string) (name string) {
 						started := path.Join(dir, cmp.Or(relative, arg.Str))
 						switch {
 						case strings.ContainsAny(key.Str, ":,#"):
-						case bare(started) == bare(in.Name):
+						case bare(started) == bare(home):
 							return key.Str
 						case started == root && root != dir, slices.Contains([]string{path.Join(root, "dist"), path.Join(root, "build")}, path.Dir(started)):
 							name = cmp.Or(name, key.Str)
@@ -106,23 +113,38 @@ func configured(in *reader.Input, root string) (name string) {
 	return name
 }
 
+// backend is a server of a file. Since the linker may rename it, it is recognised by the names of its tools.
+type backend struct{ Names, Tools []string }
+
+func (b backend) has(tools []graph.Entity) bool {
+	return !slices.ContainsFunc(b.Tools, func(name string) bool {
+		return !slices.ContainsFunc(tools, func(t graph.Entity) bool { return t.Name == name })
+	})
+}
+
 // prepare returns the inference of which backend a file's tools are.
 func prepare(g *graph.Graph) func(*reader.Extract) {
 	return func(x *reader.Extract) {
-		var names []string
-		i := slices.IndexFunc(x.Entities, func(e graph.Entity) bool { return e.Type == graph.KindBackend })
-		if json.Unmarshal([]byte(x.Rules), &names) != nil || i < 0 { // it has only gaps
+		var backends []backend
+		if json.Unmarshal([]byte(x.Rules), &backends) != nil { // it has only gaps
 			return
 		}
-		was, now := x.Entities[i].Name, backendOf(g, names, x.Entities)
-		rename := func(urn *string) {
-			if tool, ok := strings.CutPrefix(*urn, "tool:"+was+":"); ok {
-				*urn = "tool:" + now + ":" + tool
-			} else if *urn == backendURN(was) {
-				*urn = backendURN(now)
+		now := map[string]string{}
+		for i, e := range x.Entities {
+			if e.Type == graph.KindBackend {
+				tools := slices.DeleteFunc(slices.Clone(x.Entities), func(t graph.Entity) bool { return !strings.HasPrefix(t.URN, "tool:"+e.Name+":") })
+				if k := slices.IndexFunc(backends, func(b backend) bool { return b.has(tools) }); k >= 0 {
+					now[e.Name] = backendOf(g, backends[k].Names, tools)
+					x.Entities[i].Name, backends = now[e.Name], slices.Delete(backends, k, k+1)
+				}
 			}
 		}
-		x.Entities[i].Name = now
+		rename := func(urn *string) {
+			if parts := strings.SplitN(*urn, ":", 3); len(parts) > 1 && now[parts[1]] != "" {
+				parts[1] = now[parts[1]]
+				*urn = strings.Join(parts, ":")
+			}
+		}
 		for i := range x.Entities {
 			rename(&x.Entities[i].URN)
 		}
@@ -155,7 +177,7 @@ func backendOf(g *graph.Graph, names []string, entities []graph.Entity) string {
 		}
 	}
 	backends = slices.DeleteFunc(backends, func(id graph.ID) bool {
-		alike, tools := 0, len(entities)-1
+		alike, tools := 0, len(entities)
 		for _, e := range entities {
 			// Many servers have a tool called search, so a name alone is too little.
 			if slices.ContainsFunc(g.Assertions(g.Lookup("tool:"+g.Entity(id).Name+":"+e.Name)), func(a graph.Assertion) bool {

@@ -5,7 +5,6 @@ package toolsource
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -25,23 +24,30 @@ const (
 
 // Format is a source file that declares tools. What a running server lists outranks it.
 var Format = reader.Format{
-	Name: source, Title: "the source of MCP servers", Version: 1, Rank: graph.RankInterface - 1, Contract: true, Shares: true,
+	Name: source, Title: "the source of MCP servers", Version: 2, Rank: graph.RankInterface - 1, Contract: true, Shares: true,
 	Recognize: func(name string, head []byte) bool {
-		return finders[lex.For(name)] != nil && sourcefile.IsApplication(name) && slices.ContainsFunc(signs, func(sign string) bool { return bytes.Contains(head, []byte(sign)) })
+		return finders[lex.For(name)] != nil && sourcefile.IsApplication(name) && (hasAny(head, signs) || hasAny(head, weakSigns) || lex.For(name) == lex.Python && hasAny(head, mountSigns))
 	},
 	Read:      read,
 	Inference: &reader.Inference{Prepare: prepare, Concerned: concerned},
 }
 
 var (
-	signs   = []string{"modelcontextprotocol", "from mcp", "import mcp", "fastmcp", "mcp.tool", "mcp-go/", "McpServer"}
-	finders = map[*lex.Language]func(*file){lex.Python: findPython, lex.TypeScript: findScript, lex.JavaScript: findScript, lex.Go: findGo}
+	signs = []string{"modelcontextprotocol", "from mcp", "import mcp", "fastmcp", "mcp.tool", "mcp-go/", "McpServer"}
+	// weakSigns are found with other frameworks too, so such a file's tools count only if they are on an MCP server.
+	weakSigns = []string{".tool(", ".tool\n", ".tool\r", ".registerTool(", ".addTool("}
+	finders   = map[*lex.Language]func(*file){lex.Python: findPython, lex.TypeScript: findScript, lex.JavaScript: findScript, lex.Go: findGo}
 )
+
+func hasAny(text []byte, signs []string) bool {
+	return slices.ContainsFunc(signs, func(sign string) bool { return bytes.Contains(text, []byte(sign)) })
+}
 
 // file is a module with what has been found in it.
 type file struct {
 	*program.Module
-	server  string // the name that the server gives itself
+	in      *reader.Input
+	server  string // the name of the first server that the file makes
 	tools   []tool
 	schemas int
 }
@@ -51,6 +57,7 @@ type tool struct {
 	line                     int
 	input                    schema // nil if it is not known
 	annotations              schema
+	on                       program.Decl // the object that it is registered on; zero if that is not known
 }
 
 // schema is a JSON Schema, or any other JSON object.
@@ -92,43 +99,72 @@ func read(in *reader.Input) (x reader.Extract, err error) {
 	text, err := sourcefile.Text(in)
 	if err != nil {
 		return x, err
-	} else if !bytes.Contains(text, []byte("ool")) {
+	} else if !bytes.Contains(text, []byte("ool")) && !hasAny(text, mountSigns) {
 		return sourcefile.Nothing(in)
 	}
 	m, err := program.Parse(in, string(text))
-	if err != nil {
+	if err != nil && !hasAny(text, signs) {
+		return sourcefile.Nothing(in)
+	} else if err != nil {
 		return x, err
 	}
-	f := &file{Module: m}
-	if finders[lex.For(in.Name)](f); len(f.tools) == 0 {
+	f := &file{Module: m, in: in}
+	if finders[lex.For(in.Name)](f); !hasAny(text, signs) {
+		f.tools = slices.DeleteFunc(f.tools, func(t tool) bool { return serverClass(t.on) == "" })
+	}
+	f.noteMounts(&x)
+	var backends []backend
+	served := map[identity][]serving{}
+	for _, t := range f.tools {
+		ways, done := served[identityOf(t.on)]
+		if !done {
+			ways = f.servings(t.on)
+			served[identityOf(t.on)] = ways
+		}
+		if len(ways) == 0 {
+			x.Gap(graph.Gap{Code: graph.GapStatement, Name: "tool", Message: "the server does not import this file, so its tools are not served"}, "", t.line)
+		}
+		for _, way := range ways {
+			server, name := way.names[0], way.toolName(t.name)
+			if !t.write(&x, server, name) {
+				continue
+			}
+			i := slices.IndexFunc(backends, func(b backend) bool { return b.Names[0] == server })
+			if i < 0 {
+				i, backends = len(backends), append(backends, backend{Names: way.names})
+				x.Entities = append(x.Entities, graph.Entity{URN: backendURN(server), Type: graph.KindBackend, Name: server, Source: source})
+				x.Define(backendURN(server), "", t.line)
+			}
+			backends[i].Tools = append(backends[i].Tools, name)
+		}
+	}
+	if len(backends) > 0 {
+		x.Rules = reader.JSON(backends)
+	} else if len(x.Gaps) == 0 {
 		return sourcefile.Nothing(in)
 	}
-	names := serverNames(in, f)
-	backend := backendURN(names[0])
-	for _, t := range f.tools {
-		gap := graph.Gap{Code: graph.GapStatement, Name: cmp.Or(t.name, "tool"), Contract: true}
-		if t.name == "" || strings.ContainsAny(t.name, "…:,# ") {
-			gap.Name, gap.Message = "tool", "a tool's name is not a constant, so the tool is known only once its server runs"
-			x.Gap(gap, "", t.line)
-			continue
-		} else if t.input == nil {
-			gap.Message = "the parameters of the tool " + t.name + " are made by code that was not followed"
-			x.Gap(gap, "", t.line)
-		}
-		urn := "tool:" + names[0] + ":" + t.name
-		x.Entities = append(x.Entities, graph.Entity{
-			URN: urn, Type: graph.KindTool, Name: t.name, Description: t.description, Source: source,
-			Properties: graph.NewProperties(map[string]any{"title": t.title, graph.KeyInputSchema: t.input, graph.KeyAnnotations: t.annotations}),
-		})
-		x.Edges = append(x.Edges, graph.Edge{Source: backend, Target: urn, Type: graph.EdgeContains})
-		x.Define(urn, "", t.line)
-	}
-	if len(x.Entities) > 0 {
-		x.Entities = append(x.Entities, graph.Entity{URN: backend, Type: graph.KindBackend, Name: names[0], Source: source})
-		x.Define(backend, "", f.tools[0].line)
-		x.Rules = reader.JSON(names)
-	}
 	return x, nil
+}
+
+// write adds a tool to a backend under a name, and reports whether the name is known.
+func (t tool) write(x *reader.Extract, backend, name string) bool {
+	gap := graph.Gap{Code: graph.GapStatement, Name: name, Contract: true}
+	if t.name == "" || name == "" || strings.ContainsAny(name, "…:,# ") {
+		gap.Name, gap.Message = "tool", "a tool's name is not a constant, so the tool is known only once its server runs"
+		x.Gap(gap, "", t.line)
+		return false
+	} else if t.input == nil {
+		gap.Message = "the parameters of the tool " + name + " are made by code that was not followed"
+		x.Gap(gap, "", t.line)
+	}
+	urn := "tool:" + backend + ":" + name
+	x.Entities = append(x.Entities, graph.Entity{
+		URN: urn, Type: graph.KindTool, Name: name, Description: t.description, Source: source,
+		Properties: graph.NewProperties(map[string]any{"title": t.title, graph.KeyInputSchema: t.input, graph.KeyAnnotations: t.annotations}),
+	})
+	x.Edges = append(x.Edges, graph.Edge{Source: backendURN(backend), Target: urn, Type: graph.EdgeContains})
+	x.Define(urn, "", t.line)
+	return true
 }
 
 // text returns a string, with "…" for any part that is not known.

@@ -186,3 +186,53 @@ func TestUsersOfAToolInPluginsAndDocuments(t *testing.T) {
 	w.CitesBetween("rule:shop/instructions/go.instructions.md", "tool:maps:find_route", "instructions/go.instructions.md:1")
 	w.CitesBetween("agent:guide", "backend:maps", "agents/guide.agent.md:2")
 }
+
+func TestMountedServersGiveTheirToolsToTheOuterOne(t *testing.T) {
+	const header = "from fastmcp import FastMCP\n"
+	f := ingesttest.Files{
+		"app/base.py":         header + "class Own(FastMCP[Context]): ...\n",
+		"app/parts/issues.py": "from ..base import Own\nissues = Own(name='Issues')\n@issues.tool\ndef get(key: str): ...\n",
+		"app/parts/more.py":   "from .issues import issues\n@issues.tool()\ndef close(): ...\n",
+		"app/parts/wiki.py":   header + "wiki = FastMCP('Wiki')\n@wiki.tool\ndef page(): ...\nif __name__ == '__main__':\n    wiki.run()\n",
+		"app/other.py":        "from agents import helper\n@helper.tool()\ndef foreign(): ...\napp.mount('/static', files)\n",
+	}
+	w := ingesttest.NewWorld(t)
+	w.ImportTree(f.Tree())
+	ingesttest.WantList(t, "tools", w.URNsOf(graph.KindTool), "tool:issues:close", "tool:issues:get", "tool:wiki:page")
+
+	f["app/main.py"] = header + `from .parts.issues import issues
+from .parts import wiki
+top = FastMCP("Desk")
+middle = FastMCP("Middle")
+middle.mount(issues, namespace="jira", tool_names={"close": "resolve"})
+top.mount("old", middle)
+async def setup():
+    await top.import_server(wiki.wiki, prefix="docs")
+    top.mount(plugin(), "extra")
+`
+	w.ImportTree(f.Tree("app/main.py"))
+	ingesttest.WantList(t, "tools", w.URNsOf(graph.KindTool), "tool:desk:docs_page", "tool:desk:old_jira_get", "tool:desk:old_jira_resolve", "tool:wiki:page")
+	w.Cites("tool:desk:old_jira_get", "app/parts/issues.py:3")
+	ingesttest.WantList(t, "gaps", w.GapList(), "statement mount [app/main.py:10]")
+}
+
+func TestToolsOnAnImportedServer(t *testing.T) {
+	tool := func(name string) string {
+		return "import { server } from './shared.js'\nserver.tool('" + name + "', async () => {})\n"
+	}
+	f := ingesttest.Files{
+		"package.json":  `{"name": "@acme/mcp"}`,
+		"src/shared.ts": "import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js'\nexport const server = new McpServer({ name: 'Shelf' })\n",
+		"src/index.ts":  "import { server } from './shared'\nimport './tags.ts'\nimport './all'\nawait server.connect(transport)\n",
+		"src/all.ts":    "import './lists.js'\n",
+		"src/tags.ts":   tool("tag"), "src/lists.ts": tool("list"), "src/draft.ts": tool("draft"),
+	}
+	w := ingesttest.NewWorld(t)
+	w.ImportTree(f.Tree())
+	ingesttest.WantList(t, "tools", w.URNsOf(graph.KindTool), "tool:shelf:list", "tool:shelf:tag")
+	ingesttest.WantList(t, "gaps", w.GapList(), "statement tool [src/draft.ts:2]")
+
+	f["src/all.ts"] = "for (const name of names) await import(name)\n"
+	w.ImportTree(f.Tree("src/all.ts"))
+	ingesttest.WantList(t, "tools", w.URNsOf(graph.KindTool), "tool:shelf:draft", "tool:shelf:list", "tool:shelf:tag")
+}
