@@ -19,7 +19,7 @@ import (
 
 // Format is a source file that may use tables.
 var Format = reader.Format{
-	Name: "queries", Title: "the queries in Python, TypeScript, JavaScript, Go, Ruby and Java", Version: 2, Local: true, Shares: true,
+	Name: "queries", Title: "the queries in Python, TypeScript, JavaScript, Go, Ruby and Java", Version: 3, Local: true, Shares: true,
 	Recognize: func(name string, head []byte) bool {
 		return sourcefile.IsApplication(name) && !sourcefile.IsMigration(name) && (len(head) == reader.HeadSize || mayUse(lex.For(name), head))
 	},

@@ -264,3 +264,33 @@ func BenchmarkApplications(b *testing.B) {
 	b.ReportMetric(float64(took[500])/float64(took[50]), "times-for-10x")
 	b.ReportMetric(took[500].Seconds()/float64(b.N), "s/5000-files")
 }
+
+func TestFieldsThatASerializerDeclares(t *testing.T) {
+	code := ingesttest.Files{"app/api.py": `from .models import Task
+class Old(serializers.ModelSerializer):
+    state = serializers.SerializerMethodField()
+    name = serializers.CharField()
+    class Meta:
+        model = Task
+        fields = (
+            "state",
+            "name", # uses app_task.name
+            "result", # uses app_task.message
+        )
+    result = serializers.CharField(source="message")
+class Older(Old):
+    class Meta:
+        model = Task
+        fields = ["state"]
+class New(serializers.ModelSerializer):
+    class Meta:
+        model = Task
+        fields = ["state"] # uses app_task.state
+`}
+	f := ingesttest.Files{"app/models.py": "from django.db import models\nclass Task(models.Model):\n" +
+		"    state = models.TextField()\n    name = models.TextField()\n    result = models.TextField()\n    message = models.TextField()\n"}
+	maps.Copy(f, code)
+	w := ingesttest.NewWorld(t)
+	w.ImportTree(f.Tree())
+	ingesttest.WantList(t, "uses", columnUses(w, code), marked(code)...)
+}

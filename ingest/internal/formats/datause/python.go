@@ -11,11 +11,13 @@ import (
 // python follows the models of Django, SQLAlchemy and SQLModel.
 type python struct {
 	*walker
-	namespaces map[string]bool // modules of models that are imported whole
-	declares   bool            // the file has models of its own
-	indent     uint16          // of the class that it is in
-	self       string          // that class, if it may be a model
-	subject    string          // the model that the class is about, as a form or a serializer is
+	namespaces map[string]bool              // modules of models that are imported whole
+	declares   bool                         // the file has models of its own
+	indent     uint16                       // of the class that it is in
+	self       string                       // that class, if it may be a model
+	subject    string                       // the model that the class is about, as a form or a serializer is
+	sources    map[string]string            // the class's [python.declaredFields]
+	declared   map[string]map[string]string // and those of each class so far
 }
 
 var (
@@ -34,7 +36,7 @@ var (
 
 func newPython(w *walker, s lex.Span) *python {
 	text := s.Source()
-	return &python{walker: w, namespaces: map[string]bool{}, declares: slices.ContainsFunc([]string{"models.", "Column(", "Mapped[", "table=True"}, func(sign string) bool {
+	return &python{walker: w, namespaces: map[string]bool{}, declared: map[string]map[string]string{}, declares: slices.ContainsFunc([]string{"models.", "Column(", "Mapped[", "table=True"}, func(sign string) bool {
 		return strings.Contains(text, sign)
 	})}
 }
@@ -68,7 +70,7 @@ func (p *python) name(s lex.Span, i int) {
 	case t.First && s.Is(i+1, "=") && text == "model":
 		p.subject = p.typed(s, i+2).Model
 	case t.First && s.Is(i+1, "=") && slices.Contains(fieldLists, text) && len(p.variables) == 0:
-		p.paths(class(p.subject), s.Slice(i+2, s.Next(i+2)))
+		p.paths(class(p.subject), s.Slice(i+2, s.Next(i+2)), p.sources)
 	case t.First && s.Is(i+1, "=") && !s.Is(i-1, ",") && !s.Is(i-1, "("), s.Is(i+1, ":="):
 		if v := p.rows(s, i+2); v.known() || p.variables[text].known() {
 			p.variables[text] = v
@@ -108,6 +110,8 @@ func (p *python) class(s lex.Span, i int) {
 		return
 	}
 	clear(p.variables)
+	p.sources = p.declaredFields(s, i)
+	p.declared[name] = p.sources
 	if p.indent, p.self, p.subject = s.At(i).Indent, "", ""; p.declares && s.Is(i+2, "(") {
 		p.self, p.subject = name, name
 		p.see(name, name)
@@ -194,7 +198,7 @@ func (p *python) arguments(v value, method string, args lex.Span) {
 	for _, arg := range args.Args() {
 		switch {
 		case arg.Name == "update_fields" || arg.Name == "" && slices.Contains(namesFields, method):
-			p.paths(v, arg.Value)
+			p.paths(v, arg.Value, nil)
 		case arg.Name == "defaults":
 			for _, member := range arg.Value.Members() {
 				p.note(v, member.Value, 0, member.Name)
@@ -214,12 +218,15 @@ func (p *python) arguments(v value, method string, args lex.Span) {
 	}
 }
 
-// paths notes strings such as "-author__name", alone or in lists.
-func (p *python) paths(v value, s lex.Span) {
+// paths notes strings such as "-author__name", alone or in lists. One that has a source stands for that.
+func (p *python) paths(v value, s lex.Span, sources map[string]string) {
 	for i := range s.Outer() {
+		text, _ := s.Slice(i, i+1).Literal()
 		if s.At(i).Kind == lex.Open && s.At(i-1).Kind != lex.Name {
-			p.paths(v, s.Inside(i))
-		} else if text, _ := s.Slice(i, i+1).Literal(); isName(strings.TrimLeft(text, "-^=@")) {
+			p.paths(v, s.Inside(i), sources)
+		} else if source, isDeclared := sources[text]; isDeclared {
+			p.note(v, s, i, strings.Split(source, ".")...)
+		} else if isName(strings.TrimLeft(text, "-^=@")) {
 			p.note(v, s, i, strings.Split(strings.TrimLeft(text, "-^=@"), "__")...)
 		}
 	}
