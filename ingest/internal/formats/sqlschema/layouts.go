@@ -40,7 +40,7 @@ func (f folder) has(name string) bool {
 
 func mayBeMigration(name string) bool {
 	base := path.Base(name)
-	return numbered.MatchString(base) || flywayName.MatchString(base) || base == "migration.sql" || base == "up.sql" || strings.Contains("/"+name, "/deploy/")
+	return numbered.MatchString(base) || flywayName.MatchString(base) || wholeSchema.MatchString(base) || base == "migration.sql" || base == "up.sql" || strings.Contains("/"+name, "/deploy/")
 }
 
 // version returns the numbers at the start of a name.

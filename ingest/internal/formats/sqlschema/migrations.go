@@ -19,6 +19,8 @@ type series struct {
 	run     []string // in the order in which they run on an empty database
 	left    []string // those that undo others, or that a baseline stands in for
 	foreign []string // those in another language than SQL
+	// contained are the releases, oldest first, that a whole schema stands in for.
+	contained [][]string
 }
 
 type headReader func(name string) ([]byte, error)
@@ -27,7 +29,7 @@ type headReader func(name string) ([]byte, error)
 func seriesIn(fsys fs.FS, dir string, head headReader) series {
 	children, _ := fs.ReadDir(fsys, dir) // the walk reports a folder that cannot be read
 	f := folder{fsys, dir, children, head}
-	for _, layout := range []func() series{f.sqitch, f.flyway, f.numbered} {
+	for _, layout := range []func() series{f.sqitch, f.flyway, f.numbered, f.releases} {
 		if s := layout(); len(s.run) > 0 && isMigrations(s.run, head) {
 			return s
 		}
@@ -44,9 +46,19 @@ func isMigrations(names []string, head headReader) bool {
 		if banner.Match(text) && definition.Match(text) {
 			dumps++
 		}
-		defines = defines || recognize(name, text)
+		defines = defines || recognize(name, []byte(withoutTemplatedSchemas(string(text))))
 	}
 	return defines && dumps < 2
+}
+
+var templatedSchema = lazyregexp.New(`([\s(,'=])(?:(?:"\{\{[^{}\n]*\}\}"|\x60\{\{[^{}\n]*\}\}\x60|\{\{[^{}\n]*\}\})\.)+`)
+
+// withoutTemplatedSchemas drops a schema that a template fills in, as in {{ .Schema }}.users, so that it is taken for the default one.
+func withoutTemplatedSchemas(text string) string {
+	if !strings.Contains(text, "{{") || otherTools.MatchString(text) {
+		return text
+	}
+	return templatedSchema.ReplaceAllString(text, "$1")
 }
 
 // survey makes a folder of migrations one import, which starts at the first.
@@ -97,7 +109,7 @@ func folderOrigin(in *reader.Input, dir string) string {
 func (s series) fromCheckpoint(head headReader) series {
 	for i, name := range slices.Backward(s.run) {
 		if text, _ := head(name); bytes.Contains(text, []byte("-- atlas:checkpoint")) { // reading it in full reports the error
-			return series{s.run[i:], slices.Concat(s.left, s.run[:i]), s.foreign}
+			return series{run: s.run[i:], left: slices.Concat(s.left, s.run[:i]), foreign: s.foreign}
 		}
 	}
 	return s

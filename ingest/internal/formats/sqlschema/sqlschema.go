@@ -22,13 +22,16 @@ import (
 
 const source = "sql"
 
+// otherToolsSigns fits the templates of dbt and Airflow.
+const otherToolsSigns = `\{\{-?\s*(config|ref|source|this|var|params|ds)\b|\{%-?\s*[a-z]`
+
 var extensions = []string{".sql", ".ddl", ".psql", ".pgsql"}
 
 // Format is SQL that defines tables.
 var Format = reader.Format{
 	Name:       source,
 	Local:      true,
-	Version:    5,
+	Version:    6,
 	Rank:       graph.RankSchema,
 	Contract:   true,
 	Defines:    isSQL,
@@ -46,7 +49,8 @@ var (
 	banner      = lazyregexp.New(`(?im)\A\s*(?:(?:--|/\*).*\n\s*){0,3}-- (postgresql database (cluster )?|mysql |mariadb )dump`)
 	opening     = lazyregexp.New(`(?i)\A\s*(--|/\*|\\|(create|alter|drop|set|use|begin|pragma|if)\s)`)
 	creation    = lazyregexp.New(`(?im)^(create|drop|set)\s`)
-	template    = lazyregexp.New(`\{\{-?\s*(config|ref|source|this|var|params|ds)\b|\{%-?\s*[a-z]|(?i:\b(table|view|exists|from|join)\s+[^\s'(]*\{\{)`)
+	otherTools  = lazyregexp.New(otherToolsSigns)
+	template    = lazyregexp.New(otherToolsSigns + `|(?i:\b(table|view|exists|from|join)\s+[^\s'(]*\{\{)`)
 	placeholder = lazyregexp.New(`\{\{|\{%`)
 	archive     = []byte("PGDMP")
 )
@@ -98,14 +102,18 @@ func read(in *reader.Input) (reader.Extract, error) {
 	if dir != "" {
 		origin = in.Origin(folderOrigin(in, dir))
 		in.Watch(dir)
-		for _, name := range migrations.run[1:] {
-			next, err := openScript(in, name)
-			if err != nil {
-				return reader.Extract{}, err
-			}
-			scripts = append(scripts, next)
+		rest, err := openMigrations(in, migrations.run[1:])
+		if err != nil {
+			return reader.Extract{}, err
 		}
+		scripts[0].text = withoutTemplatedSchemas(first.text)
+		scripts = append(scripts, rest...)
 	}
+	unapplied, err := pending(in, scripts[0], migrations.contained)
+	if err != nil {
+		return reader.Extract{}, err
+	}
+	scripts = append(scripts, unapplied...)
 	w, problems := build(cmp.Or(declaredDialect(in, dir), dialectOf(scripts)), source, scripts)
 	for _, p := range problems {
 		if p.Unclosed {
@@ -124,6 +132,9 @@ func read(in *reader.Input) (reader.Extract, error) {
 	}
 	for _, name := range migrations.foreign {
 		w.Gap(graph.Gap{Code: graph.GapStatement, Contract: true, Message: "a migration that is not SQL is not applied"}, name, 1)
+	}
+	if len(unapplied) > 0 {
+		w.Gap(graph.Gap{Code: graph.GapStatement, Contract: true, Message: "the whole schema lacks what " + unapplied[0].name + " or a later migration does"}, "", 1)
 	}
 	if dir == "" { // what a migration ran once is no reader
 		w.noteQueries()
@@ -154,6 +165,18 @@ func build(dialect sqlparse.Dialect, source string, scripts []script) (w *writer
 		w.Gap(graph.Gap{Code: graph.GapStatement, Contract: true, Message: "a statement was not understood: " + p.Message}, p.file, p.Line)
 	}
 	return w, problems
+}
+
+func openMigrations(in *reader.Input, names []string) (scripts []script, _ error) {
+	for _, name := range names {
+		s, err := openScript(in, name)
+		if err != nil {
+			return nil, err
+		}
+		s.text = withoutTemplatedSchemas(s.text)
+		scripts = append(scripts, s)
+	}
+	return scripts, nil
 }
 
 func openScript(in *reader.Input, name string) (script, error) {

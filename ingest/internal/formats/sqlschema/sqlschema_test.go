@@ -105,6 +105,8 @@ func TestMigrationsGiveTheFinalSchema(t *testing.T) {
 		"subfolders":  {"db/2.0/V2__b.sql": rename + again, "db/1.0/V1__a.sql": create},
 		"baseline":    {"db/V1__gone.sql": "CREATE TABLE gone (id int);", "db/B2__a.sql": create, "db/V3__b.sql": rename + again},
 		"placeholder": {"db/V1__a.sql": strings.ReplaceAll(create, "TABLE ", "TABLE ${schema}."), "db/V2__b.sql": rename + again},
+		"template":    {"db/1_a.up.sql": strings.ReplaceAll(create, "TABLE ", `TABLE {{ index .Options "Namespace" }}.`), "db/2_b.up.sql": strings.ReplaceAll(rename+again, "TABLE ", `TABLE "{{.Schema}}".`)},
+		"releases":    {"db/0.9/00__a.sql": create, "db/0.10/00__b.sql": rename, "db/0.10/01__c.sql": again},
 		"dbmate":      {"db/1_a.sql": "-- migrate:up\n" + create + "-- migrate:down\n" + undo + "-- migrate:up\n" + rename + again + "-- migrate:down\n" + undo},
 		"node":        {"db/1_a.sql": "-- Up Migration\n" + create + "-- Down Migration\n" + undo, "db/2_b.sql": "-- Up\n-- down to one name\n" + rename + again + "-- Down\r\n" + undo},
 		"mybatis":     {"db/1_a.sql": create + rename + again + "-- //@UNDO\n" + undo},
@@ -228,4 +230,22 @@ func FuzzSQL(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestAWholeSchemaStandsInForTheReleasesBesideIt(t *testing.T) {
+	f := ingesttest.Files{
+		"db/LATEST.sql":       "CREATE TABLE users (id serial, email text);",
+		"db/0.9/00__old.sql":  "CREATE TABLE old (id int);",
+		"db/0.10/01__key.sql": "ALTER TABLE users ADD COLUMN id int;\nALTER TABLE users DROP COLUMN uid, ALTER COLUMN id SET NOT NULL;",
+		"db/0.10/00__new.sql": "ALTER TABLE users RENAME mail TO email;\nDROP TABLE old;",
+	}
+	w := ingesttest.NewWorld(t)
+	w.ImportTree(f.Tree())
+	ingesttest.WantList(t, "tables", w.URNsOf("table"), "table:postgres/public.users")
+	ingesttest.WantList(t, "gaps", w.GapList())
+
+	f["db/0.11/00__drop.sql"] = "ALTER TABLE users DROP COLUMN email;"
+	w.ImportTree(f.Tree("db/0.11/00__drop.sql"))
+	ingesttest.WantList(t, "columns", w.ColumnNames("table:users"), "id")
+	ingesttest.WantList(t, "gaps", w.GapList(), "statement  [db/LATEST.sql:1]")
 }
