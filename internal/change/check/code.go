@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -19,6 +20,8 @@ const (
 	queriesEnding = "#queries"
 	// migrationKind is what a gap calls a migration of Django, Alembic or Rails.
 	migrationKind = "ORM migration"
+	// These are the properties in which the readers of models say what they could not work out, and what a join table stores.
+	keyUnknownType, keyUnreadFields, keyRelation = "type_in_code", "unread_fields", "relation"
 )
 
 // linkCode returns the proposed graph with each source file linked to it. The proposal's own
@@ -82,6 +85,7 @@ func (t *tables) renamedInCode() (lost []codeName) {
 
 // judgeCodeNames judges the models and fields that have another name, while the database keeps its own.
 func (t *tables) judgeCodeNames(j *judge) {
+	t.judgeUnknowns(j)
 	fold := func(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
 	for _, r := range t.renamedInCode() {
 		id, noun := j.after.Lookup(r.was.URN), strings.TrimSuffix(r.key, "s")
@@ -102,6 +106,31 @@ func (t *tables) judgeCodeNames(j *judge) {
 			f.Verdict = Risky
 		}
 		j.addMentioned(f, id, users, mentions)
+	}
+}
+
+// judgeUnknowns deals with the columns whose type or name is made by code that was not followed, and so cannot be compared.
+func (t *tables) judgeUnknowns(j *judge) {
+	spelled := func(c *graph.Entity) string {
+		return cmp.Or(c.Properties.Get(keyUnknownType), c.Properties.Get(graph.KeyDataType))
+	}
+	for _, table := range t.was.order {
+		later := t.now.nodes[table.URN]
+		if later == nil || table.Source != ormKind {
+			continue
+		}
+		for _, urn := range sortedKeys(table.columns) {
+			switch was, now := table.columns[urn], later.columns[urn]; {
+			case now == nil:
+				if slices.ContainsFunc(was.Properties.List(graph.KeyFields), func(field string) bool { return slices.Contains(later.Properties.List(keyUnreadFields), field) }) {
+					delete(t.goneColumns, urn) // its gap is reported instead
+				}
+			case was.Properties.Get(keyUnknownType)+now.Properties.Get(keyUnknownType) != "" && spelled(was) != spelled(now) && spelled(was) != "" && spelled(now) != "":
+				id := j.after.Lookup(urn)
+				change := "type changed from " + md.Code(spelled(was)) + " to " + md.Code(spelled(now)) + "; whether the database stores them alike is not known"
+				j.add(Finding{Kind: "column-retyped", Change: change, Verdict: Risky}, id, relying(impact.ColumnUsers(j.after, id, nil)))
+			}
+		}
 	}
 }
 

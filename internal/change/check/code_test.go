@@ -46,6 +46,18 @@ func TestEditsOfModelsAndTools(t *testing.T) {
 		server: "from fastmcp import FastMCP\nmcp = FastMCP('weather')\n@mcp.tool\ndef get_forecast(city_name: str, days: int = 1):\n    'Tells the weather.'\n",
 		skill:  "---\nname: trip\n---\nCall `mcp__weather__get_forecast` with `city_name`.\n",
 	}
+	const manyToMany = "    tags = models.ManyToManyField(Tag)\n"
+	tagged := files{
+		model: "from django.db import models\nclass Tag(models.Model): ...\nclass Paper(models.Model):\n" + manyToMany + "    title = models.TextField()\n",
+		view:  "from .models import Paper\ndef ids(paper):\n    return paper.tags.values_list('id')\nclass Scanner:\n    def tags(self): ...\n",
+	}
+	alchemy := files{model: "from sqlalchemy import Column, DateTime\nfrom other import Moment\nclass Naive(TypeDecorator):\n    impl = DateTime\n" +
+		"class Sale(Base):\n    __tablename__ = 'sales'\n    at = Column(DateTime)\n"}
+	drizzle := files{query: "import { pgTable, text } from 'drizzle-orm/pg-core'\nimport { made } from 'other'\nexport const a = pgTable('a', {\n  id: text(),\n  b: text('b'),\n})\n"}
+	mounted := files{
+		"main.py": "from fastmcp import FastMCP\nfrom part import part\ntop = FastMCP('desk')\ntop.mount(part, namespace='jira')\n",
+		"part.py": "from fastmcp import FastMCP\npart = FastMCP('inner')\n@part.tool\ndef get(): ...\n",
+	}
 	for name, c := range map[string]struct {
 		base, edit files
 		want       string // a pattern
@@ -75,6 +87,13 @@ func TestEditsOfModelsAndTools(t *testing.T) {
 			edit: with(replaced(related, "books", "volumes", query), files{schema: strings.Replace(related[schema], "books", "volumes", 1)})},
 		"an association": {base: rails, edit: replaced(rails, "  has_many :votes\n", "", "app/models/story.rb"), want: "`Story.votes` is removed.*breaks: `file:app/views/show.html.erb`.*Failed: 1 breaking\n"},
 
+		"a many-to-many field, while another class has a method of its name": {base: tagged, edit: replaced(tagged, manyToMany, "", model),
+			want: "`Paper.tags` is removed.*breaks: `file:shop/views.py` at `shop/views.py:3`.*code still uses it as `Paper.tags`.*Failed: 2 breaking\n"},
+		"that field, with a method in its place":    {base: tagged, edit: replaced(tagged, manyToMany, "    def tags(self): ...\n", model), want: "Needs review: 2 risky\n", byFolder: "may be affected: `file:shop/views.py`"},
+		"a type that decorates the old one":         {base: alchemy, edit: replaced(alchemy, "Column(DateTime", "Column(Naive", model), want: "Passed: no changes"},
+		"a type that is not known":                  {base: alchemy, edit: replaced(alchemy, "Column(DateTime", "Column(Moment", model), want: "`timestamp` to `Moment`.*Needs review: 1 risky\n"},
+		"a column that an unknown helper now makes": {base: drizzle, edit: replaced(drizzle, "text('b')", "made()", query), want: "Failed: 1 not judged\n"},
+
 		"a column that SQL in code reads": {base: plain, edit: renaming, want: "breaks: `file:store.go` at `store.go:1`.*Failed: 1 breaking\n"},
 		"that column, with its readers":   {base: plain, edit: with(renaming, replaced(plain, "weight_grams", "mass", "store.go")), want: "Passed: 1 safe\n", byFolder: "Failed: 1 breaking\n"},
 
@@ -84,6 +103,9 @@ func TestEditsOfModelsAndTools(t *testing.T) {
 		"that parameter, with no user":   {base: files{server: tools[server]}, edit: replaced(tools, "city_name", "town", server), want: "Failed: 1 breaking\n"},
 		"a tool, with its users":         {base: tools, edit: replaced(tools, "get_forecast", "look_ahead", server, skill), want: "Passed: 1 safe\n", byFolder: "Failed: 1 breaking\n"},
 		"a tool that moves":              {base: tools, edit: files{server: "", "tools.py": tools[server]}, want: "Passed: no changes"},
+		"a mount's namespace":            {base: mounted, edit: replaced(mounted, "jira", "issues", "main.py"), want: "tool:desk:jira_get.*Failed: 1 breaking"},
+		"a mount that is deleted":        {base: mounted, edit: replaced(mounted, "top.mount(part, namespace='jira')", "", "main.py"), want: "tool:desk:jira_get.*Failed: 1 breaking"},
+		"a mounted server's own name":    {base: mounted, edit: replaced(mounted, "inner", "other", "part.py"), want: "Passed: no changes"},
 		"the last tool of a file":        {base: tools, edit: files{server: "import os\n"}, want: "tool removed.*`skill:trip`.*Failed: 1 breaking\n"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -96,7 +96,42 @@ func (t *tables) judgeRelations(j *judge) {
 		if site, ok := t.siteInModels(j, id); ok {
 			j.findings[len(j.findings)-1].Sites = j.linesNaming(r.next, []graph.Site{site})
 		}
+		t.judgeJoinTable(j, r, f.Verdict, files)
 	}
+}
+
+// judgeJoinTable gives the table that stored a lost relation the relation's verdict, since code uses that table without naming it.
+func (t *tables) judgeJoinTable(j *judge, r relation, verdict Verdict, files []Affected) {
+	users := slices.DeleteFunc(slices.Clone(files), func(a Affected) bool { return a.Reliance == impact.Mention })
+	for _, join := range t.goneTables {
+		if len(users) > 0 && r.next == "" && join.Properties.Get(keyRelation) == r.model+"."+r.name {
+			change := "table removed; code still uses it as " + md.Code(r.model+"."+r.name)
+			j.addMentioned(Finding{Kind: "table-removed", Change: change, Verdict: verdict}, j.after.Lookup(join.URN), nil, users)
+		}
+	}
+}
+
+var classLine = lazyregexp.New(`^(\s*)(class|module)\s+(?:\w+::)*(\w+)`)
+
+// redefines reports whether a file gives a relation's model, or a class or module that it is made from, a method of the relation's name.
+func (j *judge) redefines(u usage, r relation) bool {
+	defined := lazyregexp.New(`^(\s+)(def|delegate|alias|alias_method)\s+:?` + regexp.QuoteMeta(r.name) + `\b`)
+	for i, line := range u.lines {
+		method := defined.FindStringSubmatch(line)
+		for k := i - 1; method != nil && k >= 0; k-- {
+			class := classLine.FindStringSubmatch(u.lines[k])
+			if class == nil || len(class[1]) >= len(method[1]) {
+				continue
+			}
+			model := regexp.QuoteMeta(r.model)
+			inherits := lazyregexp.New(`\bclass\s+` + model + `\b[^:\n]*\b` + class[3] + `\b`)
+			if class[3] == r.model || class[2] == "module" && len(words.Lines(u.text, r.model)) > 0 || len(j.usages(inherits, class[3])) > 0 {
+				return true
+			}
+			break
+		}
+	}
+	return false
 }
 
 // relationUsers lists the files that still have a relation's name. A file breaks if one of its queries follows the relation,
@@ -107,8 +142,7 @@ func (t *tables) relationUsers(j *judge, r relation) (files []Affected) {
 	followers := j.followers(j.after.Lookup(r.holder), r.name)
 	// Lookups such as author__name are one word to the index, so the files that name either model are looked at too.
 	found := j.usages(lazyregexp.New(`(\b|__)`+name+`(\b|__)`), r.name, r.model, r.leadsTo)
-	defined := lazyregexp.New(`(?m)^\s*(def|delegate|alias|alias_method)\s+:?` + name + `\b`)
-	replaced := slices.ContainsFunc(found, func(u usage) bool { return defined.Match(u.text) && len(words.Lines(u.text, r.model)) > 0 })
+	replaced := slices.ContainsFunc(found, func(u usage) bool { return u.Class == impact.ClassCode && j.redefines(u, r) })
 	for _, u := range found {
 		if path.Ext(u.Path) == ".prisma" || !j.isHere(u.Site) {
 			continue

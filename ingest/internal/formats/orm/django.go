@@ -234,7 +234,7 @@ func (r *djangoSchema) manyToMany(m *djangoModel, t *table, f djangoField) {
 	if t.relate(f.name, to.model); f.args.Get("through", -1).Len() > 0 {
 		return
 	}
-	join := r.add(&table{tableName: tableName{t.schema, cmp.Or(literal(f.args.Get("db_table", -1)), t.name+"_"+f.name)}, at: f.at})
+	join := r.add(&table{tableName: tableName{t.schema, cmp.Or(literal(f.args.Get("db_table", -1)), t.name+"_"+f.name)}, at: f.at, relation: m.Name + "." + f.name})
 	own, other := strings.ToLower(m.Name)+"_id", strings.ToLower(to.model)+"_id"
 	if own == other {
 		own, other = "from_"+own, "to_"+other

@@ -112,30 +112,54 @@ func expanded(m *program.Module, value lex.Span) (*program.Module, lex.Span) {
 	return m, value
 }
 
-func (r drizzleSchema) column(t *table, m *program.Module, field string, value lex.Span) {
+// built returns a field's column as its builder makes it, and the calls that follow. The column is nil if its name is not known.
+func (r drizzleSchema) built(m *program.Module, field string, value lex.Span) (*column, []step) {
+	steps := builderChain(expression{Span: value, module: m}, 0)
+	if steps == nil {
+		return nil, nil
+	}
 	c := &column{name: field, fields: []string{field}, at: placeOf(m, value)}
 	if r.snakeCase {
 		c.name = snake(field)
 	}
-	m, value = expanded(m, value)
-	for i, call := range program.Chain(value) {
-		if i == 0 {
-			options := call.Args.Get("", len(call.Args)-1).Members()
-			c.name = cmp.Or(literal(call.Args.Get("", 0)), c.name)
-			c.dataType = sized(strings.ToLower(call.Last()), options.Get("length", -1), options.Get("precision", -1), options.Get("scale", -1))
-			c.hasDefault = strings.HasSuffix(c.dataType, "serial")
-			continue
+	first := steps[0]
+	if name := first.argument(0); name.Len() > 0 && !name.Is(0, "{") && !name.Is(0, "[") {
+		text, known := name.module.Text(name.Span)
+		if !known {
+			return nil, nil
 		}
+		c.name = cmp.Or(text, c.name)
+	}
+	builder, isType := first.builder()
+	options := first.argument(max(0, len(first.Args)-1))
+	c.dataType = sized(strings.ToLower(builder), options.option("length"), options.option("precision"), options.option("scale"))
+	if c.hasDefault = strings.HasSuffix(c.dataType, "serial"); isType {
+		c.unknownType = first.Last()
+	}
+	return c, steps[1:]
+}
+
+func (r drizzleSchema) column(t *table, m *program.Module, field string, value lex.Span) {
+	c, steps := r.built(m, field, value)
+	if c == nil {
+		t.unreadFields = append(t.unreadFields, field)
+		r.unknown(placeOf(m, value), t.name, "the column for "+field+" of "+t.name+" is made by code that was not followed")
+		return
+	}
+	for _, call := range steps {
 		switch name := strings.TrimPrefix(call.Last(), "$"); {
 		case name == "primaryKey":
 			c.primary = true
 		case name == "notNull":
 			c.notNull = true
+		case name == "array" && c.dataType == "":
+			c.unknownType += "[]"
 		case name == "array":
 			c.dataType += "[]"
 		case name == "references":
-			_, target, _ := call.Args.Get("", 0).Cut("=>")
-			r.refer(c, m, target)
+			reference := call.argument(0)
+			_, target, _ := reference.Cut("=>")
+			r.refer(c, reference.module, target)
 		case strings.HasPrefix(name, "default") || strings.HasPrefix(name, "generated") || strings.HasPrefix(name, "onUpdate") || name == "autoincrement":
 			c.hasDefault = true
 		}
@@ -151,13 +175,28 @@ func (r drizzleSchema) refer(c *column, m *program.Module, target lex.Span) {
 	if dialect == sqlparse.Generic {
 		return
 	}
-	if c.target, c.targetColumn = other.tableName, field; r.snakeCase {
-		c.targetColumn = snake(field)
+	c.target = other.tableName
+	m, object := expanded(d.Module, call.Args.Get("", 1))
+	if m, value := memberOf(m, object, field, 0); value.Len() > 0 {
+		if key, _ := r.built(m, field, value); key != nil {
+			c.targetColumn = key.name
+		}
 	}
-	_, object := expanded(d.Module, call.Args.Get("", 1))
-	if chain := program.Chain(object.Members().Get(field, -1)); len(chain) > 0 {
-		c.targetColumn = cmp.Or(literal(chain[0].Args.Get("", 0)), c.targetColumn)
+}
+
+// memberOf finds a field among a table's columns, or among those that are spread into them.
+func memberOf(m *program.Module, object lex.Span, field string, depth int) (*program.Module, lex.Span) {
+	for _, member := range slices.Backward(object.Members()) {
+		if member.Value.Is(0, "...") && depth < 5 {
+			other, spread := expanded(m, member.Value.From(1))
+			if other, value := memberOf(other, spread, field, depth+1); value.Len() > 0 {
+				return other, value
+			}
+		} else if cmp.Or(member.Name, member.Value.Text(0)) == field {
+			return m, member.Value
+		}
 	}
+	return m, lex.Span{}
 }
 
 // constraints reads the keys that follow a table's columns.

@@ -20,10 +20,17 @@ import (
 
 const source = graph.SourceORM
 
+// The properties by which a check tells what a model leaves unsaid.
+const (
+	keyUnknownType  = "type_in_code"  // of a column whose type in the database is not known
+	keyUnreadFields = "unread_fields" // of a table: the fields whose columns are not known
+	keyRelation     = "relation"      // of a join table: the field that it stores, as "Model.field"
+)
+
 // format returns a reader of models. A model outranks its migrations, since it is what people edit.
 func format(name, title string, recognize func(name string, head []byte) bool, read func(*schema, string) error) reader.Format {
 	return reader.Format{
-		Name: name, Title: title, Version: 2, Rank: graph.RankSchema + 1, Contract: true, Local: true, Shares: true, Recognize: recognize,
+		Name: name, Title: title, Version: 3, Rank: graph.RankSchema + 1, Contract: true, Local: true, Shares: true, Recognize: recognize,
 		Read: func(in *reader.Input) (reader.Extract, error) {
 			text, err := reader.ReadText(in, lex.MaxBytes)
 			if err != nil {
@@ -68,11 +75,14 @@ type table struct {
 	// relations give the model to which each field leads that is no plain value.
 	relations map[string]string
 	// backrefs are the fields that its relations give to the models at their other ends, each as "Model.field".
-	backrefs []string
+	backrefs     []string
+	unreadFields []string
+	relation     string // that it stores, if it is a join table
 }
 
 type column struct {
 	name, dataType, comment string
+	unknownType             string // what code calls its type, if dataType is not known
 	at                      place
 	fields                  []string // what code calls it
 	values                  []string // of an enum
@@ -155,6 +165,7 @@ func (s *schema) urn(n tableName) string {
 func (s *schema) write(t *table) {
 	urn := s.urn(t.tableName)
 	values := map[string]any{"primary_key": t.primaryKey(), graph.KeyModels: t.models, graph.KeyRelations: t.relations, graph.KeyBackrefs: t.backrefs}
+	values[keyUnreadFields], values[keyRelation] = t.unreadFields, t.relation
 	if t.isView {
 		values[graph.KeyMaterialized] = "view"
 	}
@@ -183,7 +194,7 @@ func (s *schema) write(t *table) {
 }
 
 func (s *schema) writeColumn(table string, position int, c *column) (urn string) {
-	values := map[string]any{graph.KeyDataType: c.dataType, graph.KeyPosition: position, graph.KeyValues: c.values, graph.KeyFields: c.fields}
+	values := map[string]any{graph.KeyDataType: c.dataType, graph.KeyPosition: position, graph.KeyValues: c.values, graph.KeyFields: c.fields, keyUnknownType: c.unknownType}
 	if c.notNull || c.primary {
 		if values[graph.KeyNullable] = false; c.hasDefault {
 			values[graph.KeyHasDefault] = true

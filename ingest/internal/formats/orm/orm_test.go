@@ -134,3 +134,66 @@ func TestSourceThatCannotBeLexedIsAGapAndLosesNothing(t *testing.T) {
 	w.ID("table:shelf_loan#who")
 	w.CitesBetween("file:report.go", "table:shelf_book#title", "report.go:2")
 }
+
+func TestDrizzleColumnsThatHelpersMake(t *testing.T) {
+	w := ingesttest.NewWorld(t)
+	w.ImportTree(ingesttest.Files{
+		"columns.ts": "import { varchar } from 'drizzle-orm/pg-core'\nexport function short(name: string, length = 20) {\n  return varchar(name, { length })\n}\n",
+		"schema.ts": `import { integer, pgEnum, pgTable, text } from "drizzle-orm/pg-core";
+import { money } from "@acme/columns";
+import { short } from "./columns";
+function created(name = "created") {
+  return integer(name, { mode: "timestamp" }).notNull();
+}
+function computed(name: string) {
+  const full = name + "_at";
+  return integer(full);
+}
+const key = () => short("uid", 36).primaryKey();
+const plain = (name?: string) => text(name);
+const role = pgEnum("role", ["a"]);
+export const users = pgTable("users", {
+  id: key(), dbCreated: created(), saved: created("last_saved"), nick: short("alias").notNull(), note: plain(), kind: role("sort"),
+  seen: computed("seen"),
+  price: money("usd"),
+  other: text(nameOf(1)),
+});
+export const posts = pgTable("posts", { by: text().references(() => users.id) });
+`}.Tree())
+	ingesttest.WantList(t, "facts", tableFacts(w), "posts.by null", "posts.by refers to users",
+		"users.alias required", "users.created required", "users.last_saved required", "users.note null", "users.sort null", "users.uid required")
+	w.Has("table:users#uid", "data_type", "varchar(36)")
+	w.Has("table:users#created", "data_type", "integer", "fields", `["dbCreated"]`)
+	w.CitesBetween("table:posts#by", "table:users#uid", "schema.ts:20")
+	ingesttest.WantList(t, "gaps", w.GapList(), "statement users [schema.ts:16]", "statement users [schema.ts:17]", "statement users [schema.ts:18]")
+}
+
+func TestAProjectsOwnSQLAlchemyTypes(t *testing.T) {
+	w := ingesttest.NewWorld(t)
+	w.ImportTree(ingesttest.Files{
+		"kinds.py": `from sqlalchemy.types import CHAR, DateTime, Numeric, String, TypeDecorator
+class Naive(TypeDecorator):
+    impl = DateTime
+class Trimmed(TypeDecorator):
+    impl = String
+class Code(Trimmed): ...
+class GUID(TypeDecorator):
+    impl = CHAR
+    def load_dialect_impl(self, dialect): ...
+Money = Numeric(10, 2)
+`,
+		"models.py": `from sqlalchemy import Column
+from pgvector.sqlalchemy import Vector
+from kinds import *
+class Item(Base):
+    __tablename__ = "items"
+    id = Column(GUID, primary_key=True)
+    made = Column(Naive)
+    code = Column(Code(8))
+    price = Column(Money)
+    near = Column(Vector(3))
+`}.Tree())
+	for column, want := range map[string][2]string{"id": {"", "GUID"}, "made": {"timestamp"}, "code": {"varchar(8)"}, "price": {"numeric(10,2)"}, "near": {"", "Vector"}} {
+		w.Has("table:items#"+column, "data_type", want[0], "type_in_code", want[1])
+	}
+}

@@ -9,12 +9,6 @@ import (
 	"github.com/sextant/sextant/ingest/internal/program"
 )
 
-// alchemyTypes has SQLAlchemy's types, and the Python types that stand for them. Any other keeps its name.
-var alchemyTypes = map[string]string{
-	"String": "varchar", "Unicode": "varchar", "UnicodeText": "text", "BigInteger": "bigint", "SmallInteger": "smallint", "DateTime": "timestamp",
-	"LargeBinary": "bytea", "str": "varchar", "EmailStr": "varchar", "int": "integer", "bool": "boolean", "datetime": "timestamp", "Decimal": "numeric", "bytes": "bytea",
-}
-
 // addAttribute adds the column or the relation that a statement of a class declares, if it declares one.
 func addAttribute(t *table, m *program.Module, st lex.Statement, isSQLModel bool) {
 	name, annotation, value := attribute(st)
@@ -86,7 +80,7 @@ func annotate(c *column, m *program.Module, annotation lex.Span, depth int) {
 				describe(c, m, call)
 			}
 		default:
-			c.dataType = cmp.Or(alchemyTypes[name], strings.ToLower(name))
+			c.setType(m, choice)
 		}
 	}
 }
@@ -111,7 +105,7 @@ func describe(c *column, m *program.Module, call lex.Call) {
 		case key == "" && slices.Contains([]string{"Identity", "Sequence", "Computed"}, inner.Last()):
 			c.hasDefault = true
 		case key == "" && i < 2 && !strings.HasSuffix(inner.Last(), "Constraint"), key == "type_", key == "sa_type":
-			c.dataType = sized(cmp.Or(alchemyTypes[inner.Last()], strings.ToLower(inner.Last())), inner.Args.Get("length", 0), inner.Args.Get("scale", 1))
+			c.setType(m, arg.Value)
 		case key == "max_length" && c.dataType == "varchar":
 			c.dataType = sized(c.dataType, arg.Value)
 		case key == "primary_key":
