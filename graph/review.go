@@ -23,6 +23,8 @@ type Review struct {
 	// Outline has a digest of each thing that decides its columns, if not all of
 	// those are known. A later version that has every digest has lost no column.
 	Outline []string `json:"outline,omitempty"`
+	// Unknowns has a digest of each macro or value that such an entity needs and that could not be worked out.
+	Unknowns []string `json:"unknowns,omitempty"`
 }
 
 // State returns the review as an entity's state. An empty review removes it.

@@ -103,7 +103,7 @@ func (t *tables) judgeLogic(j *judge, was, now *node) {
 	users := relying(impact.Users(j.after, id))
 	switch {
 	case reason != "" && (!now.fails() || !t.newlyFails(now) && len(t.newlyMissing(now)) == 0):
-		if keepsOutline(was, now) {
+		if keepsOutline(was, now) || keepsColumns(was, now) {
 			f.Verdict, f.Change = Risky, f.Change+"; it loses no column, but which columns it reads is not all known: "+md.Brief(reason, 300)
 		} else {
 			f.Verdict, f.Change = Unjudged, f.Change+", and which columns it reads and gives is not known: "+md.Brief(reason, 300)

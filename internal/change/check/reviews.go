@@ -74,9 +74,25 @@ func (t *tables) unrenderedDiffers(was, now *node) bool {
 }
 
 // keepsOutline reports whether a node whose columns are not all known can be seen to have lost none.
+// It must need no new unknown, which may be a macro that does not exist.
 func keepsOutline(was, now *node) bool {
-	return was != nil && len(was.review.Outline) > 0 && !slices.ContainsFunc(was.review.Outline, func(entry string) bool {
-		_, kept := slices.BinarySearch(now.review.Outline, entry)
-		return !kept
+	return was != nil && len(was.review.Outline) > 0 && holdsAll(now.review.Outline, was.review.Outline) && holdsAll(was.review.Unknowns, now.review.Unknowns)
+}
+
+func holdsAll(sorted, some []string) bool {
+	return !slices.ContainsFunc(some, func(entry string) bool {
+		_, found := slices.BinarySearch(sorted, entry)
+		return !found
 	})
+}
+
+// keepsColumns reports whether a model's lineage was all known, and its SQL is seen to give each column still.
+// A column that only a catalog lists does not count, since the catalog is older than the edit.
+func keepsColumns(was, now *node) bool {
+	for urn := range was.columns {
+		if was.has(urn) && (!now.has(urn) || now.columns[urn].Properties.Get(graph.KeyInferred) == "") {
+			return false
+		}
+	}
+	return was.closed() && was.is[graph.KeyColumnLineage] != "" && len(now.review.Outline) > 0 && len(now.review.Unknowns) == 0
 }

@@ -15,7 +15,11 @@ func (p *project) outline(r *resource) {
 	}
 	entries := slices.Clone(r.code.review.Unrendered.Names)
 	if r.compiled.doubt.reason != "" {
-		entries = append(entries, jinjaOutline(r.RawCode)...)
+		var names []string
+		for _, u := range r.compiled.unknowns {
+			names = append(names, u.Name)
+		}
+		entries, r.code.review.Unknowns = append(entries, jinjaOutline(r.RawCode)...), digests(names)
 	}
 	for run, sql := range r.compiled.own {
 		found := p.kept.code.get("outline "+string(p.dialect)+" "+sql, nil, func() string {
