@@ -51,6 +51,7 @@ func syntaxError(err error, text []byte) error {
 	if fault.ContextMark.Line > 0 && !strings.Contains(fault.ContextMsg, "block") { // a quote or a bracket that was never closed
 		line = fault.ContextMark.Line
 	}
+	line = min(line, 1+bytes.Count(bytes.TrimRight(text, "\r\n"), []byte("\n"))) // the end of the text lies past its last line
 	switch {
 	case strings.Contains(fault.Message, "max depth"):
 		return tooDeep(line)
