@@ -9,7 +9,6 @@ import (
 
 	"github.com/sextant/sextant/ingest/internal/lex"
 	"github.com/sextant/sextant/ingest/internal/program"
-	"github.com/sextant/sextant/internal/text/redact"
 )
 
 // django reads a statement that makes or extends a list of URL patterns.
@@ -78,20 +77,18 @@ func (f *file) pattern(c lex.Call, router, prefix string) {
 		}
 	default:
 		f.add(router, anyMethod, prefix+path, view, c.Line)
-		f.Routes[len(f.Routes)-1].Name = f.routeName(c.Args.Get("name", 3))
+		if name, known := f.Text(c.Args.Get("name", 3)); known && name != "" {
+			f.name(len(f.Routes)-1, f.inApplication(name))
+		}
 	}
 }
 
-// routeName returns the name by which code asks for a pattern's path, or "".
-func (f *file) routeName(value lex.Span) string {
-	name, known := f.Text(value)
-	if !known || name == "" {
-		return ""
-	}
+// inApplication puts the name of the file's application, if it gives one, before that of a pattern.
+func (f *file) inApplication(name string) string {
 	if app, ok := f.Lookup("app_name", 0).Value.Literal(); ok {
 		name = app + ":" + name
 	}
-	return redact.Text(name)
+	return name
 }
 
 var group = sync.OnceValue(func() *regexp.Regexp {
@@ -117,7 +114,7 @@ var actions = []action{
 
 // viewSet reads router.register(prefix, ViewSet).
 func (f *file) viewSet(c lex.Call) {
-	router := f.pythonRouter(receiverOf(c), c.Line)
+	router := strings.TrimSuffix(f.pythonRouter(receiverOf(c), c.Line), part) // as [file.patterns] knows it
 	if router == "" || len(c.Args) < 2 {
 		return
 	}
@@ -125,7 +122,13 @@ func (f *file) viewSet(c lex.Call) {
 	class, _ := c.Args.Get("viewset", 1).Dotted(0)
 	bases, body := ancestry(f.Lookup(class, c.Line), 0)
 	lookup, _ := program.Attribute(body, "lookup_field").Literal()
-	add := func(method, name, suffix string, detail bool) {
+	basename, known := f.Text(c.Args.Get("basename", 2))
+	if queryset := program.Attribute(body, "queryset"); c.Args.Get("basename", 2).Len() == 0 {
+		source, _ := queryset.Dotted(0)
+		model, _, found := strings.Cut(source, ".objects")
+		basename, known = strings.ToLower(program.Last(model)), found
+	}
+	add := func(method, name, suffix, urlName string, detail bool) {
 		path := fromRegexp(prefix) + "/"
 		if detail {
 			path += "{" + cmp.Or(lookup, "pk") + "}/"
@@ -133,23 +136,27 @@ func (f *file) viewSet(c lex.Call) {
 		if ok {
 			f.addNamed(router, method, path+suffix, program.Last(class)+"."+name, c.Line)
 		}
+		if ok && known {
+			f.name(len(f.Routes)-1, f.inApplication(basename+"-"+urlName))
+		}
 	}
 	for _, a := range actions {
 		if slices.Contains(bases, a.mixin) || slices.Contains(bases, "ModelViewSet") || a.method == "GET" && slices.Contains(bases, "ReadOnlyModelViewSet") ||
 			slices.ContainsFunc(body, func(st lex.Statement) bool { return st.Is(0, "def", a.name) }) {
-			add(a.method, a.name, "", a.detail)
+			add(a.method, a.name, "", map[bool]string{false: "list", true: "detail"}[a.detail], a.detail)
 		}
 	}
 	for _, st := range body {
 		for _, decorator := range st.Decorators {
 			if extra, isCall := decorator.Call(); isCall && extra.Last() == "action" {
 				suffix, _ := extra.Args.Get("url_path", -1).Literal()
+				urlName := cmp.Or(literal(extra.Args, "url_name"), strings.ReplaceAll(st.Text(1), "_", "-"))
 				methods := extra.Args.Get("methods", 0).Literals()
 				if len(methods) == 0 {
 					methods = []string{"GET"}
 				}
 				for _, method := range methods {
-					add(method, st.Text(1), fromRegexp(cmp.Or(suffix, st.Text(1)))+"/", extra.Args.Get("detail", -1).Is(0, "True"))
+					add(method, st.Text(1), fromRegexp(cmp.Or(suffix, st.Text(1)))+"/", urlName, extra.Args.Get("detail", -1).Is(0, "True"))
 				}
 			}
 		}

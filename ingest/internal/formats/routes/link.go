@@ -77,12 +77,14 @@ func (ix *index) addDescribed(id graph.ID, api *graph.Entity, repository string)
 	}
 }
 
-// prefixesOf lists the paths under which a router answers.
+// prefixesOf lists the paths under which a router answers. A [part] may have none.
 func (ix *index) prefixesOf(router inRepository) []string {
 	if known, ok := ix.prefixes[router]; ok {
 		return known
 	}
-	ix.prefixes[router] = []string{""} // for a cycle
+	if ix.prefixes[router] = nil; !isPart(router.name) { // for a cycle
+		ix.prefixes[router] = []string{""}
+	}
 	own, all := "", []string(nil)
 	for _, m := range ix.mounts[router] {
 		if m.Own {
@@ -90,7 +92,7 @@ func (ix *index) prefixesOf(router inRepository) []string {
 		}
 	}
 	for _, m := range ix.mounts[router] {
-		if m.Own || m.Exported && ix.mounts[inRepository{router.repository, m.Parent}] == nil {
+		if m.Own {
 			continue
 		}
 		for _, above := range ix.prefixesOf(inRepository{router.repository, m.Parent}) {
@@ -103,7 +105,7 @@ func (ix *index) prefixesOf(router inRepository) []string {
 	}
 	all = slices.Compact(slices.Sorted(slices.Values(all)))
 	// Methods of many types share a name such as Register, so which was called is not known.
-	if len(all) == 0 || len(all) > 1 && strings.Contains(router.name, anyReceiver) {
+	if len(all) == 0 && !isPart(router.name) || len(all) > 1 && strings.Contains(router.name, anyReceiver) {
 		all = []string{own}
 	}
 	ix.prefixes[router] = all[:min(len(all), maxPrefixes)]
@@ -112,7 +114,10 @@ func (ix *index) prefixesOf(router inRepository) []string {
 
 func (ix *index) link(x *reader.Extract) {
 	var n notes
-	if json.Unmarshal([]byte(x.Rules), &n) != nil || len(n.Routes) == 0 {
+	if json.Unmarshal([]byte(x.Rules), &n) != nil {
+		return
+	}
+	if ix.markUnmounted(x, n); len(n.Routes) == 0 {
 		return
 	}
 	api, values, names := n.api(), map[string]map[string]any{}, map[string][]string{}
@@ -147,6 +152,24 @@ func (ix *index) link(x *reader.Extract) {
 			own[graph.KeyNames] = names[e.URN]
 			x.Entities[i].Properties = graph.NewProperties(own)
 		}
+	}
+}
+
+// markUnmounted makes a gap of the lines about routers that answer under no known path.
+func (ix *index) markUnmounted(x *reader.Extract, n notes) {
+	lines := n.Prefixes
+	for _, r := range n.Routes {
+		lines = append(lines, routerLine{r.Router, r.Line})
+	}
+	var sites []graph.Site
+	for _, l := range lines {
+		if len(ix.prefixesOf(inRepository{x.Repository, l.Router})) == 0 {
+			sites = append(sites, graph.Site{Path: n.File, Line: l.Line, Repository: x.Repository})
+		}
+	}
+	x.Gaps = slices.DeleteFunc(slices.Clone(x.Gaps), func(g graph.Gap) bool { return g.Message == notMounted })
+	if slices.SortFunc(sites, graph.Site.Compare); len(sites) > 0 {
+		x.Gaps = append(x.Gaps, graph.Gap{Code: graph.GapStatement, Contract: true, Message: notMounted, Sites: slices.Compact(sites)})
 	}
 }
 

@@ -1,6 +1,7 @@
 package routes
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -20,8 +21,8 @@ func (f *file) pythonBlock(statements []lex.Statement) {
 		}
 		name, _, value := program.Assignment(st.Span)
 		if c, ok := value.Call(); ok {
-			if prefix := c.Args.Get(map[string]string{"APIRouter": "prefix", "Blueprint": "url_prefix"}[c.Last()], -1); prefix.Len() > 0 {
-				f.mount(mount{Router: f.key(name), Prefix: f.prefix(prefix), Own: true}, c.Line)
+			if prefix := f.ownPrefix(c); prefix != "" {
+				f.mount(mount{Router: f.key(name) + part, Prefix: prefix, Own: true}, c.Line)
 			}
 		}
 		if c, ok := st.Call(); ok {
@@ -30,20 +31,6 @@ func (f *file) pythonBlock(statements []lex.Statement) {
 		f.django(st.Span)
 		f.pythonBlock(st.Body)
 	}
-}
-
-// pythonRouter returns the key of the router that a name stands for, or "" if it is something else.
-func (f *file) pythonRouter(name string, line int) string {
-	d := f.Lookup(name, line)
-	c, _ := d.Value.CallAt(0)
-	switch made := strings.ToLower(c.Last()); {
-	case d.Module != nil && (slices.Contains([]string{"fastapi", "flask", "quart"}, made) || strings.HasSuffix(made, "router") || strings.HasSuffix(made, "blueprint")):
-		return d.Module.File + "#" + d.Name
-	case d.External == "" && slices.Contains([]string{"app", "router", "bp", "blueprint"}, program.Last(name)): // an argument, or a factory's result
-		return f.key(name)
-	}
-	f.await(d.External)
-	return ""
 }
 
 func receiverOf(c lex.Call) string {
@@ -73,10 +60,33 @@ func (f *file) decorated(c lex.Call, function string) {
 		value = c.Args.Get("rule", -1)
 	}
 	if path, ok := f.path(value); ok {
+		since := len(f.Routes)
 		for _, method := range methods {
 			f.addNamed(router, method, path, function, c.Line)
 		}
+		f.name(since, f.endpoint(c, function))
 	}
+}
+
+// endpoint returns the name by which Flask's url_for knows a route, or "".
+func (f *file) endpoint(c lex.Call, function string) string {
+	if c.Last() == "add_url_rule" {
+		view, _ := c.Args.Get("view_func", 2).Dotted(0)
+		function = strings.TrimSuffix(program.Last(view), "as_view")
+	}
+	own, _ := c.Args.Get("endpoint", 1).Literal()
+	own = cmp.Or(own, function)
+	d := f.Lookup(receiverOf(c), c.Line)
+	made, _ := d.Value.CallAt(0)
+	switch kind, _ := pythonKind(d.Module, made); {
+	case own != "" && kind == flaskApp:
+		return own
+	case own != "" && kind == blueprint:
+		if name, known := d.Module.Text(made.Args.Get("name", 0)); known {
+			return name + "." + own
+		}
+	}
+	return ""
 }
 
 func (f *file) pythonCall(c lex.Call) {
@@ -94,12 +104,24 @@ func (f *file) pythonCall(c lex.Call) {
 		prefix := c.Args.Get("url_prefix", -1)
 		m.Prefix, m.Replaces = f.prefix(prefix), prefix.Len() > 0
 	case "mount":
-		child, m.Prefix = c.Args.Get("app", 1), f.prefix(c.Args.Get("path", 0))
+		child = c.Args.Get("app", 1)
+		if name, _ := child.Dotted(0); f.pythonRouter(name, c.Line) == "" { // static files, or an HTTP client's adapter
+			return
+		}
+		m.Prefix = f.prefix(c.Args.Get("path", 0))
 	default:
 		return
 	}
 	if name, end := child.Dotted(0); end == child.Len() {
-		m.Router, m.Parent = f.pythonRouter(name, c.Line), f.pythonRouter(receiverOf(c), c.Line)
+		m.Router = f.pythonRouter(name, c.Line)
+	}
+	m.Parent = f.pythonRouter(receiverOf(c), c.Line)
+	switch {
+	case m.Router != "" && m.Parent != "":
 		f.mount(m, c.Line)
+	case m.Router != "":
+		f.gap(unknownRouter, c.Line)
+	default:
+		f.gap(unknownMounted, c.Line)
 	}
 }

@@ -19,6 +19,7 @@ type railsScope struct {
 	shallow  bool
 	top      string
 	concerns map[string][]lex.Statement
+	names    railsNames
 }
 
 func railsRouter(file string) string { return file + "#routes" }
@@ -44,6 +45,7 @@ func (f *file) rails(statements []lex.Statement, s railsScope) {
 		switch word := st.Text(0); word {
 		case "root":
 			f.addNamed(s.router, "GET", s.prefix, cmp.Or(literal(args, "to"), first), st.Line())
+			f.name(len(f.Routes)-1, s.names.root(cmp.Or(literal(args, "as"), "root")))
 		case "get", "post", "put", "patch", "delete", "options", "match":
 			f.railsRoute(word, args, s, st.Line())
 		case "resources", "resource":
@@ -60,10 +62,13 @@ func (f *file) rails(statements []lex.Statement, s railsScope) {
 			if inner.prefix = joined(s.prefix, own); s.member == "" {
 				inner.top = inner.prefix
 			}
+			if inner.names = s.names.under(literal(args, "as")); word == "namespace" {
+				inner.names = s.names.nested().under(cmp.Or(literal(args, "as"), first))
+			}
 		case "member":
-			inner.prefix = s.member
+			inner.prefix, inner.names = s.member, s.names.on(word)
 		case "collection":
-			inner.prefix = s.collection
+			inner.prefix, inner.names = s.collection, s.names.on(word)
 		case "shallow":
 			inner.shallow = true
 		case "concern":
@@ -75,7 +80,10 @@ func (f *file) rails(statements []lex.Statement, s railsScope) {
 			}
 		case "draw":
 			top, _, _ := strings.Cut(f.notes.File, "config/routes")
-			f.mount(mount{Router: railsRouter(path.Join(top, "config/routes", first+".rb")), Parent: s.router, Prefix: s.prefix}, st.Line())
+			drawn := path.Join(top, "config/routes", first+".rb")
+			if f.mount(mount{Router: railsRouter(drawn), Parent: s.router, Prefix: s.prefix}, st.Line()); f.drawnAs != nil {
+				f.drawnAs[drawn] = s.names.nested().prefix
+			}
 		}
 		f.rails(st.Body, inner)
 	}
@@ -115,7 +123,7 @@ func (f *file) railsRoute(word string, args lex.Args, s railsScope, line int) {
 		handler = s.controller + "#" + cmp.Or(literal(args, "action"), route)
 	}
 	prefix := cmp.Or(map[string]string{"member": s.member, "collection": s.collection}[literal(args, "on")], s.prefix)
-	methods := []string{word}
+	methods, since, name := []string{word}, len(f.Routes), s.names.on(literal(args, "on")).route(args.Get("as", -1), route)
 	if word == "match" {
 		methods = args.Get("via", -1).Literals()
 	}
@@ -126,6 +134,7 @@ func (f *file) railsRoute(word string, args lex.Args, s railsScope, line int) {
 		route := strings.TrimSuffix(strings.TrimSuffix(cmp.Or(literal(args, "path"), route), "(.:format)"), "/")
 		f.addNamed(s.router, method, joined(prefix, route), handler, line)
 	}
+	f.name(since, name)
 }
 
 func (f *file) resource(name string, many bool, args lex.Args, st lex.Statement, s railsScope) {
@@ -134,6 +143,7 @@ func (f *file) resource(name string, many bool, args lex.Args, st lex.Statement,
 		own = name
 	}
 	s.shallow = s.shallow || args.Get("shallow", -1).Is(0, "true")
+	s.names = s.names.resource(cmp.Or(literal(args, "as"), name), many, s.shallow)
 	s.controller, s.collection = cmp.Or(literal(args, "controller"), name), joined(s.prefix, own)
 	s.member, s.prefix = s.collection, s.collection
 	if param, base := cmp.Or(literal(args, "param"), "id"), s.collection; many {
@@ -153,6 +163,7 @@ func (f *file) resource(name string, many bool, args lex.Args, st lex.Statement,
 			base = s.collection
 		}
 		f.addNamed(s.router, a[1], joined(base, suffix), s.controller+"#"+a[0], st.Line())
+		f.name(len(f.Routes)-1, s.names.action(suffix, ofAll))
 	}
 	f.concerns(args.Get("concerns", -1).Literals(), s)
 	f.rails(st.Body, s)

@@ -1,14 +1,16 @@
 // Package routes reads the HTTP routes that programs declare, with FastAPI, Flask,
-// Django, Express, Next.js, Rails and Go's usual routers. Each is an operation of
+// Django, Express, Hono, Koa, Next.js, Rails and Go's usual routers. Each is an operation of
 // its project's API, and is one with the same operation of an OpenAPI description.
 //
 // A route's whole path depends on where its router is mounted, which is mostly in
 // another file. So each file is read twice: [Mounts] puts in the graph what is mounted
 // where, and [Format] keeps the routes, whose paths the linker works out from that.
+// The routes of a router that no application is seen to serve have no known path, and are a gap.
 package routes
 
 import (
 	"bytes"
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -22,12 +24,13 @@ import (
 	"github.com/sextant/sextant/ingest/internal/reader"
 	"github.com/sextant/sextant/ingest/internal/sourcefile"
 	"github.com/sextant/sextant/internal/apishape"
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 	"github.com/sextant/sextant/internal/text/redact"
 )
 
 // Mounts is a file that puts routers under prefixes.
 var Mounts = reader.Format{
-	Name: "routers", Title: "the prefixes of HTTP routes", Version: 1, Rank: graph.RankInterface, Local: true, Shares: true, Recognize: recognize,
+	Name: "routers", Title: "the prefixes of HTTP routes", Version: 2, Rank: graph.RankInterface, Local: true, Shares: true, Recognize: recognize,
 	Read: func(in *reader.Input) (x reader.Extract, _ error) {
 		f, err := read(in)
 		if err != nil || len(f.mounts) == 0 && !f.awaits { // Format reports the fault
@@ -45,13 +48,13 @@ var Mounts = reader.Format{
 
 // Format is a file that declares routes.
 var Format = reader.Format{
-	Name: apishape.Routes, Title: "HTTP routes in code", Version: 2, Rank: graph.RankInterface, Contract: true, Local: true, Shares: true, Recognize: recognize,
+	Name: apishape.Routes, Title: "HTTP routes in code", Version: 3, Rank: graph.RankInterface, Contract: true, Local: true, Shares: true, Recognize: recognize,
 	Inference: &reader.Inference{Prepare: prepare, Concerned: concerned},
 	Read: func(in *reader.Input) (reader.Extract, error) {
 		f, err := read(in)
 		if err != nil {
 			return reader.Extract{}, err
-		} else if len(f.Routes)+len(f.x.Gaps) == 0 && !f.awaits {
+		} else if len(f.Routes)+len(f.Prefixes)+len(f.x.Gaps) == 0 && !f.awaits {
 			return sourcefile.Nothing(in)
 		}
 		f.x.Rules = reader.JSON(f.notes)
@@ -62,6 +65,11 @@ var Format = reader.Format{
 // anyMethod is the method of a route whose handler takes them all.
 const anyMethod = "ANY"
 
+// part ends the key of a router that answers only where it is mounted, as an application need not be.
+const part = "(part)"
+
+func isPart(router string) bool { return strings.HasSuffix(router, part) }
+
 var verbs = []string{"GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"}
 
 // notes are all that is kept of a file's routes.
@@ -69,6 +77,13 @@ type notes struct {
 	File    string  `json:"file"`
 	Project string  `json:"project"`
 	Routes  []route `json:"routes"`
+	// Prefixes are the lines that give a [part] its prefix, or mount another router on it.
+	Prefixes []routerLine `json:"prefixes,omitempty"`
+}
+
+type routerLine struct {
+	Router string `json:"router"`
+	Line   int    `json:"line"`
 }
 
 type route struct {
@@ -78,7 +93,7 @@ type route struct {
 	Path    string `json:"path"`
 	Handler string `json:"handler,omitempty"`
 	Line    int    `json:"line"`
-	// Name is what Django's reverse calls it, after the name of its application if the file gives one.
+	// Name is what code calls it in place of its path: "polls:detail" in Django, "auth.login" in Flask, "sign_in_path" in Rails.
 	Name string `json:"name,omitempty"`
 }
 
@@ -90,8 +105,6 @@ type mount struct {
 	// Own is set for the prefix that a router was made with, and Replaces for a mount that overrides it.
 	Own      bool `json:"own,omitempty"`
 	Replaces bool `json:"replaces,omitempty"`
-	// Exported is set if Parent is only another name of the router, which counts if something mounts that.
-	Exported bool `json:"exported,omitempty"`
 }
 
 // file gathers what one file declares.
@@ -104,18 +117,23 @@ type file struct {
 	awaits       bool // it names a module that may yet be written
 	firstMount   int
 	concernsRead int // the statements of Rails concerns so far
+	// drawnAs has, for each file of Rails routes that this one draws, what the names of its routes start with.
+	drawnAs map[string]string
+	makers  map[*program.Module][]int32 // see [file.madeAt]
 }
 
 func hasAny(text []byte, words ...string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(text, []byte(word)) })
 }
 
+var routeDecorator = lazyregexp.New(`(?m)^\s*@[\w.]+\.(get|post|put|patch|delete)\(\s*["'][/"']`)
+
 func recognize(name string, head []byte) bool {
 	var may bool
 	switch lex.For(name) {
 	case lex.Python:
 		may = hasAny(head, "APIRouter", "FastAPI", "Flask", "Blueprint", "_router(", "_blueprint(", ".route(", "@router.", "@app.", "urlpatterns", "import routers", ".routers import") ||
-			path.Base(name) == "urls.py"
+			hasAny(head, "Router(", `prefix="/`, `prefix='/`) || path.Base(name) == "urls.py" || hasAny(head, "@") && routeDecorator.Match(head)
 	case lex.Go:
 		may = hasAny(head, "HandleFunc(", "ServeMux", "http.Handle(", "go-chi/chi", "gin-gonic/gin", "gorilla/mux", "labstack/echo", "gofiber/fiber", "httprouter") ||
 			hasAny(head, `"net/http"`) && (len(head) == reader.HeadSize || hasAny(head, ".Handle("))
@@ -123,7 +141,7 @@ func recognize(name string, head []byte) bool {
 		may = strings.HasSuffix(name, "config/routes.rb") || strings.Contains(name, "config/routes/")
 	case lex.TypeScript, lex.JavaScript:
 		_, may = nextPath(name)
-		may = may || hasAny(head, `express"`, `express'`, "router.", "Router(", "app.get(", "app.post(", "fastify", "Hono")
+		may = may || hasAny(head, `express"`, `express'`, "router.", "Router(", "app.get(", "app.post(", "app.route(", "app.use(", "fastify", "Hono", `hono"`, `hono'`, "hono/", "Koa", "Elysia", ".serve(")
 	}
 	return may && sourcefile.IsApplication(name) && !sourcefile.SaysGenerated(head) || isNextRoute(name)
 }
@@ -143,10 +161,10 @@ func read(in *reader.Input) (*file, error) {
 	case lex.Go:
 		f.golang()
 	case lex.Ruby:
-		f.rails(f.Tokens.Statements(), railsScope{router: railsRouter(in.Name)})
+		f.rails(f.Tokens.Statements(), railsScope{router: railsRouter(in.Name), names: f.drawnNames()})
 	default:
 		f.next()
-		f.express()
+		f.script()
 	}
 	return f, nil
 }
@@ -187,7 +205,29 @@ func (f *file) mount(m mount, line int) {
 			f.firstMount = line
 		}
 		f.mounts = append(f.mounts, m)
+		if router := cmp.Or(m.Parent, m.Router); isPart(router) && (m.Own || m.Parent != "") {
+			f.Prefixes = append(f.Prefixes, routerLine{router, line})
+		}
 	}
+}
+
+// name gives a name to the routes that were added since there were so many.
+func (f *file) name(since int, name string) {
+	for i := range f.Routes[since:] {
+		f.Routes[since+i].Name = redact.Text(name)
+	}
+}
+
+// The reasons for which a statement is not understood.
+const (
+	computedPath   = "the path of a route is put together as the program runs"
+	unknownMounted = "the routes that are mounted here were not found"
+	unknownRouter  = "routes are added to a router of a kind that is not read"
+	notMounted     = "no application was seen to mount this router, so the paths of its routes are not known"
+)
+
+func (f *file) gap(reason string, line int) {
+	f.x.Gap(graph.Gap{Code: graph.GapStatement, Contract: true, Message: reason}, "", line)
 }
 
 // await has the file read again when a module that it imports, and that the repository lacks, is written.
@@ -225,9 +265,9 @@ func (f *file) text(value lex.Span) (string, bool) {
 	return text, known
 }
 
-// prefix is like text, but writes a part that is not known as a parameter.
+// prefix is like text, but a part that is not known is a gap, and is written as a parameter.
 func (f *file) prefix(value lex.Span) string {
-	text, known := f.text(value)
+	text, known := f.path(value)
 	if !known && text == "" && value.Len() > 0 {
 		return "/{prefix}"
 	}
@@ -238,7 +278,7 @@ func (f *file) prefix(value lex.Span) string {
 func (f *file) path(value lex.Span) (string, bool) {
 	text, known := f.text(value)
 	if !known && value.Len() > 0 {
-		f.x.Gap(graph.Gap{Code: graph.GapStatement, Contract: true, Message: "the path of a route is put together as the program runs"}, "", value.Line())
+		f.gap(computedPath, value.Line())
 	}
 	return text, known
 }

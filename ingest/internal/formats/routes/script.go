@@ -1,198 +1,180 @@
 package routes
 
 import (
-	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/sextant/sextant/ingest/internal/lex"
 	"github.com/sextant/sextant/ingest/internal/program"
-	"github.com/sextant/sextant/ingest/internal/sourcefile"
+	"github.com/sextant/sextant/internal/text/lazyregexp"
 )
 
-var nextSegment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[+(?:\.\.\.)?([\w-]+)\]+`) })
-
-// nextPath returns the path at which Next.js would serve a file, if it is a route handler or an API route.
-func nextPath(file string) (string, bool) {
-	stem := "/" + strings.TrimSuffix(file, path.Ext(file))
-	_, route, ok := strings.Cut(stem, "/pages/api/")
-	if route = strings.TrimSuffix("api/"+route, "/index"); !ok {
-		if _, route, ok = strings.Cut(strings.Replace(stem, "/app/src/app/", "/app/", 1), "/app/"); !ok || path.Base(route) != "route" {
-			return "", false
-		}
-		route = path.Dir(route)
-	}
-	segments := slices.DeleteFunc(strings.Split(route, "/"), func(s string) bool { return s == "." || strings.HasPrefix(s, "(") || strings.HasPrefix(s, "@") })
-	return "/" + nextSegment().ReplaceAllString(strings.Join(segments, "/"), "{$1}"), true
-}
-
-// isNextRoute allows for a path such as /api/test, whose folder would otherwise be taken for one of tests.
-func isNextRoute(file string) bool {
-	top, _, _ := strings.Cut("/"+file, "/app/")
-	_, ok := nextPath(file)
-	return ok && strings.HasPrefix(path.Base(file), "route.") && sourcefile.IsApplication(path.Join(top, path.Base(file)))
-}
-
-// next reads the handlers that a Next.js route exports.
-func (f *file) next() {
-	route, ok := nextPath(f.notes.File)
-	for t, i := f.Tokens, 0; ok && i < t.Len(); i = t.Next(i) {
-		if !t.Is(i, "export") {
-			continue
-		}
-		line, names := int(t.At(i).Line), []string{t.Text(i + 2), t.Text(i + 3)}
-		if t.Is(i+1, "default") && strings.Contains("/"+f.notes.File, "/pages/api/") {
-			for _, m := range methodsTested(t, line) {
-				f.addNamed("", m.name, route, "", m.line)
-			}
-		}
-		if braces := t.Slice(i, i+3).Index("{"); braces > 0 {
-			names = nil
-			for _, item := range t.Inside(i + braces).Split(",") {
-				names = append(names, item.Text(item.Len()-1))
-			}
-		}
-		for _, name := range names {
-			if slices.Contains(verbs, name) {
-				f.addNamed("", name, route, "", line)
-			}
-		}
-	}
-}
-
-// express reads routes in Express's manner, which Koa, Fastify and Hono share.
-func (f *file) express() {
-	t, routers, exported := f.Tokens, f.scriptRouters(), false
+// script reads the routes of Express, Hono and Koa, and those that are added to a Fastify application itself.
+func (f *file) script() {
+	t, pluginEnd := f.Tokens, 0
 	for i := range t.Len() {
-		name := t.Text(i)
-		if (t.Is(i-2, "export", "default") || t.Is(i-2, "exports", "=")) && makesRouter(t.From(i)) {
-			exported = true
-			f.chain(t, t.Next(i+t.From(i).Index("(")), f.key("default"))
-		}
-		if !routers[name] && name != "app" && name != "router" && name != "fastify" || t.Is(i-1, ".") && !t.Is(i-2, "this") {
+		if t.At(i).Kind != lex.Name || t.Is(i-1, ".") && !t.Is(i-2, "this") || t.Is(i-1, "new") {
 			continue
 		}
-		if declared := f.Lookup(name, int(t.At(i).Line)); !routers[name] && declared.Value.Len() > 0 {
-			continue // it is something else, such as a client
-		}
-		f.chain(t, i+1, f.key(name))
-	}
-	for _, name := range slices.Sorted(maps.Keys(routers)) {
-		for i := 0; i < t.Len() && !exported && len(f.Routes)+len(f.mounts) > 0; i++ {
-			if len(routers) == 1 || t.Is(i, "default", name) || t.Is(i, "exports", "=", name) {
-				f.mount(mount{Router: f.key(name), Parent: f.key("default"), Exported: true}, f.Lookup(name, 0).Line)
-				break
+		f.served(t, i)
+		r, end := f.madeAt(f.Module, t.From(i))
+		if end == 0 && isRouterCall(t, i+1) {
+			if r, end = f.receiver(t.Slice(i, i+1)), 1; r.key != "" && i < pluginEnd {
+				r.kind = otherKind
 			}
+		} else if isPart(r.key) && r.prefix != "" {
+			f.Prefixes = append(f.Prefixes, routerLine{r.key, int(t.At(i).Line)})
 		}
+		if r.key == "" {
+			continue
+		}
+		if t.Is(i+end, ".", "register", "(") { // a plugin's argument often has the name of the application
+			pluginEnd = max(pluginEnd, t.Next(i+end+2))
+		}
+		f.chain(t, i+end, r)
 	}
 }
 
-func makesRouter(value lex.Span) bool {
-	if value.Is(0, "require") {
-		return strings.Contains(value.Text(2), "express") && (value.Is(4, "(") || value.Is(4, ".", "Router", "("))
-	} else if value.Is(0, "new") {
-		value = value.From(1)
+// isRouterCall reports whether the call of a method at i could be about routes.
+func isRouterCall(t lex.Span, i int) bool {
+	if !t.Is(i, ".") || !t.Is(i+2, "(") {
+		return false
+	} else if word := t.Text(i + 1); word == "all" || word == "on" || slices.Contains(verbs, strings.ToUpper(word)) {
+		return t.Inside(i+2).Index(",") > 0
 	}
-	name, end := value.Dotted(0)
-	return (value.Is(end, "(") || value.Is(end, "<")) && slices.Contains([]string{"Router", "express", "Hono", "fastify", "Fastify"}, program.Last(name))
+	return slices.Contains([]string{"use", "route", "basePath", "prefix", "register", "group", "openapi", "mount"}, t.Text(i+1))
 }
 
-// scriptRouters finds the variables that hold routers, and reads the routes that are chained to their making.
-func (f *file) scriptRouters() map[string]bool {
-	routers := map[string]bool{}
-	constants := f.Constants()
-	slices.SortFunc(constants, func(a, b program.Decl) int { return int(a.Value.At(0).Start - b.Value.At(0).Start) })
-	for _, d := range constants {
-		if makesRouter(d.Value) {
-			routers[d.Name] = true
-			f.chain(d.Value, d.Value.Next(d.Value.Index("(")), f.key(d.Name))
-		}
+// receiver returns the router whose method is called. One that is an argument or a field is known only by its name.
+func (f *file) receiver(name lex.Span) scriptRouter {
+	r, word := f.scriptRouter(f.Module, name, 0), name.Text(0)
+	switch declared := f.Lookup(word, name.Line()).Value.Len() > 0; {
+	case r.fromFactory && isPart(r.key): // each call makes another
+		r.kind = otherKind
+	case r.key != "" || word != "app" && word != "router" && word != "fastify":
+	case word == "app" && !declared && !f.dependsOn("fastify", "hono", "elysia"):
+		r = scriptRouter{key: f.key(word), kind: application}
+	default:
+		r = scriptRouter{key: f.key(word) + part, kind: otherKind}
 	}
-	return routers
+	return r
+}
+
+// dependsOn reports whether the file, or the package.json of its project, has one of some words.
+func (f *file) dependsOn(words ...string) bool {
+	manifest, _ := f.in.ReadFile(path.Join(f.Project, "package.json"), lex.MaxBytes) // it need not have one
+	return hasAny(manifest, words...) || hasAny([]byte(f.Tokens.Slice(0, 200).Source()), words...)
+}
+
+// served mounts at the top a Hono router that is handed to a server at i, or that a runtime takes from its entry file.
+func (f *file) served(t lex.Span, i int) {
+	var value lex.Span
+	switch {
+	case (t.Is(i, "serve", "(") || t.Is(i, "handle", "(") || t.Is(i, "fire", "(")) && !t.Is(i+2, "{"):
+		value = program.Expression(t, i+2)
+	case t.Is(i+1, ".", "fetch") && !t.Is(i+3, "("), t.Is(i+1, ".", "fetch", "(") && f.isEntry(), t.Is(i+1, ".", "fire", "("):
+		value = t.Slice(i, i+1)
+	case t.Is(i, "export", "default") && f.isEntry():
+		value = program.Expression(t, i+2)
+	default:
+		return
+	}
+	if r := f.scriptRouter(f.Module, value, 0); r.kind == hono {
+		f.mount(mount{Router: r.key}, value.Line())
+	}
+}
+
+// isEntry reports whether the file is where a runtime that serves a default export would start.
+func (f *file) isEntry() bool {
+	dir, name := path.Split(strings.TrimSuffix(f.notes.File, path.Ext(f.notes.File)))
+	return slices.Contains([]string{f.Project, path.Join(f.Project, "src")}, path.Clean(dir)) &&
+		slices.Contains([]string{"index", "main", "server", "worker"}, name) && f.dependsOn("wrangler", `"bun `, "/bun", "vercel", "@hono/vite")
 }
 
 // chain reads the calls that follow a router, such as .route("/a").get(list).post(create).
-func (f *file) chain(t lex.Span, i int, router string) {
-	at := ""
+func (f *file) chain(t lex.Span, i int, r scriptRouter) {
+	at := "" // the path of a call that gives none
 	for ; t.Is(i, ".") && t.Is(i+2, "("); i = t.Next(i + 2) {
-		verb, args, line := strings.ToUpper(t.Text(i+1)), t.Inside(i+2).Split(","), int(t.At(i+1).Line)
-		if verb == "ALL" {
-			verb = anyMethod
+		word, args, line := t.Text(i+1), t.Inside(i+2).Split(","), int(t.At(i+1).Line)
+		methods := []string{strings.ToUpper(word)}
+		if word == "on" && r.kind == hono && len(args) > 2 {
+			word, methods, args = "get", args[0].Literals(), args[1:]
+		} else if word == "all" {
+			word, methods = "get", []string{anyMethod}
 		}
-		switch {
+		switch isVerb := slices.Contains(verbs, strings.ToUpper(word)); {
 		case len(args) == 0:
-		case verb == "ROUTE" && len(args) == 1:
-			at, _ = f.text(args[0])
-		case verb == "USE" || verb == "ROUTE":
-			f.use(router, args)
-		case verb != anyMethod && !slices.Contains(verbs, verb):
-		case at != "":
-			f.add(router, verb, at, args[len(args)-1], line)
+		case r.kind == otherKind:
+			// A client's last argument is an object, and a server's is a handler or a router.
+			if text, _ := f.text(args[0]); strings.HasPrefix(text, "/") && len(args) > 1 && !args[len(args)-1].Is(0, "{") || !isVerb && word != "use" && isRouterCall(t, i) {
+				f.gap(unknownRouter, line)
+			}
+		case word == "basePath":
+			r.prefix = joined(r.prefix, f.prefix(args[0]))
+		case word == "prefix":
+			f.mount(mount{Router: r.key, Prefix: f.prefix(args[0]), Own: true}, line)
+		case word == "route" && len(args) == 1 && !args[0].Is(0, "{"):
+			if at = f.prefix(args[0]); r.kind == hono {
+				at = ""
+			}
+		case word == "route" && len(args) == 2, word == "use" && r.kind != hono:
+			f.use(r, args, line)
+		case word == "route" || word == "openapi" || word == "mount" || word == "register" && (len(args) > 1 && strings.Contains(args[1].Source(), "prefix")):
+			f.gap(unknownMounted, line)
+		case !isVerb:
+		case at != "" && (r.kind != hono || len(args) == 1 || !f.isPath(args[0])):
+			f.scriptRoute(r, methods, at, args, line)
 		case len(args) > 1:
 			paths := args[:1]
 			if list, ok := args[0].Enclosed("["); ok {
 				paths = list.Split(",")
 			}
 			for _, value := range paths {
-				if path, ok := f.path(value); ok && strings.HasPrefix(path, "/") {
-					if path == "/" {
-						path = ""
+				if path, ok := f.path(value); ok && (strings.HasPrefix(path, "/") || r.kind == hono && path != "*") {
+					if f.scriptRoute(r, methods, path, args, line); r.kind == hono {
+						at = path
 					}
-					f.add(router, verb, path, args[len(args)-1], line)
 				}
 			}
 		}
 	}
 }
 
-// use reads app.use("/prefix", middleware, router).
-func (f *file) use(parent string, args []lex.Span) {
-	prefix := ""
-	if text, known := f.text(args[0]); known || text != "" {
-		prefix, args = f.prefix(args[0]), args[1:]
+var pathSetting = lazyregexp.New(`(?i)(path|prefix|base|url|root)$`)
+
+// isPath tells a path from middleware. One that cannot be worked out is known by its name, as config.basePath is.
+func (f *file) isPath(value lex.Span) bool {
+	text, known := f.text(value)
+	return known || text != "" || value.Is(0, "[") || pathSetting.MatchString(value.Source()) && f.scriptRouter(f.Module, value, 0).key == ""
+}
+
+func (f *file) scriptRoute(r scriptRouter, methods []string, path string, args []lex.Span, line int) {
+	if path == "/" {
+		path = ""
+	}
+	for _, method := range methods {
+		f.add(r.key, method, joined(r.prefix, honoPattern.ReplaceAllString(path, "$1")), args[len(args)-1], line)
+	}
+}
+
+// use reads app.use("/prefix", middleware, router), and Hono's app.route("/prefix", router).
+func (f *file) use(parent scriptRouter, args []lex.Span, line int) {
+	prefixes, found := []string{""}, false
+	if list, ok := args[0].Enclosed("["); ok && len(list.Split(",")) == len(args[0].Literals()) {
+		prefixes, args = args[0].Literals(), args[1:]
+	} else if !args[0].Is(0, "[") && (f.isPath(args[0]) || parent.kind == hono) {
+		prefixes, args = []string{f.prefix(args[0])}, args[1:]
 	}
 	for _, arg := range args {
-		f.mount(mount{Router: f.scriptRouter(arg), Parent: parent, Prefix: prefix}, arg.Line())
-	}
-}
-
-// scriptRouter returns the key of the router that an expression names, imports or has a function make, or "".
-func (f *file) scriptRouter(value lex.Span) string {
-	name, _ := value.Dotted(0)
-	if d := f.Lookup(strings.TrimSuffix(name, ".routes"), value.Line()); makesRouter(d.Value) {
-		return d.Module.File + "#" + d.Name
-	}
-	from := value
-	if !value.Is(0, "require") {
-		from = f.importOf(value.Text(0))
-	}
-	for i := range from.Len() {
-		if module, ok := from.Slice(i, i+1).Literal(); ok {
-			if other := f.Import(module); other != nil && strings.Contains(other.Tokens.Source(), "Router") {
-				return other.File + "#default"
-			} else if other == nil {
-				f.await(module)
+		if r := f.scriptRouter(f.Module, arg, 0); r.key != "" && r.kind != otherKind {
+			for _, prefix := range prefixes {
+				f.mount(mount{Router: r.key, Parent: parent.key, Prefix: strings.TrimSuffix(joined(parent.prefix, prefix), "/")}, arg.Line())
 			}
-			break
+			found = true
 		}
 	}
-	return ""
-}
-
-// importOf returns the start of the import or the require that declares a name.
-func (f *file) importOf(name string) lex.Span {
-	const longest = 30 // tokens
-	t := f.Tokens
-	for i := range t.Len() {
-		if t.Is(i, name) {
-			if rest := t.Slice(i, i+longest); rest.Index("from", "require") > 0 {
-				return rest
-			}
-			break
-		}
+	if !found && len(prefixes) > 0 && strings.Trim(prefixes[0], "/*") != "" || !found && parent.kind == hono {
+		f.gap(unknownMounted, line)
 	}
-	return lex.Span{}
 }
