@@ -43,6 +43,18 @@ type Shape struct {
 	Fields []Field `json:"fields,omitempty"`
 	// Reserved are the ranges of numbers that no field may take.
 	Reserved [][2]int `json:"reserved,omitempty"`
+	// Routes are those at which an RPC also answers over HTTP.
+	Routes []Route `json:"routes,omitempty"`
+}
+
+// Route is a rule of an RPC's google.api.http option.
+type Route struct {
+	Method string `json:"method"`
+	// Path is as a request has it, so "/v1/{name=books/*}" is "/v1/books/{name}".
+	Path string `json:"path"`
+	// Body and ResponseBody name the fields that are sent and answered, as the option does.
+	Body         string `json:"body,omitempty"`
+	ResponseBody string `json:"response_body,omitempty"`
 }
 
 // Field is a field, an argument or a value of an enum.

@@ -23,8 +23,9 @@ type interfaces struct {
 	gained []*graph.Entity
 	known  map[string]bool // the plain names that any file had
 	// successors are the plain names that are reported as renames, and so not as additions.
-	successors map[string]bool
-	routeNames map[string]bool // see [interfaces.hasRouteName]
+	successors  map[string]bool
+	routeNames  map[string]bool // see [interfaces.hasRouteName]
+	namesJudged map[string]bool // several routes may share a name
 }
 
 // edit is an entity as one file had it, and as it is now. It may have moved to another file.
@@ -44,7 +45,7 @@ func interfacesIn(r graph.Records) map[string]*graph.Entity {
 }
 
 func (j *judge) compareInterfaces(pairs []*pair) *interfaces {
-	c, arrived := &interfaces{pairs: pairs, known: map[string]bool{}, successors: map[string]bool{}}, map[string]*graph.Entity{}
+	c, arrived := &interfaces{pairs: pairs, known: map[string]bool{}, successors: map[string]bool{}, namesJudged: map[string]bool{}}, map[string]*graph.Entity{}
 	for _, p := range pairs {
 		was, now := interfacesIn(p.was), interfacesIn(p.now)
 		for _, name := range sortedKeys(was) {
@@ -104,6 +105,7 @@ func (c *interfaces) judge(j *judge) {
 			c.judgeRouteNames(j, e, id)
 		case source == apishape.Protobuf && e.was.Type == graph.KindOperation:
 			c.judgeRPC(j, e, id)
+			c.judgeRPCRoutes(j, e, id)
 		case source == apishape.Protobuf && e.was.Type == graph.KindSchema:
 			c.judgeMessage(j, e, id)
 		case source == apishape.GraphQL && e.was.Type == graph.KindSchema:

@@ -45,11 +45,15 @@ func (c *interfaces) judgeRoute(j *judge, e edit, id graph.ID) {
 	if next != nil {
 		f.Kind, f.Change = "route-moved", "route moved to "+md.Code(next.Name)
 	}
-	files, users := j.requesters(e.was), j.callers(id, true)
-	for _, name := range c.lostNames(j, e) {
-		files = append(files, c.reversers(j, name)...)
+	files, users := j.requesters(e.was, false), j.callers(id, true)
+	for _, name := range e.was.Properties.List(graph.KeyNames) {
+		if !c.hasRouteName(j, name) {
+			files = append(files, c.nameUsers(j, e, name)...)
+		} else if next == nil && e.isRails() && methodOf(e.was) == "GET" { // the helper stays for other methods, and a link to it now fails
+			files = append(files, atMostPossible(j.helperCallers(name))...)
+		}
 	}
-	followed := next != nil && slices.ContainsFunc(j.requesters(next), func(a Affected) bool { return !a.Aside })
+	followed := next != nil && slices.ContainsFunc(j.requesters(next, false), func(a Affected) bool { return !a.Aside })
 	if lost(&f, followed, users, files); slices.ContainsFunc(j.after.Assertions(id), func(a graph.Assertion) bool { return a.Source == apiKind && a.Stamp.Origin != removedOrigin }) {
 		f.Verdict, f.Change = Breaking, strings.Split(f.Change, ";")[0]+", and its OpenAPI description still promises it"
 	}
@@ -58,7 +62,8 @@ func (c *interfaces) judgeRoute(j *judge, e edit, id graph.ID) {
 
 // requesters lists the files with a string that spells a route's path. A line that leaves out the usual
 // base, such as /api/v1, must look like a request. If the path has other methods, the lines about it must name this one.
-func (j *judge) requesters(route *graph.Entity) (files []Affected) {
+// The caller sets shared if it knows of other methods that are no operations.
+func (j *judge) requesters(route *graph.Entity, shared bool) (files []Affected) {
 	path, _, _ := strings.Cut(pathOf(route), "(")
 	path = strings.TrimSuffix(path, "/")
 	base := usualBase.FindString(path)
@@ -70,7 +75,8 @@ func (j *judge) requesters(route *graph.Entity) (files []Affected) {
 	rest := strings.ReplaceAll(regexp.QuoteMeta(path[len(base):]), `\{\}`, parameter)
 	pattern := lazyregexp.New(`(?:["'}` + "`" + `]|%s|://[^/\s]+)(` + regexp.QuoteMeta(base) + `)?` + rest + `/?(?:["'?` + "`" + `]|$)`)
 	method := lazyregexp.New(`(?i)(\b|method|use)` + strings.Replace(regexp.QuoteMeta(methodOf(route)), "DELETE", "del(ete)?", 1))
-	declared, shared := j.routesDeclared(route)
+	declared, hasOthers := j.routesDeclared(route)
+	shared = shared || hasOthers
 	for _, u := range j.usages(pattern, slices.MaxFunc(names, func(a, b string) int { return len(a) - len(b) })) {
 		reliance := impact.Possible
 		var sure []graph.Site

@@ -24,7 +24,7 @@ import (
 
 // Format is a .proto file.
 var Format = reader.Format{
-	Name: apishape.Protobuf, Title: "Protobuf and gRPC", Version: 1, Rank: graph.RankInterface, Contract: true, Extensions: []string{".proto"},
+	Name: apishape.Protobuf, Title: "Protobuf and gRPC", Version: 2, Rank: graph.RankInterface, Contract: true, Extensions: []string{".proto"},
 	Defines: isProto, Recognize: func(name string, _ []byte) bool { return isProto(name) },
 	Read: read,
 }
@@ -215,7 +215,7 @@ func (f *file) service(s *proto.Service) {
 		request, response := message(rpc.RequestType, rpc.StreamsRequest), message(rpc.ReturnsType, rpc.StreamsReturns)
 		f.entity(urn, graph.KindOperation, s.Name+"/"+rpc.Name, cmp.Or(rpc.Comment, rpc.InlineComment), line, map[string]any{
 			graph.KeyProtocol: "grpc", "request": request, "response": response,
-			graph.KeyShape: apishape.Shape{Kind: apishape.RPC, Fields: []apishape.Field{{Name: "request", Type: request}, {Name: "response", Type: response}}},
+			graph.KeyShape: apishape.Shape{Kind: apishape.RPC, Routes: routesOf(rpc), Fields: []apishape.Field{{Name: "request", Type: request}, {Name: "response", Type: response}}},
 		}, full+"/"+rpc.Name, s.Name+"."+rpc.Name, rpc.Name)
 		f.Edges = append(f.Edges, graph.Edge{Source: api, Target: urn, Type: graph.EdgeContains})
 	}
