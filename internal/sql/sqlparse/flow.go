@@ -53,7 +53,7 @@ func decide(role Transform, inputs ...*node) *node {
 }
 
 func (r *resolver) lineage(result *relation) *Lineage {
-	l := &Lineage{Missing: r.missingColumns()}
+	l := &Lineage{Missing: r.missingColumns(), Ungrouped: r.ungrouped}
 	for _, use := range r.reads {
 		l.Reads = append(l.Reads, use.Name)
 	}
