@@ -23,6 +23,7 @@ func RunEvent(minute int, kind, job, run string, more ...string) string {
 func PG(name string, facets ...string) string {
 	return fmt.Sprintf(`{"namespace":"postgres://app:hunter2@db:5432","name":"shop.public.%s","facets":{%s}}`, name, strings.Join(facets, ","))
 }
+
 // Writing writes the outputs of an event.
 func Writing(datasets ...string) string { return `"outputs":[` + strings.Join(datasets, ",") + `]` }
 
