@@ -1,7 +1,6 @@
 package check
 
 import (
-	"regexp"
 	"strings"
 	"testing"
 
@@ -58,11 +57,7 @@ func TestEditsOfModelsAndTools(t *testing.T) {
 		"main.py": "from fastmcp import FastMCP\nfrom part import part\ntop = FastMCP('desk')\ntop.mount(part, namespace='jira')\n",
 		"part.py": "from fastmcp import FastMCP\npart = FastMCP('inner')\n@part.tool\ndef get(): ...\n",
 	}
-	for name, c := range map[string]struct {
-		base, edit files
-		want       string // a pattern
-		byFolder   string // if it differs, as it does where not all of the repository is known to be in sight
-	}{
+	judgeEdits(t, map[string]editCase{
 		"a field that a view uses": {base: django, edit: replaced(django, "full_name", "legal_name", model),
 			want: "`shop/models.py:2`: column renamed to `legal_name`.*breaks: `file:shop/views.py` at `shop/views.py:3`.*Failed: 1 breaking\n"},
 		"with the view edited, but not mended": {base: django, edit: with(replaced(django, "full_name", "legal_name", model), replaced(django, "def names", "\ndef titles", view)),
@@ -107,23 +102,7 @@ func TestEditsOfModelsAndTools(t *testing.T) {
 		"a mount that is deleted":        {base: mounted, edit: replaced(mounted, "top.mount(part, namespace='jira')", "", "main.py"), want: "tool:desk:jira_get.*Failed: 1 breaking"},
 		"a mounted server's own name":    {base: mounted, edit: replaced(mounted, "inner", "other", "part.py"), want: "Passed: no changes"},
 		"the last tool of a file":        {base: tools, edit: files{server: "import os\n"}, want: "tool removed.*`skill:trip`.*Failed: 1 breaking\n"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			dir, base := t.TempDir(), t.TempDir()
-			testkit.WriteFiles(t, base, c.base)
-			testkit.Commit(t, dir, "Start", c.base)
-			testkit.WriteFiles(t, dir, c.edit)
-			for revision, want := range map[string]string{"main...": c.want, base: c.byFolder} {
-				if want == "" {
-					want = c.want
-				}
-				if got := run(t, Request{Paths: []string{dir}, Bases: []string{revision}}).Text(); !regexp.MustCompile("(?s)" + want).MatchString(got) {
-					t.Errorf("against %s, want %s in:\n%s", revision, want, got)
-				}
-			}
-		})
-	}
+	})
 }
 
 func TestTheStoredGraphExcusesNoCertainFault(t *testing.T) {

@@ -76,11 +76,7 @@ func TestEdits(t *testing.T) {
 	}
 	views := files{"t.sql": parcels, "v.sql": "create view heavy as select id, weight_grams as gross_weight from parcels;\n"}
 	narrowView := files{"v.sql": "create view heavy as select id from parcels;\n"}
-	for name, c := range map[string]struct {
-		base, edit files
-		want       string // a pattern
-		byFolder   string // if it differs
-	}{
+	judgeEdits(t, map[string]editCase{
 		"no edit":                {base: depot, want: `Passed: no changes\n`},
 		"an edit of source code": {base: depot, edit: files{"store.go": "package depot\n"}, want: `Passed: no changes\n`},
 		"a column that code names": {base: depot, edit: files{"db/schema.sql": "create table parcels (id int primary key);\n"},
@@ -134,23 +130,7 @@ func TestEdits(t *testing.T) {
 			edit: dbtProject(files{"members": "select 1 as id", "ids": "select id from {{ ref('members') }}"}), want: "^Could not judge.*names it: `send.sh:1`"},
 		"a common word in another script": {base: with(dbtProject(files{"members": members, "ids": "select id from {{ ref('members') }}"}), files{"send.py": "import email"}),
 			edit: dbtProject(files{"members": "select 1 as id", "ids": "select id from {{ ref('members') }}"}), want: "Passed: 2 safe\n"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			dir, base := t.TempDir(), t.TempDir()
-			testkit.WriteFiles(t, base, c.base)
-			testkit.Commit(t, dir, "Start", c.base)
-			testkit.WriteFiles(t, dir, c.edit)
-			for revision, want := range map[string]string{"main...": c.want, base: c.byFolder} {
-				if want == "" {
-					want = c.want
-				}
-				if got := run(t, Request{Paths: []string{dir}, Bases: []string{revision}}).Text(); !regexp.MustCompile("(?s)" + want).MatchString(got) {
-					t.Errorf("against %s, want %s in:\n%s", revision, want, got)
-				}
-			}
-		})
-	}
+	})
 }
 
 func TestPathsNarrowTheCheckOfABranch(t *testing.T) {
@@ -208,5 +188,33 @@ func TestAnnotationsAreEscapedAndStayInTheRepository(t *testing.T) {
 		if len(lines) != 3 || !strings.HasPrefix(lines[i], want) {
 			t.Fatalf("want %s in:\n%s", want, r.GitHub())
 		}
+	}
+}
+
+// editCase is an edit to some files, with a pattern for what a check must say of it.
+type editCase struct {
+	base, edit files
+	want       string
+	byFolder   string // if it differs, as it does where not all of the repository is known to be in sight
+}
+
+// judgeEdits checks each edit against git, and against a folder that holds its base.
+func judgeEdits(t *testing.T, cases map[string]editCase) {
+	for name, c := range cases {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			dir, base := t.TempDir(), t.TempDir()
+			testkit.WriteFiles(t, base, c.base)
+			testkit.Commit(t, dir, "Start", c.base)
+			testkit.WriteFiles(t, dir, c.edit)
+			for revision, want := range map[string]string{"main...": c.want, base: c.byFolder} {
+				if want == "" {
+					want = c.want
+				}
+				if got := run(t, Request{Paths: []string{dir}, Bases: []string{revision}}).Text(); !regexp.MustCompile("(?s)" + want).MatchString(got) {
+					t.Errorf("against %s, want %s in:\n%s", revision, want, got)
+				}
+			}
+		})
 	}
 }
