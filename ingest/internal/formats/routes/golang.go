@@ -109,11 +109,11 @@ func (f *file) goChain(calls []lex.Call, s goScope) (r goRouter, isRouter, enter
 		case (word == "HandlerFunc" || word == "Handler") && len(c.Args) == 1 && slices.ContainsFunc(calls, func(c lex.Call) bool { return c.Last() == "Path" }):
 			f.goRoute(r, methods, "", last, c.Line)
 		case len(c.Args) >= 3 && slices.Contains([]string{"Method", "MethodFunc", "Handle", "HandlerFunc", "Handler", "Add"}, word) && slices.Contains(verbs, goMethod(first)):
-			f.goPattern(r, []string{goMethod(first)}, c.Args.Get("", 1), last, false)
+			f.goPattern(r, []string{goMethod(first)}, c.Args.Get("", 1), last, false, f.isSurelyRouter(calls[0], s))
 		case len(c.Args) == 2 && (word == "Handle" || word == "HandleFunc"):
-			f.goPattern(r, methods, first, last, word == "Handle")
+			f.goPattern(r, methods, first, last, word == "Handle", word == "HandleFunc" || f.isSurelyRouter(calls[0], s))
 		case len(c.Args) >= 2 && (slices.Contains(verbs, verb) || word == "Any") && f.isGoRouter(calls[0], s, last):
-			f.goPattern(r, []string{verb}, first, last, false)
+			f.goPattern(r, []string{verb}, first, last, false, word == verb || f.isSurelyRouter(calls[0], s))
 		case len(calls) == 1: // a function that is given a router adds to it
 			for _, a := range c.Args {
 				if given, ok := f.goArgument(a.Value, s); ok {
@@ -131,6 +131,17 @@ func (f *file) isGoRouter(c lex.Call, s goScope, handler lex.Span) bool {
 	name := strings.ToLower(receiverOf(c))
 	return known || name != "http" && !strings.Contains(name, "client") && handler.At(0).Kind == lex.Name && !handler.Is(0, "nil") &&
 		hasAny([]byte(f.Tokens.Slice(0, 200).Source()), "go-chi/chi", "gin-gonic/gin", "labstack/echo", "gofiber/fiber", "httprouter")
+}
+
+var routerTypes = []string{"chi.Router", "chi.Mux", "mux.Router", "http.ServeMux", "fiber.App", "fiber.Router", "echo.Echo", "echo.Group", "gin.Engine", "gin.RouterGroup"}
+
+// isSurelyRouter reports whether the receiver of a call was made as a router, or is declared as one.
+func (f *file) isSurelyRouter(c lex.Call, s goScope) bool {
+	_, made := s.routers[receiverOf(c)]
+	name, source := program.Last(receiverOf(c)), f.Tokens.Source()
+	return made || name == "http" || name != "" && slices.ContainsFunc(routerTypes, func(t string) bool {
+		return strings.Contains(source, "("+name+" "+t) || strings.Contains(source, "("+name+" *"+t) || strings.Contains(source, " "+name+" "+t) || strings.Contains(source, " "+name+" *"+t)
+	})
 }
 
 func (f *file) goArgument(value lex.Span, s goScope) (goRouter, bool) {
@@ -198,7 +209,8 @@ func goMethod(value lex.Span) string {
 }
 
 // goPattern adds a route, whose pattern may start with its method. A handler for a whole subtree is no route.
-func (f *file) goPattern(r goRouter, methods []string, value, handler lex.Span, mayBeTree bool) {
+// A pattern of which nothing is known is a gap only if the call is sure to add a route.
+func (f *file) goPattern(r goRouter, methods []string, value, handler lex.Span, mayBeTree, sure bool) {
 	pattern, known := f.text(value)
 	if !known && strings.HasPrefix(pattern, "…/") { // under a base path that is a setting, and mostly empty
 		pattern = strings.TrimPrefix(pattern, "…")
@@ -212,6 +224,8 @@ func (f *file) goPattern(r goRouter, methods []string, value, handler lex.Span, 
 	case mayBeTree && methods == nil && strings.HasSuffix(pattern, "/"):
 	case strings.HasPrefix(pattern, "/") || known && pattern == "":
 		f.goRoute(r, methods, pattern, handler, value.Line())
+	case !known && sure:
+		f.unreadRoute(computedPath, value.Line())
 	}
 }
 

@@ -26,11 +26,12 @@ type index struct {
 	mounts    map[inRepository][]mount
 	prefixes  map[inRepository][]string
 	described map[inRepository][]graph.ID // by "METHOD /path/{}"
+	lacksBase map[inRepository]bool       // those of them that leave out their API's base
 	folders   func() graph.Folders
 }
 
 func prepare(g *graph.Graph) func(*reader.Extract) {
-	ix := &index{g, map[inRepository][]mount{}, map[inRepository][]string{}, map[inRepository][]graph.ID{}, sync.OnceValue(g.Folders)}
+	ix := &index{g, map[inRepository][]mount{}, map[inRepository][]string{}, map[inRepository][]graph.ID{}, map[inRepository]bool{}, sync.OnceValue(g.Folders)}
 	for id := range g.OfType(graph.KindAPI) {
 		for _, a := range g.Assertions(id) {
 			var mounts []mount
@@ -70,7 +71,7 @@ func (ix *index) addDescribed(id graph.ID, api *graph.Entity, repository string)
 			for _, base := range bases {
 				key := inRepository{repository, request(a.Properties.Get(graph.KeyMethod), joined(base, a.Properties.Get(graph.KeyPath)))}
 				if edge == graph.EdgeContains && a.Source == "openapi" && !slices.Contains(ix.described[key], op) {
-					ix.described[key] = append(ix.described[key], op)
+					ix.described[key], ix.lacksBase[key] = append(ix.described[key], op), base == ""
 				}
 			}
 		}
@@ -126,13 +127,13 @@ func (ix *index) link(x *reader.Extract) {
 	}
 	x.Records, x.Sites = graph.Records{Entities: []graph.Entity{api}}, nil
 	define(api.URN, n.Routes[0].Line)
+	described := ix.describedIn(x.Repository, n)
 	for _, r := range n.Routes {
-		for _, prefix := range ix.prefixesOf(inRepository{x.Repository, r.Router}) {
-			path := "/" + strings.TrimPrefix(joined(prefix, r.Path), "/")
+		for _, path := range ix.pathsOf(x.Repository, r) {
 			urn := graph.KindOperation + strings.TrimPrefix(api.URN, graph.KindAPI) + "/" + r.Method + naming.Safe(path)
 			var aliases []string
-			if described := ix.sameDescribed(x.Repository, n, request(r.Method, path)); described != "" {
-				urn, aliases = described, []string{urn}
+			if same := described[request(r.Method, path)]; same != "" {
+				urn, aliases = same, []string{urn}
 			}
 			if r.Name != "" && !slices.Contains(names[urn], r.Name) {
 				names[urn] = append(names[urn], r.Name)
@@ -153,6 +154,32 @@ func (ix *index) link(x *reader.Extract) {
 			x.Entities[i].Properties = graph.NewProperties(own)
 		}
 	}
+}
+
+func (ix *index) pathsOf(repository string, r route) (paths []string) {
+	for _, prefix := range ix.prefixesOf(inRepository{repository, r.Router}) {
+		paths = append(paths, "/"+strings.TrimPrefix(joined(prefix, r.Path), "/"))
+	}
+	return paths
+}
+
+// describedIn gives the described operation of each of a file's requests. An operation fits a path
+// both with and without its API's base, so where the file has both routes it is the one with the base.
+func (ix *index) describedIn(repository string, n notes) map[string]string {
+	operations, longest := map[string]string{}, map[string]int{}
+	for _, r := range n.Routes {
+		for _, path := range ix.pathsOf(repository, r) {
+			key := request(r.Method, path)
+			operations[key] = ix.sameDescribed(repository, n, key)
+			longest[operations[key]] = max(longest[operations[key]], len(key))
+		}
+	}
+	for key, urn := range operations {
+		if len(key) < longest[urn] && ix.lacksBase[inRepository{repository, key}] {
+			delete(operations, key)
+		}
+	}
+	return operations
 }
 
 // markUnmounted makes a gap of the lines about routers that answer under no known path.

@@ -1,5 +1,5 @@
 // Package routes reads the HTTP routes that programs declare, with FastAPI, Flask,
-// Django, Express, Hono, Koa, Next.js, Rails and Go's usual routers. Each is an operation of
+// Django, Express, Hono, Koa, Next.js, Rails, Spring and Go's usual routers. Each is an operation of
 // its project's API, and is one with the same operation of an OpenAPI description.
 //
 // A route's whole path depends on where its router is mounted, which is mostly in
@@ -30,7 +30,7 @@ import (
 
 // Mounts is a file that puts routers under prefixes.
 var Mounts = reader.Format{
-	Name: "routers", Title: "the prefixes of HTTP routes", Version: 2, Rank: graph.RankInterface, Local: true, Shares: true, Recognize: recognize,
+	Name: "routers", Title: "the prefixes of HTTP routes", Version: 3, Rank: graph.RankInterface, Local: true, Shares: true, Recognize: recognize,
 	Read: func(in *reader.Input) (x reader.Extract, _ error) {
 		f, err := read(in)
 		if err != nil || len(f.mounts) == 0 && !f.awaits { // Format reports the fault
@@ -48,7 +48,10 @@ var Mounts = reader.Format{
 
 // Format is a file that declares routes.
 var Format = reader.Format{
-	Name: apishape.Routes, Title: "HTTP routes in code", Version: 3, Rank: graph.RankInterface, Contract: true, Local: true, Shares: true, Recognize: recognize,
+	Name: apishape.Routes, Title: "HTTP routes in code", Version: 4, Rank: graph.RankInterface, Contract: true, Local: true, Shares: true,
+	Recognize: func(name string, head []byte) bool {
+		return recognize(name, head) || hasUnreadRoutes(name, head, len(head) == reader.HeadSize)
+	},
 	Inference: &reader.Inference{Prepare: prepare, Concerned: concerned},
 	Read: func(in *reader.Input) (reader.Extract, error) {
 		f, err := read(in)
@@ -138,12 +141,18 @@ func recognize(name string, head []byte) bool {
 		may = hasAny(head, "HandleFunc(", "ServeMux", "http.Handle(", "go-chi/chi", "gin-gonic/gin", "gorilla/mux", "labstack/echo", "gofiber/fiber", "httprouter") ||
 			hasAny(head, `"net/http"`) && (len(head) == reader.HeadSize || hasAny(head, ".Handle("))
 	case lex.Ruby:
-		may = strings.HasSuffix(name, "config/routes.rb") || strings.Contains(name, "config/routes/")
+		may = isRailsRoutes(name)
+	case lex.Java:
+		may = hasAny(head, "web.bind.annotation")
 	case lex.TypeScript, lex.JavaScript:
 		_, may = nextPath(name)
 		may = may || hasAny(head, `express"`, `express'`, "router.", "Router(", "app.get(", "app.post(", "app.route(", "app.use(", "fastify", "Hono", `hono"`, `hono'`, "hono/", "Koa", "Elysia", ".serve(")
 	}
 	return may && sourcefile.IsApplication(name) && !sourcefile.SaysGenerated(head) || isNextRoute(name)
+}
+
+func isRailsRoutes(name string) bool {
+	return strings.HasSuffix(name, "config/routes.rb") || strings.Contains(name, "config/routes/")
 }
 
 func read(in *reader.Input) (*file, error) {
@@ -152,6 +161,9 @@ func read(in *reader.Input) (*file, error) {
 		return nil, err
 	}
 	f := &file{in: in, notes: notes{File: in.Name, Project: naming.Project(in.FS, in.Name)}}
+	if f.noteUnreadRoutes(text); lex.For(in.Name) == nil || frameworksOf(in.Name, text) != nil && !recognize(in.Name, text) {
+		return f, nil
+	}
 	if f.Module, err = program.Parse(in, string(text)); err != nil {
 		return nil, err
 	}
@@ -160,6 +172,8 @@ func read(in *reader.Input) (*file, error) {
 		f.python()
 	case lex.Go:
 		f.golang()
+	case lex.Java:
+		f.spring(f.Tokens, springClass{})
 	case lex.Ruby:
 		f.rails(f.Tokens.Statements(), railsScope{router: railsRouter(in.Name), names: f.drawnNames()})
 	default:
@@ -251,6 +265,9 @@ func (f *file) await(module string) {
 
 // text works out a string. It also knows the default of a settings object's attribute.
 func (f *file) text(value lex.Span) (string, bool) {
+	if language, budget := lex.For(f.notes.File), maxOperands; language == lex.Go || language == lex.Java {
+		return computed(f.Module, value, &budget)
+	}
 	text, known := f.Text(value)
 	if name, end := value.Dotted(0); !known && end == 3 && value.Len() == 3 {
 		if object := f.Lookup(value.Text(0), value.Line()); object.Module != nil {
