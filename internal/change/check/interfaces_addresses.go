@@ -64,22 +64,29 @@ func (j *judge) portsFor(origin string, service graph.ID) []int {
 func (c *interfaces) judgePorts(j *judge, e edit, id graph.ID) {
 	was, now := serviceShape(e.was), serviceShape(e.now)
 	gone, gained := without(was.Ports, now.Ports), without(now.Ports, was.Ports)
-	// A container may listen on a port that its Compose file no longer declares.
-	if len(gone) > 0 && (len(gained) > 0 || e.was.Source != apishape.Compose && len(now.Ports) > 0) {
+	if len(gone) > 0 {
 		f := Finding{Kind: "service-port-changed", Change: "its port changed from " + portWords(was.Ports) + " to " + portWords(now.Ports)}
+		reliance := impact.Direct
+		if len(gained) == 0 {
+			f.Change = "it no longer declares port " + portWords(gone)
+			if e.was.Source == apishape.Compose || len(now.Ports) == 0 { // a container may listen on a port that is not declared
+				reliance = impact.Possible
+			}
+		}
 		var users []impact.Use
 		var origins []string
 		j.written(id, func(origin string, source graph.ID, edge graph.Edge) {
 			if slices.ContainsFunc(without(portsOf(edge), j.portsFor(origin, id)), func(port int) bool { return slices.Contains(gone, port) }) {
-				users = append(users, impact.Use{ID: source, Reliance: impact.Direct, Reason: "still uses port " + portWords(portsOf(edge))})
+				users = append(users, impact.Use{ID: source, Reliance: reliance, Reason: "still uses port " + portWords(portsOf(edge))})
 				origins = append(origins, origin)
 			} else if origin == e.origin && edge.Type == graph.EdgeCalls && portsOf(edge) == nil {
 				users = append(users, impact.Use{ID: source, Reliance: impact.Possible, Reason: "its address gives no port"})
 			}
 		})
 		slices.SortFunc(users, func(a, b impact.Use) int { return j.after.Compare(a.ID, b.ID) })
-		lost(&f, len(gained) > 0, users, nil)
-		j.addAt(e, f, id, users, nil)
+		files := j.portUsers(e, gone, reliance)
+		lost(&f, false, users, files)
+		j.addWorst(e, f, id, users, files)
 		j.keepSitesOf(append(origins, e.origin)...)
 	}
 	// A port that is merely added, as for metrics, takes no traffic from the others.
@@ -87,6 +94,21 @@ func (c *interfaces) judgePorts(j *judge, e edit, id graph.ID) {
 		f := Finding{Kind: "service-port-unserved", Change: "its traffic is sent to port " + portWords(unserved) + ", but it says that it listens on another", Verdict: Risky}
 		j.addAt(e, f, id, relying(j.dependents(id, e.origin)), nil)
 	}
+}
+
+// portUsers lists the files that have a service's address with one of some ports, or with none, which may mean a default.
+func (j *judge) portUsers(e edit, ports []int, reliance impact.Reliance) (files []Affected) {
+	for _, host := range hostsOf(e.now) {
+		files = append(files, j.addressed(e, host, func(_ graph.Site, port string) impact.Reliance {
+			if number, err := strconv.Atoi(port); err != nil {
+				return impact.Possible
+			} else if slices.Contains(ports, number) {
+				return reliance
+			}
+			return ""
+		})...)
+	}
+	return files
 }
 
 // keepSitesOf narrows the lines of the last finding's users to those of some origins, since other environments are not affected.

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -36,37 +35,39 @@ func (j *judge) dependents(service graph.ID, origin string) (users []impact.Use)
 
 func (c *interfaces) judgeService(j *judge, e edit, id graph.ID) {
 	if e.now != nil {
-		for _, alias := range e.was.Aliases {
-			if host := j.after.LookupFrom(e.origin, alias); host != graph.None && j.after.Placeholder(host) {
-				f, users := Finding{Kind: "service-host-removed", Change: md.Code(e.was.Name) + " no longer answers to this name"}, j.dependents(host, "")
-				lost(&f, true, users, nil)
-				j.add(f, host, users)
-			}
+		// Ports that went with a name are not a second finding.
+		if !c.judgeHosts(j, e, id) || serviceShape(e.now).Ports != nil {
+			c.judgePorts(j, e, id)
 		}
-		c.judgePorts(j, e, id)
 		c.judgeBareHosts(j, e, id)
 		return
 	}
-	origin := ""
-	for _, other := range e.others(j, id) {
-		if origin = e.origin; path.Dir(other) == path.Dir(e.origin) { // one of the two only overrode the other
-			return
+	var files []Affected
+	var users []impact.Use
+	anyLost := false
+	for _, host := range hostsOf(e.was) {
+		found, isLost := j.stillAddressed(e, host)
+		if target := j.after.LookupFrom(e.origin, graph.KindService+":"+host); isLost && target != graph.None {
+			users = append(users, j.hostUsers(e, host, target)...)
 		}
+		files, anyLost = append(files, found...), anyLost || isLost
 	}
-	f, users := Finding{Kind: "service-removed", Change: "service removed"}, j.dependents(id, origin)
-	if origin != "" && len(users) == 0 { // other environments have it
+	if hostsOf(e.was) == nil { // its Service may lie in another folder
+		users = j.hostUsers(e, e.was.Name, id)
+	}
+	users = j.eachOnce(users)
+	if len(e.others(j, id)) > 0 && len(users) == 0 && !isNamed(files) { // other environments have it
 		return
 	}
+	f := Finding{Kind: "service-removed", Change: "service removed"}
 	next := c.successor(e.was, func(n *graph.Entity) bool {
 		return n.Properties.Get(graph.KeyFolders) == e.was.Properties.Get(graph.KeyFolders) && n.Properties.Get(graph.KeyRole) == e.was.Properties.Get(graph.KeyRole)
 	})
 	if next != nil {
-		if f.Kind, f.Change = "service-renamed", "service renamed to "+md.Code(next.Name); slices.Contains(next.Aliases, graph.PlainName(e.was.URN)) {
-			users = nil
-		}
+		f.Kind, f.Change = "service-renamed", "service renamed to "+md.Code(next.Name)
 	}
-	lost(&f, next != nil, users, nil)
-	j.addAt(e, f, id, users, nil)
+	lost(&f, next != nil && !anyLost, users, files)
+	j.addWorst(e, f, id, users, files)
 }
 
 func fills(e graph.Edge) bool {

@@ -17,6 +17,7 @@ import (
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest/internal/naming"
 	"github.com/sextant/sextant/ingest/internal/reader"
+	"github.com/sextant/sextant/internal/apishape"
 )
 
 // rank is below a catalog's, whose descriptions people wrote.
@@ -106,12 +107,17 @@ func (w *writer) define(services []*service) {
 		w.Define(urn, s.at.file, s.at.line)
 	}
 	for _, s := range all {
-		hosts := slices.DeleteFunc(distinct(s.hosts), func(host string) bool { return host == "" || byURN[serviceURN(host)] != nil })
+		// Its own name is listed if a Kubernetes Service has it, since a workload's name alone is no host.
+		hosts := slices.DeleteFunc(distinct(s.hosts), func(host string) bool {
+			return host == "" || byURN[serviceURN(host)] != nil && (host != s.name || w.source == apishape.Compose)
+		})
 		e := graph.Entity{URN: serviceURN(s.name), Type: graph.KindService, Name: s.name, Source: w.source, Properties: graph.NewProperties(map[string]any{
 			graph.KeyFolders: distinct(s.folders), graph.KeyHosts: hosts, graph.KeyRole: roleOf(s.image), graph.KeyShape: w.shape(s),
 		})}
 		for _, host := range hosts {
-			e.Aliases = append(e.Aliases, serviceURN(host))
+			if host != s.name {
+				e.Aliases = append(e.Aliases, serviceURN(host))
+			}
 		}
 		w.Entities = append(w.Entities, e)
 	}

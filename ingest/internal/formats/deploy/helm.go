@@ -15,7 +15,7 @@ import (
 
 // Helm is a chart, as it is installed under its own name with its default values.
 var Helm = reader.Format{
-	Name: "helm", Title: "Helm charts", Version: 2, Rank: rank, Contract: true, Local: true,
+	Name: "helm", Title: "Helm charts", Version: 3, Rank: rank, Contract: true, Local: true,
 	Recognize: func(name string, _ []byte) bool { return path.Base(name) == "Chart.yaml" && !isSample(name) },
 	Read:      readChart,
 }

@@ -18,7 +18,7 @@ import (
 // Kubernetes is a folder of manifests. They are read together, as kubectl applies
 // them, since a workload's Service and ConfigMaps are often in files of their own.
 var Kubernetes = reader.Format{
-	Name: "kubernetes", Title: "Kubernetes manifests and Kustomize overlays", Version: 2, Rank: rank, Contract: true, Local: true, Shares: true,
+	Name: "kubernetes", Title: "Kubernetes manifests and Kustomize overlays", Version: 3, Rank: rank, Contract: true, Local: true, Shares: true,
 	Recognize: func(name string, head []byte) bool {
 		return isYAML(name) && !isSample(name) && (isKustomization(name) || isManifest(head) && !isTemplate(head))
 	},
