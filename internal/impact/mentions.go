@@ -104,9 +104,9 @@ func fileOf(s graph.Site) graph.Site {
 	return s
 }
 
-var searchedKinds = []string{graph.KindTable, graph.KindColumn, graph.KindOperation, graph.KindTopic, graph.KindTool}
+var searchedKinds = []string{graph.KindTable, graph.KindColumn, graph.KindOperation, graph.KindTopic, graph.KindTool, graph.KindService}
 
-// Mentions lists the files that name some tables, columns, operations, topics or tools, in the order of [Search].
+// Mentions lists the files that name some tables, columns, operations, topics, tools or services, in the order of [Search].
 func Mentions(ctx context.Context, texts Texts, g *graph.Graph, ids ...graph.ID) ([]File, error) {
 	var names, tables []string
 	for _, id := range ids {
@@ -127,6 +127,8 @@ func Names(g *graph.Graph, id graph.ID) []string {
 	switch {
 	case e.Type == graph.KindTable: // a model's table may have another name than the model
 		names = []string{LastName(e.Name), LastName(e.URN)}
+	case e.Type == graph.KindService:
+		names = append(names, e.Properties.List(graph.KeyHosts)...)
 	case e.Type == graph.KindOperation && e.Properties.Get(graph.KeyMethod) != "" && e.Properties.Get(graph.KeyPath) != "":
 		fixed, _, _ := strings.Cut(e.Properties.Get(graph.KeyPath), "{")
 		names = append(names, strings.Trim(fixed, "/"))
@@ -229,7 +231,7 @@ func NamedIn(g *graph.Graph, file graph.Site, text []byte) map[graph.ID][]graph.
 					ids = append(ids, g.Named(spelling)...)
 				}
 				ids = slices.DeleteFunc(ids, func(id graph.ID) bool {
-					return !slices.Contains(searchedKinds, g.Type(id)) && g.Type(id) != graph.KindService
+					return !slices.Contains(searchedKinds, g.Type(id))
 				})
 				meanings[word] = ids
 			}
