@@ -223,6 +223,10 @@ func (s *Schema) dropFrom(p *parser, t *Table, only bool) {
 		}
 		s.dropConstraint(p, t, false)
 	case notColumns[p.key()] && (t.column(p.key()) < 0 || p.peek(1).isName() && p.peek(1).key != "cascade" && p.peek(1).key != "restrict"):
+		if p.takeAny("index", "key") {
+			p.take("if", "exists")
+			t.dropUniqueKey(p.value(p.peek(0)))
+		}
 	default:
 		p.takeAny("column", "columns")
 		optional := p.take("if", "exists")

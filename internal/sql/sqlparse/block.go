@@ -96,7 +96,7 @@ func (s *Schema) reached(st Statement) {
 		if !s.pinned {
 			line += err.Line - 1
 		}
-		s.problems = append(s.problems, Problem{Line: line, Message: err.Message, Unclosed: st.Unclosed && s.nesting == 0})
+		s.problems = append(s.problems, Problem{Line: line, Message: err.Message, Unclosed: st.Unclosed && s.nesting == 0, Unparsed: !err.absent})
 	case how == likely && s.changes > before:
 		s.problems = append(s.problems, Problem{Line: line, Message: conditional + "to"})
 	}

@@ -126,6 +126,7 @@ func (s *Schema) dropColumn(t *Table, name string, cascade bool) {
 		t.PrimaryKey, t.keyName = nil, ""
 	}
 	t.ForeignKeys = slices.DeleteFunc(t.ForeignKeys, func(fk ForeignKey) bool { return slices.Contains(fk.Columns, name) })
+	t.UniqueKeys = slices.DeleteFunc(t.UniqueKeys, func(key UniqueKey) bool { return slices.Contains(key.Parts, name) })
 	if !cascade {
 		return
 	}

@@ -40,6 +40,8 @@ func (s *Schema) constraint(p *parser, t *Table) bool {
 	switch {
 	case p.take("primary", "key"):
 		s.primaryKey(p, t, name)
+	case p.take("unique"):
+		s.uniqueConstraint(p, t, name)
 	case named && p.is("default"):
 		s.defaultFor(p, t, name)
 	case p.take("foreign", "key"):
@@ -71,7 +73,7 @@ func (s *Schema) defaultFor(p *parser, t *Table, name string) {
 func (p *parser) atIndex() bool {
 	next := p.peek(1)
 	switch p.key() {
-	case "unique", "check":
+	case "check":
 		return true
 	case "fulltext", "spatial":
 		return p.dialect.in(MySQL, Generic)
@@ -174,6 +176,9 @@ func (s *Schema) columnDefinition(p *parser, t *Table, old string) Column {
 			c.NotNull = true
 		case p.take("primary", "key"):
 			t.PrimaryKey, t.keyName, c.NotNull, constraint = []string{c.Name}, constraint, true, ""
+		case p.take("unique"):
+			s.addUniqueKey(t, UniqueKey{Name: constraint, Parts: []string{c.Name}}, "key")
+			constraint = ""
 		case p.take("on", "delete", "set"), p.take("on", "update", "set"):
 			p.skip()
 		case p.take("as", "identity"), p.take("identity"), p.take("auto_increment"):

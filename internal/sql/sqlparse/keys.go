@@ -87,7 +87,7 @@ func clip(name string, bytes int) string {
 }
 
 func (t *Table) hasKey(name string) bool {
-	return strings.EqualFold(t.keyName, name) || t.foreignKey(name) >= 0
+	return strings.EqualFold(t.keyName, name) || t.foreignKey(name) >= 0 || t.uniqueKey(name) >= 0
 }
 
 func (t *Table) foreignKey(name string) int {
@@ -99,6 +99,7 @@ func (s *Schema) dropConstraint(p *parser, t *Table, foreign bool) {
 	optional := p.take("if", "exists")
 	name := p.name()
 	cascade := p.is("cascade")
+	t.dropUniqueKey(name)
 	i := t.foreignKey(name)
 	if digits, ok := strings.CutPrefix(name, t.Name.Table+innoDBKey); ok && i < 0 && s.dialect == Generic {
 		if n, err := strconv.Atoi(digits); err == nil && 0 < n && n <= len(t.ForeignKeys) {
@@ -170,6 +171,8 @@ func (s *Schema) renameKey(t *Table, old, to string) bool {
 		t.ForeignKeys[i].Name = to
 	} else if strings.EqualFold(t.keyName, old) {
 		t.keyName = to
+	} else if i := t.uniqueKey(old); i >= 0 {
+		t.UniqueKeys[i].Name = to
 	} else {
 		return false
 	}
@@ -193,14 +196,20 @@ func (s *Schema) createIndex(p *parser) {
 	_ = p.try(func() { // an index of another form is of no use here
 		p.take("concurrently")
 		p.take("if", "not", "exists")
-		name := p.name()
+		name := ""
+		if !p.is("on") {
+			name = nameOf(p.path()).Table
+		}
 		p.expect("on")
 		p.take("only")
 		if _, t := s.find(nameOf(p.path())); t != nil {
 			if p.take("using") {
 				p.skip()
 			}
-			s.indexes[lower(name)] = index{t, p.names()}
+			parts := t.respell(p.keyParts())
+			s.indexes[lower(name)] = index{t, parts}
+			partial := slices.ContainsFunc(p.tokens[p.i:], func(t token) bool { return t.key == "where" })
+			s.addUniqueKey(t, UniqueKey{Name: name, Parts: slices.Clone(parts), Partial: partial}, "idx")
 		}
 	})
 }
@@ -226,6 +235,7 @@ func (s *Schema) dropIndex(p *parser, cascade bool) {
 	} else if t := s.indexes[lower(name)].table; t != nil && cascade {
 		s.refuseIfUniqueKeyIsUsed(p, t)
 	}
+	s.dropUniqueIndexes(p, name)
 }
 
 // primaryKey reads what follows PRIMARY KEY in a constraint of a table.

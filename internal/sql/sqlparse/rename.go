@@ -157,6 +157,9 @@ func (s *Schema) renameColumn(p *parser, t *Table, old, to string) {
 		return names
 	}
 	t.PrimaryKey = followAll(t.PrimaryKey)
+	for i := range t.UniqueKeys {
+		t.UniqueKeys[i].Parts = followAll(t.UniqueKeys[i].Parts)
+	}
 	for i := range t.Columns {
 		t.Columns[i].madeFrom = followAll(t.Columns[i].madeFrom)
 	}

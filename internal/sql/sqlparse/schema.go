@@ -25,6 +25,7 @@ type Table struct {
 	Comment     string
 	Columns     []Column
 	PrimaryKey  []string
+	UniqueKeys  []UniqueKey
 	ForeignKeys []ForeignKey
 	// PartitionOf names the parent of a partition, and is otherwise zero.
 	PartitionOf Name
@@ -129,6 +130,8 @@ type Problem struct {
 	Message string
 	// Unclosed is set if the script ends in the middle of the statement.
 	Unclosed bool
+	// Unparsed is set if the statement itself could not be followed, rather than that what it names is absent.
+	Unparsed bool
 }
 
 // Read applies a script. Each statement is understood, or is of a kind that is known to

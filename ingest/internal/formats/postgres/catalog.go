@@ -103,6 +103,23 @@ func (c *catalog) keys(ctx context.Context, tx pgx.Tx) error {
 		})
 }
 
+// uniqueKeys reads the unique indexes, of which each unique constraint has one. Expressions are spelled as the parser keeps them.
+func (c *catalog) uniqueKeys(ctx context.Context, tx pgx.Tx) error {
+	var (
+		id  uint32
+		key sqlparse.UniqueKey
+	)
+	return each(ctx, tx, `SELECT own.oid, x.relname, i.indpred IS NOT NULL,
+			array(SELECT coalesce(a.attname::text, lower(regexp_replace(pg_get_indexdef(i.indexrelid, k, false), '\s', '', 'g')))
+				FROM generate_series(1, i.indnkeyatts) k LEFT JOIN pg_attribute a ON a.attrelid = own.oid AND a.attnum = i.indkey[k-1] ORDER BY k)
+		FROM own JOIN pg_index i ON i.indrelid = own.oid AND i.indisunique AND NOT i.indisprimary JOIN pg_class x ON x.oid = i.indexrelid
+		ORDER BY 1, 2`,
+		[]any{&id, &key.Name, &key.Partial, &key.Parts}, func() {
+			c.byID[id].UniqueKeys = append(c.byID[id].UniqueKeys, key)
+			key.Parts = nil // so that the next row does not reuse it
+		})
+}
+
 func (c *catalog) reads(ctx context.Context, tx pgx.Tx) error {
 	var (
 		id            uint32

@@ -29,7 +29,7 @@ import (
 const Source = "postgres"
 
 // Format is a running PostgreSQL database.
-var Format = reader.Format{Name: Source, Version: 2, Rank: graph.RankDatabase, Contract: true, Database: &reader.Database{Wants: isURL, Read: read}}
+var Format = reader.Format{Name: Source, Version: 3, Rank: graph.RankDatabase, Contract: true, Database: &reader.Database{Wants: isURL, Read: read}}
 
 // isURL reports whether name is a PostgreSQL connection URL.
 func isURL(name string) bool {
@@ -129,7 +129,7 @@ func readCatalog(ctx context.Context, config *pgx.ConnConfig) (*catalog, error) 
 		if err := tx.QueryRow(ctx, `SELECT pg_catalog.current_database()`).Scan(&c.database); err != nil {
 			return err
 		}
-		for _, read := range []func(context.Context, pgx.Tx) error{c.relations, c.columns, c.keys, c.reads, c.routines} {
+		for _, read := range []func(context.Context, pgx.Tx) error{c.relations, c.columns, c.keys, c.uniqueKeys, c.reads, c.routines} {
 			if err := read(ctx, tx); err != nil {
 				return fmt.Errorf("reading the catalogue: %w", err)
 			}

@@ -78,6 +78,13 @@ func (w *writer) spelled(n sqlparse.Name) string {
 
 func (w *writer) table(t *sqlparse.Table, partitions []string) {
 	values := map[string]any{graph.KeySQL: prose(t.Query), "primary_key": t.PrimaryKey}
+	if len(t.UniqueKeys) > 0 {
+		keys := map[string]string{}
+		for _, key := range t.UniqueKeys {
+			keys[key.Name] = prose(key.String())
+		}
+		values["unique_keys"] = keys
+	}
 	if t.Kind != sqlparse.BaseTable {
 		values[graph.KeyMaterialized] = strings.ReplaceAll(string(t.Kind), " ", "_")
 	}

@@ -7,9 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/ingest/internal/reader"
 	"github.com/sextant/sextant/internal/sql/sqlparse"
 	"github.com/sextant/sextant/internal/text/lazyregexp"
+	"github.com/sextant/sextant/internal/text/redact"
 )
 
 // Some applications keep the migrations of each release in a folder, and beside those the whole schema for a new database.
@@ -44,7 +46,7 @@ func (f folder) releases() (s series) {
 	return s
 }
 
-// pending returns the migrations of the last releases, as far back as each would still change the columns of the whole schema.
+// pending returns the migrations of the last releases, as far back as each would still change the columns or keys of the whole schema.
 func pending(in *reader.Input, whole script, releases [][]string) (all []script, _ error) {
 	for _, release := range slices.Backward(releases) {
 		migrations, err := openMigrations(in, release)
@@ -52,12 +54,28 @@ func pending(in *reader.Input, whole script, releases [][]string) (all []script,
 			return nil, err
 		}
 		migrations = slices.DeleteFunc(migrations, func(s script) bool { return isApplied(whole, s) })
-		if slices.Equal(columnsOf(replay(whole), true), columnsOf(replay(whole, migrations...), true)) {
+		if was, now := replay(whole), replay(whole, migrations...); slices.Equal(columnsOf(was, true), columnsOf(now, true)) && !losesKey(was, now) {
 			break
 		}
 		all = append(migrations, all...)
 	}
 	return all, nil
+}
+
+// noteUnparsed makes a gap of each statement that cannot be parsed in the migrations that were not applied,
+// since whether the whole schema has what it does is not known.
+func (w *writer) noteUnparsed(in *reader.Input, applied []script, releases [][]string) error {
+	migrations, err := openMigrations(in, slices.DeleteFunc(slices.Concat(releases...), func(name string) bool {
+		return slices.ContainsFunc(applied, func(s script) bool { return s.name == name })
+	}))
+	for _, s := range migrations {
+		for _, p := range sqlparse.NewSchema(w.dialect).Read(s.text) {
+			if p.Unparsed {
+				w.Gap(graph.Gap{Code: graph.GapStatement, Contract: true, Message: "a statement was not understood: " + redact.Message(p.Message)}, s.name, s.line(p.Line))
+			}
+		}
+	}
+	return err
 }
 
 // isApplied reports whether a migration fails on the whole schema, as by dropping what is gone, and leaves it the same columns.
@@ -74,6 +92,13 @@ func replay(whole script, migrations ...script) *sqlparse.Schema {
 		schema.Read(s.text) // the problems of those that are kept are reported when the schema is built
 	}
 	return schema
+}
+
+// losesKey reports whether a table has fewer unique keys in the later of two schemas.
+func losesKey(was, now *sqlparse.Schema) bool {
+	return slices.ContainsFunc(was.Tables(), func(old *sqlparse.Table) bool {
+		return slices.ContainsFunc(now.Tables(), func(t *sqlparse.Table) bool { return t.Name == old.Name && len(t.UniqueKeys) < len(old.UniqueKeys) })
+	})
 }
 
 func columnsOf(schema *sqlparse.Schema, withTypes bool) (all []string) {

@@ -31,7 +31,7 @@ var extensions = []string{".sql", ".ddl", ".psql", ".pgsql"}
 var Format = reader.Format{
 	Name:       source,
 	Local:      true,
-	Version:    6,
+	Version:    7,
 	Rank:       graph.RankSchema,
 	Contract:   true,
 	Defines:    isSQL,
@@ -132,6 +132,9 @@ func read(in *reader.Input) (reader.Extract, error) {
 	}
 	for _, name := range migrations.foreign {
 		w.Gap(graph.Gap{Code: graph.GapStatement, Contract: true, Message: "a migration that is not SQL is not applied"}, name, 1)
+	}
+	if err := w.noteUnparsed(in, scripts, migrations.contained); err != nil {
+		return reader.Extract{}, err
 	}
 	if len(unapplied) > 0 {
 		w.Gap(graph.Gap{Code: graph.GapStatement, Contract: true, Message: "the whole schema lacks what " + unapplied[0].name + " or a later migration does"}, "", 1)
