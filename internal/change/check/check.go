@@ -56,6 +56,9 @@ func Judge(ctx context.Context, g *graph.Graph, p *Proposal) (*Report, error) {
 	j := &judge{ctx: ctx, before: g, text: p.read, searched: p.read.has, resolved: p.ownFiles(), withoutText: len(p.read) == 0, againstStored: len(p.base) == 0}
 	report := j.compare(j.pair(p))
 	j.unreadFiles(slices.Concat(p.Gaps, p.unread()))
+	if len(p.read) == 1 && len(p.base) > 0 {
+		j.judgeDDL(p.read[0].changedSince(p.base[0]))
+	}
 	if len(report.Compared) == 0 && len(j.findings) == 0 {
 		j.cannotJudge("the proposal", "it holds no dbt project, SQL schema, OpenAPI description or list of tools")
 	}

@@ -61,13 +61,16 @@ func (r *reading) side(repository string) side {
 	}
 }
 
-// changedSince compares, with an earlier folder's, the files of which some part was not read.
+// changedSince compares, with an earlier folder's, the files of which some part was not read, and source files, whose strings may hold DDL.
 func (r *reading) changedSince(base *reading) changedFiles {
 	c, suspects := changedFiles{repository: r.root, was: base.side(r.root), now: r.side(r.root)}, map[string]bool{}
 	for _, gap := range slices.Concat(r.gaps, base.gaps) {
 		for _, site := range gap.Sites {
 			suspects[site.Path] = suspects[site.Path] || hidesContract(gap)
 		}
+	}
+	for _, file := range slices.Concat(r.files, base.files) {
+		suspects[file] = suspects[file] || ingest.IsApplication(file)
 	}
 	for _, file := range sortedKeys(suspects) {
 		was, wasErr := c.was.read(file)

@@ -73,6 +73,7 @@ func (w WorkingTree) Check(ctx context.Context) (*Report, error) {
 	}
 	report := j.compare(append(pairs, lists...))
 	j.unreadFiles(unread)
+	j.judgeDDL(files)
 	report.Repository, report.Base = repository.Name, name+" ("+commit[:9]+")"
 	if report, err = j.finish(report); !imported {
 		report.Gaps = append(report.Gaps, impact.Gap{Code: graph.GapNotImported, Count: 1,

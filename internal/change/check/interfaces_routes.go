@@ -145,3 +145,17 @@ func (j *judge) routesDeclared(route *graph.Entity) (lines map[graph.Site]bool, 
 	}
 	return lines, shared
 }
+
+// routeDeclaration returns the first of some lines, with those that its arguments run on to, short of a handler's body.
+func routeDeclaration(lines []string) string {
+	const longest = 12
+	text := ""
+	for _, line := range lines[:min(len(lines), longest)] {
+		text += strings.Join(strings.Fields(line), "")
+		isAnnotation := strings.IndexAny(text, "@[#") == 0
+		if strings.Count(text, "(") <= strings.Count(text, ")") || !isAnnotation && (strings.HasSuffix(text, "{") || strings.HasSuffix(text, "=>")) {
+			break
+		}
+	}
+	return text
+}

@@ -145,6 +145,7 @@ func (t *tables) judge(j *judge) {
 	t.judgeCodeNames(j)
 	t.judgeRelations(j)
 	t.judgeGoneColumns(j)
+	t.judgeKeys(j)
 	t.judgeMacros(j)
 	t.judgeRoutines(j)
 	successors, goneIDs := map[*node]bool{}, map[string]bool{}

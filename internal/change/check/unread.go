@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/sextant/sextant/graph"
+	"github.com/sextant/sextant/internal/apishape"
 	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/text/lazyregexp"
 	"github.com/sextant/sextant/internal/text/md"
@@ -106,6 +107,14 @@ func statements(text []byte, gaps []graph.Gap, facts []int) map[string]graph.Gap
 	byText := map[string]graph.Gap{}
 	for _, gap := range gaps {
 		from := min(max(1, gap.Sites[0].Line), len(lines))
+		if gap.Name == apishape.Routes {
+			key := routeDeclaration(lines[from-1:])
+			for byText[key].Code != "" { // several may be written alike
+				key += "'"
+			}
+			byText[key] = gap
+			continue
+		}
 		next, _ := slices.BinarySearch(starts, from+1)
 		byText[strings.Join(strings.Fields(strings.Join(lines[from-1:starts[next]-1], " ")), " ")] = gap
 	}

@@ -19,7 +19,7 @@ import (
 
 // DDL is source whose strings create tables. The files of a folder of migrations are applied in order, as one.
 var DDL = reader.Format{
-	Name: "ddl", Title: "DDL in the strings of source files", Version: 1, Rank: graph.RankSchema, Contract: true, Local: true, Shares: true,
+	Name: "ddl", Title: "DDL in the strings of source files", Version: 2, Rank: graph.RankSchema, Contract: true, Local: true, Shares: true,
 	Recognize: func(name string, head []byte) bool {
 		return sourcefile.IsApplication(name) && (len(head) == reader.HeadSize || mayCreate(head))
 	},
@@ -27,8 +27,12 @@ var DDL = reader.Format{
 }
 
 func mayCreate(text []byte) bool {
-	// These frameworks' migrations follow their models, which are read instead.
-	return containsAny(text, "CREATE TABLE", "create table") && !containsAny(text, "ActiveRecord::Migration", "migrations.Migration", "from alembic")
+	return containsAny(text, "CREATE TABLE", "create table") && !followsModels(text)
+}
+
+// followsModels reports whether a file is a migration of a framework whose models are read instead.
+func followsModels(text []byte) bool {
+	return containsAny(text, "ActiveRecord::Migration", "migrations.Migration", "from alembic")
 }
 
 var ddlPatterns = sync.OnceValue(func() (p struct{ statement, create, unnamed *regexp.Regexp }) {
@@ -49,7 +53,7 @@ func readDDL(in *reader.Input) (reader.Extract, error) {
 	} else if !mayCreate(text) {
 		return sourcefile.Nothing(in)
 	}
-	fragments, err := fragmentsOf(in.Name, text)
+	fragments, err := fragmentsOf(in.Name, text, ddlPatterns().statement.MatchString)
 	if err != nil {
 		return reader.Extract{}, err
 	} else if !creates(fragments) {
@@ -64,7 +68,7 @@ func readDDL(in *reader.Input) (reader.Extract, error) {
 		if err != nil {
 			return reader.Extract{}, err
 		}
-		more, err := fragmentsOf(name, text)
+		more, err := fragmentsOf(name, text, ddlPatterns().statement.MatchString)
 		switch {
 		case err != nil:
 			return reader.Extract{}, reader.In(name, err)
@@ -74,12 +78,17 @@ func readDDL(in *reader.Input) (reader.Extract, error) {
 			return sourcefile.Nothing(in)
 		}
 	}
-	if !sourcefile.IsMigration(in.Name) { // what drops tables last is a function that tears down
+	return sqlschema.FromFragments(sqlparse.Generic, "sql", withoutTeardown(in.Name, fragments)), nil
+}
+
+// withoutTeardown leaves out what a file drops last, unless it is a migration.
+func withoutTeardown(name string, fragments []sqlschema.Fragment) []sqlschema.Fragment {
+	if !sourcefile.IsMigration(name) {
 		for len(fragments) > 0 && strings.HasPrefix(strings.ToLower(strings.TrimSpace(fragments[len(fragments)-1].Text)), "drop") {
 			fragments = fragments[:len(fragments)-1]
 		}
 	}
-	return sqlschema.FromFragments(sqlparse.Generic, "sql", fragments), nil
+	return fragments
 }
 
 // seriesOf lists, in order, the numbered migrations of which the input is one.
@@ -111,7 +120,7 @@ func compareNumbered(a, b string) int {
 }
 
 // fragmentsOf lists the strings of a file that define something, other than those that undo a migration.
-func fragmentsOf(name string, text []byte) (fragments []sqlschema.Fragment, _ error) {
+func fragmentsOf(name string, text []byte, isDDL func(string) bool) (fragments []sqlschema.Fragment, _ error) {
 	s, fault := lex.Scan(lex.For(name), string(text))
 	if fault != nil {
 		return nil, reader.Errorf(fault.Line, "%s", fault.Message)
@@ -129,7 +138,7 @@ func fragmentsOf(name string, text []byte) (fragments []sqlschema.Fragment, _ er
 		} else if s.At(i).Kind == lex.String {
 			str := sourcefile.StringAt(s, i)
 			if i = str.End - 1; len(str.Parts) > 0 && !str.IsDoc {
-				if sql := str.Fill(func(lex.Part) string { return "?" }); ddlPatterns().statement.MatchString(sql.Text) && !ddlPatterns().unnamed.MatchString(sql.Text) {
+				if sql := str.Fill(func(lex.Part) string { return "?" }); isDDL(sql.Text) && !ddlPatterns().unnamed.MatchString(sql.Text) {
 					fragments = append(fragments, sqlschema.Fragment{File: name, Line: sql.Line(1), Text: sql.Text})
 				}
 			}
