@@ -23,7 +23,7 @@ const (
 
 // labels has a part of every name that the patterns take for a secret's. Nearly all text has none, which spares it them.
 var labels = newWords("pass", "pwd", "_pw", "-pw", "secret", "credential", "token", "identified", "crypt", "signature", "sig=",
-	"apikey", "_key", "-key", " key", "sskey", "ntkey", "tekey", "authorization")
+	"apikey", "_key", "-key", " key", "sskey", "ntkey", "tekey", "authorization", "masterauth")
 
 // names has a part of everything that secretName matches. It spares SQL, which is full of other keys, most of the patterns.
 var names = func() *words {

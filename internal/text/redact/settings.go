@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/sextant/sextant/internal/text/lazyregexp"
@@ -21,13 +22,29 @@ var (
 	anyKey       = lazyregexp.New(`(?i)[a-z][_-]key$`)
 	ordinaryKey  = lazyregexp.New(`(?i)(?:primary|foreign|unique|sort|partition|surrogate|natural|hash|range|cache|object|idempotency|public|publishable|routing|row|s3)[_-]key$`)
 
+	// decorated is a YAML value behind an anchor or a tag, or on the line after a | or a >. A diff may mark that line.
+	decorated = lazyregexp.New(`([\w.-]+)()["']?:[ \t]+(?:(?:&|!!)[\w.-]+[ \t]+|[|>][+-]?[ \t]*\r?\n[+-]?[ \t]+)` + settingValue)
+	// directive is Redis's way to set a password, in a file or as a flag.
+	directive = lazyregexp.New(`(\b(?:requirepass|masterauth)(?:["']?,)?[ \t]+["']?)([^\s"'` + tick + `\]]+)`)
+	// changedTo is how a commit's message may tell of a new secret, and of the old one.
+	changedTo = lazyregexp.New(`(?i)` + spokenName + `(?:[ \t]+(?:changed|set|rotated|reset))?(?:[ \t]+(?:from|to)[ \t]+\S+){1,2}`)
+
 	// netrc is the password of a .netrc entry, on the entry's line or its own.
 	netrc = lazyregexp.New(`(\blogin[ \t]+\S+\s+password[ \t]+)(\S+)`)
 )
 
 // inSettings takes out values whose names say that they are secret, in the forms that no label and colon give away.
 func inSettings(s string) string {
+	if yamlMarks.in(s) {
+		s = hideValues(s, decorated)
+	}
 	s = eachLine(s, func(line string) string {
+		if strings.Contains(line, "requirepass") || strings.Contains(line, "masterauth") {
+			line = directive.ReplaceAllStringFunc(line, hideDirective)
+		}
+		if strings.Contains(line, " to ") && strings.ContainsAny(line, "0123456789") {
+			line = changedTo.ReplaceAllStringFunc(line, hideRandomWords)
+		}
 		if strings.Contains(line, "</") {
 			line = hideValues(line, element)
 		}
@@ -43,6 +60,26 @@ func inSettings(s string) string {
 		s = apply(s, redaction{netrc, "${1}" + Mark})
 	}
 	return s
+}
+
+var yamlMarks = newWords(": &", ": !!", ": |", ": >")
+
+// hideDirective takes out the value of a [directive], unless that is a word of a sentence.
+func hideDirective(match string) string {
+	if parts := directive.FindStringSubmatch(match); !isPlaceholder(parts[2]) && !slices.Contains(afterAFlag, parts[2]) {
+		return parts[1] + Mark
+	}
+	return match
+}
+
+// hideRandomWords leaves the first word, which is a secret's name.
+func hideRandomWords(match string) string {
+	for _, word := range strings.Fields(match)[1:] {
+		if looksRandom(word) && strings.ContainsAny(word, "0123456789") && !strings.ContainsAny(word, "/:(") {
+			match = strings.Replace(match, word, Mark, 1)
+		}
+	}
+	return match
 }
 
 // hideValues takes a pattern with a name in one of its first two groups, and a value in its third.

@@ -16,6 +16,8 @@ func TestSecretsInEveryFormOfSetting(t *testing.T) {
 		"- name: DB_PASSWORD\n  value: @@", `{"name": "API_TOKEN", "value": "@@"}`,
 		"curl -s \\\n  -u app:@@ \\\n  https://example.com", "docker login -u app -p @@ registry",
 		"Authorization: Token @@", "authorization: bearer @@", "Cookie: theme=light-mode; session=@@",
+		"POSTGRES_PASSWORD: &db-password @@", "+  password: !!str @@", "password: >-\n  @@\nuser: app", "command: redis-server --requirepass @@",
+		`["redis-server", "--requirepass", "@@"]`, "masterauth @@", "Rotate the db password to @@", "API key changed from x@@ to @@.",
 		"app:@@@tcp(db:3306)/shop", "jdbc:oracle:thin:app/@@@db:1521/shop",
 	} {
 		text := strings.Replace(form, "@@", madeUp, 1)
@@ -43,6 +45,7 @@ func TestSettingsThatAreOnlyAboutSecretsStay(t *testing.T) {
 		"PASSWORD_FILE=/run/secrets/db1", "TOKEN_URL=https://example.com/v2/token", "PARTITION_KEY=region2026", "customer_key = 10293847",
 		"SECRET_KEY_BASE=${SECRET_KEY_BASE}", "ACCESS_TOKEN_EXPIRE_MINUTES=11520", "- name: DB_PASSWORD\n  valueFrom: vault", "<password>${env.PASSWORD}</password>",
 		"Authorization: Token <your token>", "the login and password are asked for",
+		"description: &about Passwords", "Send the token to GitHub", "Move the secret to config/v2.yaml", "Set requirepass in redis.conf",
 	} {
 		if got := Text(text); got != text {
 			t.Errorf("%q became %q", text, got)
