@@ -36,7 +36,7 @@ func (w columnWalk) known(id graph.ID) (next []graph.ID) {
 	isColumn, table := w.Type(id) == graph.KindColumn, w.Parent(id)
 	if !isColumn {
 		for other := range w.Neighbors(id, w.direction) {
-			if w.Type(other) != graph.KindColumn && (w.direction == graph.Upstream || !w.writesBack(id, other)) {
+			if w.Type(other) != graph.KindColumn && (w.direction == graph.Upstream || !w.strays(id, other)) {
 				next = append(next, other)
 			}
 		}

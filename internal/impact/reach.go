@@ -106,7 +106,7 @@ func (v View) walk(start graph.ID, direction graph.Direction, depth int, withCol
 	ofData := direction == graph.Downstream && v.IsData(start)
 	r := v.Walk(graph.Walk{From: []graph.ID{start}, Direction: direction, Depth: depth, Step: func(from, to graph.ID) bool {
 		if v.Type(to) != graph.KindColumn {
-			return !ofData || !v.writesBack(from, to)
+			return !ofData || !v.strays(from, to)
 		}
 		// A metric has its own edges to the few columns of its semantic model that it uses.
 		return withColumns && (direction != graph.Upstream || from == start || v.Type(from) != graph.KindSemanticModel)
@@ -243,10 +243,34 @@ func UseSites(g *graph.Graph, used, user graph.ID) []graph.Site {
 	return slices.Compact(sites)
 }
 
-// writesBack reports whether a step goes from a service, a backend or a tool into a database.
-// A change to one table that takes it would seem to break all the others.
-func (v View) writesBack(from, to graph.ID) bool {
-	return v.Type(to) == graph.KindDatabase && (v.Serves(from) || v.Type(from) == graph.KindService)
+// strays reports whether a change to data would be misrepresented by a step. From a service, a backend or a tool
+// into a database, it would seem to break all the other tables. From an API into an operation, it would seem to
+// break every route of a service, so that step is taken only as the way to the operation's callers elsewhere.
+func (v View) strays(from, to graph.ID) bool {
+	switch v.Type(to) {
+	case graph.KindDatabase:
+		return v.Serves(from) || v.Type(from) == graph.KindService
+	case graph.KindOperation:
+		return v.Type(from) == graph.KindAPI && !v.calledFromOutside(from, to)
+	}
+	return false
+}
+
+// calledFromOutside reports whether an operation has a user other than the files of the service that provides its API.
+func (v View) calledFromOutside(api, operation graph.ID) bool {
+	for user := range v.Neighbors(operation, graph.Downstream) {
+		if user == api {
+			continue
+		}
+		inside := false
+		for service := range v.Neighbors(user, graph.Downstream) {
+			inside = inside || v.Type(service) == graph.KindService && slices.ContainsFunc(v.Between(service, api), func(l graph.Link) bool { return l.Type == graph.EdgeProvides })
+		}
+		if v.Type(user) != graph.KindFile || !inside {
+			return true
+		}
+	}
+	return false
 }
 
 // AllUpstream walks upstream as far as there is, entering columns only from one.

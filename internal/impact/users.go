@@ -134,7 +134,7 @@ func Following(g *graph.Graph, start graph.ID, users []Use, steps int) (all []Us
 	for _, reliance := range []Reliance{Direct, Possible} {
 		paths := map[graph.ID][]graph.ID{}
 		walk := graph.Walk{Direction: graph.Downstream, Depth: steps, Step: func(from, to graph.ID) bool {
-			return to != start && to != own && !IsPart(g.Type(to)) && (!ofData || !v.writesBack(from, to))
+			return to != start && to != own && !IsPart(g.Type(to)) && (!ofData || !v.strays(from, to))
 		}}
 		for _, u := range all {
 			// A semantic model's metrics and a job's tables have edges of their own to the columns that they use.
