@@ -43,7 +43,11 @@ func (a *assembly) followClues() error {
 		}
 	}
 	for _, r := range a.clues.Requests {
-		found = append(found, a.requested(r)...)
+		ids := a.requested(r)
+		if found = append(found, ids...); len(ids) == 0 && r.Method != "" && len(a.unknown) < fewUnknown && a.aim != aimWork {
+			a.note("no known route is %s.", describe.Quoted(r.Method+" "+r.Path))
+			a.unknown = append(a.unknown, r.Path)
+		}
 	}
 	for _, id := range found {
 		if len(a.seeds) < namedSeeds && len(a.task.Seeds) == 0 {

@@ -118,6 +118,11 @@ func (a *assembly) isOfTable(word string) bool {
 	return cut > 0 && len(a.KeepType(a.names().Candidates(word[:cut]), graph.KindTable)) == 1
 }
 
+// isCalledTable reports whether a question about a change or about readers names nothing but "the WORD table".
+func (a *assembly) isCalledTable(word string) bool {
+	return len(a.seeds) == 0 && (a.aim == aimChange || a.aim == aimReaders) && strings.Contains(a.task.Query, "the "+word+" table")
+}
+
 // namesInQuery lists the words that can only be meant as names. A stack trace or a diff is full of such words,
 // so there only the names that an error or an alert singles out count.
 func (a *assembly) namesInQuery() []string {
@@ -133,7 +138,7 @@ func (a *assembly) namesInQuery() []string {
 		_, after, _ := strings.Cut(a.task.Query, word)
 		isKey, isCode := strings.HasPrefix(after, "="), strings.ContainsAny(name, " /(=") && !rpcName.MatchString(name)
 		isName := marked || resolve.IsCompound(name) || strings.Contains(name, "-") && kindAfter.MatchString(after) ||
-			a.isOfTable(name) && !strings.HasPrefix(after, "(")
+			a.isOfTable(name) && !strings.HasPrefix(after, "(") || a.isCalledTable(name)
 		if isName && !isKey && !isCode && !notAName.MatchString(name) {
 			names = append(names, name)
 		}

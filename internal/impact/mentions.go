@@ -6,6 +6,7 @@ import (
 	"context"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -80,11 +81,14 @@ type File struct {
 	WithTable bool
 
 	names []string
+	route *lazyregexp.Regexp // matches the whole path, if the names are a route's
 }
 
 // Sites lists every line that has the name, or only the first if the file is not on this machine.
+// A route's name is only the start of its path, so the lines that have all of it come first.
 func (f File) Sites(texts Texts) (sites []graph.Site) {
-	if text, err := texts.ReadFile(f.Site); err == nil {
+	text, err := texts.ReadFile(f.Site)
+	if err == nil {
 		for _, name := range f.names {
 			for _, line := range words.Lines(text, name) {
 				sites = append(sites, graph.Site{Path: f.Path, Line: line, Repository: f.Repository})
@@ -95,7 +99,20 @@ func (f File) Sites(texts Texts) (sites []graph.Site) {
 		return []graph.Site{f.Site}
 	}
 	slices.SortFunc(sites, graph.Site.Compare)
-	return slices.Compact(sites)
+	if sites = slices.Compact(sites); f.route != nil {
+		lines := bytes.Split(text, []byte("\n"))
+		lacks := func(s graph.Site) bool { return s.Line > len(lines) || !f.route.Match(lines[s.Line-1]) }
+		slices.SortStableFunc(sites, func(a, b graph.Site) int { return cmpbool.FalseFirst(lacks(a), lacks(b)) })
+	}
+	return sites
+}
+
+var pathParameter = lazyregexp.New(`\\\{[^/]*\\\}`)
+
+// routePattern matches a path as code spells it, with anything in place of each parameter.
+func routePattern(route string) *lazyregexp.Regexp {
+	const quotes = "\"'`"
+	return lazyregexp.New(pathParameter.ReplaceAllString(regexp.QuoteMeta(strings.ToValidUTF8(route, "")), `[^/\s]*[{:%][^/\s]*`) + `/?([` + quotes + `?\s]|$)`)
 }
 
 // fileOf drops a site's line, so that it can stand for its file.
@@ -117,7 +134,14 @@ func Mentions(ctx context.Context, texts Texts, g *graph.Graph, ids ...graph.ID)
 			tables = append(tables, Names(g, g.Parent(id))...)
 		}
 	}
-	return Search(ctx, texts, names, tables)
+	files, err := Search(ctx, texts, names, tables)
+	if len(ids) == 1 && g.Type(ids[0]) == graph.KindOperation && g.Entity(ids[0]).Properties.Get(graph.KeyPath) != "" {
+		route := routePattern(g.Entity(ids[0]).Properties.Get(graph.KeyPath))
+		for i := range files {
+			files[i].route = route
+		}
+	}
+	return files, err
 }
 
 // Names lists what code may call an entity.

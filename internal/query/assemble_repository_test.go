@@ -106,3 +106,31 @@ func TestWhatIsFailingListsTheWorstAndAnAPIStandsForItsService(t *testing.T) {
 	}
 	says(t, assembled(t, e, "till is returning 500s"), "Seed entities\n- `service:svc7`")
 }
+
+var ballots = map[string]string{
+	"compose.yaml":     "services:\n  tally:\n    build: tally\n  kiosk:\n    build: kiosk\n",
+	"tally/schema.sql": "CREATE TABLE voters (id int, pin text);\n",
+	"tally/app.py": "from flask import Flask\napp = Flask('x')\nq = 'SELECT pin FROM voters'\n" +
+		"@app.get('/health')\ndef health(): pass\n",
+}
+
+func TestAColumnReachesItsServiceAndNotEachOfItsRoutes(t *testing.T) {
+	dir := repository(t, "ballots", ballots)
+	says(t, assembled(t, askedIn(t, dir, dir), "what breaks if I drop voters.pin?"), "tally/app.py:3", "service:tally", "`api:", "!/health")
+}
+
+func TestAnUnknownRouteOrTableIsNotTakenForItsWords(t *testing.T) {
+	dir := repository(t, "ballots", ballots)
+	testkit.Commit(t, dir, "Count", map[string]string{"count/Count.cs": "var q = \"SELECT * FROM votes\";\n"})
+	e := askedIn(t, dir, dir)
+	says(t, assembled(t, e, "what breaks if I remove GET /voters/all?"), "no known route is `GET /voters/all`", "!By removing")
+	says(t, assembled(t, e, "what breaks if I drop the votes table?"), "nothing in the graph is named `votes`", "count/Count.cs:1")
+}
+
+func TestTheLinesThatSpellAWholeRouteComeFirst(t *testing.T) {
+	dir := repository(t, "ballots", map[string]string{
+		"app.py": "from flask import Flask\napp = Flask('x')\n@app.get('/voters/<id>')\ndef one(id): pass\n",
+		"ui.js":  "get('/voters/export');\nget(`/voters/${id}/cards`);\nget(`/voters/${id}`);\n",
+	})
+	says(t, assembled(t, askedIn(t, dir, dir), "who calls GET /voters/{id}?"), "`ui.js:3`, 1, 2")
+}
