@@ -134,7 +134,7 @@ func (c *interfaces) judgeHosts(j *judge, e edit, id graph.ID) (anyLost bool) {
 		} else if subject == id {
 			f.Part, f.Change = host, "it no longer answers to the name "+md.Code(host)
 		}
-		lost(&f, false, users, files) // never safe, since code can put an address together
+		j.lostInText(&f, len(hostsOf(e.now)) >= len(hostsOf(e.was)), users, files) // another name has taken its place
 		j.addWorst(e, f, subject, users, files)
 		anyLost = true
 	}

@@ -44,13 +44,12 @@ func (c *interfaces) judgeService(j *judge, e edit, id graph.ID) {
 	}
 	var files []Affected
 	var users []impact.Use
-	anyLost := false
 	for _, host := range hostsOf(e.was) {
 		found, isLost := j.stillAddressed(e, host)
 		if target := j.after.LookupFrom(e.origin, graph.KindService+":"+host); isLost && target != graph.None {
 			users = append(users, j.hostUsers(e, host, target)...)
 		}
-		files, anyLost = append(files, found...), anyLost || isLost
+		files = append(files, found...)
 	}
 	if hostsOf(e.was) == nil { // its Service may lie in another folder
 		users = j.hostUsers(e, e.was.Name, id)
@@ -66,7 +65,7 @@ func (c *interfaces) judgeService(j *judge, e edit, id graph.ID) {
 	if next != nil {
 		f.Kind, f.Change = "service-renamed", "service renamed to "+md.Code(next.Name)
 	}
-	lost(&f, next != nil && !anyLost, users, files)
+	j.lostInText(&f, next != nil, users, files)
 	j.addWorst(e, f, id, users, files)
 }
 
