@@ -101,7 +101,7 @@ func (a *assembly) findChange() (err error) {
 	if asked || isDiff || len(words) <= aboutColumn || plan.Verb != Changing {
 		plan.Subjects = a.columnsMeant(words)
 	}
-	if len(plan.Subjects) == 0 && (asked || isDiff || plan.Verb != Changing && len(words) <= aboutColumn || len(words) <= aboutWhole && len(words) > 1 && len(a.task.Seeds) == 0) {
+	if len(plan.Subjects) == 0 && !a.noSuchColumn && (asked || isDiff || plan.Verb != Changing && len(words) <= aboutColumn || len(words) <= aboutWhole && len(words) > 1 && len(a.task.Seeds) == 0) {
 		plan.Subjects = a.wholesMeant(words, asked)
 	}
 	if stated && !isDiff && plan.Verb == Changing && !a.saysToChange(words, plan.Subjects) {

@@ -121,15 +121,16 @@ type assembly struct {
 	context Context
 
 	// What the query says.
-	clues      pasted.Clues
-	aim        aim
-	wantedKind string
-	intent     intent
-	unknown    []string      // the names in it that the graph lacks
-	field      string        // of the messages among the seeds, if it names one
-	holders    []impact.File // the files that have those
-	places     []place
-	programs   []graph.Site // the source files that fit it
+	clues        pasted.Clues
+	aim          aim
+	wantedKind   string
+	intent       intent
+	unknown      []string      // the names in it that the graph lacks
+	field        string        // of the messages among the seeds, if it names one
+	noSuchColumn bool          // it names a column that its table lacks, so it is not about the whole table
+	holders      []impact.File // the files that have those
+	places       []place
+	programs     []graph.Site // the source files that fit it
 
 	seeds      []graph.ID
 	spelled    bool // the seeds' names are in the query, as plain words

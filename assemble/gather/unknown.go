@@ -48,6 +48,7 @@ func (a *assembly) findUnknown() error {
 			if tables := a.KeepType(a.names().Candidates(name[:cut]), graph.KindTable); len(tables) == 1 {
 				a.note("%s has no known column %s.", a.Label(tables[0]), describe.Quoted(name[cut+1:]))
 				a.addSeed(tables[0])
+				a.noSuchColumn = len(a.Columns(tables[0])) > 0
 				if a.unknown = append(a.unknown, name); a.isQuestion() && a.aim != aimTrouble {
 					a.aim = aimFacts // which lists the columns that it does have
 				}

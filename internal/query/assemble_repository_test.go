@@ -82,6 +82,7 @@ func TestAnUnknownColumnOrRPCIsSaidToBeUnknown(t *testing.T) {
 	dir := repository(t, "post", post)
 	e := askedIn(t, dir, dir)
 	says(t, assembled(t, e, "who reads depots.county?"), "has no known column `county`", "!Direct users")
+	says(t, assembled(t, e, "rename depots.county to shire"), "has no known column `county`", "!By renaming")
 	says(t, assembled(t, e, "who calls RefundService/Refund?"), "nothing is named `RefundService/Refund`", "!Seed entities")
 	says(t, assembled(t, e, "who reads depots.py?"), "!no known column")
 }
