@@ -9,7 +9,7 @@ builds:
     goarch: [amd64, arm64]
     flags: [-trimpath]
     tags: [nomsgpack]
-    ldflags: ["-s -w -X main.release=v{{ .Version }}"]
+    ldflags: ["-s -w -funcalign=16 -X main.release=v{{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
 
 archives:

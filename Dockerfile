@@ -5,7 +5,7 @@ RUN go mod download
 COPY . .
 ARG TARGETOS TARGETARCH VERSION
 RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH \
-    go build -trimpath -tags nomsgpack -ldflags "-s -w -X main.release=$VERSION" -o /out/sextant ./cmd/sextant
+    go build -trimpath -tags nomsgpack -ldflags "-s -w -funcalign=16 -X main.release=$VERSION" -o /out/sextant ./cmd/sextant
 
 # Alpine brings the certificates for the model's download, and wget for the health check.
 FROM alpine:3.22

@@ -5,8 +5,8 @@ FUZZTIME ?= 10s
 BENCH ?= catalogue dbt files history
 KILLS ?= 200
 SOAK ?= 20m
-# No symbols, and none of gin's MessagePack, which no route uses.
-RELEASE := -trimpath -tags nomsgpack -ldflags '-s -w'
+# No symbols, less padding between functions, and none of gin's MessagePack, which no route uses.
+RELEASE := -trimpath -tags nomsgpack -ldflags '-s -w -funcalign=16'
 
 .PHONY: build install run test promise docs fuzz eval localise mutate kills soak bench lint cross snapshot clean
 
