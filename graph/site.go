@@ -43,9 +43,17 @@ func (g *Graph) Sites(id ID) (sites []Site) {
 		if table, _, isColumn := splitColumn(a.URN); len(own) == 0 && isColumn {
 			own = g.siteTable(a.Stamp.Origin).find(table, "")
 		}
-		sites = appendNew(sites, own)
+		sites = append(sites, own...)
 	}
-	return sites
+	if len(sites) < 2 {
+		return sites
+	}
+	seen := make(map[Site]bool, len(sites))
+	return slices.DeleteFunc(sites, func(s Site) bool {
+		again := seen[s]
+		seen[s] = true
+		return again
+	})
 }
 
 // SitesBetween lists where the edges that join two entities are written. An edge
@@ -69,7 +77,7 @@ func (g *Graph) SitesBetween(a, b ID) (sites []Site) {
 				}
 			}
 		}
-		sites = appendNew(sites, own)
+		sites = append(sites, own...)
 	}
 	for s := range g.members(a) {
 		for _, l := range s.out {
@@ -84,7 +92,7 @@ func (g *Graph) SitesBetween(a, b ID) (sites []Site) {
 		}
 	}
 	slices.SortFunc(sites, Site.Compare)
-	return sites
+	return slices.Compact(sites)
 }
 
 // SitesOf yields all the sites that an origin gave.
@@ -104,15 +112,6 @@ func (g *Graph) SitesIn(path string) iter.Seq[Located] {
 			}
 		}
 	}
-}
-
-func appendNew(sites, more []Site) []Site {
-	for _, s := range more {
-		if !slices.Contains(sites, s) {
-			sites = append(sites, s)
-		}
-	}
-	return sites
 }
 
 // siteTable holds an origin's sites as they are stored: a first line that names

@@ -145,7 +145,7 @@ func TestFilesAreClassedByPath(t *testing.T) {
 		ClassDocument:  "README.md docs/history-of-billing/intro.md",
 		ClassTest:      "a_test.go src/a.spec.ts tests/a.py test_a.py src/CartTest.java",
 		ClassMigration: "prisma/migrations/01/migration.sql db/migrate/1.rb sql/V1_2__init.sql 3.up.sql",
-		ClassGenerated: "api/demo.pb.go demo_pb2.py web/app.min.js package-lock.json",
+		ClassGenerated: "api/demo.pb.go demo_pb2.py web/app.min.js package-lock.json docs/manifest.json",
 		ClassChangelog: "CHANGELOG.md pkg/changes.rst .changeset/a.md",
 	} {
 		for path := range strings.FieldsSeq(paths) {

@@ -58,7 +58,7 @@ var classPatterns = []struct {
 	{ClassChangelog, lazyregexp.New(`(?i)/(change_?log|changes|history|news|release[-_]?notes)([-_][^/]*)?\.(md|rst|txt|adoc)$|/changelog$|/(\.changeset|changelog\.d)/`)},
 	{ClassMigration, lazyregexp.New(`(?i)/(([a-z]+[-_])?migrations?|migrate|alembic/versions|db/changelog)/|/v\d[\d._]*__[^/]+\.sql$|\.(up|down)\.sql$|/migrations\.\w+$`)},
 	{ClassTest, lazyregexp.New(`/(?i:tests?|__tests__|spec|e2e|cypress|testdata|__mocks__|__snapshots__)/|/test_[^/]+$|[._-](test|spec|cy)\.\w+$|[a-z]Tests?\.\w+$`)},
-	{ClassGenerated, lazyregexp.New(`(?i)/(generated|__generated__|gen|genproto|dist|vendor|node_modules|target)/|[._](pb|pb2|pb2_grpc|gen|generated|min)\.\w+$|\.(lock|map)$|-lock\.(json|yaml)$`)},
+	{ClassGenerated, lazyregexp.New(`(?i)/(generated|__generated__|gen|genproto|dist|vendor|node_modules|target)/|[._](pb|pb2|pb2_grpc|gen|generated|min)\.\w+$|\.(lock|map)$|-lock\.(json|yaml)$|/(manifest|catalog|run_results)\.json$`)},
 	{ClassTranslation, lazyregexp.New(`(?i)/(i18n|l10n|intl|locales?|lang|translations?)/.*\.(json|ya?ml|properties|xml)$|\.(pot?|xlf|xliff)$`)},
 	{ClassDocument, lazyregexp.New(`(?i)\.(md|mdx|markdown|rst|adoc|txt)$`)},
 }

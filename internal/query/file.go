@@ -71,6 +71,9 @@ var lineSuffix = regexp.MustCompile(`(:\d+){1,2}$`)
 
 // preferred returns the items that are wanted or, if there is none, all of them.
 func preferred[T any](items []T, wanted func(T) bool) []T {
+	if len(items) < 2 {
+		return items
+	}
 	if some := slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !wanted(item) }); len(some) > 0 {
 		return some
 	}
