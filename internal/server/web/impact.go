@@ -40,10 +40,14 @@ type affected struct {
 	Lines    []Excerpt // of the rows that are shown
 }
 
-func rowOf(g describe.View, a query.Affected) affected {
+// rowOf keeps in vias the names that it has worked out, since most rows are reached through a few hubs.
+func rowOf(g describe.View, a query.Affected, vias map[string]string) affected {
 	row := affected{Card: describe.Card{URN: a.URN, Type: a.Type, Name: a.Name}, Distance: a.Distance, Possible: a.Possible, Reliance: a.Reliance, Sites: a.Sites}
 	if id := g.Lookup(a.URN); a.Reliance != impact.Mention {
-		row.Card, row.Via = g.Card(id), fullName(g.Card(g.Lookup(a.Via)))
+		if vias[a.Via] == "" {
+			vias[a.Via] = fullName(g.Card(g.Lookup(a.Via)))
+		}
+		row.Card, row.Via = g.Card(id), vias[a.Via]
 		for _, owner := range g.Owners(id) {
 			row.Owners = append(row.Owners, g.Entity(owner).Name)
 		}
@@ -95,9 +99,9 @@ func (p *page) impact(v *entityView) error {
 	if id := g.Lookup(answer.URN); id != graph.None {
 		v.Impact.Of = g.Card(id)
 	}
-	rows := make([]affected, len(answer.Affected))
+	rows, vias := make([]affected, len(answer.Affected)), map[string]string{}
 	for i, a := range answer.Affected {
-		rows[i] = rowOf(g, a)
+		rows[i] = rowOf(g, a, vias)
 	}
 	by, descending := strings.CutPrefix(p.Query.Get("sort"), "-")
 	for _, column := range impactColumns {
