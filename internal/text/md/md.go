@@ -39,12 +39,16 @@ func Brief(text string, bytes int) string { return Clip(Line(Clip(text, 8*bytes)
 
 // Code returns a name as a code span.
 func Code(name string) string {
+	empty := name == ""
 	name = printable(strings.Map(func(r rune) rune {
 		if unicode.IsSpace(r) {
 			return ' '
 		}
 		return r
 	}, name))
+	if name == "" && !empty { // two backticks would open a span, and close none
+		name = " "
+	}
 	if !strings.Contains(name, "`") {
 		return "`" + name + "`"
 	}
