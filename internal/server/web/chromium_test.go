@@ -162,10 +162,23 @@ func (b *tab) audit(name, scheme string) {
 	if found != "" {
 		b.Errorf("axe on %s, %s:\n%s", name, scheme, found)
 	}
-	b.do(emulation.SetDeviceMetricsOverride(375, 800, 1, false))
+	defer b.phone()()
 	if b.eval(`document.documentElement.scrollWidth > innerWidth || [...document.querySelectorAll(".panel > *, .callout")].some(e => !e.matches(".scroller, .stage") && e.scrollWidth > e.clientWidth + 1)`) == "true" {
 		b.Errorf("%s is too wide for a phone: %s", name, b.eval(`[...document.querySelectorAll("body *")]
 			.filter(e => e.getBoundingClientRect().right > innerWidth).slice(0, 3).map(e => e.outerHTML.slice(0, 120)).join(" ")`))
 	}
-	b.do(emulation.ClearDeviceMetricsOverride())
+}
+
+// phone makes the window as narrow as a phone's, and returns what widens it again. Both wait
+// for the page, which learns of a new size after Chromium has answered.
+func (b *tab) phone() (widen func()) {
+	b.Helper()
+	width := b.eval("innerWidth")
+	b.do(emulation.SetDeviceMetricsOverride(375, 800, 1, false))
+	b.until("innerWidth === 375")
+	return func() {
+		b.Helper()
+		b.do(emulation.ClearDeviceMetricsOverride())
+		b.until("innerWidth === " + width)
+	}
 }

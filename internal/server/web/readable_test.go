@@ -7,8 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/cdproto/emulation"
-
 	"github.com/sextant/sextant/graph"
 	"github.com/sextant/sextant/internal/impact"
 	"github.com/sextant/sextant/internal/query"
@@ -65,11 +63,12 @@ func TestWideViewsFit(t *testing.T) {
 		check("no name is broken", `[...document.querySelectorAll(".services .chip")].every(e => e.offsetHeight < 30)`)
 	})
 	b.step("a phone shows every cell of an impact", func() {
-		b.do(emulation.SetDeviceMetricsOverride(390, 800, 1, false))
+		widen := b.phone()
 		b.open(serve(b, demo(b), Options{}) + "/entity/stg_orders?tab=impact")
 		b.until(has(".affected td", "stg_orders"))
 		check("every cell is in sight", allInside+`(".affected td, .affected th", ".scroller")`)
-		b.audit("impact-phone", "light")
+		widen()
+		b.audit("impact-orders", "light")
 	})
 }
 
