@@ -56,6 +56,8 @@ soak: ## mixed work, which must leave memory, goroutines and file handles flat; 
 bench: build ## the binary at 100,000 entities; BENCH=vectors takes ten minutes more
 	python3 -B bench/run.py $(BENCH)
 
+# Its cache holds absolute paths, so two checkouts cannot share one.
+lint: export GOLANGCI_LINT_CACHE = $(CURDIR)/.cache/lint
 lint: ## go vet is among its linters
 	golangci-lint run
 
