@@ -44,8 +44,8 @@ localise: build ## does assemble_context find the models that later commits edit
 eval: $(if $(CLONE),localise) ## search quality on public data; needs SEXTANT_TEST_MODEL
 	cd internal/testkit/eval && $(GO) test -timeout 30m -run 'Search|Learning' -eval
 
-mutate: ## holds check's verdicts to real dbt; needs SEXTANT_TEST_VENV
-	cd internal/change/check && $(GO) test -v -timeout 60m -run Mutations -mutations 60
+mutate: ## holds check's verdicts on every mutation to real dbt; needs SEXTANT_TEST_VENV
+	cd internal/change/check && $(GO) test -v -timeout 60m -run Mutations -mutations 1000
 
 kills: ## kill -9 while migrating, importing, indexing, embedding and closing
 	cd cmd/sextant && $(GO) test -v -timeout 0 -run TestKills -kills $(KILLS)

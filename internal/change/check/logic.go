@@ -116,6 +116,7 @@ func (t *tables) judgeLogic(j *judge, was, now *node) {
 	case now.is[graph.KeyResourceType] == "snapshot":
 		f.Verdict, f.Change = Risky, f.Change+", and a snapshot's table keeps its earlier columns and rows"
 	}
+	j.doubtSwap(&f, id)
 	j.add(f, id, users)
 }
 

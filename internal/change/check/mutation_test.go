@@ -121,7 +121,7 @@ func TestMutationsAgreeWithDBT(t *testing.T) {
 
 	all := mutations(files)
 	rand.New(rand.NewPCG(*mutationSeed, 0)).Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
-	var broken, sound, missed, falseAlarms int
+	var broken, sound, missed, doubted, falseAlarms, unjudged int
 	for _, m := range all[:min(len(all), *mutationCount)] {
 		write(t, dir, m.files)
 		r := judge()
@@ -133,10 +133,15 @@ func TestMutationsAgreeWithDBT(t *testing.T) {
 		} else {
 			broken++
 		}
-		if !builds && !breaks {
+		switch {
+		case !builds && !breaks && slices.ContainsFunc(r.Findings, doubtsSource):
+			doubted++
+		case !builds && !breaks:
 			missed++
 			t.Errorf("a break was missed:\n%s", r.Text())
-		} else if builds && !r.Passed {
+		case builds && !r.Passed && !slices.ContainsFunc(r.Findings, failsWithinDBT):
+			unjudged++
+		case builds && (!r.Passed || slices.ContainsFunc(r.Findings, doubtsSource)):
 			falseAlarms++
 			t.Logf("a false alarm:\n%s", r.Text())
 		}
@@ -146,10 +151,23 @@ func TestMutationsAgreeWithDBT(t *testing.T) {
 		}
 		write(t, dir, files)
 	}
-	t.Logf("%d break dbt, of which %d were missed; %d do not, of which %d raised an alarm", broken, missed, sound, falseAlarms)
+	t.Logf("%d break dbt, of which %d were missed and %d only called risky; %d do not, of which %d raised an alarm and %d may have readers outside dbt",
+		broken, missed, doubted, sound, falseAlarms, unjudged)
 	if falseAlarms*20 > sound {
 		t.Errorf("over 5%% of the sound changes raised an alarm")
 	}
+}
+
+// doubtsSource is the most that can be said of a source's column, since only the warehouse lists those.
+func doubtsSource(f Finding) bool {
+	return f.Verdict == Risky && strings.HasPrefix(f.Name, "stg_") && strings.Contains(f.Change, "that table's columns are not known")
+}
+
+// failsWithinDBT reports whether a finding fails the check for a reason that `dbt build` can
+// refute. It cannot say who reads a column under the dashboard, or one that the contract promised.
+func failsWithinDBT(f Finding) bool {
+	outside := strings.HasPrefix(f.Name, "daily_sales#") || strings.HasPrefix(f.Name, "regions#")
+	return f.Verdict == Breaking || f.Verdict == Unjudged && !outside
 }
 
 func foreseen(g *graph.Graph, m mutation) bool {

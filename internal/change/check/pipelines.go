@@ -217,6 +217,7 @@ func (c *pipelines) judgeChange(j *judge, was, now *graph.Entity, id graph.ID) {
 	default:
 		return
 	}
+	j.doubtSwap(&f, id)
 	j.add(f, id, relying(impact.Users(j.after, id)))
 }
 
@@ -255,7 +256,7 @@ func (c *pipelines) judgeInputs(j *judge, now *graph.Entity, id graph.ID) {
 		if column == graph.None || !j.after.Placeholder(column) || slices.Contains(before, urn) || j.after.Type(j.after.Parent(column)) != graph.KindTable {
 			continue
 		}
-		if table := j.after.Parent(column); slices.ContainsFunc(j.after.Columns(table), func(c graph.ID) bool { return j.after.Entity(c).Properties.Get(graph.KeyPosition) != "" }) {
+		if listsColumns(j.after, j.after.Parent(column)) {
 			f := Finding{Kind: "missing-reference", Change: "it names " + md.Code(j.name(column)) + ", which does not exist", Verdict: Breaking}
 			j.add(f, id, relying(impact.Users(j.after, id)))
 		}
