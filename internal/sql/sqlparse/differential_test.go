@@ -143,8 +143,11 @@ func mariaEngine(t *testing.T) engine {
 		facts: `SELECT concat(table_name, ' view') FROM information_schema.tables WHERE table_schema = 'd' AND table_type = 'VIEW';
 			SELECT concat(table_name, IF(table_name LIKE 'v_', ' view ', ' table '), group_concat(column_name, IF(is_nullable = 'NO' AND table_name NOT LIKE 'v_', '!', '') ORDER BY ordinal_position))
 				FROM information_schema.columns WHERE table_schema = 'd' GROUP BY table_name;
-			SELECT concat(table_name, ' key ', group_concat(column_name ORDER BY ordinal_position), coalesce(concat(' to ', referenced_table_name, ' ', group_concat(referenced_column_name ORDER BY ordinal_position)), ''))
-				FROM information_schema.key_column_usage WHERE table_schema = 'd' GROUP BY table_name, constraint_name, referenced_table_name;`,
+			SELECT concat(table_name, ' key ', group_concat(column_name ORDER BY ordinal_position))
+				FROM information_schema.key_column_usage WHERE table_schema = 'd' AND referenced_table_name IS NULL GROUP BY table_name, constraint_name;
+			/* Each foreign key has one column. Their names are shown cut short, so those of a long table's keys are alike. */
+			SELECT concat(table_name, ' key ', column_name, ' to ', referenced_table_name, ' ', referenced_column_name)
+				FROM information_schema.key_column_usage WHERE table_schema = 'd' AND referenced_table_name IS NOT NULL;`,
 		first: firstStatements,
 		statements: slices.Concat(commonStatements, []string{
 			"CREATE TABLE {t} LIKE {t}", "RENAME TABLE {t} TO {t}", "RENAME TABLE {t1} TO aside, {t2} TO {t1}, aside TO {t2}", "RENAME TABLE {v} TO {v}",

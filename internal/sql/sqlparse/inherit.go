@@ -110,13 +110,19 @@ func (t *Table) descendants() []*Table {
 	return list[1:]
 }
 
-// passOn gives a new column to the heirs of its table. One that has such a column already keeps its own.
+// passOn gives a new column to the heirs of its table. One that has such a column already keeps
+// its own, which becomes NOT NULL if the new one is, as it does from PostgreSQL 18.
 func (t *Table) passOn(c Column) {
 	c.inherited, c.Comment = true, ""
 	for _, heir := range t.heirs {
-		if !heir.dropped && heir.column(c.Name) < 0 {
+		switch i := heir.column(c.Name); {
+		case heir.dropped:
+		case i < 0:
 			heir.Columns = append(heir.Columns, c)
 			c.userType.usedBy(heir)
+			heir.passOn(c)
+		case c.NotNull && !heir.Columns[i].NotNull:
+			heir.Columns[i].NotNull = true
 			heir.passOn(c)
 		}
 	}

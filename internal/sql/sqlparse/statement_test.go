@@ -35,6 +35,8 @@ EXCEPTION WHEN duplicate_object THEN NULL; END $$;`, "table public.t(b int) [b]>
 	{Postgres, `CREATE TYPE "Rig" AS ENUM ('a'); CREATE TYPE hull AS ENUM ('b'); CREATE TABLE t (r "Rig"[], h hull); ALTER TYPE "Rig" RENAME TO sail; DROP TYPE hull CASCADE;`, "table public.t(r sail[])"},
 	{Postgres, "CREATE TABLE p (a int, b int); CREATE TABLE c (d int) INHERITS (p); CREATE VIEW va AS SELECT a FROM p; CREATE VIEW vb AS SELECT b FROM p; ALTER TABLE p ADD e int, ALTER b TYPE bigint; ALTER TABLE p DROP a CASCADE;",
 		"table public.p(b bigint, e int)\ntable public.c(b bigint, d int, e int)\nview public.vb(b) reads[public.p]"},
+	{Postgres, "CREATE TABLE p (a int); CREATE TABLE c (b int) INHERITS (p); CREATE TABLE g () INHERITS (c); ALTER TABLE p ADD b int NOT NULL DEFAULT 0;",
+		"table public.p(a int, b int!)\ntable public.c(a int, b int!)\ntable public.g(a int, b int!)"},
 	{MySQL, "CREATE TABLE c (a int, FOREIGN KEY (a) REFERENCES p (id)); RENAME TABLE c TO d; ALTER TABLE d DROP FOREIGN KEY d_ibfk_1;", "table d(a int)"},
 	{SQLite, "CREATE TABLE t (a, b); CREATE VIEW v AS SELECT a, b AS b FROM t; ALTER TABLE t RENAME a TO x; ALTER TABLE t RENAME b TO y;", "table t(x, y)\nview v(x, b) reads[t]"},
 	{Snowflake, "CREATE TABLE a (x int); CREATE TABLE b (y int); ALTER TABLE a SWAP WITH b;", "table PUBLIC.B(X int)\ntable PUBLIC.A(Y int)"},
