@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -219,7 +220,7 @@ func TestALoginThatOnlyACallAsksForAndThenAWiderOne(t *testing.T) {
 	_, err = r.try("o", "echo", "")
 	check(t, err)
 	a.with(func() {
-		if a.scopes != "read write" || a.redirect != redirect {
+		if !slices.Equal(slices.Sorted(strings.FieldsSeq(a.scopes)), []string{"read", "write"}) || a.redirect != redirect { // their order means nothing
 			t.Errorf("the last login asked for %q, to return to %s", a.scopes, a.redirect)
 		}
 	})
