@@ -169,11 +169,14 @@ func (b *tab) audit(name, scheme string) {
 	}
 }
 
-// phone makes the window as narrow as a phone's, and returns what widens it again. Both wait
+// phone makes the window as narrow as a phone's, and returns what puts it back as it was. Both wait
 // for the page, which learns of a new size after Chromium has answered.
-func (b *tab) phone() (widen func()) {
+func (b *tab) phone() (restore func()) {
 	b.Helper()
 	width := b.eval("innerWidth")
+	if width == "375" {
+		return func() {}
+	}
 	b.do(emulation.SetDeviceMetricsOverride(375, 800, 1, false))
 	b.until("innerWidth === 375")
 	return func() {

@@ -63,12 +63,11 @@ func TestWideViewsFit(t *testing.T) {
 		check("no name is broken", `[...document.querySelectorAll(".services .chip")].every(e => e.offsetHeight < 30)`)
 	})
 	b.step("a phone shows every cell of an impact", func() {
-		widen := b.phone()
+		defer b.phone()()
 		b.open(serve(b, demo(b), Options{}) + "/entity/stg_orders?tab=impact")
 		b.until(has(".affected td", "stg_orders"))
 		check("every cell is in sight", allInside+`(".affected td, .affected th", ".scroller")`)
-		widen()
-		b.audit("impact-orders", "light")
+		b.audit("impact-phone", "light")
 	})
 }
 
